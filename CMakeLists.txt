@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.20)
+project(Cerebro VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "An in-process, coverage-guided fuzzing engine")
+
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  set(CEREBRO_IS_TOP_LEVEL ON)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  option(BUILD_TESTING "Build the tests, examples and benchmarks" ON)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+include(cmake/Libraries.cmake)
+
+add_subdirectory(sancov-hooks)
+add_subdirectory(analyzer)
+add_subdirectory(engine)
+
+if(CEREBRO_IS_TOP_LEVEL AND BUILD_TESTING)
+  enable_testing()
+  include(cmake/Testing.cmake)
+  add_subdirectory(harness-examples)
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

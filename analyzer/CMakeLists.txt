@@ -1,0 +1,3 @@
+add_subdirectory(model)
+add_subdirectory(binary)
+add_subdirectory(source)

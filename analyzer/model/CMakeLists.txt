@@ -1,0 +1,1 @@
+cerebro_add_part(model SOURCES call_graph.cc program_model.cc)

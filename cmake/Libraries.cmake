@@ -1,0 +1,34 @@
+# The libraries that Cerebro uses, and how its own parts are declared.
+
+find_package(absl QUIET)
+find_package(nlohmann_json 3 QUIET)
+find_library(CEREBRO_LIBMD libmd.a)
+if(NOT absl_FOUND OR NOT nlohmann_json_FOUND OR NOT CEREBRO_LIBMD)
+  message(FATAL_ERROR
+    "Cerebro needs Abseil, nlohmann-json and libmd. On Debian or Ubuntu run:\n"
+    "  apt-get install libabsl-dev nlohmann-json3-dev libmd-dev")
+endif()
+
+add_library(cerebro_common INTERFACE)
+target_include_directories(cerebro_common INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_options(cerebro_common INTERFACE -Wall -Wextra)
+target_link_libraries(cerebro_common INTERFACE
+  absl::flat_hash_map absl::flat_hash_set absl::function_ref absl::span
+  absl::status absl::statusor absl::str_format absl::strings
+  nlohmann_json::nlohmann_json ${CEREBRO_LIBMD} ${CMAKE_DL_LIBS})
+
+# cerebro_add_part(name SOURCES ... [DEPS ...])
+#
+# Declares the static library cerebro_<name> as a part of libcerebro_engine.a.
+# Tests and tools link the parts directly.
+function(cerebro_add_part name)
+  cmake_parse_arguments(PART "" "" "SOURCES;DEPS" ${ARGN})
+  add_library(cerebro_${name} STATIC ${PART_SOURCES})
+  list(TRANSFORM PART_DEPS PREPEND cerebro_)
+  target_link_libraries(cerebro_${name} PUBLIC cerebro_common ${PART_DEPS})
+  # The engine stays uninstrumented whatever flags the enclosing build sets.
+  target_compile_options(cerebro_${name} PRIVATE
+    -fno-exceptions -fno-sanitize=all -fno-lto -fno-semantic-interposition
+    -ffunction-sections -fdata-sections)
+  set_property(GLOBAL APPEND PROPERTY CEREBRO_PARTS cerebro_${name})
+endfunction()
