@@ -1,0 +1,1 @@
+SELECT 1 + 2, length('abc');
