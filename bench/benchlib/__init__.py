@@ -1,0 +1,1 @@
+"""Builds, races and times fuzzing engines on real libraries."""

@@ -1,0 +1,114 @@
+"""Builds the benchmark libraries and links them with each engine.
+
+Objects are cached, so linking against a new archive takes seconds:
+
+  bench/build --asan --afl
+  bench/build --engine build/libcerebro_engine.a --engine old=saved/libcerebro_engine.a
+"""
+
+import argparse
+import json
+import os
+from pathlib import Path
+
+from . import options, toolchain
+from .command import run, say
+from .libraries import EMPTY, LIBRARIES, Library
+from .parallel import for_each
+from .seeds import write_seeds
+from .sources import fetch, install_packages
+from .steps import Step
+from .toolchain import Engine
+from .workspace import (AFL, AFL_CMPLOG, CEREBRO, LIBFUZZER, REPOSITORY, Workspace,
+                        write_atomically)
+
+_PACKAGES = ["clang-14", "libclang-rt-14-dev", "lld-14", "llvm-14", "libstdc++-12-dev",
+             "xz-utils", "python3-matplotlib"]
+_ENGINE_PACKAGES = ["cmake", "make", "g++", "pkg-config", "libabsl-dev", "libmd-dev",
+                    "nlohmann-json3-dev", "libclang-14-dev"]
+
+
+def _named_archive(text: str) -> tuple[str, Path]:
+    name, separator, path = text.partition("=")
+    if not separator or not options.NAME.fullmatch(name):
+        name, path = CEREBRO, text
+    if name in (LIBFUZZER, AFL, AFL_CMPLOG):
+        raise argparse.ArgumentTypeError(f"the name {name} is taken")
+    return name, Path(path).resolve()
+
+
+def _parse_arguments() -> argparse.Namespace:
+    parser = options.new_parser(__doc__)
+    parser.add_argument("--engine", type=_named_archive, action="append", metavar="[NAME=]ARCHIVE",
+                        help="an archive to link, named cerebro unless told; may be repeated "
+                             "(default: build the repository's)")
+    parser.add_argument("--asan", action="store_true", help="also build with AddressSanitizer")
+    parser.add_argument("--afl", action="store_true", help="also build for AFL++")
+    parser.add_argument("--libfuzzer", type=options.positive, default=22, metavar="LLVM",
+                        help="the LLVM release to take libFuzzer from (default: %(default)s)")
+    parser.add_argument("--jobs", type=options.positive, default=len(os.sched_getaffinity(0)))
+    return parser.parse_args()
+
+
+def _build_archive(workspace: Workspace, jobs: int) -> Path:
+    say("Building the engine")
+    install_packages(_ENGINE_PACKAGES)
+    directory = workspace.root / "engine"
+    run(["cmake", "-S", REPOSITORY, "-B", directory, "-DBUILD_TESTING=OFF"])
+    run(["cmake", "--build", directory, "--parallel", str(jobs)])
+    return directory / "libcerebro_engine.a"
+
+
+def _engines(arguments: argparse.Namespace) -> list[Engine]:
+    archives = dict(arguments.engine
+                    or [(CEREBRO, _build_archive(arguments.workspace, arguments.jobs))])
+    engines = [toolchain.aflplusplus(cmplog=True)] if arguments.afl else []
+    for asan in (False, True) if arguments.asan else (False,):
+        engines.append(toolchain.libfuzzer(arguments.libfuzzer, asan))
+        engines += [toolchain.cerebro(name, path, asan) for name, path in archives.items()]
+        if arguments.afl:
+            engines.append(toolchain.aflplusplus(asan=asan))
+    return engines
+
+
+def _write_compile_commands(workspace: Workspace, library: Library) -> None:
+    entries = [{"directory": str(workspace.source(library.name)), "file": str(step.inputs[0]),
+                "arguments": [*map(str, step.command), "-o", str(step.output)]}
+               for step in toolchain.compile_steps(workspace, library, toolchain.sancov(False))]
+    write_atomically(workspace.source(library.name) / "compile_commands.json",
+                     json.dumps(entries, indent=2) + "\n")
+
+
+def _execute(steps: list[Step], verb: str, jobs: int) -> None:
+    stale = {step.output: step for step in steps if not step.is_current()}
+    if stale:
+        say(f"{verb} {len(stale)} files")
+        for_each(stale.values(), Step.execute, jobs)
+
+
+def main() -> None:
+    arguments = _parse_arguments()
+    workspace: Workspace = arguments.workspace
+    libraries = [*(LIBRARIES[name] for name in arguments.libraries), EMPTY]
+    install_packages([*_PACKAGES, f"libclang-rt-{arguments.libfuzzer}-dev",
+                      *(["afl++"] if arguments.afl else []),
+                      *(package for library in libraries for package in library.packages)])
+    engines = _engines(arguments)
+
+    compiles = [toolchain.fixed_work_step(workspace)]
+    links: list[tuple[Step, Engine]] = []
+    for library in libraries:
+        fetch(workspace, library)
+        write_seeds(workspace, library.name)
+        _write_compile_commands(workspace, library)
+        for engine in engines:
+            compiles += toolchain.compile_steps(workspace, library, engine.instrumentation)
+            links.append((toolchain.link_step(workspace, library, engine, False), engine))
+            if library is not EMPTY and engine.name not in (AFL, AFL_CMPLOG):
+                links.append((toolchain.link_step(workspace, library, engine, True), engine))
+
+    _execute(compiles, "Compiling", arguments.jobs)
+    _execute([step for step, _ in links], "Linking", arguments.jobs)
+    for step, engine in links:
+        workspace.record_version(step.output, engine.version)
+    say(f"The fuzzers are in {workspace.root / 'bin'}")

@@ -1,0 +1,107 @@
+"""How each engine's fuzzers are compiled and linked."""
+
+import platform
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .command import BenchError, run
+from .libraries import Library
+from .steps import Step
+from .workspace import AFL, AFL_CMPLOG, BENCH, LIBFUZZER, Workspace, digest
+
+CLANG = "clang-14"
+_COMMON_FLAGS = ("-O2", "-g", "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION")
+_AFL_DRIVER = Path("/usr/lib/afl/libAFLDriver.a")
+
+
+@dataclass(frozen=True)
+class Instrumentation:
+    """One way to compile a library. Engines with the same one share object files."""
+
+    name: str
+    compiler: tuple[str, ...]
+    env: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Engine:
+    """What to link with a library's objects to make a fuzzer."""
+
+    name: str
+    version: str
+    asan: bool
+    instrumentation: Instrumentation
+    link_arguments: tuple[str | Path, ...]  # Files are Paths, so that a change relinks.
+
+
+def sancov(asan: bool) -> Instrumentation:
+    if asan:
+        return Instrumentation("asan", (CLANG, "-fsanitize=fuzzer-no-link,address"))
+    return Instrumentation("plain", (CLANG, "-fsanitize=fuzzer-no-link"))
+
+
+def cerebro(name: str, archive: Path, asan: bool) -> Engine:
+    if not archive.is_file():
+        raise BenchError(f"the engine archive {archive} does not exist")
+    return Engine(name, f"{archive.name} {digest(archive)}", asan, sancov(asan), (archive,))
+
+
+def libfuzzer(llvm: int, asan: bool) -> Engine:
+    """Links the runtime of that LLVM release the way -fsanitize=fuzzer does."""
+    name = f"libclang_rt.fuzzer-{platform.machine()}.a"
+    found = sorted(Path(f"/usr/lib/llvm-{llvm}/lib/clang").glob(f"*/lib/linux/{name}"))
+    if not found:
+        raise BenchError(f"libFuzzer {llvm} is not installed; choose another with --libfuzzer")
+    archives = [found[0]]
+    if not asan:  # ASan has its own memcmp and kin, which call the same hooks.
+        archives.append(found[0].with_name(name.replace("fuzzer", "fuzzer_interceptors")))
+    return Engine(LIBFUZZER, f"libFuzzer {_package_version(f'libclang-rt-{llvm}-dev')}", asan,
+                  sancov(asan),
+                  ("-Wl,--whole-archive", *archives, "-Wl,--no-whole-archive", "-lstdc++"))
+
+
+def aflplusplus(*, asan: bool = False, cmplog: bool = False) -> Engine:
+    """Persistent mode comes from AFL++'s driver for libFuzzer harnesses."""
+    name = AFL_CMPLOG if cmplog else AFL
+    env = {"AFL_QUIET": "1"}
+    if asan:
+        env["AFL_USE_ASAN"] = "1"
+    if cmplog:
+        env["AFL_LLVM_CMPLOG"] = "1"
+    instrumentation = Instrumentation(name + ("-asan" if asan else ""), ("afl-clang-fast",), env)
+    return Engine(name, f"AFL++ {_package_version('afl++')}, CmpLog", asan, instrumentation,
+                  (_AFL_DRIVER,))
+
+
+def _package_version(package: str) -> str:
+    """The upstream part of an installed package's version."""
+    version = run(["dpkg-query", "--show", "--showformat=${Version}", package])
+    return re.sub(r"^\d+:|-[^-]*$", "", version)
+
+
+def compile_steps(workspace: Workspace, library: Library, how: Instrumentation) -> list[Step]:
+    directory = workspace.source(library.name)
+    objects = workspace.root / "obj" / library.name / how.name
+    flags = [*_COMMON_FLAGS, *(f"-I{directory / path}" for path in library.includes),
+             *(f"-D{define}" for define in library.defines)]
+    return [Step(objects / ("harness.o" if file == library.harness else f"{file.stem}.o"),
+                 [*how.compiler, *flags, "-c", file], [file], how.env)
+            for file in library.source_files(directory)]
+
+
+def fixed_work_step(workspace: Workspace) -> Step:
+    source = BENCH / "harness/fixed_work.c"
+    return Step(workspace.root / "obj/fixed_work.o", [CLANG, "-O2", "-g", "-c", source], [source])
+
+
+def link_step(workspace: Workspace, library: Library, engine: Engine, fixed: bool) -> Step:
+    how = engine.instrumentation
+    arguments: list[str | Path] = [step.output for step in compile_steps(workspace, library, how)]
+    if fixed:
+        arguments += [fixed_work_step(workspace).output, "-Wl,--wrap=LLVMFuzzerTestOneInput"]
+    arguments += [*engine.link_arguments, *library.link_flags, "-lm"]
+    return Step(workspace.fuzzer(library.name, engine.name, asan=engine.asan, fixed=fixed),
+                [*how.compiler, "-fuse-ld=lld-14", *arguments],
+                [argument for argument in arguments if isinstance(argument, Path)], how.env)
