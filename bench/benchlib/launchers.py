@@ -1,0 +1,82 @@
+"""How to start each kind of engine, and where it leaves its files."""
+
+import hashlib
+import re
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from . import logs
+from .command import Command
+from .replay import QUIET_SANITIZERS
+
+# Without a limit one hang would cost the whole trial. AFL++ works out its own, a shorter one.
+_TIMEOUT_FLAG = "-timeout=2"
+
+
+class Launcher(ABC):
+    """One engine on one target, working in a directory of its own."""
+
+    env: Mapping[str, str]
+    corpus: Path
+    input_name: re.Pattern[str]
+    findings: Path
+    finding_name: re.Pattern[str]
+    stops_on_finding: bool
+
+    @abstractmethod
+    def command(self, seconds: int, random_seed: int) -> Command:
+        """Fuzzes for that long."""
+
+    @abstractmethod
+    def runs(self, log: str) -> int | None:
+        """How many inputs the command ran, given its output."""
+
+
+class LibFuzzerLauncher(Launcher):
+    """For libFuzzer and Cerebro. A second command continues with the corpus of the first."""
+
+    env = QUIET_SANITIZERS
+    input_name = re.compile(r"[0-9a-f]{40}")
+    finding_name = re.compile(r"(crash|leak|oom|timeout)-[0-9a-f]{40}")
+    stops_on_finding = True
+
+    def __init__(self, fuzzer: Path, flags: Sequence[str], seeds: Path, directory: Path) -> None:
+        self._fuzzer = fuzzer
+        self._flags = flags
+        self.corpus = directory / "corpus"
+        self.findings = directory / "findings"
+        self.corpus.mkdir()
+        self.findings.mkdir()
+        for seed in seeds.iterdir():
+            shutil.copy(seed, self.corpus / hashlib.sha1(seed.read_bytes()).hexdigest())
+
+    def command(self, seconds: int, random_seed: int) -> Command:
+        return [self._fuzzer, f"-seed={random_seed}", f"-max_total_time={seconds}", _TIMEOUT_FLAG,
+                "-print_final_stats=1", f"-artifact_prefix={self.findings}/", *self._flags,
+                self.corpus]
+
+    def runs(self, log: str) -> int | None:
+        return logs.executed_runs(log)
+
+
+class AflLauncher(Launcher):
+    env = {"AFL_SKIP_CPUFREQ": "1", "AFL_NO_AFFINITY": "1", "AFL_NO_UI": "1",
+           "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES": "1"}
+    input_name = finding_name = re.compile(r"id:.*")
+    stops_on_finding = False
+
+    def __init__(self, fuzzer: Path, cmplog: Path, flags: Sequence[str], seeds: Path,
+                 directory: Path) -> None:
+        self._arguments: Command = ["-i", seeds, "-o", directory / "afl", "-c", cmplog, *flags,
+                                    "--", fuzzer]
+        self._stats = directory / "afl/default/fuzzer_stats"
+        self.corpus = directory / "afl/default/queue"
+        self.findings = directory / "afl/default/crashes"
+
+    def command(self, seconds: int, random_seed: int) -> Command:
+        return ["afl-fuzz", "-V", str(seconds), "-s", str(random_seed), *self._arguments]
+
+    def runs(self, log: str) -> int | None:
+        return logs.afl_runs(self._stats.read_text()) if self._stats.exists() else None

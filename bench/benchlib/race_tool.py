@@ -1,0 +1,117 @@
+"""Races fuzzing engines for coverage, or under ASan for bugs.
+
+A contestant is one argument, '[NAME=]ENGINE [FLAG...]'. ENGINE is libfuzzer,
+aflplusplus, cerebro or another name given to bench/build --engine. In a flag,
+{library} is the library's name and {source} its source directory.
+
+  bench/race
+  bench/race cerebro 'base=cerebro -schedule=base' --baseline base
+  bench/race --asan --libraries stb_image --seconds 300 --results build-bench/results/bugs
+
+Trials already in the results directory are not run again.
+"""
+
+import argparse
+import queue
+from pathlib import Path
+
+from . import options, report_tool, results
+from .command import BenchError, say
+from .contestants import parse_contestant
+from .parallel import for_each
+from .trials import Entry
+from .workspace import AFL, CEREBRO, LIBFUZZER
+
+
+def _parse_arguments() -> argparse.Namespace:
+    parser = options.new_parser(__doc__)
+    parser.add_argument("contestants", nargs="*", type=parse_contestant, metavar="CONTESTANT",
+                        default=[parse_contestant(name) for name in (LIBFUZZER, AFL, CEREBRO)],
+                        help="default: libfuzzer aflplusplus cerebro")
+    parser.add_argument("--trials", type=options.positive, default=5, help="default: %(default)s")
+    parser.add_argument("--seconds", type=options.positive, default=60,
+                        help="of each trial (default: %(default)s)")
+    parser.add_argument("--cores", type=options.cores, default=[options.last_core()],
+                        metavar="0,1", help="one trial runs on each (default: the last core)")
+    parser.add_argument("--asan", action="store_true",
+                        help="fuzz the ASan builds and count distinct bugs")
+    parser.add_argument("--results", type=Path, metavar="DIR",
+                        help="default: results/race in the work directory")
+    parser.add_argument("--replace", action="store_true",
+                        help="discard these contestants' trials that had another build or setup")
+    parser.add_argument("--keep-files", action="store_true",
+                        help="keep each trial's corpus, findings and log beside its result")
+    parser.add_argument("--with", dest="others", type=Path, action="append", default=[],
+                        metavar="DIR", help="report another race's trials too; may be repeated")
+    report_tool.add_baseline_option(parser)
+    arguments = parser.parse_intermixed_args()
+    names = [contestant.name for contestant in arguments.contestants]
+    if len(set(names)) < len(names):
+        parser.error("two contestants have the same name; write NAME=ENGINE")
+    for directory in arguments.others:
+        if not directory.is_dir():
+            parser.error(f"--with: {directory} is not a directory")
+    return arguments
+
+
+def _check_earlier_trials(directory: Path, entries: list[Entry], replace: bool) -> None:
+    """Keeps trials of different setups from being pooled under one name."""
+    setups = {(entry.setup.library, entry.setup.contestant): entry.setup for entry in entries}
+    for trial in results.load_all(directory):
+        earlier = trial.setup
+        current = setups.get((earlier.library, earlier.contestant), earlier)
+        if current == earlier:
+            continue
+        path = results.trial_path(directory, earlier, trial.number)
+        if not replace:
+            changed = [key for key, value in vars(current).items() if vars(earlier)[key] != value]
+            raise BenchError(f"{path} had another {' and '.join(changed)}; rename the contestant, "
+                             "or pass other --results, or --replace")
+        path.unlink()
+
+
+def turns(libraries: int, contestants: int, trials: int) -> list[tuple[int, int, int]]:
+    """The order of (trial, library, contestant): rivals run back to back, led by each in turn."""
+    return [(number, library, (place + number - 1) % contestants)
+            for number in range(1, trials + 1)
+            for library in range(libraries) for place in range(contestants)]
+
+
+def _run(pending: list[tuple[Entry, int]], cores: list[int], directory: Path, keep: bool) -> None:
+    idle: queue.SimpleQueue[int] = queue.SimpleQueue()
+    for core in cores:
+        idle.put(core)
+
+    def run_one(job: tuple[Entry, int]) -> None:
+        entry, number = job
+        files = results.trial_path(directory, entry.setup, number).with_suffix("")
+        core = idle.get()
+        try:
+            trial = entry.run_trial(number, core, files if keep else None)
+        finally:
+            idle.put(core)
+        results.save(directory, trial)
+        say(f"{entry.setup.library}, {entry.setup.contestant}, trial {number}: "
+            f"{trial.edges:,} edges, {trial.runs_per_second:,.0f} runs/s, "
+            f"{trial.findings} findings")
+
+    for_each(pending, run_one, len(cores))
+
+
+def main() -> None:
+    arguments = _parse_arguments()
+    workspace = arguments.workspace
+    directory = arguments.results or workspace.root / "results/race"
+    with workspace.scratch() as store:
+        grid = [[Entry(workspace, contestant, library, arguments.seconds, arguments.asan, store)
+                 for contestant in arguments.contestants] for library in arguments.libraries]
+        _check_earlier_trials(directory, sum(grid, []), arguments.replace)
+        jobs = [(grid[row][column], number)
+                for number, row, column in turns(len(grid), len(grid[0]), arguments.trials)]
+        pending = [(entry, number) for entry, number in jobs
+                   if not results.trial_path(directory, entry.setup, number).exists()]
+        minutes = len(pending) * arguments.seconds / len(arguments.cores) / 60
+        say(f"{len(pending)} of {len(jobs)} trials to run: {minutes:.1f} minutes of fuzzing")
+        _run(pending, arguments.cores, directory, arguments.keep_files)
+    report_tool.publish([directory, *arguments.others], arguments.libraries, arguments.baseline,
+                        directory)

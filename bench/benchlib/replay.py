@@ -1,0 +1,54 @@
+"""Runs saved inputs through a libFuzzer binary, the one judge of all engines."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import logs
+from .command import attempt, failure, pinned
+
+# Stack traces are slow to symbolize, and only triage reads them.
+QUIET_SANITIZERS = {"ASAN_OPTIONS": "symbolize=0:detect_leaks=0", "UBSAN_OPTIONS": "symbolize=0"}
+_TIMEOUT_FLAG = "-timeout=5"
+
+
+@dataclass(frozen=True)
+class Replayer:
+    fuzzer: Path
+    scratch: Path
+    core: int
+
+    def cumulative_edges(self, inputs: Sequence[Path]) -> list[int]:
+        """For each input, the edges covered by it and those before it.
+
+        An input that crashes, hangs or runs out of memory adds nothing.
+        """
+        new_edges = self.merge(inputs)
+        covered: set[int] = set()
+        totals = []
+        for index in range(len(inputs)):
+            covered |= new_edges.get(index, set())
+            totals.append(len(covered))
+        return totals
+
+    def merge(self, inputs: Sequence[Path]) -> dict[int, set[int]]:
+        """Maps the index of each input that ran to its end to the edges it added."""
+        # The inner step of libFuzzer's merge runs files in the order given, notes each one's
+        # edges in the control file, and when started again skips the file that killed it.
+        control = self.scratch / "merge-control"
+        control.write_text("".join(f"{line}\n" for line in (len(inputs), 0, *inputs)))
+        command = pinned(self.core, [self.fuzzer, "-merge_inner=1", _TIMEOUT_FLAG,
+                                     f"-merge_control_file={control}"])
+        done = -1
+        while done < len(inputs) - 1:
+            code, output = attempt(command, env=QUIET_SANITIZERS, cwd=self.scratch)
+            before, done = done, logs.last_started_input(control.read_text())
+            if done == before:
+                raise failure(command, code, output)
+        return logs.new_edges_by_input(control.read_text())
+
+    def bug(self, crash: Path) -> str | None:
+        """The signature of the bug that the input shows, if it shows one."""
+        _, output = attempt(pinned(self.core, [self.fuzzer, _TIMEOUT_FLAG, crash]),
+                            env={"ASAN_OPTIONS": "detect_leaks=0"}, cwd=self.scratch)
+        return logs.bug_signature(output)

@@ -1,0 +1,87 @@
+"""Runs and scores the trials of one contestant on one library."""
+
+import os
+import shlex
+import shutil
+from pathlib import Path
+
+from . import machine
+from .campaign import Campaign
+from .contestants import Contestant
+from .launchers import AflLauncher, Launcher, LibFuzzerLauncher
+from .replay import Replayer
+from .results import Setup, Trial
+from .workspace import AFL, AFL_CMPLOG, LIBFUZZER, Workspace, digest
+
+_SEEDS_PER_TRIAL = 100_000  # Each restart takes the next random seed.
+
+
+class Entry:
+    """A contestant on a library.
+
+    Its binaries are linked into `store`, so a rebuild during the race does not change them.
+    """
+
+    def __init__(self, workspace: Workspace, contestant: Contestant, library: str, seconds: int,
+                 asan: bool, store: Path) -> None:
+        def keep(role: str, engine: str, with_asan: bool) -> Path:
+            link = store / f"{library}.{contestant.name}.{role}"
+            os.link(workspace.built_fuzzer(library, engine, asan=with_asan), link)
+            return link
+
+        self._workspace = workspace
+        self._flags = contestant.flags_for(workspace, library)
+        self._fuzzer = keep("fuzzer", contestant.engine, asan)
+        self._cmplog = keep("cmplog", AFL_CMPLOG, False) if contestant.engine == AFL else None
+        self._scorer = keep("scorer", LIBFUZZER, False)
+        self._triager = keep("triager", LIBFUZZER, True) if asan else None
+        self._seeds = workspace.seeds(library)
+        self.setup = Setup(
+            library, contestant.name,
+            workspace.version(workspace.fuzzer(library, contestant.engine, asan=asan)),
+            shlex.join(contestant.flags), seconds, asan,
+            digest(self._scorer, *sorted(self._seeds.iterdir())))
+
+    def _launcher(self, directory: Path) -> Launcher:
+        if self._cmplog:
+            return AflLauncher(self._fuzzer, self._cmplog, self._flags, self._seeds, directory)
+        return LibFuzzerLauncher(self._fuzzer, self._flags, self._seeds, directory)
+
+    def run_trial(self, number: int, core: int, keep_in: Path | None) -> Trial:
+        """`keep_in` receives the corpus, the findings and the last log."""
+        random_seed = number * _SEEDS_PER_TRIAL
+        with self._workspace.scratch() as directory:
+            campaign = Campaign(self._launcher(directory), directory, core)
+            outcome = campaign.run(self.setup.seconds, random_seed)
+
+            scorer = Replayer(self._scorer, directory, core)
+            edges = max(scorer.cumulative_edges(outcome.final_corpus), default=0)
+            totals = scorer.cumulative_edges([file for _, file in outcome.inputs])
+            curve = _steps([time for time, _ in outcome.inputs], totals)
+
+            bugs: dict[str, float] = {}
+            if self._triager:
+                triager = Replayer(self._triager, directory, core)
+                for time, file in outcome.findings:
+                    if not file.name.startswith(("timeout-", "oom-")) and (
+                            signature := triager.bug(file)):
+                        bugs.setdefault(signature, time)
+            if keep_in:
+                _keep_files(directory, keep_in)
+        return Trial(self.setup, number, random_seed, machine.describe(), edges, curve,
+                     round(outcome.runs_per_second, 1), len(outcome.final_corpus),
+                     outcome.restarts, len(outcome.findings), bugs)
+
+
+def _steps(times: list[float], totals: list[int]) -> list[tuple[float, int]]:
+    """Keeps one point for each time at which the total rose."""
+    rises = {time: total for time, total, before in zip(times, totals, [0, *totals])
+             if total > before}
+    return list(rises.items())
+
+
+def _keep_files(directory: Path, destination: Path) -> None:
+    shutil.rmtree(destination, ignore_errors=True)
+    shutil.copytree(directory / "final-corpus", destination / "corpus")
+    shutil.copytree(directory / "all-findings", destination / "findings")
+    shutil.copy(directory / "engine.log", destination)
