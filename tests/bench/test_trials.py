@@ -1,0 +1,91 @@
+"""Races libFuzzer on a small target that crashes."""
+
+import os
+import re
+import shutil
+import tempfile
+import unittest
+from pathlib import Path
+
+from benchlib.command import BenchError, attempt
+from benchlib.contestants import parse_contestant
+from benchlib.history import History
+from benchlib.replay import Replayer
+from benchlib.toolchain import CLANG
+from benchlib.trials import Entry
+from benchlib.workspace import LIBFUZZER, Workspace
+
+TARGET = """
+#include <stdlib.h>
+volatile int sink;
+void Explode(void) { abort(); }
+int LLVMFuzzerTestOneInput(const char* data, size_t size) {
+  if (size == 0) return 0;
+  if (data[0] == 'a') sink = 1;
+  if (data[0] == '!') Explode();
+  return 0;
+}
+"""
+CORE = min(os.sched_getaffinity(0))
+
+
+class DirectoryTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.directory = Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, self.directory)
+
+
+class HistoryTest(DirectoryTest):
+    def test_a_replaced_file_keeps_its_content_and_time(self) -> None:
+        corpus = self.directory / "corpus"
+        corpus.mkdir()
+        history = History(corpus, re.compile(r"\d"), self.directory / "store")
+        for name, time in (("2", 103), ("1", 107), ("1.partial", 108)):
+            (corpus / name).write_text(name)
+            os.utime(corpus / name, (time, time))
+            history.poll()
+            (corpus / name).unlink()
+        self.assertEqual([(time, file.read_text()) for time, file in history.since(100)],
+                         [(3, "2"), (7, "1")])
+
+
+@unittest.skipUnless(shutil.which(CLANG), f"needs {CLANG}")
+class TrialTest(DirectoryTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.workspace = Workspace(self.directory)
+        self.workspace.seeds("toy").mkdir(parents=True)
+        (self.workspace.seeds("toy") / "seed").write_text("x")
+        (self.directory / "toy.c").write_text(TARGET)
+        self.fuzzer = self.build(asan=False)
+
+    def build(self, asan: bool) -> Path:
+        fuzzer = self.workspace.fuzzer("toy", LIBFUZZER, asan=asan)
+        self.workspace.record_version(fuzzer, "test")
+        code, output = attempt([CLANG, "-g", "-fsanitize=fuzzer" + (",address" if asan else ""),
+                                self.directory / "toy.c", "-o", fuzzer])
+        if code != 0:
+            self.skipTest(f"cannot link libFuzzer: {output}")
+        return fuzzer
+
+    def entry(self, contestant: str, seconds: int, asan: bool) -> Entry:
+        return Entry(self.workspace, parse_contestant(contestant), "toy", seconds, asan,
+                     self.directory)
+
+    def test_replay_goes_on_after_a_crash_and_gives_it_no_credit(self) -> None:
+        files = [self.directory / str(index) for index in range(5)]
+        for file, content in zip(files, "x!xa!"):
+            file.write_text(content)
+        first, *rest = Replayer(self.fuzzer, self.directory, CORE).cumulative_edges(files)
+        self.assertEqual(rest, [first, first, first + 1, first + 1])
+
+    def test_an_engine_is_restarted_and_its_findings_are_one_bug(self) -> None:
+        self.build(asan=True)
+        trial = self.entry("libfuzzer -max_len=1", 2, asan=True).run_trial(1, CORE, None)
+        self.assertGreater(trial.restarts, 0)
+        self.assertEqual(list(trial.bugs), ["deadly signal in Explode"])
+        self.assertEqual(trial.curve[-1][1], trial.edges)
+
+    def test_an_engine_that_cannot_start_is_an_error(self) -> None:
+        with self.assertRaisesRegex(BenchError, "missing.dict"):
+            self.entry("libfuzzer -dict=missing.dict", 5, asan=False).run_trial(1, CORE, None)
