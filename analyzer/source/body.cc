@@ -11,9 +11,6 @@
 namespace cerebro::source {
 namespace {
 
-// Keeps pointers to members apart from plain pointers of the same type.
-constexpr char kMemberKey[] = "member ";
-
 bool IsCast(CXCursor cursor) {
   return cursor.kind == CXCursor_CStyleCastExpr ||
          cursor.kind == CXCursor_CXXStaticCastExpr ||

@@ -11,6 +11,9 @@
 
 namespace cerebro::source {
 
+// Starts the type key of a pointer to a member, to keep it from plain pointers.
+inline constexpr char kMemberKey[] = "member ";
+
 // What the code of one function, lambda or initializer refers to. Functions
 // are given as the declarations that the code names.
 struct Body {

@@ -83,6 +83,11 @@ class CallResolver {
     }
   }
 
+  void AddAlias(const std::string& key, const std::string& other) {
+    const Indices reached = targets_[other];
+    targets_[key].insert(reached.begin(), reached.end());
+  }
+
   void Resolve(const UnitFunction& from, ProfileFunction& into) const {
     Indices direct;
     Indices indirect;
@@ -151,6 +156,7 @@ void Linker::Add(const std::string& file, UnitSummary summary) {
   for (const auto& [key, target] : summary.targets) {
     targets_[key].insert(target);
   }
+  aliases_.merge(summary.aliases);
 }
 
 Profile Linker::Link() const {
@@ -164,7 +170,8 @@ Profile Linker::Link() const {
   });
   const std::string root = CommonDirectory(functions);
   const std::vector<bool> overloaded = FindOverloaded(functions);
-  const CallResolver resolver(functions, targets_);
+  CallResolver resolver(functions, targets_);
+  for (const auto& [key, other] : aliases_) resolver.AddAlias(key, other);
 
   Profile profile;
   for (size_t i = 0; i < functions.size(); ++i) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <utility>
 
 #include "analyzer/model/profile.h"
 #include "analyzer/source/unit_summary.h"
@@ -27,6 +28,7 @@ class Linker {
 
   std::map<std::string, Definition> definitions_;  // By key.
   std::map<std::string, std::set<Reference>> targets_;
+  std::set<std::pair<std::string, std::string>> aliases_;
 };
 
 }  // namespace cerebro::source

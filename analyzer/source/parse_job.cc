@@ -315,13 +315,13 @@ absl::StatusOr<std::vector<ParseJob>> PlanJobs(const Options& options) {
   if (!commands.ok()) return commands.status();
   std::vector<std::pair<uintmax_t, ParseJob>> sized;
   for (CompileCommand& command : *commands) {
-    const bool from_database = command.arguments.size() > 1;
     command.arguments.insert(command.arguments.end(),
                              options.compiler_flags.begin(),
                              options.compiler_flags.end());
     ParseJob job = MakeParseJob(command);
     if (job.flags.empty()) {
-      if (from_database) continue;  // Assembly, Fortran and the like.
+      // A database may also list assembly, Fortran and the like.
+      if (!options.database.empty()) continue;
       job.error = "it is not named like C or C++ source; add -- -x c or c++";
     }
     std::error_code error;

@@ -333,6 +333,11 @@ class UnitAnalyzer {
                             body.pointer_calls.end());
     for (const auto& [function, type] : body.addresses) {
       summary_.targets.emplace(type, Refer(function));
+      if (absl::StartsWith(type, kMemberKey) &&
+          clang_CXXMethod_isVirtual(function)) {
+        summary_.aliases.insert(
+            {{type, Usr(PatternOf(function))}, {type, OverrideKey(function)}});
+      }
     }
     // Whoever makes a lambda counts as its caller, wherever it ends up running.
     for (const CXCursor nested : body.hints.nested) {

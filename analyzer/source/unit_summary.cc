@@ -10,7 +10,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UnitFunction, key, usr, name, parameters,
                                    linkage_names, file, line, offset, is_local,
                                    is_inline, is_template, has_instance,
                                    cyclomatic, halstead_bugs, calls, candidates)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UnitSummary, error, functions, targets)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UnitSummary, error, functions, targets,
+                                   aliases)
 
 void Merge(const Calls& from, Calls& into) {
   into.direct.insert(from.direct.begin(), from.direct.end());

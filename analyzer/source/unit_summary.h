@@ -63,6 +63,9 @@ struct UnitSummary {
   // Where a dispatched call can land: the overriders of a virtual method, and
   // the functions whose address is taken as a pointer type.
   std::set<std::pair<std::string, Reference>> targets;
+  // The first key also reaches the targets of the second: a pointer to a
+  // virtual method reaches its overriders.
+  std::set<std::pair<std::string, std::string>> aliases;
 };
 
 // For the way from a worker process to its parent.
