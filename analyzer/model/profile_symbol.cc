@@ -17,6 +17,8 @@ namespace cerebro {
 namespace {
 
 constexpr absl::string_view kLambda = "lambda#";
+// Bounds the work on a symbol that cannot be demangled.
+constexpr int kMaxCuts = 32;
 
 bool IsNameCharacter(char c) {
   return absl::ascii_isalnum(c) || c == '_' || c == '$' || c == '~' ||
@@ -175,28 +177,28 @@ class OutlineParser {
   NameOutline outline_;
 };
 
+std::optional<std::string> Demangle(const std::string& symbol) {
+  char* buffer = abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr);
+  if (buffer == nullptr) return std::nullopt;
+  std::string text = buffer;
+  std::free(buffer);
+  return text;
+}
+
 // For manglings newer than the C++ runtime, which differ in a function
-// template's arguments: spells the scopes that come before those.
-std::string DemangleScopes(absl::string_view symbol) {
-  absl::string_view rest = symbol.substr(2);
-  TakeWhile(rest, [](char c) { return absl::StrContains("NKVRO", c); });
-  std::vector<absl::string_view> scopes;
-  size_t length = 0;
-  while (true) {
-    absl::ConsumePrefix(&rest, "L");
-    if (!absl::SimpleAtoi(TakeWhile(rest, absl::ascii_isdigit), &length) ||
-        length > rest.size()) {
-      break;
-    }
-    if (!absl::StartsWith(rest, "_GLOBAL__N")) {
-      scopes.push_back(rest.substr(0, length));
-    }
-    rest.remove_prefix(length);
+// template's arguments: cuts the symbol where those start, at an 'I', and ends
+// it as a plain function's. Returns the symbol if no cut works.
+std::string DemangleWithoutArguments(const std::string& symbol) {
+  const char* ending = absl::StartsWith(symbol, "_ZN") ? "Ev" : "v";
+  std::string name = symbol;
+  size_t cut = symbol.find('I');
+  for (int i = 0; i < kMaxCuts && cut != std::string::npos; ++i) {
+    const std::optional<std::string> text =
+        Demangle(symbol.substr(0, cut) + ending);
+    if (text) name = text->substr(0, text->rfind("()")) + " <>";
+    cut = symbol.find('I', cut + 1);
   }
-  if (scopes.empty() || !absl::StartsWith(rest, "I")) {
-    return std::string(symbol);
-  }
-  return absl::StrCat(absl::StrJoin(scopes, "::"), "<>");
+  return name;
 }
 
 }  // namespace
@@ -212,17 +214,14 @@ bool IsFragmentSymbol(absl::string_view symbol) {
 std::string DemangleSymbol(absl::string_view symbol) {
   std::string mangled(StripSymbolSuffix(symbol));
   if (!absl::StartsWith(mangled, "_Z")) return mangled;
-  char* buffer =
-      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr);
-  if (buffer == nullptr) return DemangleScopes(mangled);
-  absl::string_view text = buffer;
+  const std::optional<std::string> demangled = Demangle(mangled);
+  if (!demangled) return DemangleWithoutArguments(mangled);
+  absl::string_view text = *demangled;
   for (const char* prefix : {"non-virtual thunk to ", "virtual thunk to ",
                              "covariant return thunk to "}) {
     absl::ConsumePrefix(&text, prefix);
   }
-  std::string name(text);
-  std::free(buffer);
-  return name;
+  return std::string(text);
 }
 
 NameOutline OutlineName(absl::string_view name) {

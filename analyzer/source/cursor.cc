@@ -10,11 +10,19 @@ Position PositionOf(CXSourceLocation location) {
 }
 
 Position StartOf(CXCursor cursor) {
-  return PositionOf(clang_getRangeStart(clang_getCursorExtent(cursor)));
+  const Position start =
+      PositionOf(clang_getRangeStart(clang_getCursorExtent(cursor)));
+  // `void f(auto)` starts at a `template` keyword that is not there.
+  return start.file != nullptr ? start
+                               : PositionOf(clang_getCursorLocation(cursor));
 }
 
 Position EndOf(CXCursor cursor) {
-  return PositionOf(clang_getRangeEnd(clang_getCursorExtent(cursor)));
+  const Position end =
+      PositionOf(clang_getRangeEnd(clang_getCursorExtent(cursor)));
+  if (end.file != nullptr) return end;
+  const std::vector<CXCursor> children = Children(cursor);
+  return children.empty() ? end : EndOf(children.back());
 }
 
 std::string Take(CXString text) {
