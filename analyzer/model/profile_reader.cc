@@ -245,7 +245,7 @@ class Reader final : public nlohmann::json_sax<nlohmann::json> {
 
   // These keep the first problem, and return false.
   bool Fail(absl::string_view problem) {
-    if (problem_.empty()) problem_ = std::string(problem);
+    if (problem_.empty()) problem_ = std::string{problem};
     return false;
   }
   bool FailInFunction(absl::string_view problem) {

@@ -131,7 +131,7 @@ class OutlineParser {
       }
       return;
     }
-    outline_.parameters = std::string(rest_);
+    outline_.parameters = std::string{rest_};
     TakeGroup(rest_, &outline_.parameter_count);
   }
 
@@ -146,11 +146,11 @@ class OutlineParser {
         absl::ConsumePrefix(&word, kLambda)) {
       return AddLambda(word);
     }
-    Add(word == "operator" ? TakeOperator(rest_) : std::string(word));
+    Add(word == "operator" ? TakeOperator(rest_) : std::string{word});
   }
 
   void AddLambda(absl::string_view number) {
-    Add(std::string(kLambda));
+    Add(std::string{kLambda});
     outline_.is_generic = true;
     if (!absl::SimpleAtoi(TakeWhile(number, absl::ascii_isdigit),
                           &outline_.lambda_number)) {
@@ -221,7 +221,7 @@ std::string DemangleSymbol(absl::string_view symbol) {
                              "covariant return thunk to "}) {
     absl::ConsumePrefix(&text, prefix);
   }
-  return std::string(text);
+  return std::string{text};
 }
 
 NameOutline OutlineName(absl::string_view name) {

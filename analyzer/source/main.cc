@@ -59,7 +59,7 @@ size_t AnalyzeAll(const std::vector<ParseJob>& jobs, size_t parallel,
         if (result.ok()) {
           summary = DecodeSummary(*result);
         } else {
-          summary.error = std::string(result.status().message());
+          summary.error = static_cast<std::string>(result.status().message());
         }
         if (!summary.error.empty()) {
           ++failed;

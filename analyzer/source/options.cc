@@ -50,9 +50,9 @@ absl::Status SetOption(absl::string_view name, absl::string_view value,
     if (!options.database.empty()) {
       return absl::InvalidArgumentError("-p can be given only once");
     }
-    options.database = std::string(value);
+    options.database = std::string{value};
   } else if (name == "-o") {
-    options.output = std::string(value);
+    options.output = std::string{value};
   } else if (name == "-j") {
     if (!absl::SimpleAtoi(value, &options.jobs) || options.jobs < 1 ||
         options.jobs > kMaxJobs) {

@@ -205,7 +205,7 @@ class FlagFilter {
                  !absl::ConsumePrefix(&word, "=")) {
         return;
       }
-      return Add(flag.plain, std::string(word));
+      return Add(flag.plain, std::string{word});
     }
   }
 
@@ -221,7 +221,7 @@ class FlagFilter {
       job_.flags.insert(job_.flags.end(),
                         {"-Xclang", "-include", "-Xclang", value});
     } else {
-      job_.flags.insert(job_.flags.end(), {std::string(flag), value});
+      job_.flags.insert(job_.flags.end(), {std::string{flag}, value});
     }
   }
 
@@ -302,8 +302,8 @@ ParseJob MakeParseJob(const CompileCommand& command) {
   job.directory = command.directory;
   job.file = command.file;
   Words words = command.arguments;
-  job.error =
-      std::string(ExpandResponseFiles(command.directory, words).message());
+  job.error = static_cast<std::string>(
+      ExpandResponseFiles(command.directory, words).message());
   words = Unwrap(words);
   FlagFilter(words, job).Run();
   return job;

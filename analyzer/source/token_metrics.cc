@@ -37,7 +37,7 @@ std::optional<unsigned> InclusionOf(CXSourceLocation location) {
 
 // Removes line continuations.
 std::string Splice(absl::string_view text) {
-  if (text.find('\\') == absl::string_view::npos) return std::string(text);
+  if (text.find('\\') == absl::string_view::npos) return std::string{text};
   return absl::StrReplaceAll(text, {{"\\\r\n", ""}, {"\\\n", ""}});
 }
 
