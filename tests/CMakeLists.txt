@@ -1,0 +1,2 @@
+add_subdirectory(analyzer/profile)
+add_subdirectory(analyzer/source)
