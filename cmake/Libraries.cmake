@@ -29,6 +29,17 @@ function(cerebro_add_part name)
   # The engine stays uninstrumented whatever flags the enclosing build sets.
   target_compile_options(cerebro_${name} PRIVATE
     -fno-exceptions -fno-sanitize=all -fno-lto -fno-semantic-interposition
-    -ffunction-sections -fdata-sections)
+    -fno-math-errno -ffunction-sections -fdata-sections)
   set_property(GLOBAL APPEND PROPERTY CEREBRO_PARTS cerebro_${name})
+endfunction()
+
+# cerebro_add_objects(name sources...)
+#
+# Declares objects that replace parts of the C or C++ runtime. They go into
+# libcerebro_engine.a and nowhere else.
+function(cerebro_add_objects name)
+  add_library(cerebro_${name} OBJECT ${ARGN})
+  target_include_directories(cerebro_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_options(cerebro_${name} PRIVATE
+    -Wall -Wextra -O2 -fno-builtin -fno-exceptions -fno-sanitize=all -fno-lto)
 endfunction()

@@ -1,0 +1,7 @@
+cerebro_add_part(hooks SOURCES
+  compare_hooks.cc function_entries.cc loaded_object.cc modules.cc state.cc
+  string_hooks.cc)
+
+# Separate members of the archive, so that a sanitizer keeps its own memcmp and
+# malloc.
+cerebro_add_objects(libc_wrappers malloc_functions.cc string_functions.cc)

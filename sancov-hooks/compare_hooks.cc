@@ -1,0 +1,194 @@
+// The hooks for integer compares, switches and indirect calls.
+
+#include "sancov-hooks/compare_log.h"
+#include "sancov-hooks/sites.h"
+
+namespace cerebro::hooks {
+
+CompareLog compare_log;
+alignas(64) uint8_t value_profile[kValueProfileSize];
+
+namespace {
+
+constexpr uint16_t kMaxEntriesPerSite = 96;
+constexpr uint64_t kMaxSwitchCases = 1024;
+
+struct SiteInLog {
+  uint32_t log_number;  // The rest is stale unless this is current.
+  uint32_t last_digest;
+  uint16_t entries;
+  uint16_t cases_at;
+};
+
+SiteInLog sites_in_log[kMaxSites];
+uint32_t log_number;
+
+uint32_t Visit(uintptr_t pc) {
+  ++hook_calls;
+  return sites.Number(pc);
+}
+
+bool ShouldLog(uint32_t site, uint64_t a, uint64_t b) {
+  return (Mode() & kRecord) != 0 && AdmitToLog(site, a * 0x10001 + ~b * 31);
+}
+
+void ProfileValues(uintptr_t pc, uint64_t a, uint64_t b) {
+  MarkValueProfile(pc, __builtin_popcountll(a ^ b));
+  if (a != b) MarkValueProfile(pc, 64 + __builtin_clzll(a > b ? a - b : b - a));
+}
+
+__attribute__((noinline)) void OnCompare(uint64_t other, uint64_t value,
+                                         uintptr_t pc, uint8_t width,
+                                         IntegerCompare::Kind kind) {
+  if ((Mode() & kValueProfile) != 0) ProfileValues(pc, value, other);
+  if (Mode() == kValueProfile) return;
+  const uint32_t site = Visit(pc);
+  if (!ShouldLog(site, value, other)) return;
+  if (IntegerCompare* entry = compare_log.integers.Append()) {
+    *entry = {value, other, site, 0, width, kind};
+  }
+}
+
+// `table` holds the number of cases, their width in bits, then the cases in
+// rising order.
+__attribute__((noinline)) void OnSwitch(uint64_t value, const uint64_t* table,
+                                        uintptr_t pc) {
+  const uint64_t* cases = table + 2;
+  const uint16_t count =
+      table[0] < kMaxSwitchCases ? table[0] : kMaxSwitchCases;
+  if ((Mode() & kValueProfile) != 0 && count > 0) {
+    size_t above = 0;
+    while (above + 1 < count && cases[above] < value) ++above;
+    ProfileValues(pc + above, value, cases[above]);
+    if (above > 0) ProfileValues(pc + above - 1, value, cases[above - 1]);
+  }
+  if (Mode() == kValueProfile) return;
+  const uint32_t site = Visit(pc);
+  if (!ShouldLog(site, value, 0)) return;
+
+  // The cases are copied, once a run, since their library may be unloaded.
+  SiteInLog& state = sites_in_log[site];
+  if (state.entries == 1) {
+    uint64_t* copy = compare_log.switch_cases.Append(count);
+    if (copy == nullptr) {
+      state.entries = kMaxEntriesPerSite;
+      return;
+    }
+    for (size_t i = 0; i < count; ++i) copy[i] = cases[i];
+    state.cases_at = copy - compare_log.switch_cases.begin();
+  }
+  if (IntegerCompare* entry = compare_log.integers.Append()) {
+    const auto width = static_cast<uint8_t>((table[1] + 7) / 8);
+    *entry = {value, state.cases_at, site,
+              count, width,          IntegerCompare::kSwitch};
+  }
+}
+
+__attribute__((noinline)) void OnIndirectCall(uintptr_t callee, uintptr_t pc) {
+  if (Mode() == kValueProfile) return;
+  if (!ShouldLog(Visit(pc), callee, 0)) return;
+  if (IndirectCall* entry = compare_log.indirect_calls.Append()) {
+    *entry = {pc - 1, callee};
+  }
+}
+
+__attribute__((noinline)) void OnValue(uint64_t value, uintptr_t pc) {
+  if ((Mode() & kValueProfile) != 0) ProfileValues(pc, value, 0);
+  if (Mode() != kValueProfile) Visit(pc);
+}
+
+inline bool Active() { return __builtin_expect(Mode() != 0, 0); }
+
+}  // namespace
+
+void ResetCompareLog() {
+  ++log_number;
+  compare_log.integers.Clear();
+  compare_log.switch_cases.Clear();
+  compare_log.strings.Clear();
+  compare_log.indirect_calls.Clear();
+}
+
+bool AdmitToLog(uint32_t site, uint64_t digest) {
+  if (site == sites.kFull) return false;
+  SiteInLog& state = sites_in_log[site];
+  const auto folded = static_cast<uint32_t>(digest ^ (digest >> 32));
+  if (state.log_number != log_number) {
+    state = {log_number, folded, 1, 0};
+    return true;
+  }
+  if (state.entries >= kMaxEntriesPerSite || state.last_digest == folded) {
+    return false;
+  }
+  state.last_digest = folded;
+  ++state.entries;
+  return true;
+}
+
+#define CEREBRO_COMPARE_HOOKS(width, Type)                                     \
+  CEREBRO_HOOK void __sanitizer_cov_trace_cmp##width(Type a, Type b) {         \
+    if (Active()) {                                                            \
+      OnCompare(a, b, CEREBRO_CALLER_PC(), width, IntegerCompare::kVariables); \
+    }                                                                          \
+  }                                                                            \
+  CEREBRO_HOOK void __sanitizer_cov_trace_const_cmp##width(Type constant,      \
+                                                           Type value) {       \
+    if (Active()) {                                                            \
+      OnCompare(constant, value, CEREBRO_CALLER_PC(), width,                   \
+                IntegerCompare::kConstant);                                    \
+    }                                                                          \
+  }
+CEREBRO_COMPARE_HOOKS(1, uint8_t)
+CEREBRO_COMPARE_HOOKS(2, uint16_t)
+CEREBRO_COMPARE_HOOKS(4, uint32_t)
+CEREBRO_COMPARE_HOOKS(8, uint64_t)
+
+CEREBRO_HOOK void __sanitizer_cov_trace_switch(uint64_t value,
+                                               const uint64_t* table) {
+  if (Active()) OnSwitch(value, table, CEREBRO_CALLER_PC());
+}
+
+CEREBRO_HOOK void __sanitizer_cov_trace_pc_indir(uintptr_t callee) {
+  if (Active()) OnIndirectCall(callee, CEREBRO_CALLER_PC());
+}
+
+CEREBRO_HOOK void __sanitizer_cov_trace_div4(uint32_t divisor) {
+  if (Active()) OnValue(divisor, CEREBRO_CALLER_PC());
+}
+
+CEREBRO_HOOK void __sanitizer_cov_trace_div8(uint64_t divisor) {
+  if (Active()) OnValue(divisor, CEREBRO_CALLER_PC());
+}
+
+CEREBRO_HOOK void __sanitizer_cov_trace_gep(uintptr_t index) {
+  if (Active()) OnValue(index, CEREBRO_CALLER_PC());
+}
+
+// Defined so that any instrumentation links: loads and stores from Clang,
+// floating-point compares from GCC.
+#define CEREBRO_ACCESS_HOOKS(width)                       \
+  CEREBRO_HOOK void __sanitizer_cov_load##width(void*) {} \
+  CEREBRO_HOOK void __sanitizer_cov_store##width(void*) {}
+CEREBRO_ACCESS_HOOKS(1)
+CEREBRO_ACCESS_HOOKS(2)
+CEREBRO_ACCESS_HOOKS(4)
+CEREBRO_ACCESS_HOOKS(8)
+CEREBRO_ACCESS_HOOKS(16)
+CEREBRO_HOOK void __sanitizer_cov_trace_cmpf(float, float) {}
+CEREBRO_HOOK void __sanitizer_cov_trace_cmpd(double, double) {}
+
+bool IsCompareHook(uintptr_t function) {
+  const auto is_one_of = [function](auto*... hooks) {
+    return ((function == reinterpret_cast<uintptr_t>(hooks)) || ...);
+  };
+  return is_one_of(
+      __sanitizer_cov_trace_cmp1, __sanitizer_cov_trace_cmp2,
+      __sanitizer_cov_trace_cmp4, __sanitizer_cov_trace_cmp8,
+      __sanitizer_cov_trace_const_cmp1, __sanitizer_cov_trace_const_cmp2,
+      __sanitizer_cov_trace_const_cmp4, __sanitizer_cov_trace_const_cmp8,
+      __sanitizer_cov_trace_switch, __sanitizer_cov_trace_pc_indir,
+      __sanitizer_cov_trace_div4, __sanitizer_cov_trace_div8,
+      __sanitizer_cov_trace_gep);
+}
+
+}  // namespace cerebro::hooks

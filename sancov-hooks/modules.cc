@@ -1,0 +1,231 @@
+#include "sancov-hooks/modules.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "sancov-hooks/address_table.h"
+#include "sancov-hooks/loaded_object.h"
+
+__attribute__((visibility("default"))) __thread uintptr_t __sancov_lowest_stack;
+
+namespace cerebro::hooks {
+
+std::atomic<uint32_t> module_changes;
+
+namespace {
+
+constexpr size_t kMaxGuards = size_t{1} << 26;
+// Set in a guard until its callback has noted where it is called from.
+constexpr uint32_t kPcUnknown = uint32_t{1} << 31;
+constexpr size_t kMaxHashedPcs = size_t{1} << 17;
+
+struct Slot {
+  Module module;
+  uint64_t path_hash;
+  uint8_t* parked;  // Holds inline counters while their library is unloaded.
+};
+
+// Registration is serialised by the dynamic loader.
+Slot slots[kMaxModules];
+std::atomic<size_t> slot_count;
+Module* latest;  // The tables of a module are announced right after it.
+
+uint8_t unnumbered_guard;  // Takes the hits of guards that are still 0.
+uint8_t* guard_counters = &unnumbered_guard;
+uintptr_t* guard_pcs;
+size_t guards_used = 1;
+
+AddressTable<kMaxHashedPcs> hashed_pc_numbers;
+uint8_t hashed_pc_counters[kMaxHashedPcs];
+uintptr_t hashed_pcs[kMaxHashedPcs];
+std::atomic<bool> hashed_pcs_registered;
+
+template <size_t kLength>
+[[noreturn]] void Refuse(const char (&message)[kLength]) {
+  [[maybe_unused]] const ssize_t written = write(2, message, kLength - 1);
+  _exit(1);
+}
+
+template <typename T>
+T* MapZeroed(size_t count) {
+  void* memory = mmap(nullptr, count * sizeof(T), PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED) {
+    Refuse("ERROR: no memory for coverage counters; raise ulimit -v\n");
+  }
+  return static_cast<T*>(memory);
+}
+
+uint64_t HashPath(const char* path) {
+  uint64_t hash = 0;
+  for (; *path != '\0'; ++path) hash = (hash + *path) * 0x100000001B3;
+  return hash;
+}
+
+void MoveCounts(uint8_t* from, uint8_t* to, size_t size) {
+  for (size_t i = 0; i < size; ++i) {
+    to[i] += from[i];
+    from[i] = 0;
+  }
+}
+
+void OnUnload(void* argument) {
+  Slot& slot = *static_cast<Slot*>(argument);
+  Module& module = slot.module;
+  if (!module.loaded) return;
+  if (module.kind == TraceKind::kInlineCounters) {
+    if (slot.parked == nullptr) slot.parked = MapZeroed<uint8_t>(module.size);
+    MoveCounts(module.counters, slot.parked, module.size);
+    module.counters = slot.parked;
+  }
+  module.loaded = false;
+  ++module_changes;
+}
+
+// Returns the slot for the counters or guards at `address`: the one they had
+// before their library was unloaded, or a new one. Returns null if they are
+// registered already. Publish() completes the registration.
+Slot* Claim(TraceKind kind, uintptr_t address, size_t size) {
+  const LoadedObject object = ObjectAt(address);
+  const uint64_t path_hash = HashPath(object.path);
+  Slot* const end = slots + slot_count.load();
+  Slot* slot = end;
+  for (Slot* known = slots; known != end; ++known) {
+    Module& module = known->module;
+    if (module.loaded && module.address_in_object == address) {
+      latest = &module;
+      return nullptr;
+    }
+    if (!module.loaded && module.kind == kind && module.size == size &&
+        known->path_hash == path_hash) {
+      slot = known;
+    }
+  }
+  if (slot == slots + kMaxModules) {
+    Refuse("ERROR: more than 4096 instrumented libraries; instrument fewer\n");
+  }
+  slot->path_hash = path_hash;
+  Module& module = slot->module;
+  module.kind = kind;
+  module.size = size;
+  module.address_in_object = address;
+  module.pc_table = nullptr;
+  module.control_flow = module.control_flow_end = nullptr;
+  if (!object.is_executable()) CallOnUnload(object, OnUnload, slot);
+  return slot;
+}
+
+void Publish(Slot& slot) {
+  slot.module.loaded = true;
+  ++slot.module.load_count;
+  latest = &slot.module;
+  if (&slot == slots + slot_count.load()) ++slot_count;
+  ++module_changes;
+}
+
+void RegisterCounters(uint8_t* begin, uint8_t* end) {
+  if (begin == end) return;
+  Slot* slot = Claim(TraceKind::kInlineCounters,
+                     reinterpret_cast<uintptr_t>(begin), end - begin);
+  if (slot == nullptr) return;
+  if (slot->parked != nullptr) MoveCounts(slot->parked, begin, end - begin);
+  slot->module.counters = begin;
+  Publish(*slot);
+}
+
+void RegisterGuards(uint32_t* begin, uint32_t* end) {
+  if (begin == end) return;
+  Slot* slot = Claim(TraceKind::kGuards, reinterpret_cast<uintptr_t>(begin),
+                     end - begin);
+  if (slot == nullptr) return;
+  Module& module = slot->module;
+  if (guard_pcs == nullptr) {
+    guard_pcs = MapZeroed<uintptr_t>(kMaxGuards);
+    guard_counters = MapZeroed<uint8_t>(kMaxGuards);
+  }
+  if (module.counters == nullptr) {
+    if (module.size > kMaxGuards - guards_used) {
+      Refuse("ERROR: more than 67 million guards; instrument less code\n");
+    }
+    module.counters = guard_counters + guards_used;
+    module.seen_pcs = guard_pcs + guards_used;
+    guards_used += module.size;
+  }
+  const uint32_t first = module.counters - guard_counters;
+  for (uint32_t i = 0; i < module.size; ++i) {
+    begin[i] = (first + i) | kPcUnknown;
+  }
+  Publish(*slot);
+}
+
+void RegisterHashedPcs() {
+  if (hashed_pcs_registered.exchange(true)) return;
+  Slot* slot = Claim(TraceKind::kHashedPcs,
+                     reinterpret_cast<uintptr_t>(hashed_pcs), kMaxHashedPcs);
+  slot->module.counters = hashed_pc_counters;
+  slot->module.seen_pcs = hashed_pcs;
+  Publish(*slot);
+}
+
+}  // namespace
+
+size_t ModuleCount() { return slot_count.load(); }
+const Module& GetModule(size_t index) { return slots[index].module; }
+
+CEREBRO_HOOK void __sanitizer_cov_8bit_counters_init(uint8_t* begin,
+                                                     uint8_t* end) {
+  RegisterCounters(begin, end);
+}
+
+// A flag is a counter that stops at 1.
+CEREBRO_HOOK void __sanitizer_cov_bool_flag_init(uint8_t* begin, uint8_t* end) {
+  RegisterCounters(begin, end);
+}
+
+CEREBRO_HOOK void __sanitizer_cov_trace_pc_guard_init(uint32_t* begin,
+                                                      uint32_t* end) {
+  RegisterGuards(begin, end);
+}
+
+// A table of another length mixes the rows of differently instrumented
+// objects, and cannot be lined up with the counters.
+CEREBRO_HOOK void __sanitizer_cov_pcs_init(const PcEntry* begin,
+                                           const PcEntry* end) {
+  if (latest != nullptr && latest->size == static_cast<size_t>(end - begin)) {
+    latest->pc_table = begin;
+  }
+}
+
+CEREBRO_HOOK void __sanitizer_cov_cfs_init(const uintptr_t* begin,
+                                           const uintptr_t* end) {
+  if (latest == nullptr) return;
+  latest->control_flow = begin;
+  latest->control_flow_end = end;
+}
+
+CEREBRO_HOOK void __sanitizer_cov_trace_pc_guard(uint32_t* guard) {
+  uint32_t index = *guard;
+  if (__builtin_expect((index & kPcUnknown) != 0, 0)) {
+    *guard = index &= ~kPcUnknown;
+    guard_pcs[index] = CEREBRO_CALLER_PC() - 1;
+  }
+  ++guard_counters[index];
+}
+
+CEREBRO_HOOK void __sanitizer_cov_trace_pc() {
+  const uintptr_t pc = CEREBRO_CALLER_PC() - 1;
+  const uint32_t index = hashed_pc_numbers.Number(pc);
+  if (index == hashed_pc_numbers.kFull) return;
+  if (__builtin_expect(hashed_pcs[index] == 0, 0)) {
+    hashed_pcs[index] = pc;
+    RegisterHashedPcs();
+  }
+  ++hashed_pc_counters[index];
+}
+
+CEREBRO_HOOK void __sanitizer_cov_stack_depth() {
+  const auto frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  if (frame < __sancov_lowest_stack) __sancov_lowest_stack = frame;
+}
+
+}  // namespace cerebro::hooks

@@ -1,0 +1,13 @@
+// The state that several kinds of hook share.
+
+#include "sancov-hooks/malloc_limit.h"
+#include "sancov-hooks/sites.h"
+
+namespace cerebro::hooks {
+
+std::atomic<uint8_t> cerebro_hook_mode;
+MallocLimit cerebro_malloc_limit = {SIZE_MAX, nullptr};
+AddressTable<kMaxSites> sites;
+uint64_t hook_calls;
+
+}  // namespace cerebro::hooks

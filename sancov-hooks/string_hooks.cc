@@ -1,0 +1,143 @@
+#include "sancov-hooks/string_hooks.h"
+
+#include "sancov-hooks/compare_log.h"
+#include "sancov-hooks/sites.h"
+
+namespace cerebro::hooks {
+namespace {
+
+constexpr size_t kMaxLength = StringCompare::kMaxLength;
+constexpr uintptr_t kPageSize = 4096;
+
+// Volatile reads keep the compiler from turning loops into libc calls.
+using Bytes = const volatile uint8_t*;
+
+struct Operand {
+  Bytes bytes;
+  size_t size;
+};
+
+Operand Block(const void* bytes, size_t size) {
+  return {static_cast<Bytes>(bytes), size < kMaxLength ? size : kMaxLength};
+}
+
+// A compare stops at the first difference, so the text behind it need not be
+// terminated or even mapped. Past `proven` bytes, reading stays in the page.
+Operand Text(const char* text, size_t limit, size_t proven) {
+  Operand operand = Block(text, limit);
+  const auto address = reinterpret_cast<uintptr_t>(text);
+  size_t size = 0;
+  while (size < operand.size &&
+         (size < proven || (address + size) % kPageSize != 0) &&
+         operand.bytes[size] != 0) {
+    ++size;
+  }
+  operand.size = size;
+  return operand;
+}
+
+size_t CommonPrefix(Operand a, Operand b) {
+  size_t size = 0;
+  while (size < a.size && size < b.size && a.bytes[size] == b.bytes[size]) {
+    ++size;
+  }
+  return size;
+}
+
+uint64_t Digest(Operand operand) {
+  uint64_t digest = operand.size;
+  for (size_t i = 0; i < operand.size; ++i) {
+    digest = digest * 131 + operand.bytes[i];
+  }
+  return digest;
+}
+
+void Copy(Operand from, StringCompare::Operand& to) {
+  to.address = reinterpret_cast<uintptr_t>(from.bytes);
+  to.size = from.size;
+  for (size_t i = 0; i < from.size; ++i) to.bytes[i] = from.bytes[i];
+}
+
+void OnStrings(void* caller, Operand a, Operand b, bool terminated) {
+  const auto pc = reinterpret_cast<uintptr_t>(caller);
+  if ((Mode() & kValueProfile) != 0) {
+    const size_t prefix = CommonPrefix(a, b);
+    const bool differ = prefix < a.size && prefix < b.size;
+    const int wrong_bits =
+        differ ? __builtin_popcount(a.bytes[prefix] ^ b.bytes[prefix]) : 0;
+    MarkValueProfile(pc + prefix / 14, prefix % 14 * 9 + wrong_bits);
+  }
+  if ((Mode() & kRecord) == 0) return;
+  const uint32_t site = sites.Number(pc);
+  if (!AdmitToLog(site, Digest(a) * 0x10001 + Digest(b))) return;
+  StringCompare* entry = compare_log.strings.Append();
+  if (entry == nullptr) return;
+  Copy(a, entry->operands[0]);
+  Copy(b, entry->operands[1]);
+  entry->site = site;
+  entry->terminated = terminated;
+}
+
+void OnTexts(void* pc, const char* a, const char* b, size_t limit) {
+  if (!StringHooksActive() || limit == 0) return;
+  size_t proven = 1;
+  while (proven < limit && proven < kMaxLength && a[proven - 1] != '\0' &&
+         a[proven - 1] == b[proven - 1]) {
+    ++proven;
+  }
+  const Operand first = Text(a, limit, proven);
+  const Operand second = Text(b, limit, proven);
+  OnStrings(pc, first, second, first.size < limit && second.size < limit);
+}
+
+void OnTextSearch(void* pc, const char* needle) {
+  if (!StringHooksActive()) return;
+  OnStrings(pc, {}, Text(needle, kMaxLength, kMaxLength), false);
+}
+
+}  // namespace
+}  // namespace cerebro::hooks
+
+namespace hooks = cerebro::hooks;
+
+void __sanitizer_weak_hook_memcmp(void* pc, const void* a, const void* b,
+                                  size_t size, int) {
+  if (!hooks::StringHooksActive() || size == 0) return;
+  hooks::OnStrings(pc, hooks::Block(a, size), hooks::Block(b, size), false);
+}
+
+void __sanitizer_weak_hook_strncmp(void* pc, const char* a, const char* b,
+                                   size_t limit, int) {
+  hooks::OnTexts(pc, a, b, limit);
+}
+
+void __sanitizer_weak_hook_strncasecmp(void* pc, const char* a, const char* b,
+                                       size_t limit, int) {
+  hooks::OnTexts(pc, a, b, limit);
+}
+
+void __sanitizer_weak_hook_strcmp(void* pc, const char* a, const char* b, int) {
+  hooks::OnTexts(pc, a, b, SIZE_MAX);
+}
+
+void __sanitizer_weak_hook_strcasecmp(void* pc, const char* a, const char* b,
+                                      int) {
+  hooks::OnTexts(pc, a, b, SIZE_MAX);
+}
+
+void __sanitizer_weak_hook_strstr(void* pc, const char*, const char* needle,
+                                  char*) {
+  hooks::OnTextSearch(pc, needle);
+}
+
+void __sanitizer_weak_hook_strcasestr(void* pc, const char*, const char* needle,
+                                      char*) {
+  hooks::OnTextSearch(pc, needle);
+}
+
+void __sanitizer_weak_hook_memmem(void* pc, const void*, size_t,
+                                  const void* needle, size_t needle_size,
+                                  void*) {
+  if (!hooks::StringHooksActive()) return;
+  hooks::OnStrings(pc, {}, hooks::Block(needle, needle_size), false);
+}
