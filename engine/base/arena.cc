@@ -1,0 +1,89 @@
+#include "engine/base/arena.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+
+#include "engine/base/log.h"
+
+namespace cerebro::arena {
+namespace {
+
+// Each block is preceded by its size, which includes this header.
+constexpr size_t kHeaderSize = sizeof(size_t);
+constexpr size_t kAlignment = 16;
+constexpr size_t kLargestPooledBlock = size_t{64} << 10;
+constexpr size_t kChunkSize = size_t{1} << 20;
+
+struct FreeBlock {
+  FreeBlock* next;
+};
+
+FreeBlock* free_lists[kLargestPooledBlock / kAlignment + 1];
+char* chunk_next;
+size_t chunk_left;
+size_t held_bytes;
+size_t peak_bytes;
+
+// Returns where the first header goes, so that the block after it is aligned.
+char* Map(size_t size) {
+  void* memory = mmap(nullptr, size + kHeaderSize, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) {
+    Log("ERROR: the engine cannot get %d bytes of memory; raise ulimit -v or "
+        "lower -max_len\n",
+        size);
+    _exit(1);
+  }
+  held_bytes += size;
+  peak_bytes = std::max(peak_bytes, held_bytes);
+  return static_cast<char*>(memory) + kHeaderSize;
+}
+
+// Eight sizes for each doubling waste at most an eighth.
+size_t RoundUp(size_t size) {
+  const size_t step = std::max(kAlignment, std::bit_floor(size) / 8);
+  return (size + step - 1) & ~(step - 1);
+}
+
+}  // namespace
+
+void* Allocate(size_t size) {
+  size += kHeaderSize;
+  char* header = nullptr;
+  if (size > kLargestPooledBlock) {
+    header = Map(size);
+  } else {
+    size = RoundUp(size);
+    if (FreeBlock* block = free_lists[size / kAlignment]) {
+      free_lists[size / kAlignment] = block->next;
+      return block;
+    }
+    if (chunk_left < size) chunk_next = Map(chunk_left = kChunkSize);
+    header = chunk_next;
+    chunk_next += size;
+    chunk_left -= size;
+  }
+  *reinterpret_cast<size_t*>(header) = size;
+  return header + kHeaderSize;
+}
+
+void Free(void* block) {
+  if (block == nullptr) return;
+  const size_t size = static_cast<size_t*>(block)[-1];
+  if (size > kLargestPooledBlock) {
+    munmap(static_cast<char*>(block) - 2 * kHeaderSize, size + kHeaderSize);
+    held_bytes -= size;
+    return;
+  }
+  auto* freed = static_cast<FreeBlock*>(block);
+  freed->next = free_lists[size / kAlignment];
+  free_lists[size / kAlignment] = freed;
+}
+
+size_t PeakBytes() { return peak_bytes; }
+
+}  // namespace cerebro::arena

@@ -1,0 +1,22 @@
+#ifndef CEREBRO_ENGINE_BASE_ARENA_H_
+#define CEREBRO_ENGINE_BASE_ARENA_H_
+
+#include <cstddef>
+
+// The engine's own heap. Sharing malloc with the target would expose the
+// engine to the target's heap corruption and held locks, show its allocations
+// to the sanitizers, and hide how much of the process's memory is the
+// target's. Not thread-safe: the engine has one thread.
+
+namespace cerebro::arena {
+
+// Aligned to 16 bytes. Ends the process if there is no memory.
+void* Allocate(size_t size);
+void Free(void* block);
+
+// The most memory that the arena has held at any time.
+size_t PeakBytes();
+
+}  // namespace cerebro::arena
+
+#endif  // CEREBRO_ENGINE_BASE_ARENA_H_

@@ -1,0 +1,76 @@
+#ifndef CEREBRO_ENGINE_BASE_FILES_H_
+#define CEREBRO_ENGINE_BASE_FILES_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+
+namespace cerebro {
+
+inline constexpr int kMaxFolderDepth = 200;
+
+// "<action> '<path>': <the system's text for errno>".
+absl::Status SystemError(absl::string_view action, absl::string_view path);
+
+// Retries short and interrupted writes. Safe in a signal handler.
+bool WriteAll(int descriptor, absl::string_view bytes);
+
+enum class PathKind { kMissing, kDirectory, kFile };
+// Follows links. Anything that exists and is not a directory is a file.
+PathKind KindOfPath(const std::string& path);
+// 0 if there is no such file.
+uint64_t FileSize(const std::string& path);
+
+std::string JoinPath(absl::string_view directory, absl::string_view name);
+// "." for a bare name. For "a/b/" it is "a/b".
+std::string DirectoryOf(absl::string_view path);
+std::string CurrentDirectory();
+// Resolves no links, and keeps a trailing slash.
+std::string AbsolutePath(absl::string_view path);
+std::string TemporaryDirectory();
+std::string ExecutablePath();
+
+absl::Status CreateDirectories(const std::string& path);
+
+// Reads at most `limit` bytes and ignores the rest.
+absl::StatusOr<std::string> ReadFileStart(const std::string& path,
+                                          size_t limit);
+// Refuses a file of more than `limit` bytes.
+absl::StatusOr<std::string> ReadFile(const std::string& path, size_t limit);
+
+// Gives `path` its content in one step: whatever happens to the process or the
+// disk, no part-written file appears under that name.
+absl::Status WriteFileAtomically(const std::string& path,
+                                 absl::string_view content);
+
+struct FileEntry {
+  std::string path;
+  uint64_t size;
+};
+
+struct FileListing {
+  std::vector<FileEntry> files;
+  // Why an entry that a user would expect to be listed is not.
+  std::vector<std::string> warnings;
+};
+
+// Lists the regular files below `directory`, in the order of their names. Dot
+// directories and unfinished files of WriteFileAtomically() are left out.
+// So are the paths for which `skip` holds, without a look at the disk.
+absl::StatusOr<FileListing> ListFiles(
+    const std::string& directory,
+    absl::FunctionRef<bool(absl::string_view path)> skip =
+        [](absl::string_view) { return false; });
+
+// Forty lower-case hexadecimal digits.
+std::string Sha1(absl::string_view content);
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_BASE_FILES_H_

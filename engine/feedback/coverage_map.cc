@@ -1,0 +1,149 @@
+#include "engine/feedback/coverage_map.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "engine/base/random.h"
+#include "sancov-hooks/compare_log.h"
+
+extern "C" {
+__attribute__((weak)) extern uint8_t __start___libfuzzer_extra_counters[];
+__attribute__((weak)) extern uint8_t __stop___libfuzzer_extra_counters[];
+}
+
+namespace cerebro {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+constexpr size_t kPadding = kScanBlockSize;
+
+// The auxiliary counters are the value profile, the extra counters, and one
+// block for the stack, in that order and whether in use or not.
+size_t ExtraCounterCount() {
+  return __stop___libfuzzer_extra_counters - __start___libfuzzer_extra_counters;
+}
+size_t StackBlockOffset() {
+  return hooks::kValueProfileSize + ExtraCounterCount();
+}
+
+}  // namespace
+
+CoverageMap::CoverageMap(const Options& options)
+    : options_(options),
+      scan_(VectorScan() != nullptr ? VectorScan() : ScanScalar),
+      buckets_(options.use_counters ? kHitCountBuckets : kSingleBucket),
+      seen_auxiliary_(StackBlockOffset() + kScanBlockSize + 2 * kPadding) {
+  FollowModules();
+}
+
+bool CoverageMap::HasExtraCounters() { return ExtraCounterCount() > 0; }
+
+void CoverageMap::FollowModules() {
+  module_changes_ = hooks::module_changes.load();
+  const size_t module_count = hooks::ModuleCount();
+  size_t edges = 0;
+  for (size_t i = 0; i < module_count; ++i) edges += hooks::GetModule(i).size;
+  seen_edges_.resize(std::max(seen_edges_.size(), edges + 2 * kPadding));
+
+  regions_.clear();
+  int32_t first = 0;
+  for (size_t i = 0; i < module_count; ++i) {
+    const hooks::Module& module = hooks::GetModule(i);
+    regions_.push_back(
+        {module.counters, module.size, &seen_edges_[kPadding + first], first});
+    first += module.size;
+  }
+  const auto add_auxiliary = [this](uint8_t* counters, size_t size,
+                                    size_t offset) {
+    regions_.push_back({counters, size, &seen_auxiliary_[kPadding + offset],
+                        static_cast<int32_t>(kFirstAuxiliaryCounter + offset)});
+  };
+  if (options_.use_value_profile) {
+    add_auxiliary(hooks::value_profile, hooks::kValueProfileSize, 0);
+  }
+  if (HasExtraCounters()) {
+    add_auxiliary(__start___libfuzzer_extra_counters, ExtraCounterCount(),
+                  hooks::kValueProfileSize);
+  }
+
+  size_t blocks = 2;  // The stack's, and the scan's spare.
+  for (const CounterRegion& region : regions_) {
+    blocks += region.size / kScanBlockSize + 2;
+  }
+  hit_indices_.resize(blocks);
+  hit_buckets_.resize(blocks * kScanBlockSize);
+  hits_.first_indices = hit_indices_.data();
+  hits_.buckets = hit_buckets_.data();
+}
+
+bool CoverageMap::ScanStack(size_t stack_bytes) {
+  // Four steps for each doubling.
+  const int doublings = std::bit_width(stack_bytes / kShallowStackBytes) - 1;
+  const size_t quarter = (stack_bytes >> doublings) / (kShallowStackBytes / 4);
+  const size_t step = std::min(doublings * 4 + quarter % 4, kScanBlockSize - 1);
+  const uint32_t first = kFirstAuxiliaryCounter + StackBlockOffset();
+  uint8_t* buckets = hits_.buckets + hits_.size * kScanBlockSize;
+  std::memset(buckets, 0, kScanBlockSize);
+  buckets[step] = 1;
+  hits_.first_indices[hits_.size++] = first;
+  return SeenBuckets(first + step) == 0;
+}
+
+void CoverageMap::ClearCounters() {
+  if (modules_changed()) FollowModules();
+  for (const CounterRegion& region : regions_) {
+    std::memset(region.counters, 0, region.size);
+  }
+}
+
+// Blocks of neighbouring regions can overlap and be out of order by less than
+// a block, so a search narrows the candidates and each of those is tried.
+bool CoverageMap::WasHit(Feature feature) const {
+  const auto counter = static_cast<int32_t>(CounterOf(feature));
+  constexpr int32_t kBlock = kScanBlockSize;
+  const int32_t* const begin = hits_.first_indices;
+  const int32_t* const end = begin + hits_.size;
+  for (const int32_t* at = std::lower_bound(begin, end, counter - 2 * kBlock);
+       at != end && *at < counter + kBlock; ++at) {
+    const uint32_t offset = counter - *at;
+    if (offset < kScanBlockSize &&
+        hits_.buckets[(at - begin) * kBlock + offset] == BucketBitOf(feature)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+uint64_t CoverageMap::Signature() const {
+  uint64_t signature = 0;
+  ForEachHit([&signature](Feature feature) {
+    if (IsEdge(CounterOf(feature))) {
+      signature += Mix(feature ^ 0x5851F42D4C957F2D, 0x9E3779B97F4A7C15);
+    }
+  });
+  return signature;
+}
+
+uint8_t CoverageMap::SeenBuckets(uint32_t counter) const {
+  const std::vector<uint8_t>& seen =
+      IsEdge(counter) ? seen_edges_ : seen_auxiliary_;
+  const size_t at = kPadding + counter % kFirstAuxiliaryCounter;
+  return at < seen.size() ? seen[at] : 0;
+}
+
+void CoverageMap::MarkCovered(Feature feature) {
+  if (IsCovered(feature)) return;
+  const uint32_t counter = CounterOf(feature);
+  std::vector<uint8_t>& seen = IsEdge(counter) ? seen_edges_ : seen_auxiliary_;
+  const size_t at = kPadding + counter % kFirstAuxiliaryCounter;
+  if (at + kPadding >= seen.size()) {
+    seen.resize(2 * (at + kPadding));
+    FollowModules();
+  }
+  covered_edges_ += IsEdge(counter) && seen[at] == 0;
+  ++covered_features_;
+  seen[at] |= BucketBitOf(feature);
+}
+
+}  // namespace cerebro

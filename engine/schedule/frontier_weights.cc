@@ -1,0 +1,77 @@
+#include "engine/schedule/frontier_weights.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "engine/base/tune.h"
+
+namespace cerebro {
+namespace {
+
+// A new hit count is worth this much of a new edge.
+TUNE(kHitCountWorth, 0.1);
+// Added to an edge's sampled hits, so that the first few do not count much.
+TUNE(kPriorHits, 4);
+// This much potential counts like one uncovered edge.
+TUNE(kPotentialPerEdge, 4);
+TUNE(kShareExp, 0.5);
+TUNE(kRarityExp, 1);
+TUNE(kWeightExp, 0.5);
+
+}  // namespace
+
+void FrontierWeights::SetFunctions(std::vector<uint32_t> edge_counts) {
+  edge_counts_ = std::move(edge_counts);
+  covered_edges_.resize(std::max(covered_edges_.size(), edge_counts_.size()));
+}
+
+void FrontierWeights::Add(std::vector<Claim> claims) {
+  for (const Claim& claim : claims) {
+    if (claim.edge == Claim::kNoEdge) continue;
+    if (claim.edge >= sampled_hits_.size()) {
+      sampled_hits_.resize(claim.edge + 1);
+    }
+    if (claim.function == kNoFunction || !claim.is_new_edge) continue;
+    if (claim.function >= covered_edges_.size()) {
+      covered_edges_.resize(claim.function + 1);
+    }
+    ++covered_edges_[claim.function];
+  }
+  seeds_.push_back({std::move(claims)});
+}
+
+double FrontierWeights::Share(FunctionId function,
+                              const PotentialTable& potentials) const {
+  if (function >= edge_counts_.size()) return 1;
+  const double covered = std::max<uint32_t>(1, covered_edges_[function]);
+  const double uncovered = std::max(0.0, edge_counts_[function] - covered) +
+                           potentials.Potential(function) / kPotentialPerEdge;
+  return std::pow(0.1 + uncovered / covered, kShareExp);
+}
+
+double FrontierWeights::Weight(SeedId id,
+                               const PotentialTable& potentials) const {
+  const Seed& seed = seeds_[id];
+  const double own_hits = static_cast<double>(seed.runs) / kSamplingInterval;
+  // A seed that -keep_seed kept may claim nothing.
+  if (seed.claims.empty()) {
+    return std::pow(kHitCountWorth / (kPriorHits + own_hits), kWeightExp);
+  }
+  double sum = 0;
+  FunctionId function = kNoFunction;
+  double share = 1;
+  for (const Claim& claim : seed.claims) {
+    if (claim.function != function) {
+      function = claim.function;
+      share = Share(function, potentials);
+    }
+    const double hits =
+        claim.edge != Claim::kNoEdge ? sampled_hits_[claim.edge] : own_hits;
+    sum += (claim.is_new_edge ? 1 : kHitCountWorth) * share /
+           std::pow(kPriorHits + hits, kRarityExp);
+  }
+  return std::pow(sum, kWeightExp);
+}
+
+}  // namespace cerebro

@@ -1,0 +1,131 @@
+#ifndef CEREBRO_ENGINE_SCHEDULE_SCHEDULER_H_
+#define CEREBRO_ENGINE_SCHEDULE_SCHEDULER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+#include "analyzer/model/program_model.h"
+#include "engine/schedule/frontier_weights.h"
+#include "engine/schedule/function_set.h"
+#include "engine/schedule/pareto_sorter.h"
+#include "engine/schedule/potential_table.h"
+
+namespace cerebro {
+
+enum class Schedule {
+  kBase,       // In the order found, with AFL's energy.
+  kMoo,        // Pareto order.
+  kPotential,  // Energy by eq. 11.
+  kPaper,      // Both.
+  kCerebro,    // Pareto order, and energy by FrontierWeights.
+};
+
+// What one run of a seed showed.
+struct SeedTrace {
+  uint32_t size = 0;
+  uint32_t cost = 0;
+  uint32_t edges = 0;
+  std::vector<FunctionId> functions;  // Rising.
+};
+
+struct Turn {
+  SeedId seed;
+  uint32_t energy;      // The number of mutants.
+  uint32_t max_energy;  // Each find doubles the energy, up to this.
+};
+
+// Decides which seed to fuzz next and for how long. It reads no clock and
+// draws no random numbers.
+class Scheduler {
+ public:
+  struct Options {
+    Schedule schedule = Schedule::kCerebro;
+    double score_factor = 1;  // s_f of eq. 11.
+  };
+
+  struct SeedReport {
+    Objectives objectives;
+    int32_t rank;
+    double potential;
+    double score;  // i_s of eq. 11.
+    uint64_t runs;
+  };
+
+  explicit Scheduler(const Options& options);
+
+  // May be called again as more of the program becomes known; function ids
+  // must keep their meaning. Ids beyond the model score nothing.
+  void SetProgram(const ProgramModel& program);
+
+  SeedId Add(const SeedTrace& trace, std::vector<Claim> claims, uint32_t depth);
+
+  // For a seed that a smaller one with the same claims has replaced.
+  void Update(SeedId seed, const SeedTrace& trace);
+
+  // There must be a seed.
+  Turn Next();
+
+  void NoteRuns(SeedId seed, uint64_t runs);
+  void NoteSampledHit(uint32_t edge) { frontier_.NoteSampledHit(edge); }
+  bool wants_samples() const { return options_.schedule == Schedule::kCerebro; }
+
+  // Scales the seed's energy from now on, since its mutants waste time: they
+  // keep crashing, or are far slower than their counted cost says.
+  void Damp(SeedId seed, double factor);
+
+  size_t size() const { return seeds_.size(); }
+  uint32_t cycle() const;
+  ParetoSorter::QueueSizes queue_sizes() const;
+  const PotentialTable& potentials() const { return potentials_; }
+  uint32_t CoveredEdges(FunctionId id) const {
+    return frontier_.CoveredEdges(id);
+  }
+  const FunctionSet& Functions(SeedId id) const { return seeds_[id].functions; }
+  uint32_t Cost(SeedId id) const { return seeds_[id].objectives.cost; }
+  // Against the geometric mean.
+  double RelativeCost(SeedId id) const;
+  SeedReport Report(SeedId seed) const;
+
+ private:
+  struct Seed {
+    Objectives objectives;
+    FunctionSet functions;
+    uint32_t depth = 0;
+    uint32_t handicap = 0;
+    float damping = 1;
+    float weight = 0;  // Its part of weight_sum_.
+  };
+
+  bool uses_sorter() const;
+  void Hold(Seed& seed, const SeedTrace& trace);
+  void Release(const Seed& seed);
+  double CombinedScore(const Seed& seed) const;
+  void Reweigh(SeedId seed);
+  SeedId NextInCycle();
+  Turn PaperTurn(SeedId seed);
+  Turn FrontierTurn();
+
+  const Options options_;
+  std::vector<Seed> seeds_;
+  PotentialTable potentials_;
+  FrontierWeights frontier_;
+  ParetoSorter sorter_;
+
+  // For the schedules that take seeds in the order found.
+  SeedId next_in_order_ = 0;
+  uint32_t cycle_in_order_ = 1;
+
+  std::deque<SeedId> urgent_;  // Get a turn ahead of the cycle.
+  uint64_t turns_ = 0;
+  uint64_t next_full_reweigh_ = 0;
+  double weight_sum_ = 0;
+  double cost_sum_ = 0;
+  double log_cost_sum_ = 0;
+  double edge_sum_ = 0;
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_SCHEDULE_SCHEDULER_H_
