@@ -1,0 +1,82 @@
+#ifndef CEREBRO_ENGINE_MUTATE_COMPARE_SOLVER_H_
+#define CEREBRO_ENGINE_MUTATE_COMPARE_SOLVER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/string_view.h"
+#include "engine/base/random.h"
+#include "engine/mutate/edit.h"
+#include "sancov-hooks/compare_log.h"
+
+namespace cerebro {
+
+// Input-to-state replacement: where the target compared a piece of its input
+// with some value, proposes inputs that hold that value instead. Remembers
+// which compares have been met or tried in vain, and spends little on those.
+class CompareSolver {
+ public:
+  struct Patch {
+    uint32_t position;
+    uint32_t old_size;
+    std::string bytes;
+  };
+
+  struct Attempt {
+    std::vector<Patch> patches;  // They do not overlap.
+    // The other operand may itself depend on the input, as a checksum does.
+    bool on_coloured_input;
+
+    std::string Apply(absl::string_view original,
+                      absl::string_view coloured) const;
+  };
+
+  struct Plan {
+    std::vector<Attempt> attempts;
+    std::vector<OperandHint> hints;  // For havoc on this seed.
+  };
+
+  struct Options {
+    // Tells whether an address lies in the program's constants.
+    bool (*is_constant)(uintptr_t);
+    bool use_searches = true;  // Learn from strstr() and its kin too.
+  };
+
+  CompareSolver(const Options& options, Random& random, EditSources& sources);
+
+  // `log` is from a run of `coloured`. Also adds tokens and hints to the
+  // sources.
+  Plan Study(const hooks::CompareLog& log, absl::string_view original,
+             absl::string_view coloured);
+
+  // For a target that decodes its input first, so that operands show only in
+  // what a custom mutator passes to LLVMFuzzerMutate: turns compares with
+  // constants into hints, whether or not they can be traced to the input.
+  void LearnBlindly(const hooks::CompareLog& log);
+
+ private:
+  class Survey;
+
+  // One compare site with one value to meet.
+  struct Goal {
+    uint16_t tries = 0;
+    bool met = false;
+  };
+
+  // Returns the hint, which joins the recent ones, unless it is too long.
+  std::optional<OperandHint> AddHint(uint32_t position, absl::string_view found,
+                                     absl::string_view wanted);
+
+  const Options options_;
+  Random& random_;
+  EditSources& sources_;
+  absl::flat_hash_map<uint64_t, Goal> goals_;
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_MUTATE_COMPARE_SOLVER_H_

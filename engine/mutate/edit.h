@@ -1,0 +1,121 @@
+#ifndef CEREBRO_ENGINE_MUTATE_EDIT_H_
+#define CEREBRO_ENGINE_MUTATE_EDIT_H_
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "engine/base/random.h"
+#include "engine/mutate/vocabulary.h"
+
+namespace cerebro {
+
+// A value that the target read from an input, and what it compared it with.
+struct OperandHint {
+  static constexpr size_t kMaxSize = 16;
+
+  uint32_t position;  // Where `found` was in that input.
+  uint8_t found_size;
+  uint8_t wanted_size;
+  char found[kMaxSize];
+  char wanted[kMaxSize];
+};
+
+// What edits draw on.
+struct EditSources {
+  Vocabulary vocabulary;
+  // A sample of the hints of all seeds, leaning to the latest.
+  std::vector<OperandHint> recent_hints;
+  // Those of the seed being mutated, or null.
+  const std::vector<OperandHint>* seed_hints = nullptr;
+  // Inputs to splice from, or null.
+  const std::vector<std::string>* donors = nullptr;
+};
+
+// An input being mutated in place. Its size never passes `limit`.
+class Edit {
+ public:
+  static constexpr size_t kNoFocus = SIZE_MAX;
+
+  Edit(uint8_t* data, size_t size, size_t limit, size_t focus, Random& random,
+       EditSources& sources)
+      : data(data),
+        size(size),
+        limit(limit),
+        focus(focus),
+        random(random),
+        sources(sources) {}
+
+  // Returns an offset up to `last`, often near the focus, and moves the focus
+  // there: edits that belong together are usually close.
+  size_t Position(size_t last) {
+    const uint64_t bits = random.Next();
+    const size_t near = focus + (bits >> 8 & 31) - 12;
+    const size_t anywhere = (bits >> 32) * (last + 1) >> 32;
+    const bool stay = (bits & 3) == 0 && focus != kNoFocus && near <= last;
+    return focus = stay ? near : anywhere;
+  }
+
+  // Returns a length from 1 to `most`, which is above 0. Each doubling is
+  // about as likely as the one before, up to 64; long blocks are rare.
+  size_t Length(size_t most) {
+    const uint64_t bits = random.Next();
+    const size_t scale = (bits & 31) == 0 ? size_t{128} << (bits >> 8 & 7)
+                                          : size_t{2} << (bits >> 8 & 255) % 6;
+    return 1 + ((bits >> 32) * std::min(most, scale) >> 32);
+  }
+
+  size_t room() const { return limit - size; }
+  absl::string_view text() const {
+    return {reinterpret_cast<const char*>(data), size};
+  }
+
+  // Makes the `old_length` bytes at `at` into `new_length` unspecified ones.
+  // Returns false, and changes nothing, if the result is empty or too long.
+  bool Resize(size_t at, size_t old_length, size_t new_length) {
+    const size_t new_size = size - old_length + new_length;
+    if (new_size > limit || new_size == 0) return false;
+    if (old_length != new_length) {
+      std::memmove(data + at + new_length, data + at + old_length,
+                   size - at - old_length);
+    }
+    size = new_size;
+    focus = at;
+    return true;
+  }
+
+  // As Resize(). `bytes` must not lie in the input.
+  bool Replace(size_t at, size_t length, absl::string_view bytes) {
+    if (!Resize(at, length, bytes.size())) return false;
+    std::memcpy(data + at, bytes.data(), bytes.size());
+    return true;
+  }
+
+  // Returns another input, or nothing if there is none.
+  absl::string_view Donor() {
+    if (sources.donors == nullptr || sources.donors->empty()) return {};
+    return random.Pick(*sources.donors);
+  }
+
+  // Returns a token, or nothing if there is none.
+  absl::string_view Token() {
+    token = sources.vocabulary.Pick(random);
+    return token != nullptr ? token->bytes : absl::string_view();
+  }
+
+  uint8_t* const data;
+  size_t size;
+  const size_t limit;
+  size_t focus;
+  Random& random;
+  EditSources& sources;
+  Vocabulary::Token* token = nullptr;  // The last one used.
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_MUTATE_EDIT_H_

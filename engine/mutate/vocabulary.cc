@@ -1,0 +1,69 @@
+#include "engine/mutate/vocabulary.h"
+
+#include <algorithm>
+
+#include "engine/mutate/characters.h"
+
+namespace cerebro {
+namespace {
+
+constexpr size_t kMaxLearnedPerSource = 16384;
+constexpr size_t kMaxWholeStringLength = 32;
+constexpr size_t kMaxWordLength = 32;
+constexpr size_t kSourceWeights[Vocabulary::kSourceCount] = {4, 2, 3, 2};
+
+}  // namespace
+
+Vocabulary::Token* Vocabulary::Add(Source source, absl::string_view bytes) {
+  if (const auto known = known_.find(bytes); known != known_.end()) {
+    return known->second;
+  }
+  if (bytes.empty() ||
+      (source != kUser && size(source) >= kMaxLearnedPerSource)) {
+    return nullptr;
+  }
+  Token& token = tokens_.emplace_back(Token{std::string(bytes), source});
+  known_.emplace(token.bytes, &token);
+  Enlist(source, token);
+  return &token;
+}
+
+void Vocabulary::AddImageString(absl::string_view text) {
+  // Sentences and format strings are messages, not input.
+  if (text.size() <= kMaxWholeStringLength &&
+      text.find('%') == absl::string_view::npos &&
+      std::count(text.begin(), text.end(), ' ') < 2) {
+    Add(kImage, text);
+  }
+  for (size_t begin = 0, end = 0; begin < text.size(); begin = end + 1) {
+    for (end = begin; end < text.size() && IsWordByte(text[end]);) ++end;
+    const bool is_conversion = begin > 0 && text[begin - 1] == '%';
+    if (end - begin >= 2 && end - begin <= kMaxWordLength && !is_conversion) {
+      Add(kImage, text.substr(begin, end - begin));
+    }
+  }
+}
+
+Vocabulary::Token* Vocabulary::Pick(Random& random) {
+  if (draw_.empty()) return nullptr;
+  const std::vector<Token*>& list = lists_[random.Pick(draw_)];
+  // The latest tokens belong to the code that was reached last.
+  constexpr size_t kLatest = 64;
+  if (list.size() > kLatest && list[0]->source != kUser && random.OneIn(4)) {
+    return list[list.size() - 1 - random.Below(kLatest)];
+  }
+  return random.Pick(list);
+}
+
+void Vocabulary::Reward(Token& token) {
+  if (token.finds++ == 0 && token.source != kUser) Enlist(kProven, token);
+}
+
+void Vocabulary::Enlist(Source source, Token& token) {
+  if (lists_[source].empty()) {
+    draw_.insert(draw_.end(), kSourceWeights[source], source);
+  }
+  lists_[source].push_back(&token);
+}
+
+}  // namespace cerebro

@@ -1,0 +1,62 @@
+#ifndef CEREBRO_ENGINE_MUTATE_VOCABULARY_H_
+#define CEREBRO_ENGINE_MUTATE_VOCABULARY_H_
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/string_view.h"
+#include "engine/base/random.h"
+
+namespace cerebro {
+
+// The byte strings that mutations put into inputs, by where they came from.
+class Vocabulary {
+ public:
+  enum Source : uint8_t {
+    kUser,      // -dict.
+    kCompared,  // Strings and wide constants that the target compared with.
+    kImage,     // Text constants of covered functions, and the words in them.
+    kProven,    // Learned tokens that have led to a new edge.
+    kSourceCount,
+  };
+
+  struct Token {
+    std::string bytes;
+    Source source;
+    uint32_t finds = 0;
+  };
+
+  // Returns the token, which may be an old one; or null if it is empty, or is
+  // a learned one and its source is full.
+  Token* Add(Source source, absl::string_view bytes);
+
+  // Adds a text constant of the program if it is short, and each of its words.
+  void AddImageString(absl::string_view text);
+
+  // Returns null if there is no token. Tokens never move.
+  Token* Pick(Random& random);
+
+  // `token` was part of a mutant that hit a new edge.
+  void Reward(Token& token);
+
+  // The learned tokens that have led to finds: the recommended dictionary.
+  const std::vector<Token*>& proven() const { return lists_[kProven]; }
+  size_t size(Source source) const { return lists_[source].size(); }
+
+ private:
+  void Enlist(Source source, Token& token);
+
+  std::deque<Token> tokens_;
+  absl::flat_hash_map<absl::string_view, Token*> known_;
+  std::array<std::vector<Token*>, kSourceCount> lists_;
+  std::vector<Source> draw_;  // Each source that has tokens, by its weight.
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_MUTATE_VOCABULARY_H_
