@@ -1,0 +1,61 @@
+#ifndef CEREBRO_ENGINE_CORPUS_CORPUS_H_
+#define CEREBRO_ENGINE_CORPUS_CORPUS_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/string_view.h"
+#include "engine/feedback/feature.h"
+#include "engine/mutate/edit.h"
+#include "engine/schedule/objectives.h"
+
+namespace cerebro {
+
+// Names an input's content between processes. Never 0.
+uint64_t ContentHash(absl::string_view input);
+
+// The seeds in memory.
+class Corpus {
+ public:
+  struct Seed {
+    // The features that it was the first to hit. Each covered feature is
+    // claimed by exactly one seed, so a replacement has to hit only these.
+    std::vector<Feature> claims;
+    size_t focus = Edit::kNoFocus;  // Where it differs from its parent.
+    uint32_t depth = 0;
+    bool has_new_edge = false;
+    bool is_pinned = false;  // It is never replaced.
+    bool owns_file = false;  // This run wrote its file, and may delete it.
+    bool is_solved = false;  // Its compares have been studied.
+    std::vector<OperandHint> hints;
+  };
+
+  SeedId Add(std::string input, Seed seed);
+  void Replace(SeedId id, std::string input);
+
+  std::optional<SeedId> Find(uint64_t content_hash) const;
+
+  size_t size() const { return seeds_.size(); }
+  uint64_t total_bytes() const { return total_bytes_; }
+  size_t largest_ever() const { return largest_ever_; }
+
+  // Adding a seed invalidates references.
+  Seed& seed(SeedId id) { return seeds_[id]; }
+  const Seed& seed(SeedId id) const { return seeds_[id]; }
+  const std::vector<std::string>& inputs() const { return inputs_; }
+
+ private:
+  std::vector<std::string> inputs_;
+  std::vector<Seed> seeds_;
+  absl::flat_hash_map<uint64_t, SeedId> by_hash_;
+  uint64_t total_bytes_ = 0;
+  size_t largest_ever_ = 0;
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_CORPUS_CORPUS_H_

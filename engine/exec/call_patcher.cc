@@ -1,0 +1,119 @@
+#include "engine/exec/call_patcher.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "analyzer/binary/machine_code.h"
+#include "engine/exec/process_info.h"
+#include "sancov-hooks/modules.h"
+#include "sancov-hooks/sites.h"
+
+// From glibc 2.32 on: nonzero until a second thread is first created.
+extern "C" __attribute__((weak)) char __libc_single_threaded;
+
+namespace cerebro {
+namespace {
+
+constexpr uint8_t kTestOpcode = 0xA9;
+
+bool IsOnlyThread() {
+  return (&__libc_single_threaded != nullptr && __libc_single_threaded != 0) ||
+         ReadProcessState(getpid()).threads == 1;
+}
+
+}  // namespace
+
+CallPatcher::CallPatcher(bool enabled)
+    : enabled_(enabled && kCanReadMachineCode) {}
+
+void CallPatcher::RemoveCalls() {
+  if (!enabled_ || (calls_removed_ && sites_learned_ == hooks::sites.size())) {
+    return;
+  }
+  ForgetUnloadedCode();
+  if (!IsOnlyThread()) return GiveUp();
+  if (!calls_removed_) WriteAll(kTestOpcode);
+  calls_removed_ = true;
+  while (enabled_ && sites_learned_ < hooks::sites.size()) {
+    Learn(hooks::sites.Address(sites_learned_++));
+  }
+}
+
+void CallPatcher::RestoreCalls() {
+  if (!calls_removed_) return;
+  ForgetUnloadedCode();
+  WriteAll(kCallOpcode);
+  calls_removed_ = false;
+}
+
+size_t CallPatcher::site_count() const {
+  size_t count = 0;
+  for (const Segment& segment : segments_) count += segment.calls.size();
+  return count;
+}
+
+void CallPatcher::GiveUp() {
+  RestoreCalls();
+  segments_.clear();
+  enabled_ = false;
+}
+
+void CallPatcher::ForgetUnloadedCode() {
+  std::erase_if(segments_, [](const Segment& segment) {
+    const hooks::Module& module = hooks::GetModule(segment.module);
+    return !module.loaded || module.load_count != segment.load_count;
+  });
+}
+
+void CallPatcher::WriteAll(uint8_t opcode) {
+  for (const Segment& segment : segments_) {
+    for (uint8_t* call : segment.calls) *call = opcode;
+  }
+}
+
+// A hook's return address may follow something else than a call to it, as
+// after a tail call. So the instruction and its target are checked.
+void CallPatcher::Learn(uintptr_t return_address) {
+  const uintptr_t call = return_address - kCallSize;
+  Segment* segment = SegmentFor(call);
+  if (segment == nullptr || return_address > segment->end ||
+      ReadAt<uint8_t>(call) != kCallOpcode ||
+      !hooks::IsCompareHook(
+          FollowPlt(segment->object, RelativeTarget(call + 1)))) {
+    return;
+  }
+  if (segment->calls.empty()) {
+    const uintptr_t page = segment->begin & ~uintptr_t{4095};
+    if (mprotect(reinterpret_cast<void*>(page), segment->end - page,
+                 PROT_READ | PROT_WRITE | PROT_EXEC) != 0) {
+      return GiveUp();
+    }
+  }
+  *segment->calls.emplace_back(reinterpret_cast<uint8_t*>(call)) = kTestOpcode;
+}
+
+CallPatcher::Segment* CallPatcher::SegmentFor(uintptr_t call) {
+  for (Segment& segment : segments_) {
+    if (call >= segment.begin && call < segment.end) return &segment;
+  }
+  const hooks::LoadedObject object = hooks::ObjectAt(call);
+  const ElfW(Phdr)* code = object.SegmentOf(call);
+  if (code == nullptr || (code->p_flags & (PF_R | PF_X)) != (PF_R | PF_X)) {
+    return nullptr;
+  }
+  for (size_t i = 0; i < hooks::ModuleCount(); ++i) {
+    const hooks::Module& module = hooks::GetModule(i);
+    if (module.loaded &&
+        object.SegmentOf(module.address_in_object) != nullptr) {
+      return &segments_.emplace_back(Segment{object,
+                                             object.Begin(*code),
+                                             object.End(*code),
+                                             i,
+                                             module.load_count,
+                                             {}});
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace cerebro

@@ -1,0 +1,52 @@
+#ifndef CEREBRO_ENGINE_EXEC_CRASH_HANDLERS_H_
+#define CEREBRO_ENGINE_EXEC_CRASH_HANDLERS_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "engine/exec/channel.h"
+#include "engine/exec/ending.h"
+#include "engine/exec/limits.h"
+
+// The worker's side of an ending: say what happened, print the stack, exit.
+// Saving the input is left to the watcher, whose process is still healthy.
+//
+// These functions appear on reported stacks. ClusterFuzz skips a frame only if
+// its name starts with "fuzzer::", hence the namespace.
+
+namespace fuzzer {
+
+struct HandlerOptions {
+  cerebro::Limits limits;
+  uint64_t signals = 0;  // A bit for each that the engine may handle.
+  bool may_patch_code = false;
+  bool count_allocations = false;
+  // Take a fingerprint of each crash, and end a known one without a report.
+  bool skip_known_crashes = false;
+  cerebro::ExitCodes exit_codes;
+};
+
+// Call once, after LLVMFuzzerInitialize. A signal that already has a handler
+// keeps it.
+void InstallCrashHandlers(cerebro::Channel& channel,
+                          const HandlerOptions& options);
+
+// Reports `ending` and exits, unless another thread is doing so already.
+[[noreturn]] void EndWorker(cerebro::Ending ending, uint64_t detail = 0);
+
+// Ends a worker that has done its work, through exit(), so that coverage
+// profiles are written and LeakSanitizer has its last look.
+[[noreturn]] void FinishWorker(cerebro::Channel& channel, int exit_code);
+
+// For the main thread, once another has claimed the ending.
+[[noreturn]] void WaitForEnd();
+
+// Set in a process that the target has forked.
+extern bool is_forked_child;
+
+// Allocations minus frees since it was last zeroed, if they are counted.
+extern int64_t allocation_balance;
+
+}  // namespace fuzzer
+
+#endif  // CEREBRO_ENGINE_EXEC_CRASH_HANDLERS_H_

@@ -1,0 +1,215 @@
+#include "engine/exec/executor.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+#include "engine/base/arena.h"
+#include "engine/base/clock.h"
+#include "engine/base/log.h"
+#include "engine/exec/process_info.h"
+#include "engine/exec/sanitizer.h"
+#include "engine/exec/user_call.h"
+#include "sancov-hooks/function_entries.h"
+#include "sancov-hooks/modules.h"
+
+namespace fuzzer {
+namespace {
+
+// Called through CallUserCode(), as reports show where the input was allocated
+// and freed.
+void AllocateInput(uint8_t** block, size_t size) {
+  *block = static_cast<uint8_t*>(malloc(size));
+  asm volatile("");  // No tail call: this frame explains the report.
+}
+
+void FreeInput(uint8_t* block) {
+  free(block);
+  asm volatile("");
+}
+
+}  // namespace
+}  // namespace fuzzer
+
+namespace cerebro {
+namespace {
+
+constexpr auto kRelaxed = std::memory_order_relaxed;
+constexpr int kMaxCleanLeakChecks = 1000;
+constexpr size_t kCheckedAtEachEnd = 32;
+
+template <typename T>
+uintptr_t Word(T* pointer) {
+  return reinterpret_cast<uintptr_t>(pointer);
+}
+
+bool IsIntact(const uint8_t* copy, absl::string_view input) {
+  if (input.size() <= kCheckedAtEachEnd) {
+    return std::memcmp(copy, input.data(), input.size()) == 0;
+  }
+  const size_t tail = input.size() - kCheckedAtEachEnd;
+  return std::memcmp(copy, input.data(), kCheckedAtEachEnd) == 0 &&
+         std::memcmp(copy + tail, input.data() + tail, kCheckedAtEachEnd) == 0;
+}
+
+}  // namespace
+
+Executor::Executor(TargetFunction target, Channel& channel,
+                   const Options& options)
+    : target_(target),
+      channel_(channel),
+      options_(options),
+      exact_blocks_(SanitizerOwnsHeap()),
+      detect_leaks_(options.detect_leaks &&
+                    __lsan_do_recoverable_leak_check != nullptr),
+      buffer_(4096) {
+  fuzzer::HandlerOptions handlers = options.handlers;
+  handlers.count_allocations = detect_leaks_;
+  fuzzer::InstallCrashHandlers(channel, handlers);
+  channel.peak_rss_bytes = OwnPeakRssBytes();
+  channel.phase = Phase::kEngine;
+}
+
+inline void Executor::Publish(absl::string_view input) {
+  if ((channel_.attention.load(kRelaxed) & kEndingClaimed) != 0) {
+    fuzzer::WaitForEnd();
+  }
+  if (input.size() > largest_input_) {
+    largest_input_ = input.size();
+    if (!exact_blocks_ && input.size() > buffer_.size()) {
+      buffer_ = std::vector<uint8_t>(input.size() + input.size() / 8);
+    }
+    NoteEngineMemory();
+  }
+  if (!input.empty()) {
+    std::memmove(channel_.input_bytes(), input.data(), input.size());
+  }
+  channel_.input_size.store(input.size(), kRelaxed);
+}
+
+inline void Executor::EnterUserCode(Phase phase) {
+  channel_.calls.store(++calls_, kRelaxed);
+  channel_.phase.store(phase, std::memory_order_release);
+  LeaveEngineCode();
+  CallIfLinked(__msan_unpoison_param, 8);
+}
+
+inline void Executor::LeaveUserCode() {
+  // A child of the target that returns to us must not fuzz on beside us.
+  if (fuzzer::is_forked_child) _exit(0);
+  EnterEngineCode();
+}
+
+Executor::Result Executor::Run(absl::string_view input, uint8_t hook_mode) {
+  Publish(input);
+  input = {channel_.input_bytes(), input.size()};
+  uint8_t* copy = buffer_.data();
+  if (exact_blocks_) {
+    fuzzer::CallUserCode(Word(&copy), input.size(),
+                         Word(fuzzer::AllocateInput));
+    CallIfLinked(__msan_unpoison, copy, input.size());
+  }
+  std::memcpy(copy, input.data(), input.size());
+  channel_.runs.store(++runs_, kRelaxed);
+  ++hooks::run_stamp;
+  fuzzer::allocation_balance = 0;
+
+  EnterUserCode(Phase::kTarget);
+  const uintptr_t stack_top =
+      Word(__builtin_frame_address(0)) & ~uintptr_t{127};
+  __sancov_lowest_stack = stack_top;
+  hooks::SetMode(hook_mode);
+  const int result =
+      fuzzer::CallUserCode(Word(copy), input.size(), Word(target_));
+  hooks::SetMode(0);
+  const size_t stack_bytes = stack_top - __sancov_lowest_stack;
+  LeaveUserCode();
+
+  suspects_leak_ = detect_leaks_ && fuzzer::allocation_balance > 0;
+  if (!IsIntact(copy, input)) {
+    fuzzer::CallUserCode(static_cast<uintptr_t>(Ending::kOverwroteInput), 0,
+                         Word(fuzzer::EndWorker));
+  }
+  if (exact_blocks_)
+    fuzzer::CallUserCode(Word(copy), 0, Word(fuzzer::FreeInput));
+  channel_.phase.store(Phase::kEngine, kRelaxed);
+  return {result != -1, stack_bytes};
+}
+
+void Executor::CheckForLeak(bool rerun_first) {
+  if (rerun_first) {
+    --runs_;
+    CallIfLinked(__lsan_disable);
+    Run(channel_.input(), 0);
+    CallIfLinked(__lsan_enable);
+    if (!suspects_leak_) return;
+  }
+  if (CallIfLinked(__lsan_do_recoverable_leak_check) != 0) {
+    fuzzer::EndWorker(Ending::kLeak);
+  }
+  if (++clean_leak_checks_ == kMaxCleanLeakChecks) {
+    detect_leaks_ = false;
+    Log("INFO: libFuzzer disabled leak detection after every mutation.\n"
+        "      The target keeps memory between runs without leaking it. Leaks "
+        "are now\n      reported only at exit.\n");
+  }
+}
+
+void Executor::RunCustomMutator(absl::string_view input,
+                                void (*function)(void*), void* argument) {
+  Publish(input);
+  EnterUserCode(Phase::kCustomMutator);
+  fuzzer::CallUserCode(Word(argument), 0, Word(function));
+  LeaveUserCode();
+  channel_.phase.store(Phase::kEngine, kRelaxed);
+}
+
+bool Executor::Attend() {
+  const uint8_t attention = channel_.attention.fetch_and(~kTick);
+  if ((attention & kEndingClaimed) != 0) fuzzer::WaitForEnd();
+  if ((attention & kInterrupt) != 0) fuzzer::EndWorker(Ending::kInterrupted);
+  CheckPeakMemory();
+  PurgeAllocator();
+  return (attention & (kStop | kStopRequested)) == 0;
+}
+
+// The input is in memory twice more: in the channel, and for the target.
+void Executor::NoteEngineMemory() {
+  channel_.engine_bytes =
+      arena::PeakBytes() + (exact_blocks_ ? 2 : 1) * largest_input_;
+}
+
+// The watcher sees only the present. This catches a peak between its looks.
+void Executor::CheckPeakMemory() {
+  NoteEngineMemory();
+  const auto limit_mb = static_cast<uint64_t>(options_.handlers.limits.rss_mb);
+  const uint64_t allowed = (limit_mb << 20) + channel_.engine_bytes;
+  rusage usage = {};
+  if (limit_mb == 0 || getrusage(RUSAGE_SELF, &usage) != 0 ||
+      static_cast<uint64_t>(usage.ru_maxrss) << 10 <= allowed) {
+    return;
+  }
+  if (const uint64_t peak = OwnPeakRssBytes(); peak > allowed) {
+    fuzzer::EndWorker(Ending::kRssLimit,
+                      (peak - channel_.engine_bytes + (1 << 20) - 1) >> 20);
+  }
+}
+
+void Executor::PurgeAllocator() {
+  if (__sanitizer_purge_allocator == nullptr ||
+      options_.purge_interval_seconds < 0 || NowMicros() < next_purge_micros_) {
+    return;
+  }
+  const auto limit_mb = static_cast<uint64_t>(options_.handlers.limits.rss_mb);
+  if (limit_mb == 0 ||
+      ReadProcessState(getpid()).rss_bytes >> 20 > limit_mb / 2) {
+    CallIfLinked(__sanitizer_purge_allocator);
+  }
+  next_purge_micros_ =
+      NowMicros() + options_.purge_interval_seconds * kMicrosPerSecond;
+}
+
+}  // namespace cerebro

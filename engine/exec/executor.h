@@ -1,0 +1,89 @@
+#ifndef CEREBRO_ENGINE_EXEC_EXECUTOR_H_
+#define CEREBRO_ENGINE_EXEC_EXECUTOR_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "engine/exec/channel.h"
+#include "engine/exec/crash_handlers.h"
+
+namespace cerebro {
+
+using TargetFunction = int (*)(const uint8_t* data, size_t size);
+
+// Runs inputs through the target, in this process. A run that fails does not
+// return. There is one executor in a process.
+class Executor {
+ public:
+  struct Options {
+    fuzzer::HandlerOptions handlers;
+    bool detect_leaks = true;
+    int64_t purge_interval_seconds = 1;  // Below 0: never.
+  };
+
+  struct Result {
+    bool accepted;       // The target did not return -1.
+    size_t stack_bytes;  // How deep its stack went.
+  };
+
+  // Installs the crash handlers.
+  Executor(TargetFunction target, Channel& channel, const Options& options);
+
+  // `hook_mode` is what the compare hooks do meanwhile. `input` must fit in
+  // the channel, and may be the channel's own.
+  Result Run(absl::string_view input, uint8_t hook_mode);
+
+  uint64_t runs() const { return runs_; }
+
+  // Whether the last run allocated more blocks than it freed.
+  bool suspects_leak() const { return suspects_leak_; }
+
+  // Ends the worker if the last run leaked. With `rerun_first`, runs the input
+  // again to rule out a cache that it has filled, which is far cheaper than
+  // asking LeakSanitizer; that run is not counted.
+  void CheckForLeak(bool rerun_first);
+
+  // Calls `function(argument)` as a custom mutator that was given `input`.
+  void RunCustomMutator(absl::string_view input, void (*function)(void*),
+                        void* argument);
+
+  bool needs_attention() const {
+    return channel_.attention.load(std::memory_order_relaxed) != 0;
+  }
+
+  // Does what is due from time to time, and ends the worker if it has been
+  // interrupted. Returns false once the work should stop.
+  bool Attend();
+
+  // Ends the worker if its memory has ever been over the limit.
+  void CheckPeakMemory();
+
+  Channel& channel() { return channel_; }
+
+ private:
+  void Publish(absl::string_view input);
+  void EnterUserCode(Phase phase);
+  void LeaveUserCode();
+  void NoteEngineMemory();
+  void PurgeAllocator();
+
+  const TargetFunction target_;
+  Channel& channel_;
+  const Options options_;
+  const bool exact_blocks_;
+  bool detect_leaks_;
+
+  std::vector<uint8_t> buffer_;
+  size_t largest_input_ = 0;
+  uint64_t runs_ = 0;
+  uint64_t calls_ = 0;
+  bool suspects_leak_ = false;
+  int clean_leak_checks_ = 0;
+  int64_t next_purge_micros_ = 0;
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_EXEC_EXECUTOR_H_

@@ -1,0 +1,16 @@
+#ifndef CEREBRO_ENGINE_EXEC_REPORT_TAP_H_
+#define CEREBRO_ENGINE_EXEC_REPORT_TAP_H_
+
+namespace cerebro {
+
+// Makes the sanitizer runtime pass each piece of text that it prints to
+// `listener`. Returns false, and changes nothing, where that is not possible.
+//
+// The runtime has a weak, empty __sanitizer_on_print for this. Defining it
+// here would break the link of every program that has its own, so the empty
+// one is overwritten with a jump instead. Call it with no other thread running.
+bool TapSanitizerOutput(void (*listener)(const char* text));
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_EXEC_REPORT_TAP_H_

@@ -1,0 +1,65 @@
+#ifndef CEREBRO_ENGINE_EXEC_SANITIZER_H_
+#define CEREBRO_ENGINE_EXEC_SANITIZER_H_
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cstddef>
+
+// The parts of the sanitizer runtimes that the engine uses, all optional.
+
+extern "C" {
+#define CEREBRO_OPTIONAL __attribute__((weak, visibility("default")))
+CEREBRO_OPTIONAL void __sanitizer_set_death_callback(void (*)());
+CEREBRO_OPTIONAL int __sanitizer_acquire_crash_state();
+CEREBRO_OPTIONAL void __sanitizer_print_stack_trace();
+CEREBRO_OPTIONAL void __sanitizer_print_memory_profile(size_t, size_t);
+CEREBRO_OPTIONAL void __sanitizer_symbolize_pc(void*, const char*, char*,
+                                               size_t);
+CEREBRO_OPTIONAL void __sanitizer_set_report_fd(void*);
+CEREBRO_OPTIONAL void __sanitizer_on_print(const char*);
+CEREBRO_OPTIONAL void __sanitizer_purge_allocator();
+CEREBRO_OPTIONAL size_t __sanitizer_get_heap_size();
+CEREBRO_OPTIONAL int __sanitizer_install_malloc_and_free_hooks(
+    void (*)(const volatile void*, size_t), void (*)(const volatile void*));
+CEREBRO_OPTIONAL void __lsan_enable();
+CEREBRO_OPTIONAL void __lsan_disable();
+CEREBRO_OPTIONAL int __lsan_do_recoverable_leak_check();
+CEREBRO_OPTIONAL void __msan_unpoison(const volatile void*, size_t);
+CEREBRO_OPTIONAL void __msan_unpoison_param(size_t);
+CEREBRO_OPTIONAL void __msan_scoped_disable_interceptor_checks();
+CEREBRO_OPTIONAL void __msan_scoped_enable_interceptor_checks();
+#undef CEREBRO_OPTIONAL
+}
+
+namespace cerebro {
+
+// Calls `function` if it is linked in, and otherwise returns zero. The call is
+// indirect, since OSS-Fuzz tells a build's sanitizer by counting direct ones.
+template <typename Result, typename... Parameters, typename... Arguments>
+inline Result CallIfLinked(Result (*function)(Parameters...),
+                           Arguments... arguments) {
+  asm("" : "+r"(function));
+  return function != nullptr ? function(arguments...) : Result();
+}
+
+// Like _exit(), which a sanitizer intercepts to run checks of its own.
+[[noreturn]] inline void ExitNow(int code) {
+  for (;;) syscall(SYS_exit_group, code);
+}
+
+// True under ASan, LSan, MSan and TSan, but not UBSan.
+inline bool SanitizerOwnsHeap() { return __sanitizer_get_heap_size != nullptr; }
+
+// MSan does not see what the engine initialises, so it must not check what the
+// engine hands to libc. The switch is per thread, and nests.
+inline void EnterEngineCode() {
+  CallIfLinked(__msan_scoped_disable_interceptor_checks);
+}
+inline void LeaveEngineCode() {
+  CallIfLinked(__msan_scoped_enable_interceptor_checks);
+}
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_EXEC_SANITIZER_H_

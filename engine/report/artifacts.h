@@ -1,0 +1,46 @@
+#ifndef CEREBRO_ENGINE_REPORT_ARTIFACTS_H_
+#define CEREBRO_ENGINE_REPORT_ARTIFACTS_H_
+
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+
+namespace cerebro {
+
+// Saves the inputs that a user must see: findings and slow units.
+class ArtifactWriter {
+ public:
+  struct Saved {
+    std::string path;      // Empty if the input could be written nowhere.
+    absl::Status problem;  // Why it is not where the user asked.
+  };
+
+  // Relative paths are taken from `base_directory`, and are logged as the user
+  // gave them if that is also `start_directory`.
+  ArtifactWriter(std::string prefix, std::string exact_path,
+                 std::string base_directory, std::string start_directory);
+
+  // Writes prefix + `kind` + "-" + SHA-1, or the exact path if there is one and
+  // `may_use_exact_path`. If that fails, tries other folders.
+  Saved Save(absl::string_view kind, absl::string_view input,
+             bool may_use_exact_path = true) const;
+
+  // Says where the input is. If it is nowhere, the log itself holds it.
+  void Announce(const Saved& saved, absl::string_view input) const;
+
+  // `saved.path` as the log shows it.
+  std::string Shown(const Saved& saved) const;
+
+ private:
+  std::string Resolve(absl::string_view path) const;
+
+  const std::string prefix_;
+  const std::string exact_path_;
+  const std::string base_directory_;
+  const std::string start_directory_;
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_REPORT_ARTIFACTS_H_

@@ -1,0 +1,61 @@
+#include "engine/report/finding_ledger.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/base/log.h"
+#include "engine/exec/ending.h"
+
+namespace cerebro {
+
+FindingLedger::Finding& FindingLedger::Record(const Outcome& outcome,
+                                              absl::string_view output) {
+  // A fingerprint left by a report that the target survived is not this one's.
+  const uint64_t fingerprint = outcome.unannounced ? 0 : outcome.fingerprint;
+  size_t index = 0;
+  if (const auto known = by_fingerprint_.find(fingerprint);
+      known != by_fingerprint_.end()) {
+    index = known->second;
+  } else {
+    const absl::string_view report = ReportIn(output);
+    BugSignature signature = SignatureOf(outcome, report);
+    while (index < findings_.size() &&
+           findings_[index].signature != signature) {
+      ++index;
+    }
+    if (index == findings_.size()) {
+      Finding& finding = findings_.emplace_back();
+      finding.signature = std::move(signature);
+      finding.artifact_kind = ArtifactKind(outcome.ending);
+      finding.report = std::string(report);
+    }
+    if (fingerprint != 0) {
+      by_fingerprint_.emplace(fingerprint, index);
+      fingerprints_.push_back(fingerprint);
+    }
+  }
+  ++findings_[index].count;
+  return findings_[index];
+}
+
+void FindingLedger::ShareKnownCrashes(Channel& channel) const {
+  const size_t count =
+      std::min(fingerprints_.size(), Channel::kMaxKnownCrashes);
+  std::copy_n(fingerprints_.begin(), count, channel.known_crashes);
+  channel.known_crash_count = count;
+}
+
+void FindingLedger::LogTable() const {
+  Log("Findings: %d\n", findings_.size());
+  if (findings_.empty()) return;
+  Log("%4s  %-7s  %8s  %7s  %s\n", "", "kind", "count", "bytes",
+      "bug and reproducer");
+  size_t number = 0;
+  for (const Finding& finding : findings_) {
+    Log("%3d.  %-7s  %8d  %7d  %s\n%34s%s\n", ++number, finding.artifact_kind,
+        finding.count, finding.size, Printable(finding.signature.Title()), "",
+        Printable(finding.path));
+  }
+}
+
+}  // namespace cerebro

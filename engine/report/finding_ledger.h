@@ -1,0 +1,52 @@
+#ifndef CEREBRO_ENGINE_REPORT_FINDING_LEDGER_H_
+#define CEREBRO_ENGINE_REPORT_FINDING_LEDGER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/string_view.h"
+#include "engine/exec/channel.h"
+#include "engine/exec/worker_watch.h"
+#include "engine/report/bug_signature.h"
+
+namespace cerebro {
+
+// Groups the failures of a run into bugs.
+class FindingLedger {
+ public:
+  struct Finding {
+    BugSignature signature;
+    std::string artifact_kind;  // "crash", "leak", "timeout" or "oom".
+    std::string report;         // Of its first occurrence.
+    uint64_t count = 0;
+    int exit_status = 0;  // What a run that stops for it ends with.
+
+    // Its smallest reproducer, for those who keep one.
+    std::string path;
+    uint64_t size = 0;
+  };
+
+  // Counts a failure, given what its worker wrote. The reference lasts until
+  // the next call.
+  Finding& Record(const Outcome& outcome, absl::string_view output);
+
+  // Tells a worker which crashes it need not report again.
+  void ShareKnownCrashes(Channel& channel) const;
+
+  std::vector<Finding>& findings() { return findings_; }
+  const std::vector<Finding>& findings() const { return findings_; }
+
+  void LogTable() const;
+
+ private:
+  std::vector<Finding> findings_;
+  absl::flat_hash_map<uint64_t, size_t> by_fingerprint_;
+  std::vector<uint64_t> fingerprints_;  // In the order first seen.
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_REPORT_FINDING_LEDGER_H_

@@ -1,0 +1,84 @@
+#include "engine/report/outcome_log.h"
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+
+#include "absl/strings/escaping.h"
+#include "engine/base/log.h"
+
+namespace cerebro {
+namespace {
+
+void LogCause(const Outcome& outcome) {
+  if (outcome.phase == Phase::kCustomMutator) {
+    Log("NOTE: the custom mutator failed, not the target.\n");
+  } else if (outcome.phase == Phase::kFinished) {
+    Log("NOTE: this happened while the process was exiting, so no one input is "
+        "to blame.\n");
+  }
+  const int signal = outcome.unannounced ? outcome.signal : outcome.detail;
+  if (outcome.ending == Ending::kDeadlySignal) {
+    Log("NOTE: the signal was %d (%s).%s\n", signal, strsignal(signal),
+        signal == SIGKILL ? " The kernel sends it when memory runs out." : "");
+  } else if (outcome.unannounced) {
+    Log("NOTE: the process ended with exit code %d.\n", outcome.exit_code);
+  }
+  if (outcome.unannounced) {
+    Log("NOTE: no handler ran, so there is no stack. Replay the input under "
+        "gdb "
+        "or ASan for one.\n");
+  }
+}
+
+}  // namespace
+
+void LogOutcome(const Outcome& outcome, const Limits& limits) {
+  if (outcome.ending == Ending::kNone) return;
+  if (outcome.ending == Ending::kInterrupted)
+    return LogInterrupted(outcome.pid);
+  if (!outcome.logged) {
+    LogErrorLine(outcome.pid, outcome.ending, outcome.detail, limits);
+  }
+  LogCause(outcome);
+  if (const char* text = SummaryText(outcome.ending)) {
+    Log("SUMMARY: libFuzzer: %s\n", text);
+  }
+}
+
+void LogInput(absl::string_view input) {
+  constexpr size_t kMaxShown = 256;
+  if (input.size() <= kMaxShown) Log("Input: \"%s\"\n", absl::CEscape(input));
+}
+
+void LogInterrupted(pid_t pid) {
+  Log("==%d== libFuzzer: run interrupted; exiting\n", pid);
+}
+
+int ExitStatusFor(const Outcome& outcome, const ExitCodes& codes) {
+  const bool is_its_own = outcome.ending == Ending::kNone ||
+                          outcome.ending == Ending::kSanitizerReport;
+  if (is_its_own && outcome.signal != 0) return -outcome.signal;
+  if (is_its_own && outcome.exit_code != 0) return outcome.exit_code;
+  return codes.For(outcome.ending, outcome.phase);
+}
+
+void FinalStats::Add(const WorkerWatch& watch, const Channel& channel) {
+  runs += channel.runs;
+  new_units += channel.new_units;
+  slowest_run_micros =
+      std::max(slowest_run_micros, watch.slowest_call_micros());
+  peak_rss_bytes = std::max(peak_rss_bytes, watch.peak_rss_bytes());
+}
+
+void LogFinalStats(const FinalStats& stats) {
+  Log("stat::number_of_executed_units: %d\n"
+      "stat::average_exec_per_sec:     %d\n"
+      "stat::new_units_added:          %d\n"
+      "stat::slowest_unit_time_sec:    %d\n"
+      "stat::peak_rss_mb:              %d\n",
+      stats.runs, PerSecond(stats.runs, stats.micros), stats.new_units,
+      stats.slowest_run_micros / kMicrosPerSecond, stats.peak_rss_bytes >> 20);
+}
+
+}  // namespace cerebro

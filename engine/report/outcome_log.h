@@ -1,0 +1,41 @@
+#ifndef CEREBRO_ENGINE_REPORT_OUTCOME_LOG_H_
+#define CEREBRO_ENGINE_REPORT_OUTCOME_LOG_H_
+
+#include <cstdint>
+
+#include "engine/exec/ending.h"
+#include "engine/exec/limits.h"
+#include "engine/exec/worker_watch.h"
+
+// The watcher's part of the log when a worker has ended.
+
+namespace cerebro {
+
+// Completes the worker's report: the ERROR line if the worker could not write
+// it, what else the user should know, and the SUMMARY line.
+void LogOutcome(const Outcome& outcome, const Limits& limits);
+
+// Shows a small input as an escaped string.
+void LogInput(absl::string_view input);
+
+void LogInterrupted(pid_t pid);
+
+// Returns the exit code for `outcome`, or minus the signal to die by.
+int ExitStatusFor(const Outcome& outcome, const ExitCodes& codes);
+
+struct FinalStats {
+  uint64_t runs = 0;
+  uint64_t new_units = 0;
+  int64_t micros = 0;
+  int64_t slowest_run_micros = 0;
+  uint64_t peak_rss_bytes = 0;
+
+  // Counts in a worker that has ended.
+  void Add(const WorkerWatch& watch, const Channel& channel);
+};
+
+void LogFinalStats(const FinalStats& stats);
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_REPORT_OUTCOME_LOG_H_
