@@ -1,0 +1,10 @@
+add_subdirectory(base)
+add_subdirectory(exec)
+add_subdirectory(feedback)
+add_subdirectory(schedule)
+add_subdirectory(mutate)
+add_subdirectory(corpus)
+add_subdirectory(report)
+add_subdirectory(driver)
+
+include(${PROJECT_SOURCE_DIR}/cmake/EngineArchive.cmake)

@@ -1,0 +1,51 @@
+# A script. Links OWN, and what it needs of LIBRARIES, into one object in which
+# only EXPORTS are global; then archives that with MEMBERS as OUTPUT.
+
+function(run)
+  execute_process(COMMAND ${ARGN} COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
+# Sets `result` to the symbols of the files whose nm type and name match.
+function(find_symbols result type name)
+  execute_process(COMMAND ${NM} ${ARGN} OUTPUT_VARIABLE listing
+                  COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL " ${type} ${name}\n" symbols "${listing}")
+  list(TRANSFORM symbols REPLACE "^ . |\n" "")
+  set(${result} ${symbols} PARENT_SCOPE)
+endfunction()
+
+set(work ${OUTPUT}.parts)
+set(object ${work}/cerebro_engine.o)
+file(REMOVE_RECURSE ${work})
+file(MAKE_DIRECTORY ${work})
+
+file(STRINGS ${EXPORTS} patterns REGEX "^[^#]")
+list(JOIN patterns "|" pattern)
+string(REPLACE "*" "[a-z0-9_]*" pattern "(${pattern})")
+find_symbols(exported "[BDTW]" "${pattern}" ${OWN})
+
+# Dissolving the section groups keeps the final link from choosing the target's
+# instrumented copy of a template over ours.
+list(TRANSFORM exported PREPEND "--undefined=" OUTPUT_VARIABLE roots)
+run(${LD} -r --force-group-allocation --gc-sections ${roots} -o ${object}
+    --whole-archive ${OWN} --no-whole-archive
+    --start-group ${LIBRARIES} --end-group)
+
+# objcopy leaves GNU unique symbols global unless they are made weak first.
+find_symbols(unique "u" "[^\n]+" ${object})
+if(unique)
+  list(TRANSFORM unique PREPEND "--weaken-symbol=")
+  run(${OBJCOPY} ${unique} ${object})
+endif()
+list(TRANSFORM exported PREPEND "--keep-global-symbol=")
+run(${OBJCOPY} ${exported} ${object})
+
+# An optional C++ symbol would bind to the target's copy, if it has one.
+find_symbols(optional "w" "(_Z|_ITM_|__cxa_)[^\n]+" ${object})
+list(TRANSFORM optional REPLACE ".+" "--redefine-sym=\\0=cerebro_absent\\0")
+run(${OBJCOPY} ${optional} --strip-unneeded --keep-file-symbols --wildcard
+    --keep-symbol=_ZN6fuzzer* --keep-symbol=_ZN*cerebro* ${object})
+
+run(${AR} rcsD ${work}/archive.a ${object} ${MEMBERS})
+file(RENAME ${work}/archive.a ${OUTPUT})
+file(REMOVE_RECURSE ${work})

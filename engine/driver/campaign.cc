@@ -1,0 +1,287 @@
+#include "engine/driver/campaign.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "engine/base/log.h"
+#include "engine/base/status_macros.h"
+#include "engine/base/text.h"
+#include "engine/driver/mode.h"
+#include "engine/exec/process_info.h"
+#include "engine/mutate/dictionary_file.h"
+#include "engine/report/coverage_log.h"
+#include "sancov-hooks/function_entries.h"
+
+namespace cerebro {
+namespace {
+
+// Without -max_len, the largest seed sets the length within these bounds.
+constexpr size_t kMinDefaultLength = 4096;
+constexpr size_t kMaxDefaultLength = size_t{1} << 20;
+constexpr size_t kMinLengthLimit = 4;
+constexpr size_t kMaxSeedListBytes = size_t{256} << 20;
+
+// The counted cost of a run is in compares. An edge counts as the fewest hits
+// that its bucket stands for, a call and the input's bytes as a little more.
+constexpr uint32_t kLeastHits[8] = {1, 2, 3, 4, 8, 16, 32, 128};
+constexpr uint32_t kCostOfCall = 50;
+constexpr uint32_t kBytesPerCost = 16;
+
+absl::StatusOr<std::vector<std::string>> ExtraSeedPaths(
+    absl::string_view flag) {
+  std::string list(flag);
+  if (absl::ConsumePrefix(&flag, "@")) {
+    const absl::StatusOr<std::string> text =
+        ReadFile(std::string(flag), kMaxSeedListBytes);
+    if (!text.ok()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("-seed_inputs: ", text.status().message()));
+    }
+    list = NormalizeText(*text);
+  }
+  std::vector<std::string> paths;
+  for (absl::string_view item :
+       absl::StrSplit(list, absl::ByAnyChar(",\n"), absl::SkipWhitespace())) {
+    std::string path(item);
+    if (KindOfPath(path) == PathKind::kMissing)
+      absl::StripAsciiWhitespace(&path);
+    if (KindOfPath(path) == PathKind::kMissing) {
+      Log("WARNING: -seed_inputs: skipping '%s', which does not exist\n",
+          Printable(path));
+    } else {
+      paths.push_back(std::move(path));
+    }
+  }
+  return paths;
+}
+
+}  // namespace
+
+CoverageMap::Options CoverageOptions(const Options& options) {
+  return {.use_counters = options.use_counters != 0,
+          .use_value_profile = options.use_value_profile != 0};
+}
+
+Campaign::Campaign(const Options& options)
+    : coverage(CoverageOptions(options)),
+      directory(options.paths.empty() ? "" : AbsolutePath(options.paths[0])),
+      scheduler({options.schedule, options.score_factor}),
+      learns_strings_(options.use_cmp != 0) {
+  sources.donors = options.cross_over != 0 ? &corpus.inputs() : nullptr;
+}
+
+absl::StatusOr<std::unique_ptr<Campaign>> Campaign::Create(
+    const Options& options, bool quiet) {
+  std::unique_ptr<Campaign> campaign(new Campaign(options));
+  CEREBRO_RETURN_IF_ERROR(campaign->program.LoadProfile(options.profile));
+  campaign->FollowModules();
+  if (!quiet) campaign->program.LogSource();
+  CEREBRO_RETURN_IF_ERROR(campaign->LoadDictionary(options.dict, quiet));
+  CEREBRO_RETURN_IF_ERROR(campaign->ListSeeds(options, quiet));
+  return campaign;
+}
+
+absl::Status Campaign::LoadDictionary(const std::string& path, bool quiet) {
+  if (path.empty()) return absl::OkStatus();
+  const absl::StatusOr<std::string> text = ReadFile(path, kMaxDictionaryBytes);
+  const absl::StatusOr<std::vector<std::string>> entries =
+      text.ok() ? ParseDictionary(*text) : text.status();
+  if (!entries.ok() || text->empty()) {
+    Log("ParseDictionaryFile: %s\n",
+        entries.ok() ? "the file is empty" : entries.status().message());
+    return absl::InvalidArgumentError(
+        absl::StrCat("cannot use the dictionary '", Printable(path),
+                     "'; correct it, or drop -dict"));
+  }
+  for (const std::string& entry : *entries) {
+    sources.vocabulary.Add(Vocabulary::kUser, entry);
+    length_limit = std::max(length_limit, entry.size());
+  }
+  if (!quiet) Log("Dictionary: %d entries\n", entries->size());
+  return absl::OkStatus();
+}
+
+absl::Status Campaign::ListSeeds(const Options& options, bool quiet) {
+  CEREBRO_ASSIGN_OR_RETURN(paths, ExtraSeedPaths(options.seed_inputs));
+  paths.insert(paths.begin(), options.paths.begin(), options.paths.end());
+  uint64_t total = 0;
+  for (size_t i = 0; i < paths.size(); ++i) {
+    CEREBRO_ASSIGN_OR_RETURN(listing, ListInputs({AbsolutePath(paths[i])}));
+    std::erase_if(listing.files,
+                  [](const FileEntry& file) { return file.size == 0; });
+    if (!quiet && i < options.paths.size()) {
+      Log("INFO: %8d files found in %s\n", listing.files.size(),
+          Printable(paths[i]));
+    }
+    for (FileEntry& file : listing.files) {
+      if (file.size > kMaxInputSize && options.max_len == 0) {
+        return ReadInput(file.path, options, kMaxInputSize).status();
+      }
+      if (i == 0) directory.MarkKnown(file);
+      total += file.size;
+      seed_files.push_back(std::move(file));
+    }
+  }
+  SortSmallestFirst(seed_files);
+
+  const size_t longest_entry = length_limit;
+  const size_t largest = seed_files.empty() ? 0 : seed_files.back().size;
+  max_length =
+      options.max_len > 0
+          ? options.max_len
+          : std::max(longest_entry,
+                     std::clamp(largest, kMinDefaultLength, kMaxDefaultLength));
+  length_limit = std::min(max_length, std::max(longest_entry, kMinLengthLimit));
+  if (longest_entry > max_length) {
+    Log("WARNING: a dictionary entry has %d bytes and cannot be used with "
+        "-max_len=%d\n",
+        longest_entry, max_length);
+  }
+  if (quiet) return absl::OkStatus();
+  if (options.max_len == 0) {
+    Log("INFO: -max_len is not provided; libFuzzer will not generate inputs "
+        "larger than %d bytes\n",
+        max_length);
+  }
+  if (seed_files.empty()) {
+    Log("INFO: A corpus is not provided, starting from an empty corpus\n");
+  } else {
+    Log("INFO: seed corpus: files: %d min: %db max: %db total: %db rss: %dMb\n",
+        seed_files.size(), seed_files[0].size, largest, total,
+        OwnPeakRssBytes() >> 20);
+  }
+  return absl::OkStatus();
+}
+
+void Campaign::FollowModules() {
+  if (program.AddNewModules()) scheduler.SetProgram(program.model());
+}
+
+std::vector<Feature> Campaign::UncoveredHits() const {
+  std::vector<Feature> features;
+  coverage.ForEachHit([&](Feature feature) {
+    if (!coverage.IsCovered(feature)) features.push_back(feature);
+  });
+  return features;
+}
+
+SeedTrace Campaign::TraceOfLastRun(size_t input_size, uint64_t hook_calls) {
+  FollowModules();
+  const BinaryModel& binary = program.binary();
+  SeedTrace trace = {.size = static_cast<uint32_t>(input_size),
+                     .functions = {}};
+  uint64_t cost = kCostOfCall + hook_calls + input_size / kBytesPerCost;
+  std::vector<FunctionId>& functions = trace.functions;
+  const auto add = [&functions](FunctionId id) {
+    if (id != kNoFunction && (functions.empty() || functions.back() != id)) {
+      functions.push_back(id);
+    }
+  };
+  coverage.ForEachHit([&](Feature feature) {
+    if (!IsEdge(CounterOf(feature))) return;
+    ++trace.edges;
+    cost += kLeastHits[feature % 8];
+    add(binary.FunctionOfEdge(CounterOf(feature)));
+  });
+  for (uint32_t i = 0; i < hooks::EnteredFunctionCount(); ++i) {
+    if (hooks::WasEnteredInThisRun(i)) {
+      add(binary.FunctionAt(hooks::EnteredFunctionAddress(i)));
+    }
+  }
+  if (!std::is_sorted(functions.begin(), functions.end())) {
+    std::sort(functions.begin(), functions.end());
+    functions.erase(std::unique(functions.begin(), functions.end()),
+                    functions.end());
+  }
+  trace.cost = std::min<uint64_t>(cost, INT32_MAX);
+  return trace;
+}
+
+Campaign::Change Campaign::Accept(SeedRecord record) {
+  if (record.details.replaces != 0) return Replace(record);
+  std::erase_if(record.claims,
+                [this](Feature f) { return coverage.IsCovered(f); });
+  if (record.claims.empty() &&
+      (!record.details.is_pinned || corpus.Find(ContentHash(record.input)))) {
+    return {};
+  }
+
+  Change change;
+  change.kind = Change::kAdded;
+  std::vector<Claim> claims;
+  claims.reserve(record.claims.size());
+  for (Feature feature : record.claims) {
+    Claim& claim = claims.emplace_back();
+    if (const uint32_t counter = CounterOf(feature); IsEdge(counter)) {
+      claim = {counter, program.binary().FunctionOfEdge(counter),
+               !coverage.IsEdgeCovered(counter)};
+      if (claim.is_new_edge) change.new_edges.push_back(counter);
+    }
+    coverage.MarkCovered(feature);
+  }
+  const std::vector<ProgramFunction>& functions = program.model().functions;
+  for (FunctionId id : record.trace.functions) {
+    if (id >= functions.size() || scheduler.potentials().IsCovered(id))
+      continue;
+    change.new_functions.push_back(id);
+    if (!learns_strings_) continue;
+    for (const std::string& text : image_strings_.NewStringsOf(functions[id])) {
+      sources.vocabulary.AddImageString(text);
+    }
+  }
+
+  length_limit = std::clamp(record.input.size(), length_limit, max_length);
+  scheduler.Add(record.trace, std::move(claims), record.details.depth);
+  record.claims.shrink_to_fit();
+  change.seed = corpus.Add(std::move(record.input),
+                           {.claims = std::move(record.claims),
+                            .focus = record.details.focus,
+                            .depth = record.details.depth,
+                            .has_new_edge = !change.new_edges.empty(),
+                            .is_pinned = record.details.is_pinned,
+                            .owns_file = record.details.owns_file,
+                            .hints = {}});
+  return change;
+}
+
+Campaign::Change Campaign::Replace(SeedRecord& record) {
+  Change change;
+  const std::optional<SeedId> id = corpus.Find(record.details.replaces);
+  if (!id) return change;
+  Corpus::Seed& seed = corpus.seed(*id);
+  if (seed.is_pinned || record.input.size() >= corpus.inputs()[*id].size() ||
+      !std::includes(record.claims.begin(), record.claims.end(),
+                     seed.claims.begin(), seed.claims.end())) {
+    return change;
+  }
+  seed.owns_file = record.details.owns_file;
+  seed.focus = record.details.focus;
+  corpus.Replace(*id, std::move(record.input));
+  scheduler.Update(*id, record.trace);
+  change.kind = Change::kReplaced;
+  change.seed = *id;
+  return change;
+}
+
+void Campaign::LogCoverage() const {
+  cerebro::LogCoverage(program.binary(), coverage, [this](FunctionId id) {
+    return scheduler.potentials().Holders(id);
+  });
+}
+
+Progress Campaign::Measure(uint64_t runs, int64_t micros,
+                           uint64_t rss_bytes) const {
+  return {.runs = runs,
+          .micros = micros,
+          .edges = coverage.covered_edges(),
+          .features = coverage.covered_features(),
+          .seeds = corpus.size(),
+          .corpus_bytes = corpus.total_bytes(),
+          .rss_bytes = rss_bytes};
+}
+
+}  // namespace cerebro

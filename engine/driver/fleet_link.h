@@ -1,0 +1,46 @@
+#ifndef CEREBRO_ENGINE_DRIVER_FLEET_LINK_H_
+#define CEREBRO_ENGINE_DRIVER_FLEET_LINK_H_
+
+#include <cstdint>
+#include <string>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/string_view.h"
+#include "engine/corpus/seed_exchange.h"
+#include "engine/driver/campaign.h"
+#include "engine/driver/mailbox.h"
+
+namespace cerebro {
+
+// A fuzzing worker's tie to its fleet. It shares finds, and leaves enough in
+// the mailbox for a successor to carry on where this worker dies. For a worker
+// that is on its own, the exchange is null and nobody reads the mailbox.
+class FleetLink {
+ public:
+  FleetLink(Channel& channel, SeedExchange* exchange);
+
+  bool is_alone() const { return exchange_ == nullptr; }
+  // Only one worker loads and reloads files.
+  bool reads_files() const { return state_.slot == 0; }
+  Mailbox::Member& state() { return state_; }
+
+  void Publish(const SeedRecord& record);
+  // Accepts what the other workers have published.
+  void Receive(Campaign& campaign);
+
+  // Returns false for a file that has failed before.
+  bool BeginFile(const std::string& path);
+  void EndFile() { state_.running_file[0] = '\0'; }
+
+  void BeginTurn(absl::string_view seed, size_t length_limit);
+
+ private:
+  Channel& channel_;
+  Mailbox::Member& state_;
+  SeedExchange* const exchange_;
+  absl::flat_hash_set<std::string> failed_files_;
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_DRIVER_FLEET_LINK_H_

@@ -1,0 +1,225 @@
+#include "engine/driver/harvester.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "engine/base/clock.h"
+#include "engine/base/log.h"
+#include "engine/base/tune.h"
+#include "engine/exec/process_info.h"
+
+namespace cerebro {
+namespace {
+
+// A smaller input does not replace one that costs this many times less.
+constexpr uint64_t kMaxCostGrowth = 2;
+constexpr int64_t kFirstPulseMicros = 2 * kMicrosPerSecond;
+TUNE(kReduceMin, 0);
+
+}  // namespace
+
+Harvester::Harvester(const Options& options, Campaign& campaign,
+                     Executor& executor, FleetLink& link)
+    : options_(options),
+      campaign_(campaign),
+      executor_(executor),
+      link_(link),
+      runner_(options, executor, campaign.coverage, /*is_fuzzing=*/true),
+      is_quiet_(options.verbosity == 0 || !link.is_alone()),
+      coverage_log_(NewCoverageLog::Options{
+          .print_pcs = options.print_pcs != 0,
+          .max_functions = static_cast<size_t>(
+              ValueOr(options.print_funcs, is_quiet_ ? 0 : 2)),
+          .symbolize = options.print_funcs != Options::kUnset}),
+      start_micros_(NowMicros()),
+      max_runs_(link.is_alone() ? options.runs : link.state().max_runs) {}
+
+void Harvester::Stop() {
+  is_stopped_ = true;
+  max_runs_ = 0;
+}
+
+void Harvester::Attend() {
+  if (!executor_.Attend()) Stop();
+  elapsed_micros_ = NowMicros() - start_micros_;
+  if (runs() >= next_pulse_) {
+    next_pulse_ = std::bit_ceil(runs() + 1);
+    if (elapsed_micros_ >= kFirstPulseMicros) LogProgress("pulse");
+  }
+}
+
+bool Harvester::TrySeed(std::string input, const std::string& path) {
+  const Runner::Result result = runner_.RunCounted(input);
+  executor_.CheckPeakMemory();
+  const bool is_pinned = options_.keep_seed != 0 && !path.empty();
+  if (!result.accepted || !(result.is_new || is_pinned)) return false;
+  SeedRecord record;
+  record.claims = campaign_.UncoveredHits();
+  record.trace = campaign_.TraceOfLastRun(input.size(), runner_.hook_calls());
+  record.input = std::move(input);
+  record.path = path;
+  record.details.is_pinned = is_pinned;
+  record.details.is_from_file = true;
+  return Commit(std::move(record)).kind != Campaign::Change::kNone;
+}
+
+void Harvester::AddPlaceholderSeed() {
+  SeedRecord record;
+  record.input = "\n";
+  record.trace.size = 1;
+  record.details.is_pinned = record.details.is_from_file = true;
+  Commit(std::move(record));
+}
+
+void Harvester::BeginTurn(SeedId parent) {
+  const Corpus::Seed& seed = campaign_.corpus.seed(parent);
+  parent_id_ = parent;
+  parent_ = campaign_.corpus.inputs()[parent];
+  parent_focus_ = seed.focus;
+  reducible_size_ =
+      options_.reduce_inputs != 0 && !seed.is_pinned ? parent_.size() : 0;
+  link_.BeginTurn(parent_, campaign_.length_limit);
+}
+
+Runner::Result Harvester::RunAndSample(absl::string_view mutant) {
+  const Runner::Result result = runner_.RunAndLearn(mutant);
+  if (campaign_.scheduler.wants_samples()) {
+    campaign_.coverage.ForEachHit([this](Feature feature) {
+      campaign_.scheduler.NoteSampledHit(CounterOf(feature));
+    });
+  }
+  return result;
+}
+
+Harvester::Find Harvester::Keep(absl::string_view mutant, size_t focus) {
+  SeedRecord record;
+  record.input = std::string(mutant);
+  record.claims = campaign_.UncoveredHits();
+  record.trace = campaign_.TraceOfLastRun(mutant.size(), 0);
+  record.path = campaign_.directory.PathOf(mutant);
+  record.details.focus = focus;
+  record.details.depth = campaign_.corpus.seed(parent_id_).depth + 1;
+  record.details.owns_file = campaign_.directory.Save(mutant);
+  ++executor_.channel().new_units;
+  last_find_run_ = runs();
+  last_find_size_ = mutant.size();
+  if (CanRun()) {
+    runner_.RunCounted(mutant);
+    record.trace.cost =
+        std::min<uint64_t>(record.trace.cost + runner_.hook_calls(), INT32_MAX);
+  }
+  const Campaign::Change change = Commit(std::move(record));
+  coverage_log_.Log(campaign_.program.binary(), change.new_edges,
+                    change.new_functions);
+  return change.new_edges.empty() ? Find::kNewCount : Find::kNewEdge;
+}
+
+bool Harvester::HitsParentsClaims() const {
+  const std::vector<Feature>& claims = campaign_.corpus.seed(parent_id_).claims;
+  return std::all_of(claims.begin(), claims.end(), [this](Feature feature) {
+    return campaign_.coverage.WasHit(feature);
+  });
+}
+
+// The disk and the sorter hear only of the turn's last reduction.
+Harvester::Find Harvester::TryToReduce(absl::string_view mutant) {
+  if (mutant.empty() || mutant.size() < kReduceMin || !HitsParentsClaims())
+    return Find::kNothing;
+  // Keep the focus on the same bytes, if they were behind the cut.
+  const size_t same =
+      std::mismatch(mutant.begin(), mutant.end(), parent_.begin()).first -
+      mutant.begin();
+  if (parent_focus_ != Edit::kNoFocus && parent_focus_ > same) {
+    parent_focus_ -=
+        std::min(parent_focus_ - same, parent_.size() - mutant.size());
+  }
+  parent_.assign(mutant.data(), mutant.size());
+  reducible_size_ = mutant.size();
+  return Find::kSmaller;
+}
+
+void Harvester::EndTurn() {
+  reducible_size_ = 0;
+  if (parent_.size() == campaign_.corpus.inputs()[parent_id_].size() ||
+      !CanRun() || !runner_.RunCounted(parent_).accepted ||
+      !HitsParentsClaims()) {
+    return;
+  }
+  SeedRecord record;
+  record.trace = campaign_.TraceOfLastRun(parent_.size(), runner_.hook_calls());
+  if (record.trace.cost > kMaxCostGrowth * campaign_.scheduler.Cost(parent_id_))
+    return;
+  const Corpus::Seed& seed = campaign_.corpus.seed(parent_id_);
+  const std::string& old_input = campaign_.corpus.inputs()[parent_id_];
+  record.input = parent_;
+  record.path = campaign_.directory.PathOf(parent_);
+  record.claims = seed.claims;
+  record.details.replaces = ContentHash(old_input);
+  record.details.focus = parent_focus_;
+  record.details.owns_file = campaign_.directory.Save(parent_);
+  if (seed.owns_file) campaign_.directory.Remove(old_input);
+  ++executor_.channel().new_units;
+  Commit(std::move(record));
+  LogChange("REDUCE", parent_.size(), "1 Shrink-");
+}
+
+Campaign::Change Harvester::Commit(SeedRecord record) {
+  link_.Publish(record);
+  Campaign::Change change = campaign_.Accept(std::move(record));
+  Channel& channel = executor_.channel();
+  channel.covered_edges = campaign_.coverage.covered_edges();
+  channel.covered_features = campaign_.coverage.covered_features();
+  channel.corpus_size = campaign_.corpus.size();
+  if (change.kind != Campaign::Change::kNone) {
+    CheckExitConditions(campaign_.corpus.inputs()[change.seed], change);
+  }
+  return change;
+}
+
+void Harvester::CheckExitConditions(absl::string_view input,
+                                    const Campaign::Change& change) {
+  if (!options_.exit_on_item.empty() && Sha1(input) == options_.exit_on_item) {
+    Log("INFO: found item with checksum '%s', exiting.\n",
+        options_.exit_on_item);
+    Stop();
+  }
+  if (options_.exit_on_src_pos.empty()) return;
+  for (EdgeId edge : change.new_edges) {
+    if (absl::StrContains(
+            Symbolize(campaign_.program.binary().EdgePc(edge), "%F %L"),
+            options_.exit_on_src_pos)) {
+      Log("INFO: found line matching '%s', exiting.\n",
+          Printable(options_.exit_on_src_pos));
+      return Stop();
+    }
+  }
+}
+
+void Harvester::LogFind(absl::string_view edits) {
+  LogChange("NEW", last_find_size_, edits);
+}
+
+void Harvester::LogChange(absl::string_view event, size_t size,
+                          absl::string_view edits) {
+  if (is_quiet_) return;
+  Progress progress = campaign_.Measure(runs(), NowMicros() - start_micros_,
+                                        executor_.channel().peak_rss_bytes);
+  progress.length_limit = campaign_.length_limit;
+  cerebro::LogProgress(
+      event, progress,
+      absl::StrCat(" L: ", size, "/", campaign_.corpus.largest_ever(),
+                   " MS: ", edits));
+}
+
+void Harvester::LogProgress(absl::string_view event) {
+  if (is_quiet_) return;
+  Progress progress =
+      campaign_.Measure(runs(), NowMicros() - start_micros_, OwnPeakRssBytes());
+  if (event != "INITED") progress.length_limit = campaign_.length_limit;
+  cerebro::LogProgress(event, progress);
+}
+
+}  // namespace cerebro

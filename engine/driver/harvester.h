@@ -1,0 +1,106 @@
+#ifndef CEREBRO_ENGINE_DRIVER_HARVESTER_H_
+#define CEREBRO_ENGINE_DRIVER_HARVESTER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "absl/strings/string_view.h"
+#include "engine/driver/campaign.h"
+#include "engine/driver/fleet_link.h"
+#include "engine/driver/options.h"
+#include "engine/driver/runner.h"
+#include "engine/report/coverage_log.h"
+
+namespace cerebro {
+
+// Runs inputs within the run's budget, and keeps those that are new or that
+// are smaller equals of their parent: in the campaign, on disk, in the fleet.
+class Harvester {
+ public:
+  enum class Find : uint8_t { kNothing, kSmaller, kNewCount, kNewEdge };
+
+  // All arguments must outlive the harvester.
+  Harvester(const Options& options, Campaign& campaign, Executor& executor,
+            FleetLink& link);
+
+  // Whether there may be another run.
+  bool CanRun() {
+    if (executor_.needs_attention()) Attend();
+    return executor_.runs() < max_runs_;
+  }
+  bool is_stopped() const { return is_stopped_; }
+  void Stop();
+
+  // Runs a seed, whatever is left of -runs. Returns whether it was kept.
+  bool TrySeed(std::string input, const std::string& path);
+  // For when no seed has been kept: mutants need something to start from.
+  void AddPlaceholderSeed();
+
+  // The inputs tried until EndTurn() are mutants of `parent`.
+  void BeginTurn(SeedId parent);
+  // The parent, or the smallest equal found in this turn.
+  const std::string& parent() const { return parent_; }
+  size_t parent_focus() const { return parent_focus_; }
+
+  // `focus` is where `mutant` differs from its parent. After a new input,
+  // call LogFind().
+  Find Try(absl::string_view mutant, size_t focus) {
+    const bool is_sampled =
+        executor_.runs() % FrontierWeights::kSamplingInterval == 0;
+    const Runner::Result result =
+        is_sampled ? RunAndSample(mutant) : runner_.Run(mutant);
+    if (!result.accepted) return Find::kNothing;
+    if (result.is_new) return Keep(mutant, focus);
+    return mutant.size() < reducible_size_ ? TryToReduce(mutant)
+                                           : Find::kNothing;
+  }
+
+  void EndTurn();
+
+  void LogFind(absl::string_view edits);
+  void LogProgress(absl::string_view event);
+
+  Runner& runner() { return runner_; }
+  uint64_t runs() const { return executor_.runs(); }
+  uint64_t last_find_run() const { return last_find_run_; }
+  // The time of the watcher's last tick; the loop itself reads no clock.
+  int64_t elapsed_micros() const { return elapsed_micros_; }
+  bool is_quiet() const { return is_quiet_; }
+
+ private:
+  void Attend();
+  Runner::Result RunAndSample(absl::string_view mutant);
+  Find Keep(absl::string_view mutant, size_t focus);
+  Find TryToReduce(absl::string_view mutant);
+  bool HitsParentsClaims() const;
+  Campaign::Change Commit(SeedRecord record);
+  void CheckExitConditions(absl::string_view input,
+                           const Campaign::Change& change);
+  void LogChange(absl::string_view event, size_t size, absl::string_view edits);
+
+  const Options& options_;
+  Campaign& campaign_;
+  Executor& executor_;
+  FleetLink& link_;
+  Runner runner_;
+  const bool is_quiet_;
+  const NewCoverageLog coverage_log_;
+  const int64_t start_micros_;
+
+  uint64_t max_runs_;
+  bool is_stopped_ = false;
+  int64_t elapsed_micros_ = 0;
+  uint64_t next_pulse_ = 2;
+  uint64_t last_find_run_ = 0;
+  size_t last_find_size_ = 0;
+
+  SeedId parent_id_ = 0;
+  std::string parent_;
+  size_t parent_focus_ = 0;
+  size_t reducible_size_ = 0;  // A mutant below it may replace the parent.
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_DRIVER_HARVESTER_H_

@@ -1,0 +1,52 @@
+#include "engine/driver/runner.h"
+
+#include <unistd.h>
+
+#include "engine/exec/process_info.h"
+#include "sancov-hooks/compare_log.h"
+#include "sancov-hooks/sites.h"
+
+namespace cerebro {
+
+// A debugger keeps its own copy of the byte under each breakpoint.
+Runner::Runner(const Options& options, Executor& executor,
+               CoverageMap& coverage, bool is_fuzzing)
+    : executor_(executor),
+      coverage_(coverage),
+      is_fuzzing_(is_fuzzing),
+      base_mode_(options.use_value_profile != 0 ? hooks::kValueProfile : 0),
+      patcher_(is_fuzzing && options.patch_hooks != 0 && base_mode_ == 0 &&
+               !IsUnderDebugger(getpid())) {
+  coverage.ClearCounters();  // Of constructors and LLVMFuzzerInitialize.
+}
+
+Runner::Result Runner::RunAndLearn(absl::string_view input) {
+  if (needs_patching_ || !patcher_.enabled()) return Run(input);
+  needs_patching_ = true;
+  return RunInMode(input, hooks::kLearnSites);
+}
+
+Runner::Result Runner::RunCounted(absl::string_view input) {
+  return RunUnpatched(input, hooks::kLearnSites);
+}
+
+Runner::Result Runner::RunRecorded(absl::string_view input) {
+  hooks::ResetCompareLog();
+  return RunUnpatched(input, hooks::kLearnSites | hooks::kRecord);
+}
+
+Runner::Result Runner::RunUnpatched(absl::string_view input, uint8_t mode) {
+  patcher_.RestoreCalls();
+  needs_patching_ = true;
+  hooks::hook_calls = 0;
+  const Result result = RunInMode(input, mode | base_mode_);
+  hook_calls_ = hooks::hook_calls;
+  return result;
+}
+
+void Runner::CheckForLeak() {
+  executor_.CheckForLeak(/*rerun_first=*/is_fuzzing_);
+  coverage_.ClearCounters();
+}
+
+}  // namespace cerebro

@@ -1,0 +1,136 @@
+#include "engine/driver/solve_stage.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/base/tune.h"
+#include "engine/mutate/colouring.h"
+#include "engine/mutate/mutator.h"
+
+namespace cerebro {
+namespace {
+
+// The stage may always spend kFreeRuns, and beyond them this share of all runs.
+// A seed that only has a new hit count is studied while there is plenty left.
+constexpr uint64_t kFreeRuns = 4096;
+TUNE(kShareForNewEdges, 0.3);
+TUNE(kShareForNewCounts, 0.1);
+// Studying a log takes about as long as this many runs.
+constexpr uint64_t kRunsPerStudy = 50;
+
+// Most of a text's bytes steer its parser, so little of it can be coloured.
+TUNE(kColouringRunsForText, 24);
+TUNE(kColouringRunsForBinary, 128);
+
+// A seed of up to this many times the usual cost gets the full treatment.
+constexpr double kAffordableCost = 4;
+constexpr size_t kMaxStoredHints = size_t{1} << 19;
+
+}  // namespace
+
+SolveStage::SolveStage(const Options& options, bool only_observe,
+                       Campaign& campaign, Harvester& harvester, Random& random)
+    : options_(options),
+      only_observe_(only_observe),
+      campaign_(campaign),
+      harvester_(harvester),
+      random_(random),
+      solver_({IsInReadOnlyImage, options.use_memmem != 0}, random,
+              campaign.sources) {}
+
+void SolveStage::Visit(SeedId id) {
+  const Corpus::Seed& seed = campaign_.corpus.seed(id);
+  const double share =
+      seed.has_new_edge ? kShareForNewEdges : kShareForNewCounts;
+  if (options_.use_cmp == 0 || seed.is_solved ||
+      runs_spent_ > kFreeRuns + share * harvester_.runs()) {
+    return;
+  }
+  campaign_.corpus.seed(id).is_solved = true;
+  const uint64_t runs_before = harvester_.runs();
+  const std::string input = harvester_.parent().substr(0, campaign_.max_length);
+  const std::string coloured = only_observe_ ? input : ColourSeed(id, input);
+  if (!harvester_.CanRun()) return;
+
+  harvester_.runner().RunRecorded(coloured);
+  FollowIndirectCalls();
+  CompareSolver::Plan plan = solver_.Study(hooks::compare_log, input, coloured);
+  if (only_observe_) {
+    solver_.LearnBlindly(hooks::compare_log);
+  } else {
+    const double afford =
+        kAffordableCost / campaign_.scheduler.RelativeCost(id);
+    TryAttempts(plan, 16 + std::min(1.0, afford) * plan.attempts.size(), input,
+                coloured);
+  }
+  if (hints_stored_ < kMaxStoredHints) {
+    hints_stored_ += plan.hints.size();
+    campaign_.corpus.seed(id).hints = std::move(plan.hints);
+  }
+  runs_spent_ += harvester_.runs() - runs_before + kRunsPerStudy;
+}
+
+std::string SolveStage::ColourSeed(SeedId id, const std::string& input) {
+  if (!harvester_.CanRun()) return input;
+  harvester_.runner().Run(input);
+  const uint64_t signature = campaign_.coverage.Signature();
+  const double most =
+      LooksLikeText(input) ? kColouringRunsForText : kColouringRunsForBinary;
+  const double afford = kAffordableCost / campaign_.scheduler.RelativeCost(id);
+  std::string coloured =
+      Colour(input, 8 + most * std::min(1.0, afford), random_,
+             [&](absl::string_view candidate) {
+               if (!harvester_.CanRun()) return false;
+               Try(std::string(candidate), Edit::kNoFocus, "1 Colour-");
+               return campaign_.coverage.Signature() == signature;
+             });
+  if (options_.only_ascii != 0) {
+    ForceAscii(reinterpret_cast<uint8_t*>(coloured.data()), coloured.size());
+  }
+  return coloured;
+}
+
+void SolveStage::TryAttempts(const CompareSolver::Plan& plan,
+                             size_t max_attempts, const std::string& input,
+                             const std::string& coloured) {
+  for (const CompareSolver::Attempt& attempt : plan.attempts) {
+    if (max_attempts-- == 0 || !harvester_.CanRun()) return;
+    const CompareSolver::Patch& patch = attempt.patches[0];
+    const Harvester::Find find =
+        Try(attempt.Apply(input, coloured), patch.position + patch.bytes.size(),
+            "1 SolveCompare-");
+    if (find != Harvester::Find::kNewEdge || attempt.on_coloured_input ||
+        attempt.patches.size() > 1 || patch.bytes.size() < 2 ||
+        patch.bytes.size() > hooks::StringCompare::kMaxLength) {
+      continue;
+    }
+    Vocabulary& vocabulary = campaign_.sources.vocabulary;
+    if (Vocabulary::Token* token =
+            vocabulary.Add(Vocabulary::kCompared, patch.bytes)) {
+      vocabulary.Reward(*token);
+    }
+  }
+}
+
+Harvester::Find SolveStage::Try(std::string mutant, size_t focus,
+                                const char* label) {
+  mutant.resize(std::clamp<size_t>(mutant.size(), 1, campaign_.max_length));
+  if (options_.only_ascii != 0) {
+    ForceAscii(reinterpret_cast<uint8_t*>(mutant.data()), mutant.size());
+  }
+  const Harvester::Find find = harvester_.Try(mutant, focus);
+  if (find > Harvester::Find::kSmaller) harvester_.LogFind(label);
+  return find;
+}
+
+// A new graph means scoring every seed again, so updates grow rarer.
+void SolveStage::FollowIndirectCalls() {
+  if (options_.schedule != Schedule::kCerebro) return;
+  has_new_calls_ |= campaign_.program.AddIndirectCalls(hooks::compare_log);
+  if (!has_new_calls_ || harvester_.runs() < next_graph_update_) return;
+  campaign_.scheduler.SetProgram(campaign_.program.model());
+  has_new_calls_ = false;
+  next_graph_update_ = 2 * harvester_.runs() + 4 * kFreeRuns;
+}
+
+}  // namespace cerebro

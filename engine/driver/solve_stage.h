@@ -1,0 +1,49 @@
+#ifndef CEREBRO_ENGINE_DRIVER_SOLVE_STAGE_H_
+#define CEREBRO_ENGINE_DRIVER_SOLVE_STAGE_H_
+
+#include <cstdint>
+#include <string>
+
+#include "engine/base/random.h"
+#include "engine/driver/campaign.h"
+#include "engine/driver/harvester.h"
+#include "engine/mutate/compare_solver.h"
+
+namespace cerebro {
+
+// Studies a seed's compares once: colours it, records a run, and tries what
+// the solver proposes. It keeps to a share of all runs.
+class SolveStage {
+ public:
+  // With `only_observe` no mutant is run, as a custom mutator must make them
+  // all; the stage just feeds LLVMFuzzerMutate. All must outlive the stage.
+  SolveStage(const Options& options, bool only_observe, Campaign& campaign,
+             Harvester& harvester, Random& random);
+
+  // Call within the seed's turn. Does nothing if the seed has been studied or
+  // the stage is over its share.
+  void Visit(SeedId seed);
+
+ private:
+  std::string ColourSeed(SeedId seed, const std::string& input);
+  void TryAttempts(const CompareSolver::Plan& plan, size_t max_attempts,
+                   const std::string& input, const std::string& coloured);
+  Harvester::Find Try(std::string mutant, size_t focus, const char* label);
+  void FollowIndirectCalls();
+
+  const Options& options_;
+  const bool only_observe_;
+  Campaign& campaign_;
+  Harvester& harvester_;
+  Random& random_;
+  CompareSolver solver_;
+
+  uint64_t runs_spent_ = 0;
+  size_t hints_stored_ = 0;
+  bool has_new_calls_ = false;
+  uint64_t next_graph_update_ = 0;
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_DRIVER_SOLVE_STAGE_H_
