@@ -1,2 +1,3 @@
+add_subdirectory(support)
 add_subdirectory(analyzer/profile)
 add_subdirectory(analyzer/source)
