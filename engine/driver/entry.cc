@@ -78,6 +78,8 @@ absl::StatusOr<int> RunSupervisedMode(Mode mode, Supervisor& supervisor) {
   SoloWatch watch(ValueOrExit(worker), channel, inbox,
                   launcher.start_directory());
   if (const std::optional<int> status = watch.Run()) ExitWatcher(*status);
+  // A request that came during LLVMFuzzerInitialize is for the supervisor.
+  if ((channel.attention & kStopRequested) != 0) raise(SIGUSR1);
   Supervise(watch.setup().mode,
             Supervisor(harness, watch.setup().options, inbox, launcher,
                        /*must_restart=*/false));

@@ -4,16 +4,22 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <initializer_list>
-
 #include "engine/base/clock.h"
 
 namespace cerebro {
 namespace {
 
+pid_t waiting_thread;
+
+// Only a thread that the target started before the engine can get here.
+void PassToWaitingThread(int number) {
+  syscall(SYS_tgkill, getpid(), waiting_thread, number);
+}
+
 void SetAction(int number, void (*handler)(int), struct sigaction* old) {
   struct sigaction action = {};
   action.sa_handler = handler;
+  action.sa_flags = SA_ONSTACK | SA_RESTART;
   sigaction(number, &action, old);
 }
 
@@ -21,11 +27,12 @@ void SetAction(int number, void (*handler)(int), struct sigaction* old) {
 
 SignalInbox::SignalInbox() {
   sigemptyset(&awaited_);
-  for (int number : {SIGCHLD, SIGINT, SIGTERM, SIGUSR1, SIGUSR2}) {
-    sigaddset(&awaited_, number);
-  }
+  for (int number : kAwaited) sigaddset(&awaited_, number);
   sigprocmask(SIG_BLOCK, &awaited_, &old_mask_);
-  SetAction(SIGCHLD, SIG_DFL, &old_child_);  // Ignoring it discards exit codes.
+  waiting_thread = syscall(SYS_gettid);
+  for (size_t i = 0; i < kAwaited.size(); ++i) {
+    SetAction(kAwaited[i], PassToWaitingThread, &old_actions_[i]);
+  }
   SetAction(SIGPIPE, SIG_IGN, &old_pipe_);
   SetAction(SIGXFSZ, SIG_IGN, &old_file_size_);
 }
@@ -37,7 +44,9 @@ int SignalInbox::Wait(int64_t micros) {
 }
 
 void SignalInbox::Restore() const {
-  sigaction(SIGCHLD, &old_child_, nullptr);
+  for (size_t i = 0; i < kAwaited.size(); ++i) {
+    sigaction(kAwaited[i], &old_actions_[i], nullptr);
+  }
   sigaction(SIGPIPE, &old_pipe_, nullptr);
   sigaction(SIGXFSZ, &old_file_size_, nullptr);
   sigprocmask(SIG_SETMASK, &old_mask_, nullptr);

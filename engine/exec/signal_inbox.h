@@ -1,13 +1,14 @@
 #ifndef CEREBRO_ENGINE_EXEC_SIGNAL_INBOX_H_
 #define CEREBRO_ENGINE_EXEC_SIGNAL_INBOX_H_
 
+#include <array>
 #include <csignal>
 #include <cstdint>
 
 namespace cerebro {
 
-// The watcher's one way to wait. It takes signals as events, so no handler
-// runs in the watcher. There is one inbox in a process.
+// The watcher's one way to wait. It takes signals as events, whichever thread
+// they arrive on. There is one inbox in a process.
 class SignalInbox {
  public:
   // Blocks the signals that Wait() returns, and ignores those that a failed
@@ -22,9 +23,13 @@ class SignalInbox {
   void Restore() const;
 
  private:
+  static constexpr std::array kAwaited = {SIGCHLD, SIGINT, SIGTERM, SIGUSR1,
+                                          SIGUSR2};
+
   sigset_t awaited_;
   sigset_t old_mask_;
-  struct sigaction old_child_, old_pipe_, old_file_size_;
+  struct sigaction old_actions_[kAwaited.size()];
+  struct sigaction old_pipe_, old_file_size_;
 };
 
 // Ends this process as `number` would with no handler, but with no core dump.
