@@ -14,7 +14,8 @@
 #include "absl/strings/string_view.h"
 #include "engine/base/clock.h"
 #include "engine/base/random.h"
-#include "engine/exec/report_tap.h"
+#include "engine/exec/process_info.h"
+#include "engine/exec/runtime_patches.h"
 #include "engine/exec/sanitizer.h"
 #include "engine/exec/stack_trace.h"
 #include "sancov-hooks/malloc_limit.h"
@@ -153,6 +154,11 @@ void OnExit() {
   }
 }
 
+[[noreturn]] void OnRawExit(int code) {
+  OnExit();
+  ExitNow(code);
+}
+
 void OnLargeAllocation(size_t size) {
   if (IsWorker() && channel->ending == Ending::kNone &&
       (channel->phase == Phase::kTarget ||
@@ -219,6 +225,11 @@ void InstallCrashHandlers(Channel& shared, const HandlerOptions& chosen) {
   pthread_atfork(nullptr, nullptr, OnForkInChild);
   CallIfLinked(__sanitizer_set_death_callback, OnSanitizerDeath);
   if (options.may_patch_code) cerebro::TapSanitizerOutput(OnSanitizerOutput);
+  // A sidecar would save the input, but could not turn _exit(0) into a failure.
+  if (options.may_patch_code && channel->watcher_is_sidecar &&
+      !cerebro::IsUnderDebugger(worker_pid)) {
+    cerebro::ReplaceRawExit(OnRawExit);
+  }
 
   if (options.limits.malloc_mb > 0) {
     cerebro::hooks::cerebro_malloc_limit = {

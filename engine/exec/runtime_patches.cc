@@ -1,5 +1,6 @@
-#include "engine/exec/report_tap.h"
+#include "engine/exec/runtime_patches.h"
 
+#include <dlfcn.h>
 #include <sys/mman.h>
 
 #include <cstdint>
@@ -23,6 +24,18 @@ bool IsEmptyFunction(uintptr_t code) {
           padding == 0x66666666);
 }
 
+bool WriteCode(uintptr_t code, const uint8_t* bytes, size_t size) {
+  const uintptr_t first_page = code & ~uintptr_t{4095};
+  void* pages = reinterpret_cast<void*>(first_page);
+  const size_t length = code + size - first_page;
+  if (mprotect(pages, length, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) {
+    return false;
+  }
+  std::memcpy(reinterpret_cast<void*>(code), bytes, size);
+  mprotect(pages, length, PROT_READ | PROT_EXEC);
+  return true;
+}
+
 }  // namespace
 
 bool TapSanitizerOutput(void (*listener)(const char*)) {
@@ -31,16 +44,18 @@ bool TapSanitizerOutput(void (*listener)(const char*)) {
   const auto distance = static_cast<int64_t>(
       reinterpret_cast<uintptr_t>(listener) - (code + kCallSize));
   const auto displacement = static_cast<int32_t>(distance);
-  void* page = reinterpret_cast<void*>(code & ~uintptr_t{4095});
-  if (displacement != distance ||
-      mprotect(page, 4096, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) {
-    return false;
-  }
-  auto* bytes = reinterpret_cast<uint8_t*>(code);
-  std::memcpy(bytes + 1, &displacement, sizeof(displacement));
-  bytes[0] = kJumpOpcode;
-  mprotect(page, 4096, PROT_READ | PROT_EXEC);
-  return true;
+  uint8_t jump[kCallSize] = {kJumpOpcode};
+  std::memcpy(jump + 1, &displacement, sizeof(displacement));
+  return displacement == distance && WriteCode(code, jump, sizeof(jump));
+}
+
+bool ReplaceRawExit(void (*replacement)(int)) {
+  const auto code = reinterpret_cast<uintptr_t>(dlsym(RTLD_NEXT, "_exit"));
+  // mov rax, imm64; jmp rax
+  uint8_t jump[] = {0x48, 0xB8, 0, 0, 0, 0, 0, 0, 0, 0, 0xFF, 0xE0};
+  std::memcpy(jump + 2, &replacement, sizeof(replacement));
+  return kCanReadMachineCode && code != 0 &&
+         WriteCode(code, jump, sizeof(jump));
 }
 
 }  // namespace cerebro

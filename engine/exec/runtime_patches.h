@@ -1,5 +1,5 @@
-#ifndef CEREBRO_ENGINE_EXEC_REPORT_TAP_H_
-#define CEREBRO_ENGINE_EXEC_REPORT_TAP_H_
+#ifndef CEREBRO_ENGINE_EXEC_RUNTIME_PATCHES_H_
+#define CEREBRO_ENGINE_EXEC_RUNTIME_PATCHES_H_
 
 namespace cerebro {
 
@@ -11,6 +11,11 @@ namespace cerebro {
 // one is overwritten with a jump instead. Call it with no other thread running.
 bool TapSanitizerOutput(void (*listener)(const char* text));
 
+// Makes libc's _exit(), which _Exit() and quick_exit() also end in, jump to
+// `replacement`. Returns false, and changes nothing, where that is not
+// possible. Defining _exit here would lose to a sanitizer's interceptor.
+bool ReplaceRawExit(void (*replacement)(int code));
+
 }  // namespace cerebro
 
-#endif  // CEREBRO_ENGINE_EXEC_REPORT_TAP_H_
+#endif  // CEREBRO_ENGINE_EXEC_RUNTIME_PATCHES_H_
