@@ -22,6 +22,15 @@ constexpr int64_t kMaxTickMicros = 200 * kMicrosPerMilli;
 constexpr int64_t kStuckMicros = 300 * kMicrosPerMilli;
 // Symbolizing a large program is slow.
 constexpr int64_t kReportMicros = 30 * kMicrosPerSecond;
+// So are exit handlers that write a profile or look for leaks, and -timeout is
+// meant for one input.
+constexpr int64_t kMinExitSeconds = 30;
+
+// Whether `signal` is a request to stop, and so no failure of the target's.
+bool IsRequest(int signal) {
+  return signal == SIGINT || signal == SIGTERM || signal == SIGUSR1 ||
+         signal == SIGUSR2;
+}
 
 // As when the log is piped into `head`.
 bool IsOutputClosed() {
@@ -126,7 +135,8 @@ void WorkerWatch::TimeCall(int64_t elapsed) {
   }
   call_micros_ += elapsed;
   const int64_t seconds = call_micros_ / kMicrosPerSecond;
-  if (limits_.timeout_seconds > 0 && seconds >= limits_.timeout_seconds) {
+  if (limits_.timeout_seconds > 0 && seconds >= limits_.timeout_seconds &&
+      (phase != Phase::kFinished || seconds >= kMinExitSeconds)) {
     PassVerdict(Ending::kTimeout, seconds);
   } else if (limits_.slow_unit_seconds > 0 && phase == Phase::kTarget &&
              seconds >= limits_.slow_unit_seconds && !slow_input_) {
@@ -190,8 +200,7 @@ Outcome WorkerWatch::Describe() {
   if (outcome.ending == Ending::kNone) {
     if (killed_ || (channel_.attention & kInterrupt) != 0) {
       outcome.ending = Ending::kInterrupted;
-    } else if (was_working && outcome.signal != SIGINT &&
-               outcome.signal != SIGTERM &&
+    } else if (was_working && !IsRequest(outcome.signal) &&
                !(outcome.signal == SIGPIPE && IsOutputClosed())) {
       outcome.unannounced = true;
       outcome.ending =
