@@ -1,7 +1,10 @@
 #include "engine/base/log.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+#include <cerrno>
 
 #include "absl/strings/ascii.h"
 #include "engine/base/files.h"
@@ -13,7 +16,17 @@ namespace {
 constexpr int kPreferredLogDescriptor = 900;
 
 int log_descriptor = STDERR_FILENO;
+struct stat log_file;
 bool wipes_status_line = false;
+
+// Some targets close every descriptor that they do not know.
+bool WriteToLog(absl::string_view text) {
+  if (WriteAll(log_descriptor, text)) return true;
+  struct stat now = {};
+  return errno == EBADF && fstat(STDERR_FILENO, &now) == 0 &&
+         now.st_dev == log_file.st_dev && now.st_ino == log_file.st_ino &&
+         WriteAll(STDERR_FILENO, text);
+}
 
 }  // namespace
 
@@ -21,6 +34,7 @@ int DetachLogFromStderr() {
   int copy = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, kPreferredLogDescriptor);
   if (copy < 0) copy = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3);
   if (copy >= 0) log_descriptor = copy;
+  fstat(log_descriptor, &log_file);
   return log_descriptor;
 }
 
@@ -32,8 +46,8 @@ void ResetLog() {
 void SetLogWipesStatusLine(bool wipes) { wipes_status_line = wipes; }
 
 bool LogText(absl::string_view text) {
-  if (wipes_status_line && !text.empty()) WriteAll(log_descriptor, "\r\033[K");
-  return WriteAll(log_descriptor, text);
+  if (wipes_status_line && !text.empty()) WriteToLog("\r\033[K");
+  return WriteToLog(text);
 }
 
 bool LogBuffer::Flush() {
@@ -45,7 +59,7 @@ bool LogBuffer::Flush() {
 void AbslFormatFlush(LogBuffer* buffer, absl::string_view text) {
   for (char c : text) {
     if (buffer->size_ == sizeof(buffer->bytes_)) {
-      WriteAll(log_descriptor, {buffer->bytes_, buffer->size_});
+      WriteToLog({buffer->bytes_, buffer->size_});
       buffer->size_ = 0;
     }
     buffer->bytes_[buffer->size_++] = c;
