@@ -33,20 +33,16 @@ __attribute__((constructor(101))) void LookUpLibc() {
   hooks::LookUpNext(real_memmem, "memmem");
 }
 
-template <typename Function, typename Hook, typename... Arguments>
-__attribute__((noinline)) auto CallAndReport(Function* real, Hook* hook,
-                                             void* pc, Arguments... arguments) {
-  const auto result = real(arguments...);
-  hook(pc, arguments..., result);
-  return result;
-}
-
 }  // namespace
 
-#define CEREBRO_FORWARD(name, ...)                                  \
-  if (!hooks::StringHooksActive()) return real_##name(__VA_ARGS__); \
-  return CallAndReport(real_##name, __sanitizer_weak_hook_##name,   \
-                       __builtin_return_address(0), __VA_ARGS__)
+// No helper function: its frame would be on the stack of a crash in libc only
+// while compares are recorded, and make one bug look like two.
+#define CEREBRO_FORWARD(name, ...)                                       \
+  if (!hooks::StringHooksActive()) return real_##name(__VA_ARGS__);      \
+  const auto result = real_##name(__VA_ARGS__);                          \
+  __sanitizer_weak_hook_##name(__builtin_return_address(0), __VA_ARGS__, \
+                               result);                                  \
+  return result
 
 CEREBRO_WEAK_HOOK int memcmp(const void* a, const void* b, size_t size) {
   CEREBRO_FORWARD(memcmp, a, b, size);
