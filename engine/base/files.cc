@@ -155,6 +155,14 @@ uint64_t FileSize(const std::string& path) {
   return stat(path.c_str(), &info) == 0 ? info.st_size : 0;
 }
 
+bool IsNewer(const std::string& path, const std::string& other) {
+  struct stat first = {};
+  struct stat second = {};
+  return stat(path.c_str(), &first) == 0 && stat(other.c_str(), &second) == 0 &&
+         std::pair(first.st_mtim.tv_sec, first.st_mtim.tv_nsec) >
+             std::pair(second.st_mtim.tv_sec, second.st_mtim.tv_nsec);
+}
+
 std::string JoinPath(absl::string_view directory, absl::string_view name) {
   return absl::StrCat(directory, absl::EndsWith(directory, "/") ? "" : "/",
                       name);

@@ -26,6 +26,8 @@ enum class PathKind { kMissing, kDirectory, kFile };
 PathKind KindOfPath(const std::string& path);
 // 0 if there is no such file.
 uint64_t FileSize(const std::string& path);
+// Whether `path` was modified after `other`. False if either is missing.
+bool IsNewer(const std::string& path, const std::string& other);
 
 std::string JoinPath(absl::string_view directory, absl::string_view name);
 // "." for a bare name. For "a/b/" it is "a/b".

@@ -112,9 +112,11 @@ class Merge {
     for (MergeFile& file : files_) by_path[Printable(file.path)] = &file;
     std::vector<std::pair<MergeFile*, MergeFile*>> matches;
     for (MergeFile& old : old_files) {
-      if (old.state == State::kNotRun) continue;
+      // A failure may have been another build's, or only a killed merge.
+      if (old.state != State::kDone) continue;
       MergeFile* current = by_path[old.path];
-      if (current != nullptr && current->size == old.size) {
+      if (current != nullptr && current->size == old.size &&
+          !IsNewer(current->path, options_.merge_control_file)) {
         matches.emplace_back(current, &old);
       } else if (!old.features.empty()) {
         Log("MERGE-OUTER: '%s' has changed since the control file was written; "
@@ -126,9 +128,6 @@ class Merge {
     for (auto [current, old] : matches) {
       current->state = old->state;
       current->features = std::move(old->features);
-      if (current->state == State::kFailed) {
-        Log("MERGE-OUTER: '%s' failed before and will be skipped\n", old->path);
-      }
     }
     Log("MERGE-OUTER: control file ok, %d files total, %d processed earlier\n",
         files_.size(), matches.size());
