@@ -36,7 +36,10 @@ void RunSmallerMutants(const Options& options, const Mailbox::Server& request,
   maker.BeginTurn(parent, Edit::kNoFocus, parent.size());
   for (uint64_t i = 0; i < request.mutant_count; ++i) {
     const absl::string_view mutant = maker.Make(parent);
-    runner.Run(mutant.substr(0, parent.size() - 1));
+    // A cut would break the format that a custom mutator keeps.
+    if (mutant.size() < parent.size() || !HasCustomMutator()) {
+      runner.Run(mutant.substr(0, parent.size() - 1));
+    }
     if (executor.needs_attention() && !executor.Attend()) return;
   }
 }
