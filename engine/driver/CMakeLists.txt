@@ -3,6 +3,6 @@ cerebro_add_part(driver
           fuzz_loop.cc harvester.cc jobs.cc known_program.cc mailbox.cc merge.cc
           mode.cc mutant_maker.cc options.cc regress.cc remote_target.cc
           replay.cc runner.cc server.cc shrink.cc solo_watch.cc solve_stage.cc
-          stop_rules.cc supervisor.cc worker.cc
+          seed_list.cc stop_rules.cc supervisor.cc worker.cc
   DEPS base binary corpus exec feedback model mutate report schedule)
 cerebro_add_objects(main main.cc)

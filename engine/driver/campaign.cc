@@ -3,14 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
-#include "engine/base/text.h"
 #include "engine/driver/mode.h"
+#include "engine/driver/seed_list.h"
 #include "engine/exec/process_info.h"
 #include "engine/mutate/dictionary_file.h"
 #include "engine/report/coverage_log.h"
@@ -23,41 +20,12 @@ namespace {
 constexpr size_t kMinDefaultLength = 4096;
 constexpr size_t kMaxDefaultLength = size_t{1} << 20;
 constexpr size_t kMinLengthLimit = 4;
-constexpr size_t kMaxSeedListBytes = size_t{256} << 20;
 
 // The counted cost of a run is in compares. An edge counts as the fewest hits
 // that its bucket stands for, a call and the input's bytes as a little more.
 constexpr uint32_t kLeastHits[8] = {1, 2, 3, 4, 8, 16, 32, 128};
 constexpr uint32_t kCostOfCall = 50;
 constexpr uint32_t kBytesPerCost = 16;
-
-absl::StatusOr<std::vector<std::string>> ExtraSeedPaths(
-    absl::string_view flag) {
-  std::string list(flag);
-  if (absl::ConsumePrefix(&flag, "@")) {
-    const absl::StatusOr<std::string> text =
-        ReadFile(std::string(flag), kMaxSeedListBytes);
-    if (!text.ok()) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("-seed_inputs: ", text.status().message()));
-    }
-    list = NormalizeText(*text);
-  }
-  std::vector<std::string> paths;
-  for (absl::string_view item :
-       absl::StrSplit(list, absl::ByAnyChar(",\n"), absl::SkipWhitespace())) {
-    std::string path(item);
-    if (KindOfPath(path) == PathKind::kMissing)
-      absl::StripAsciiWhitespace(&path);
-    if (KindOfPath(path) == PathKind::kMissing) {
-      Log("WARNING: -seed_inputs: skipping '%s', which does not exist\n",
-          Printable(path));
-    } else {
-      paths.push_back(std::move(path));
-    }
-  }
-  return paths;
-}
 
 }  // namespace
 
