@@ -1,3 +1,5 @@
 add_subdirectory(support)
 add_subdirectory(analyzer/profile)
 add_subdirectory(analyzer/source)
+add_subdirectory(e2e)
+add_subdirectory(fuzz)

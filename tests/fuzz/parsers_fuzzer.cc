@@ -1,0 +1,84 @@
+// Fuzzes the parser that the variable PARSER names. Whatever one accepts must
+// also survive being written and read again.
+
+#include <cstdint>
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
+#include "analyzer/model/profile.h"
+#include "engine/corpus/merge_control_file.h"
+#include "engine/driver/flags.h"
+#include "engine/mutate/dictionary_file.h"
+
+namespace cerebro {
+namespace {
+
+void Require(bool condition) {
+  if (!condition) abort();
+}
+
+void FuzzFlags(absl::string_view text) {
+  const auto parsed = ParseFlags(absl::StrSplit(text, ' '));
+  if (!parsed.ok()) {
+    return Require(absl::StartsWith(parsed.status().message(), "-"));
+  }
+  Require(parsed->options.max_len >= 0 && parsed->options.score_factor > 0);
+  for (const std::string& note : parsed->notes) {
+    Require(!absl::StrContains(note, '\n'));
+  }
+}
+
+void FuzzDictionary(absl::string_view text) {
+  const auto entries = ParseDictionary(text);
+  if (!entries.ok()) {
+    return Require(
+        absl::StartsWith(entries.status().message(), "error in line "));
+  }
+  std::string written;
+  for (const std::string& entry : *entries) {
+    written += FormatDictionaryEntry(entry) + "\n";
+  }
+  const auto again = ParseDictionary(written);
+  Require(again.ok() && *again == *entries);
+}
+
+void FuzzControlFile(absl::string_view text) {
+  constexpr uint64_t kStamp = 7;
+  const auto files = ParseControlFile(text, kStamp);
+  if (!files.ok()) return;
+  std::string written = FormatControlHeader(*files, 0);
+  for (size_t i = 0; i < files->size(); ++i) {
+    if ((*files)[i].state == MergeFile::State::kNotRun) continue;
+    written += FormatControlEntry(i, (*files)[i], kStamp);
+  }
+  const auto again = ParseControlFile(written, kStamp);
+  Require(again.ok() && again->size() == files->size());
+  for (size_t i = 0; i < files->size(); ++i) {
+    Require((*again)[i].state == (*files)[i].state &&
+            (*again)[i].features == (*files)[i].features);
+  }
+}
+
+void FuzzProfile(absl::string_view text) {
+  const auto profile = ParseProfile(text);
+  if (!profile.ok()) return;
+  const auto again = ParseProfile(FormatProfile(*profile));
+  Require(again.ok() && again->functions.size() == profile->functions.size());
+}
+
+}  // namespace
+}  // namespace cerebro
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  static const char* const parser = getenv("PARSER");
+  const absl::string_view name = parser != nullptr ? parser : "flags";
+  const absl::string_view text(reinterpret_cast<const char*>(data), size);
+  if (name == "flags") cerebro::FuzzFlags(text);
+  if (name == "dictionary") cerebro::FuzzDictionary(text);
+  if (name == "control") cerebro::FuzzControlFile(text);
+  if (name == "profile") cerebro::FuzzProfile(text);
+  return 0;
+}

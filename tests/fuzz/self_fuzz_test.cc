@@ -1,0 +1,78 @@
+// Cerebro fuzzes its own parsers under ASan.
+
+#include <filesystem>
+
+#include "gtest/gtest.h"
+#include "tests/support/build.h"
+#include "tests/support/process.h"
+#include "tests/support/temp_dir.h"
+
+namespace cerebro::test {
+namespace {
+
+std::string BuildParsersFuzzer() {
+  const std::string sanitizers = "-fsanitize=fuzzer-no-link,address";
+  Recipe link = {.compiler = "clang++",
+                 .flags = {sanitizers, "-Wl,--gc-sections", "-Wl,--start-group",
+                           BASE_LIBRARY, MODEL_LIBRARY, "-lmd"}};
+  for (const char* source :
+       {"tests/fuzz/parsers_fuzzer.cc", "engine/base/text.cc",
+        "engine/corpus/merge_control_file.cc", "engine/driver/flags.cc",
+        "engine/mutate/dictionary_file.cc", "analyzer/model/profile.cc",
+        "analyzer/model/profile_reader.cc", "analyzer/model/profile_text.cc"}) {
+    // Naming the engine has each object made again when a header may have
+    // changed.
+    link.files.push_back(Build(
+        {.compiler = "clang++",
+         .files = {SourcePath(source)},
+         .flags = {sanitizers, "-c", "-O0", "-gline-tables-only", "-std=c++20",
+                   "-ffunction-sections", "-I" + SourcePath("")},
+         .name = "part.o"}));
+  }
+  for (const auto& file : std::filesystem::directory_iterator(ABSL_DIRECTORY)) {
+    const std::string name = file.path().filename();
+    if (name.starts_with("libabsl_") && name.ends_with(".a")) {
+      link.flags.push_back(file.path());
+    }
+  }
+  link.flags.emplace_back("-Wl,--end-group");
+  return Build(link);
+}
+
+void Fuzz(const std::string& parser, const std::string& seed, int runs) {
+  const TempDir folder;
+  folder.Write("corpus/seed", seed);
+  const Ended run =
+      RunProcess({{BuildParsersFuzzer(), "-seed=1", "-max_len=600",
+                   "-runs=" + std::to_string(runs), "corpus"},
+                  {"PARSER=" + parser},
+                  folder.path()});
+  EXPECT_EQ(run.status, 0) << run;
+  EXPECT_GT(folder.List("corpus").size(), 30u) << run;
+}
+
+TEST(SelfFuzzTest, Flags) {
+  Fuzz("flags", "f -runs=5 --x -score_factor=0.5 -schedule=moo -Max-len dir",
+       20000);
+}
+
+TEST(SelfFuzzTest, Dictionary) {
+  Fuzz("dictionary", "\xEF\xBB\xBF# c\r\nk@1=\"a\\x41\\101\\n\" # \"q\"\n\"b\"",
+       20000);
+}
+
+TEST(SelfFuzzTest, ControlFile) {
+  Fuzz("control", "2\n1\na\nb\nSTARTED 0 1\nFT 0 7 8 9\nCOV 0 1\nSTARTED 1 2\n",
+       20000);
+}
+
+TEST(SelfFuzzTest, Profile) {
+  Fuzz("profile",
+       R"({"version": 1, "functions": [{"name": "f", "file": "a.c", "line": 1,
+           "cyclomatic": 2, "halstead_bugs": 0.5, "local": true,
+           "calls": ["f", "g@a.c:1"], "indirect_calls": ["f"]}]})",
+       10000);
+}
+
+}  // namespace
+}  // namespace cerebro::test
