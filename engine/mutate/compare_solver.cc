@@ -245,8 +245,8 @@ class CompareSolver::Survey {
   }
 
   void ReadStrings(const StringCompare& compare) {
-    if (compare.operands[0].address == 0 && !solver_.options_.use_searches)
-      return;
+    const bool is_search = compare.operands[0].address == 0;
+    if (is_search && !solver_.options_.use_searches) return;
     for (int side : {0, 1}) {
       const absl::string_view found = View(compare.operands[side]);
       const absl::string_view wanted = View(compare.operands[1 - side]);
@@ -263,7 +263,7 @@ class CompareSolver::Survey {
         continue;
       }
       std::vector<OperandMatch> matches = finder_.FindBytes(found);
-      if (found.empty() && is_constant) {  // A search, or an empty field.
+      if (is_search || (found.empty() && is_constant)) {  // Or an empty field.
         const auto end = static_cast<uint32_t>(original_.size());
         matches = {{0, 0, OperandMatch::kBytes},
                    {end, 0, OperandMatch::kBytes}};
