@@ -56,7 +56,7 @@ std::optional<Outcome> WorkerWatch::Poll() {
 }
 
 std::optional<Outcome> WorkerWatch::Preview() {
-  if (channel_.ending == Ending::kNone) return std::nullopt;
+  if (channel_.ending == Ending::kNone && !IsOverdue()) return std::nullopt;
   return Describe();
 }
 
@@ -64,6 +64,10 @@ bool WorkerWatch::is_in_run() const {
   return !ended_ && call_micros_ > 0 && dying_micros_ == 0 &&
          channel_.calls == timed_call_ && channel_.ending == Ending::kNone &&
          channel_.verdict == Ending::kNone;
+}
+
+bool WorkerWatch::IsOverdue() const {
+  return stuck_micros_ > kStuckMicros || dying_micros_ > kReportMicros;
 }
 
 bool WorkerWatch::HasEnded() {
@@ -104,15 +108,16 @@ void WorkerWatch::Tick(int64_t elapsed) {
   const bool is_reporting =
       channel_.ending != Ending::kNone || channel_.is_sanitizer_reporting();
   if (is_reporting || channel_.verdict != Ending::kNone) {
+    // A tick late, so that a sidecar has saved the input by then.
+    if (IsOverdue()) return Kill();
     // A report needs malloc, whose lock the crash may have left held.
     const bool is_stuck =
         !is_reporting || IsWaitingForLock(pid_, channel_.reporting_thread);
     stuck_micros_ = is_stuck ? stuck_micros_ + elapsed : 0;
     dying_micros_ += elapsed;
-    if (stuck_micros_ > kStuckMicros || dying_micros_ > kReportMicros) Kill();
     return;
   }
-  dying_micros_ = 0;
+  dying_micros_ = stuck_micros_ = 0;
   TimeCall(elapsed);
   const uint64_t used =
       rss_bytes_ - std::min<uint64_t>(rss_bytes_, channel_.engine_bytes);

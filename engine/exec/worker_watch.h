@@ -80,6 +80,8 @@ class WorkerWatch {
   uint64_t rss_bytes() const { return rss_bytes_; }
 
  private:
+  // Whether a failed worker has had its time to report and exit.
+  bool IsOverdue() const;
   bool HasEnded();
   void Tick(int64_t elapsed_micros);
   void TimeCall(int64_t elapsed_micros);
