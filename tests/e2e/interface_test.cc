@@ -75,6 +75,24 @@ TEST_F(InterfaceTest, CustomCrossOverIsUsedUnlessTurnedOff) {
       Ends(Run(Custom(), {"-runs=100", "-cross_over=0"}, {"CROSSED=1"}), 0));
 }
 
+TEST_F(InterfaceTest, CustomCrossOverAloneJoinsTheBuiltInEdits) {
+  const std::string fuzzer = Build({.text = R"(
+    #include <stdlib.h>
+    static int crossings;
+    size_t LLVMFuzzerCustomCrossOver(const char* a, size_t a_size,
+                                     const char* b, size_t b_size, char* out,
+                                     size_t limit, unsigned seed) {
+      ++crossings;
+      out[0] = 0;
+      return 1;
+    }
+    int LLVMFuzzerTestOneInput(const char* data, size_t size) {
+      if (crossings > 10 && size > 2) abort();
+      return 0;
+    })"});
+  EXPECT_TRUE(Ends(Run(fuzzer, {"-runs=100000"}), kCrashExit));
+}
+
 TEST_F(InterfaceTest, MinimizeKeepsTheFormatOfACustomMutator) {
   std::string input = "OK and more";
   uint8_t sum = '\n';

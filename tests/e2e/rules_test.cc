@@ -138,8 +138,30 @@ TEST_F(RulesTest, FindingThatNoHandlerSeesIsKeptWithAThreadFromAConstructor) {
   EXPECT_TRUE(Saved(fuzzer.Wait(), "crash", "do:kill"));
 }
 
+TEST_F(RulesTest, DeafHangIsSavedBeforeTheEndWithAThreadFromAConstructor) {
+  Fill("corpus", {"do:deaf_hang"});
+  Process fuzzer(
+      Fuzzer(Target(), {"-timeout=1", "corpus"}, {"AT_LOAD=start_thread"}));
+  EXPECT_EQ(fuzzer.Wait().status, -SIGKILL);
+  EXPECT_EQ(Artifacts(), Words{"timeout-" + Sha1Of("do:deaf_hang")});
+}
+
+TEST_F(RulesTest, ThreadsFromBeforeTheFirstRunStayAlive) {
+  for (const char* sanitizer : {"", "thread"}) {
+    for (const char* start : {"AT_LOAD=start_thread", "AT_INIT=start_thread"}) {
+      for (const char* mode : {"-fork=0", "-fork=2"}) {
+        EXPECT_TRUE(
+            Ends(Run(Target(sanitizer), {mode, "-runs=200", "-timeout=20"},
+                     {start, "EACH_RUN=ask_thread"}),
+                 0, {"Done 200 runs"}));
+        EXPECT_EQ(Artifacts(), Words{}) << sanitizer << start << mode;
+      }
+    }
+  }
+}
+
 TEST_F(RulesTest, LimitsAndModesWorkWithAThreadFromAConstructor) {
-  const Words threaded = {"AT_LOAD=start_thread"};
+  const Words threaded = {"AT_LOAD=start_thread", "EACH_RUN=ask_thread"};
   Fill("in", {"a", "do:abort", "b"});
   EXPECT_TRUE(Ends(Run(Target(), {"-merge=1", "corpus", "in"}, threaded), 0));
   EXPECT_EQ(Contents("corpus"), (Words{"a", "b"}));
@@ -182,6 +204,9 @@ TEST_F(RulesTest, HealthyTargetsPassUnderEverySanitizer) {
     box.MakeDir("out");
     EXPECT_TRUE(
         Ends(box.Run(Target(sanitizer), {"-merge=1", "out", "corpus"}), 0))
+        << sanitizer;
+    EXPECT_TRUE(
+        Ends(box.Run(Target(sanitizer), {"-fork=2", "-runs=500", "out"}), 0))
         << sanitizer;
     EXPECT_EQ(box.Artifacts(), Words{}) << sanitizer;
   }
@@ -254,6 +279,21 @@ TEST_F(RulesTest, LeakThatShowsOnlyAtExitFailsTheRunWithNoFalseArtifact) {
   const Ended run = Run(Target("address"), {"-runs=5"}, {"EACH_RUN=leak_once"});
   EXPECT_TRUE(Ends(run, kSanitizerExit, {"detected memory leaks"}));
   EXPECT_EQ(Artifacts(), Words{});
+}
+
+TEST_F(RulesTest, CorpusThatCannotBeWrittenFailsTheRunAndIsRescued) {
+  Process fuzzer(
+      Fuzzer(Target(), {"-runs=5000", "corpus"}, {"EACH_RUN=await_file"}));
+  ASSERT_TRUE(fuzzer.WaitForLog("waiting"));
+  Remove("corpus");
+  Write("corpus", "a file in the folder's place");
+  Write("go", "");
+  const Ended run = fuzzer.Wait();
+  EXPECT_TRUE(Ends(run, kMistakeExit, {"could not be written"}));
+  const Words rescue = Matches(run.log, "of them are in '(.*)'");
+  ASSERT_EQ(rescue.size(), 1u);
+  EXPECT_NE(List(rescue[0]), Words{});
+  EXPECT_TRUE(IsWhole(rescue[0]));
 }
 
 TEST_F(RulesTest, CrashInInitializeFailsEveryMode) {

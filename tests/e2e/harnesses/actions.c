@@ -34,6 +34,7 @@ static const uint8_t* input;
 static size_t input_size;
 static void* volatile block;
 static volatile int number;
+static int requests[2], replies[2];
 
 static void* ThreadMain(void* action) {
   ((void (*)(void))action)();
@@ -184,7 +185,18 @@ ACTION(mark) { close(creat("running", 0666)); }
 ACTION(idle) {
   for (;;) pause();
 }
-ACTION(start_thread) { StartThread(act_idle); }
+ACTION(serve) {
+  for (char byte; read(requests[0], &byte, 1) == 1;) {
+    (void)!write(replies[1], &byte, 1);
+  }
+}
+ACTION(start_thread) {
+  if (pipe(requests) == 0 && pipe(replies) == 0) StartThread(act_serve);
+}
+ACTION(ask_thread) {
+  char byte = 0;
+  if (write(requests[1], &byte, 1) + read(replies[0], &byte, 1) != 2) abort();
+}
 ACTION(brief_thread) { OnThread(act_count); }
 ACTION(nap) {
   const struct timespec time = {1, 500000000};
