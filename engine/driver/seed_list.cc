@@ -23,7 +23,7 @@ void AddPaths(absl::string_view item, absl::string_view separators,
               std::vector<std::string>& paths) {
   const absl::string_view trimmed = absl::StripAsciiWhitespace(item);
   for (absl::string_view path : {item, trimmed, Unquoted(trimmed)}) {
-    if (KindOfPath(std::string(path)) != PathKind::kMissing) {
+    if (KindOfPath(std::string{path}) != PathKind::kMissing) {
       paths.emplace_back(path);
       return;
     }
@@ -49,7 +49,7 @@ absl::StatusOr<std::vector<std::string>> ExtraSeedPaths(
   const bool is_file = absl::ConsumePrefix(&flag, "@");
   if (is_file) {
     const absl::StatusOr<std::string> text =
-        ReadFile(std::string(flag), kMaxSeedListBytes);
+        ReadFile(std::string{flag}, kMaxSeedListBytes);
     if (!text.ok()) {
       return absl::InvalidArgumentError(
           absl::StrCat("-seed_inputs: ", text.status().message()));

@@ -215,8 +215,7 @@ TEST_F(ModesTest, ForkEndsOnAFailureUnlessToldToIgnoreIt) {
     const Sandbox lenient;
     Process fuzzer(lenient.Fuzzer(Target(), Join(flags, {flag + "1"}),
                                   {"ON_BUG=" + action}));
-    EXPECT_TRUE(
-        fuzzer.WaitUntil([&] { return !lenient.List(".", kind).empty(); }));
+    EXPECT_TRUE(fuzzer.WaitUntil([&] { return !lenient.Artifacts().empty(); }));
     fuzzer.Signal(SIGUSR1);
     EXPECT_TRUE(Ends(fuzzer.Wait(), 0, {"exiting as requested"})) << action;
   }
