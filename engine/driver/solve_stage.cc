@@ -26,7 +26,17 @@ TUNE(kColouringRunsForBinary, 128);
 constexpr double kAffordableCost = 4;
 constexpr size_t kMaxStoredHints = size_t{1} << 19;
 
+// The C interface has no way to pass it.
+const InputFormat* input_format;
+
+std::string Normalize(absl::string_view input) {
+  return input_format != nullptr ? input_format->Normalize(input)
+                                 : std::string(input);
+}
+
 }  // namespace
+
+void SolveStage::SetFormat(const InputFormat* format) { input_format = format; }
 
 SolveStage::SolveStage(const Options& options, bool only_observe,
                        Campaign& campaign, Harvester& harvester, Random& random)
@@ -48,7 +58,8 @@ void SolveStage::Visit(SeedId id) {
   }
   campaign_.corpus.seed(id).is_solved = true;
   const uint64_t runs_before = harvester_.runs();
-  const std::string input = harvester_.parent().substr(0, campaign_.max_length);
+  const std::string input =
+      Normalize(harvester_.parent()).substr(0, campaign_.max_length);
   const std::string coloured = only_observe_ ? input : ColourSeed(id, input);
   if (!harvester_.CanRun()) return;
 
@@ -62,6 +73,7 @@ void SolveStage::Visit(SeedId id) {
         kAffordableCost / campaign_.scheduler.RelativeCost(id);
     TryAttempts(plan, 16 + std::min(1.0, afford) * plan.attempts.size(), input,
                 coloured);
+    if (input_format != nullptr) TryProposals(input);
   }
   if (hints_stored_ < kMaxStoredHints) {
     hints_stored_ += plan.hints.size();
@@ -81,9 +93,14 @@ std::string SolveStage::ColourSeed(SeedId id, const std::string& input) {
       Colour(input, 8 + most * std::min(1.0, afford), random_,
              [&](absl::string_view candidate) {
                if (!harvester_.CanRun()) return false;
+               if (input_format != nullptr &&
+                   Normalize(candidate).size() != input.size()) {
+                 return false;  // The fields have moved.
+               }
                Try(std::string(candidate), Edit::kNoFocus, "1 Colour-");
                return campaign_.coverage.Signature() == signature;
              });
+  if (coloured != input) coloured = Normalize(coloured);
   if (options_.only_ascii != 0) {
     ForceAscii(reinterpret_cast<uint8_t*>(coloured.data()), coloured.size());
   }
@@ -121,6 +138,19 @@ Harvester::Find SolveStage::Try(std::string mutant, size_t focus,
   const Harvester::Find find = harvester_.Try(mutant, focus);
   if (find > Harvester::Find::kSmaller) harvester_.LogFind(label);
   return find;
+}
+
+void SolveStage::TryProposals(const std::string& input) {
+  const auto record = [this](absl::string_view probe) -> const auto& {
+    if (harvester_.CanRun()) {
+      harvester_.runner().RunRecorded(probe.substr(0, campaign_.max_length));
+    }
+    return hooks::compare_log;
+  };
+  for (std::string& proposal : input_format->Propose(input, record)) {
+    if (!harvester_.CanRun()) return;
+    Try(std::move(proposal), Edit::kNoFocus, "1 SolveField-");
+  }
 }
 
 // A new graph means scoring every seed again, so updates grow rarer.

@@ -7,6 +7,7 @@
 #include "engine/base/random.h"
 #include "engine/driver/campaign.h"
 #include "engine/driver/harvester.h"
+#include "engine/driver/input_format.h"
 #include "engine/mutate/compare_solver.h"
 
 namespace cerebro {
@@ -24,12 +25,16 @@ class SolveStage {
   // the stage is over its share.
   void Visit(SeedId seed);
 
+  // For a target that decodes its input. `format` must last.
+  static void SetFormat(const InputFormat* format);
+
  private:
   std::string ColourSeed(SeedId seed, const std::string& input);
   void TryAttempts(const CompareSolver::Plan& plan, size_t max_attempts,
                    const std::string& input, const std::string& coloured);
   Harvester::Find Try(std::string mutant, size_t focus, const char* label);
   void FollowIndirectCalls();
+  void TryProposals(const std::string& input);
 
   const Options& options_;
   const bool only_observe_;
