@@ -1,5 +1,5 @@
-# Builds libcerebro_engine.a and the target Cerebro::engine. docs/architecture.md
-# explains why it is not a plain static library.
+# Builds libcerebro_engine.a and libcerebro_fuzz_test.a, and their targets.
+# docs/architecture.md explains why they are not plain static libraries.
 
 set(CEREBRO_ENGINE_ARCHIVE ${PROJECT_BINARY_DIR}/libcerebro_engine.a)
 
@@ -17,32 +17,37 @@ if(NOT absl_archives OR NOT EXISTS "${cxx_archive}" OR NOT CEREBRO_GNU_LD
     "On Debian or Ubuntu run:\n  apt-get install binutils libabsl-dev g++")
 endif()
 
-get_property(parts GLOBAL PROPERTY CEREBRO_PARTS)
-list(TRANSFORM parts REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE part_files)
-set(libraries ${absl_archives} ${CEREBRO_LIBMD} ${cxx_archive})
-set(members $<TARGET_OBJECTS:cerebro_main> $<TARGET_OBJECTS:cerebro_libc_wrappers>)
-set(script ${PROJECT_SOURCE_DIR}/cmake/SealArchive.cmake)
-set(exports ${PROJECT_SOURCE_DIR}/cmake/engine_exports.txt)
+# Makes libcerebro_<name>.a of the parts in the global property `part_list`,
+# with the object libraries in ARGN as members of their own.
+function(cerebro_seal name part_list)
+  get_property(parts GLOBAL PROPERTY ${part_list})
+  list(TRANSFORM parts REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE own)
+  list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE members)
+  set(runtime $<TARGET_OBJECTS:cerebro_private_runtime>)
+  set(libraries ${absl_archives} ${CEREBRO_LIBMD} ${cxx_archive})
+  set(script ${PROJECT_SOURCE_DIR}/cmake/SealArchive.cmake)
+  set(exports ${PROJECT_SOURCE_DIR}/cmake/engine_exports.txt)
+  set(archive ${PROJECT_BINARY_DIR}/libcerebro_${name}.a)
+  add_custom_command(
+    OUTPUT ${archive}
+    COMMAND ${CMAKE_COMMAND}
+      -DLD=${CEREBRO_GNU_LD} -DOBJCOPY=${CEREBRO_GNU_OBJCOPY} -DNM=${CMAKE_NM}
+      -DAR=${CMAKE_AR} -DEXPORTS=${exports} -DOUTPUT=${archive}
+      "-DOWN=${runtime};${own}" "-DLIBRARIES=${libraries}"
+      "-DMEMBERS=${members}" -P ${script}
+    DEPENDS ${parts} ${ARGN} cerebro_private_runtime ${members} ${runtime}
+            ${script} ${exports}
+    COMMENT "Sealing libcerebro_${name}.a"
+    VERBATIM)
+  add_custom_target(cerebro_${name}_archive ALL DEPENDS ${archive})
+  install(FILES ${archive} DESTINATION lib)
+endfunction()
 
-add_custom_command(
-  OUTPUT ${CEREBRO_ENGINE_ARCHIVE}
-  COMMAND ${CMAKE_COMMAND}
-    -DLD=${CEREBRO_GNU_LD} -DOBJCOPY=${CEREBRO_GNU_OBJCOPY} -DNM=${CMAKE_NM}
-    -DAR=${CMAKE_AR} -DEXPORTS=${exports} -DOUTPUT=${CEREBRO_ENGINE_ARCHIVE}
-    "-DOWN=$<TARGET_OBJECTS:cerebro_private_runtime>;${part_files}"
-    "-DLIBRARIES=${libraries}" "-DMEMBERS=${members}" -P ${script}
-  DEPENDS ${parts} cerebro_main cerebro_libc_wrappers cerebro_private_runtime
-          ${members} $<TARGET_OBJECTS:cerebro_private_runtime> ${script} ${exports}
-  COMMENT "Sealing libcerebro_engine.a"
-  VERBATIM)
-add_custom_target(cerebro_engine_archive ALL DEPENDS ${CEREBRO_ENGINE_ARCHIVE})
+cerebro_seal(engine CEREBRO_PARTS cerebro_main cerebro_libc_wrappers)
+# It has no main(), so GoogleTest's is linked whichever archive comes first.
+cerebro_seal(fuzz_test CEREBRO_FUZZ_TEST_PARTS cerebro_libc_wrappers)
 
-add_library(Cerebro::engine STATIC IMPORTED GLOBAL)
-set_target_properties(Cerebro::engine PROPERTIES
-  IMPORTED_LOCATION ${CEREBRO_ENGINE_ARCHIVE}
-  INTERFACE_LINK_LIBRARIES "m;pthread;${CMAKE_DL_LIBS}")
+include(${CMAKE_CURRENT_LIST_DIR}/package/CerebroTargets.cmake)
+_cerebro_import_targets(${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/engine/gtest/include)
 add_dependencies(Cerebro::engine cerebro_engine_archive)
-
-if(CEREBRO_IS_TOP_LEVEL)
-  install(FILES ${CEREBRO_ENGINE_ARCHIVE} DESTINATION lib)
-endif()
+add_dependencies(Cerebro::fuzz_test cerebro_fuzz_test_archive)

@@ -17,12 +17,13 @@ target_link_libraries(cerebro_common INTERFACE
   absl::status absl::statusor absl::str_format absl::strings
   nlohmann_json::nlohmann_json ${CEREBRO_LIBMD} ${CMAKE_DL_LIBS})
 
-# cerebro_add_part(name SOURCES ... [DEPS ...])
+# cerebro_add_part(name [FUZZ_TEST_ONLY] SOURCES ... [DEPS ...])
 #
-# Declares the static library cerebro_<name> as a part of libcerebro_engine.a.
-# Tests and tools link the parts directly.
+# Declares the static library cerebro_<name> as a part of libcerebro_engine.a and
+# libcerebro_fuzz_test.a, or only of the latter. Tests and tools link the parts
+# directly.
 function(cerebro_add_part name)
-  cmake_parse_arguments(PART "" "" "SOURCES;DEPS" ${ARGN})
+  cmake_parse_arguments(PART "FUZZ_TEST_ONLY" "" "SOURCES;DEPS" ${ARGN})
   add_library(cerebro_${name} STATIC ${PART_SOURCES})
   list(TRANSFORM PART_DEPS PREPEND cerebro_)
   target_link_libraries(cerebro_${name} PUBLIC cerebro_common ${PART_DEPS})
@@ -30,7 +31,10 @@ function(cerebro_add_part name)
   target_compile_options(cerebro_${name} PRIVATE
     -fno-exceptions -fno-sanitize=all -fno-lto -fno-semantic-interposition
     -fno-math-errno -ffunction-sections -fdata-sections)
-  set_property(GLOBAL APPEND PROPERTY CEREBRO_PARTS cerebro_${name})
+  set_property(GLOBAL APPEND PROPERTY CEREBRO_FUZZ_TEST_PARTS cerebro_${name})
+  if(NOT PART_FUZZ_TEST_ONLY)
+    set_property(GLOBAL APPEND PROPERTY CEREBRO_PARTS cerebro_${name})
+  endif()
 endfunction()
 
 # cerebro_add_objects(name sources...)

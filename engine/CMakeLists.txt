@@ -6,5 +6,6 @@ add_subdirectory(mutate)
 add_subdirectory(corpus)
 add_subdirectory(report)
 add_subdirectory(driver)
+add_subdirectory(gtest)
 
 include(${PROJECT_SOURCE_DIR}/cmake/EngineArchive.cmake)

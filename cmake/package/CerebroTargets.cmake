@@ -1,0 +1,20 @@
+# The imported targets, for wherever the archives and headers are.
+
+include_guard(GLOBAL)
+
+function(_cerebro_import_targets library_directory include_directory)
+  foreach(name engine fuzz_test)
+    add_library(Cerebro::${name} STATIC IMPORTED GLOBAL)
+    set_target_properties(Cerebro::${name} PROPERTIES
+      IMPORTED_LOCATION "${library_directory}/libcerebro_${name}.a"
+      INTERFACE_LINK_LIBRARIES "m;pthread;dl")
+  endforeach()
+  set_target_properties(Cerebro::fuzz_test PROPERTIES
+    INTERFACE_INCLUDE_DIRECTORIES "${include_directory}"
+    INTERFACE_COMPILE_FEATURES cxx_std_17)
+endfunction()
+
+function(_cerebro_import_analyzer path)
+  add_executable(Cerebro::analyze IMPORTED GLOBAL)
+  set_target_properties(Cerebro::analyze PROPERTIES IMPORTED_LOCATION "${path}")
+endfunction()

@@ -1,0 +1,126 @@
+#include "engine/gtest/sandbox.h"
+
+#include <sys/wait.h>
+
+#include <csignal>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "engine/base/files.h"
+#include "engine/base/status_macros.h"
+#include "engine/driver/flags.h"
+#include "engine/gtest/encoding.h"
+#include "engine/gtest/shrinker.h"
+
+namespace cerebro::gtest {
+namespace {
+
+constexpr int kMaxShrinkRuns = 20000;
+constexpr int64_t kMaxShrinkMicros = 30 * kMicrosPerSecond;
+// A candidate that takes this many times longer than the original has hung.
+constexpr int64_t kHangFactor = 10;
+
+// What the body prints for each of thousands of inputs would bury the results.
+std::vector<std::string> WorkerArguments(std::vector<std::string> flags) {
+  flags.insert(flags.begin(), ExecutablePath());
+  flags.emplace_back("-close_fd_mask=1");
+  return flags;
+}
+
+}  // namespace
+
+Sandbox::Sandbox(const Subject& subject, std::vector<std::string> flags)
+    : subject_(subject),
+      arguments_(WorkerArguments(std::move(flags))),
+      pointers_(AsArgv(arguments_)),
+      argc_(static_cast<int>(arguments_.size())),
+      argv_(pointers_.data()),
+      harness_{&argc_, &argv_, Subject::Target},
+      options_(ParseFlags(arguments_)->options),
+      launcher_(inbox_, CurrentDirectory()),
+      supervisor_(harness_, options_, inbox_, launcher_,
+                  /*must_restart=*/false),
+      target_(supervisor_, /*shows_output=*/false) {}
+
+Sandbox::~Sandbox() {
+  // A worker that exits by itself writes its coverage profile.
+  target_.Finish().IgnoreError();
+  inbox_.Restore();
+}
+
+absl::StatusOr<std::optional<Failure>> Sandbox::Run(absl::string_view input) {
+  subject_.TakeAssertion();
+  CEREBRO_ASSIGN_OR_RETURN(result, target_.Run(input));
+  if (!result.failure) return std::nullopt;
+  const FindingLedger::Finding& finding =
+      target_.ledger().findings()[result.bug];
+  Failure failure = {std::string(input), finding.artifact_kind, {}, {}};
+  if (std::optional<Assertion> assertion = subject_.TakeAssertion()) {
+    failure.bug = absl::StrCat(assertion->file, ":", assertion->line);
+    failure.cause = *std::move(assertion);
+  } else {
+    failure.bug = absl::StrCat(result.bug);
+    failure.cause = {
+        subject_.test().file, subject_.test().line,
+        absl::StrCat(finding.signature.Title(), "\n", finding.report)};
+  }
+  return failure;
+}
+
+Failure Sandbox::Shrink(Failure failure) {
+  const int64_t start = NowMicros();
+  const absl::StatusOr<std::optional<Failure>> again =
+      failure.kind != "timeout" ? Run(failure.input) : failure;
+  // It may have needed what earlier inputs left behind.
+  if (!again.ok() || !*again || (*again)->bug != failure.bug) return failure;
+
+  const Limits limits = target_.limits();
+  if (failure.kind != "timeout") {
+    target_.limits().timeout_seconds =
+        1 + kHangFactor * (NowMicros() - start) / kMicrosPerSecond;
+  }
+  const Type& type = subject_.arguments();
+  int runs = 0;
+  gtest::Shrink(type, Decode(type, failure.input), [&](const Value& candidate) {
+    if (++runs > kMaxShrinkRuns || NowMicros() - start > kMaxShrinkMicros) {
+      return Verdict::kGiveUp;
+    }
+    const std::string input = Encode(type, candidate);
+    absl::StatusOr<std::optional<Failure>> result = Run(input);
+    // The second run is in a new worker: the result must fail on its own.
+    if (result.ok() && *result && (*result)->bug == failure.bug) {
+      result = Run(input);
+    }
+    if (!result.ok()) return Verdict::kGiveUp;
+    if (!*result || (*result)->bug != failure.bug) return Verdict::kNotThatBug;
+    failure = **std::move(result);
+    return Verdict::kSameBug;
+  });
+  target_.limits() = limits;
+  return failure;
+}
+
+absl::StatusOr<int> Sandbox::RunEngine(
+    const std::vector<std::string>& arguments, int output) {
+  CEREBRO_ASSIGN_OR_RETURN(child, launcher_.Fork({output, output}, [&] {
+    Subject::RunEngine(arguments);
+  }));
+  int status = 0;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    if (const int signal = inbox_.Wait(kMicrosPerSecond)) kill(child, signal);
+  }
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+void Report(const Subject& subject, const Failure& failure,
+            absl::string_view note) {
+  const std::string message =
+      absl::StrCat(absl::StripTrailingAsciiWhitespace(failure.cause.message),
+                   "\n\n", subject.test().name, " fails for:\n\n",
+                   subject.Describe(failure.input), "\n", note);
+  subject.framework().add_failure(failure.cause.file.c_str(),
+                                  failure.cause.line, message.c_str());
+}
+
+}  // namespace cerebro::gtest
