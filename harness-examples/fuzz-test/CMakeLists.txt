@@ -1,0 +1,1 @@
+cerebro_add_fuzz_test(example_fuzz_test run_length_test.cc)

@@ -1,0 +1,15 @@
+# The program that fuzz_test_test runs, with and without instrumentation.
+add_executable(buggy_tests_plain programs/buggy_tests.cc)
+target_link_libraries(buggy_tests_plain PRIVATE Cerebro::fuzz_test GTest::gtest_main)
+target_compile_options(buggy_tests_plain PRIVATE -Wall -Wextra -Wpedantic -O0)
+set_target_properties(buggy_tests_plain PROPERTIES CXX_STANDARD 17)
+cerebro_add_fuzz_test(buggy_tests programs/buggy_tests.cc SANITIZERS address NO_TEST)
+target_compile_options(buggy_tests PRIVATE -O1)
+
+cerebro_add_test(fuzz_test_test
+  SOURCES fuzz_test_test.cc values_test.cc
+  LIBS cerebro_gtest cerebro_test_support)
+target_compile_definitions(fuzz_test_test PRIVATE
+  BUGGY_TESTS="$<TARGET_FILE:buggy_tests>"
+  BUGGY_TESTS_PLAIN="$<TARGET_FILE:buggy_tests_plain>")
+add_dependencies(fuzz_test_test buggy_tests buggy_tests_plain)
