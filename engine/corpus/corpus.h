@@ -31,6 +31,9 @@ class Corpus {
     bool is_pinned = false;  // It is never replaced.
     bool owns_file = false;  // This run wrote its file, and may delete it.
     bool is_solved = false;  // Its compares have been studied.
+    // Not 0 if a worker has died solving it: one more than the attempts to
+    // skip next time.
+    uint32_t solve_step = 0;
     std::vector<OperandHint> hints;
   };
 

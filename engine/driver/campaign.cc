@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
@@ -11,6 +12,7 @@
 #include "engine/exec/process_info.h"
 #include "engine/mutate/dictionary_file.h"
 #include "engine/report/coverage_log.h"
+#include "engine/report/run_records.h"
 #include "sancov-hooks/function_entries.h"
 
 namespace cerebro {
@@ -27,6 +29,30 @@ constexpr uint32_t kLeastHits[8] = {1, 2, 3, 4, 8, 16, 32, 128};
 constexpr uint32_t kCostOfCall = 50;
 constexpr uint32_t kBytesPerCost = 16;
 
+// Empty without -run_dir.
+std::string RunSeedsFolder(const Options& options) {
+  if (options.run_dir.empty()) return "";
+  return JoinPath(AbsolutePath(options.run_dir), kSeedsFolder);
+}
+
+// The seeds of earlier sessions that are not among `listed`.
+std::vector<FileEntry> ResumedSeeds(const Options& options,
+                                    const std::vector<FileEntry>& listed) {
+  if (options.run_dir.empty()) return {};
+  const auto name = [](absl::string_view path) {
+    return path.substr(path.rfind('/') + 1);
+  };
+  absl::flat_hash_set<std::pair<absl::string_view, uint64_t>> known;
+  for (const FileEntry& file : listed)
+    known.emplace(name(file.path), file.size);
+  std::vector<FileEntry> files =
+      ListFiles(RunSeedsFolder(options)).value_or(FileListing()).files;
+  std::erase_if(files, [&](const FileEntry& file) {
+    return file.size == 0 || known.contains({name(file.path), file.size});
+  });
+  return files;
+}
+
 }  // namespace
 
 CoverageMap::Options CoverageOptions(const Options& options) {
@@ -36,7 +62,8 @@ CoverageMap::Options CoverageOptions(const Options& options) {
 
 Campaign::Campaign(const Options& options)
     : coverage(CoverageOptions(options)),
-      directory(options.paths.empty() ? "" : AbsolutePath(options.paths[0])),
+      directory(options.paths.empty() ? RunSeedsFolder(options)
+                                      : AbsolutePath(options.paths[0])),
       scheduler({options.schedule, options.score_factor}),
       learns_strings_(options.use_cmp != 0) {
   sources.donors = options.cross_over != 0 ? &corpus.inputs() : nullptr;
@@ -93,6 +120,11 @@ absl::Status Campaign::ListSeeds(const Options& options, bool quiet) {
       total += file.size;
       seed_files.push_back(std::move(file));
     }
+  }
+  for (FileEntry& file : ResumedSeeds(options, seed_files)) {
+    directory.MarkKnown(file);
+    total += file.size;
+    seed_files.push_back(std::move(file));
   }
   SortSmallestFirst(seed_files);
 

@@ -7,51 +7,67 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
 #include "engine/driver/fleet_findings.h"
+#include "engine/driver/fleet_log.h"
+#include "engine/driver/fleet_memory.h"
+#include "engine/driver/run_recorder.h"
 #include "engine/driver/stop_rules.h"
 #include "engine/driver/supervisor.h"
 
 namespace cerebro {
 namespace {
 
-// Each failure of a seed's mutant takes this much off the seed's energy.
-constexpr double kDampingPerFailure = 0.5;
+// As the default of -len_control.
+constexpr int64_t kRunsPerLengthStep = 100;
 
 class Fleet {
  public:
+  // `directory` is null without -run_dir.
   Fleet(Supervisor& supervisor, Campaign& campaign, SeedExchange& exchange,
-        size_t size)
+        RunDirectory* directory, size_t size)
       : supervisor_(supervisor),
         options_(supervisor.options()),
         campaign_(campaign),
         exchange_(exchange),
-        is_forking_(options_.fork > 0),
-        findings_(supervisor, /*shows_output=*/!is_forking_),
+        findings_(supervisor),
+        log_(options_, campaign, findings_.ledger()),
         stop_rules_(options_),
         random_(options_.seed),
-        slots_(size) {}
+        slots_(size) {
+    if (directory == nullptr) return;
+    recorder_.emplace(supervisor, *directory, campaign, findings_.ledger());
+  }
 
   absl::StatusOr<int> Run() {
+    if (recorder_) CEREBRO_RETURN_IF_ERROR(recorder_->Begin());
     absl::Status status;
     while (status.ok() && !IsFinished()) status = Step();
     for (Slot& slot : slots_) Dismiss(slot);
-    Receive();
-    LogEnd(status.ok() && !exit_status_);
+    const Progress progress = Measure();
+    log_.OnEnd(progress, status.ok() && !exit_status_,
+               supervisor_.is_stop_requested());
+    bool is_saved = campaign_.directory.RetryFailedWrites();
+    if (!is_saved) campaign_.directory.RescueFailedWrites();
+    if (recorder_) is_saved &= recorder_->End(progress, has_loaded_seeds_);
+    if (options_.keep_going != 0) findings_.ledger().LogTable();
     CEREBRO_RETURN_IF_ERROR(status);
-    return exit_status_.value_or(findings_.FinalStatus());
+    const int code = exit_status_.value_or(findings_.FinalStatus());
+    return code != 0 || is_saved ? code : kExitUsageError;
   }
 
  private:
   struct Slot {
     std::unique_ptr<SupervisedWorker> worker;
-    uint64_t runs = 0;  // Of its earlier workers.
+    std::optional<WorkerMemory> memory;
+    std::string pending_path;  // See FleetFindings::SavePending().
+    uint64_t runs = 0;         // Of its earlier workers.
     bool is_done = false;
     // Was running when a worker was killed. If it is again, it is to blame.
     std::optional<std::string> suspect;
@@ -67,20 +83,34 @@ class Fleet {
     is_stopping_ |= stop_rules_.IsDue() || supervisor_.is_stop_requested();
     for (Slot& slot : slots_) {
       if (slot.worker != nullptr || slot.is_done) continue;
-      slot.is_done = is_stopping_ || (has_loaded_seeds_ && RunsLeft(slot) == 0);
+      slot.is_done = (is_stopping_ && started_count_ > 0) ||
+                     (has_loaded_seeds_ && RunsLeft(slot) == 0);
       if (!slot.is_done && (has_loaded_seeds_ || &slot == slots_.data())) {
         CEREBRO_RETURN_IF_ERROR(Start(slot));
       }
     }
     if (IsFinished()) return absl::OkStatus();
+    // With every worker at work, so that none waits for the disk.
+    Record();
     supervisor_.Wait();
+    Receive();
+    bool is_reporting = false;
     for (Slot& slot : slots_) {
       if (slot.worker != nullptr && !exit_status_) Tend(slot);
+      is_reporting |= !slot.pending_path.empty();
     }
-    Receive();
-    LogStatus();
+    log_.OnTick(Measure(), is_reporting);
     return supervisor_.is_interrupted() ? absl::CancelledError()
                                         : absl::OkStatus();
+  }
+
+  void Record() {
+    if (!recorder_ || !has_loaded_seeds_) return;
+    recorder_->OnTick(Measure(), [this] {
+      for (Slot& slot : slots_) {
+        if (slot.memory) slot.memory->CatchUp();
+      }
+    });
   }
 
   // -1 is no limit. The first slot also has the remainder.
@@ -103,6 +133,7 @@ class Fleet {
       member.random_seed =
           started_count_++ == 0 ? options_.seed : random_.Next();
       member.max_runs = RunsLeft(slot);
+      member.writes_log = log_.OnWorkerStart();
       member.has_run_empty_input = started_count_ > 1;
       if (!supervisor_.must_restart()) {
         member.next_seed_file = next_seed_file_;
@@ -118,59 +149,60 @@ class Fleet {
     CEREBRO_ASSIGN_OR_RETURN(
         worker, supervisor_.StartWorker(brief, {&campaign_, &exchange_}));
     slot.worker = std::move(worker);
+    slot.memory.emplace(campaign_, slot.worker->mailbox());
     return absl::OkStatus();
   }
 
   void Tend(Slot& slot) {
     SupervisedWorker& worker = *slot.worker;
     WorkerWatch& watch = worker.watch();
-    if (is_stopping_) worker.channel().attention |= kStop;
+    if (is_stopping_) {
+      worker.channel().attention |=
+          supervisor_.is_stop_requested() ? kStopRequested : kStop;
+    }
     if (stop_rules_.ShouldAbandon(watch)) {
       AbandonRun(watch, worker.channel(), supervisor_.artifacts());
+      log_.OnWorkerSilenced();
       return Dismiss(slot);
     }
     const std::optional<Outcome> outcome = watch.Poll();
     if (!has_loaded_seeds_ && worker.mailbox().member.has_loaded_seeds) {
       Receive();
       has_loaded_seeds_ = true;
-      LogLoaded();
+      log_.OnSeedsLoaded(Measure());
     }
     if (outcome) Receive();
-    ShowOutput(worker);
+    log_.OnWorkerOutput(worker.ReadOutput());
     if (const auto unit = watch.TakeSlowUnit())
       SaveSlowUnit(supervisor_.artifacts(), *unit);
-    if (!outcome) return;
-    CarryOver(worker.mailbox().member, outcome->input.has_value());
-    Judge(slot, *outcome);
-    Release(slot);
-  }
-
-  void ShowOutput(SupervisedWorker& worker) {
-    const std::string output = worker.ReadOutput();
-    if (!is_forking_) return static_cast<void>(LogText(output));
-    // Of a forked worker's talk, only the engine's warnings matter.
-    for (absl::string_view line : absl::StrSplit(output, '\n')) {
-      if (absl::StartsWith(line, "WARNING: cannot ") ||
-          absl::StartsWith(line, "WARNING: skipping ")) {
-        Log("%s\n", line);
-      }
+    if (outcome) {
+      CarryOver(slot, outcome->input.has_value());
+      Judge(slot, *outcome);
+      return Release(slot);
+    }
+    slot.memory->ReadTurns();
+    if (slot.pending_path.empty()) {
+      slot.pending_path = findings_.SavePending(worker.channel());
     }
   }
 
   // Brings the campaign to where the dead worker's was.
-  void CarryOver(const Mailbox::Member& member, bool has_failed) {
+  void CarryOver(Slot& slot, bool has_failed) {
+    const Mailbox::Member& member = slot.worker->mailbox().member;
     if (!has_loaded_seeds_) next_seed_file_ = member.next_seed_file;
-    campaign_.length_limit = std::clamp<size_t>(
-        member.length_limit, campaign_.length_limit, campaign_.max_length);
-    const size_t turns =
-        std::min<size_t>(member.turns, campaign_.corpus.size());
-    for (size_t i = 0; i < turns; ++i) campaign_.scheduler.Next();
-    if (!has_failed) return;
-    if (member.running_file[0] != '\0')
+    if (has_failed && member.running_file[0] != '\0')
       failed_files_.emplace_back(member.running_file);
-    if (const auto seed = campaign_.corpus.Find(member.fuzzed_seed)) {
-      campaign_.scheduler.Damp(*seed, kDampingPerFailure);
-    }
+    const uint64_t runs = slot.worker->channel().runs;
+    slot.memory->Conclude(runs, has_failed);
+
+    // A worker that dies young never waits long enough to allow longer inputs.
+    size_t& limit = campaign_.length_limit;
+    const size_t step = std::bit_width(limit);
+    const uint64_t patience =
+        step * ValueOr(options_.len_control, kRunsPerLengthStep);
+    if (runs >= patience || (short_lived_runs_ += runs) < patience) return;
+    short_lived_runs_ = 0;
+    limit = std::min(campaign_.max_length, limit + step);
   }
 
   void Judge(Slot& slot, const Outcome& outcome) {
@@ -181,13 +213,12 @@ class Fleet {
       if (supervisor_.is_interrupted()) return;
       Log("WARNING: worker %d was killed; starting another. No seed is lost.\n",
           outcome.pid);
+      log_.OnWorkerSilenced();
       slot.suspect = outcome.input;
       return;
     }
-    const std::string& output = slot.worker->recent_output();
     if (outcome.is_finding()) {
-      exit_status_ =
-          findings_.Handle(outcome, output, /*is_seed=*/!has_loaded_seeds_);
+      exit_status_ = HandleFinding(slot, outcome);
       return;
     }
     slot.is_done = true;
@@ -197,7 +228,7 @@ class Fleet {
         RunsLeft(slot) < 0 ||
         slot.worker->channel().runs < static_cast<uint64_t>(RunsLeft(slot));
     if (status == 0 && outcome.phase == Phase::kFinished) return;
-    if (is_forking_) LogText(output);
+    if (options_.fork > 0) LogText(slot.worker->recent_output());
     LogOutcome(outcome, options_.limits());
     if (outcome.input) {
       const ArtifactWriter& artifacts = supervisor_.artifacts();
@@ -207,44 +238,61 @@ class Fleet {
     exit_status_ = status != 0 ? status : LogMistake(WorkerFailure(outcome));
   }
 
+  std::optional<int> HandleFinding(Slot& slot, const Outcome& outcome) {
+    const std::optional<int> status = findings_.Handle(
+        outcome, slot.worker->recent_output(), /*is_seed=*/!has_loaded_seeds_,
+        supervisor_.elapsed_micros() / 1e6 +
+            (recorder_ ? recorder_->earlier_seconds() : 0));
+    if (recorder_) recorder_->OnFailure();
+    return status;
+  }
+
   // Kills the worker, but keeps a finding that it was in the middle of.
   void Dismiss(Slot& slot) {
     slot.is_done = true;
     if (slot.worker == nullptr) return;
     slot.worker->watch().Kill();
     const std::optional<Outcome> outcome = slot.worker->watch().Poll();
-    ShowOutput(*slot.worker);
+    Receive();
+    slot.memory->CatchUp();
+    log_.OnWorkerOutput(slot.worker->ReadOutput());
     if (outcome && outcome->is_finding() && !WasKilled(*outcome)) {
-      const auto status =
-          findings_.Handle(*outcome, slot.worker->recent_output(), false);
+      const std::optional<int> status = HandleFinding(slot, *outcome);
       if (!exit_status_) exit_status_ = status;
     }
     Release(slot);
   }
 
   void Release(Slot& slot) {
+    if (!slot.pending_path.empty()) unlink(slot.pending_path.c_str());
+    slot.pending_path.clear();
     slot.runs += slot.worker->channel().runs;
+    slot.memory.reset();
     slot.worker.reset();
   }
 
   void Receive() {
     exchange_.ReceiveAsSupervisor([this](SeedRecord& record) {
-      const size_t size = record.input.size();
-      const bool is_from_file = record.details.is_from_file;
+      // The first worker to publish is the first slot's.
+      if (slots_[0].memory && !has_loaded_seeds_) {
+        slots_[0].memory->FollowLibraries();
+      }
+      const std::string path = record.path;
+      const SeedRecord::Details details = record.details;
       // With several workers, one must not delete what another relies on.
       record.details.owns_file &= slots_.size() == 1;
-      campaign_.directory.MarkKnown({record.path, size});
+      campaign_.directory.MarkKnown({path, record.input.size()});
       const Campaign::Change change = campaign_.Accept(std::move(record));
-      if (change.kind == Campaign::Change::kNone || !has_loaded_seeds_ ||
-          !IsTalkative())
-        return;
-      Progress progress = Measure();
-      progress.length_limit = campaign_.length_limit;
-      if (is_from_file) return LogProgress("RELOAD", progress);
-      LogProgress(change.kind == Campaign::Change::kAdded ? "NEW" : "REDUCE",
-                  progress,
-                  absl::StrCat(" L: ", size, "/",
-                               campaign_.corpus.largest_ever(), " MS: 0 "));
+      if (change.kind == Campaign::Change::kNone) return;
+      // What a worker could not write must not die with it.
+      if (!details.is_from_file && !details.owns_file && !path.empty() &&
+          KindOfPath(path) == PathKind::kMissing) {
+        campaign_.directory.Save(campaign_.corpus.inputs()[change.seed]);
+      }
+      if (recorder_) recorder_->OnSeed(change.seed, path, details.is_from_file);
+      if (has_loaded_seeds_) {
+        log_.OnSeed(change, details.is_from_file, Measure());
+      }
     });
   }
 
@@ -261,67 +309,53 @@ class Fleet {
     return campaign_.Measure(runs, supervisor_.elapsed_micros(), rss_bytes);
   }
 
-  // Whether the log has a line for each find, as without a fleet.
-  bool IsTalkative() const { return !is_forking_ && options_.verbosity != 0; }
-
-  void LogLoaded() {
-    if (IsTalkative()) LogProgress("INITED", Measure());
-    if (is_forking_) {
-      Log("INFO: -fork=%d: %d seed inputs, starting to fuzz\n", options_.fork,
-          campaign_.corpus.size());
-    }
-  }
-
-  void LogForkLine(const Progress& progress) const {
-    Log("#%d: cov: %d ft: %d corp: %d exec/s: %d oom/timeout/crash: %d/%d/%d "
-        "time: %ds job: %d dft_time: 0\n",
-        progress.runs, progress.edges, progress.features, progress.seeds,
-        PerSecond(progress.runs, progress.micros), findings_.Count({"oom"}),
-        findings_.Count({"timeout"}), findings_.Count({"crash", "leak"}),
-        progress.micros / kMicrosPerSecond, started_count_);
-  }
-
-  // Each second at first, and rarer as the run grows long.
-  void LogStatus() {
-    const int64_t now = supervisor_.elapsed_micros();
-    if (now < next_status_micros_ || options_.verbosity == 0) return;
-    next_status_micros_ =
-        now + std::max(kMicrosPerSecond, now / (is_forking_ ? 20 : 2));
-    if (is_forking_) return LogForkLine(Measure());
-    LogProgress("pulse", Measure());
-  }
-
-  void LogEnd(bool has_reached_limit) {
-    const Progress progress = Measure();
-    if (is_forking_ && options_.verbosity != 0) LogForkLine(progress);
-    if (has_reached_limit && supervisor_.is_stop_requested()) {
-      Log("==%d== INFO: libFuzzer: exiting as requested\n", getpid());
-    } else if (has_reached_limit && options_.verbosity != 0) {
-      if (IsTalkative()) LogProgress("DONE", progress);
-      LogDone(progress.runs, progress.micros);
-    }
-    if (options_.print_coverage != 0) campaign_.LogCoverage();
-    if (options_.keep_going != 0) findings_.ledger().LogTable();
-  }
-
   Supervisor& supervisor_;
   const Options& options_;
   Campaign& campaign_;
   SeedExchange& exchange_;
-  const bool is_forking_;
   FleetFindings findings_;
+  FleetLog log_;
+  std::optional<RunRecorder> recorder_;
   StopRules stop_rules_;
   Random random_;
   std::vector<Slot> slots_;
 
   uint64_t started_count_ = 0;
   uint64_t next_seed_file_ = 0;
+  uint64_t short_lived_runs_ = 0;
   bool has_loaded_seeds_ = false;
   std::vector<std::string> failed_files_;
   bool is_stopping_ = false;
   std::optional<int> exit_status_;
-  int64_t next_status_micros_ = kMicrosPerSecond;
 };
+
+std::string RealPath(const std::string& path) {
+  char resolved[PATH_MAX];
+  return realpath(path.c_str(), resolved) != nullptr ? resolved : path;
+}
+
+// Null without -run_dir.
+absl::StatusOr<std::unique_ptr<RunDirectory>> OpenRunDirectory(
+    const Options& options) {
+  if (options.run_dir.empty()) return nullptr;
+  std::string existing = AbsolutePath(options.run_dir);
+  while (KindOfPath(existing) == PathKind::kMissing) {
+    existing = DirectoryOf(existing);
+  }
+  for (const std::string& corpus : options.paths) {
+    if (absl::StartsWith(JoinPath(RealPath(existing), ""),
+                         JoinPath(RealPath(corpus), ""))) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "-run_dir is inside the corpus folder '", Printable(corpus),
+          "', where its records would be taken for seeds; put it elsewhere"));
+    }
+  }
+  absl::StatusOr<std::unique_ptr<RunDirectory>> directory =
+      RunDirectory::Open(options.run_dir);
+  if (directory.ok()) return directory;
+  return absl::InvalidArgumentError(
+      absl::StrCat("-run_dir: ", directory.status().message()));
+}
 
 }  // namespace
 
@@ -331,11 +365,12 @@ absl::StatusOr<int> RunFleet(Supervisor& supervisor) {
     Log("INFO: -fork=%d: fuzzing in separate process(s)\n", options.fork);
   }
   const size_t size = std::max<int64_t>(1, options.fork);
+  CEREBRO_ASSIGN_OR_RETURN(directory, OpenRunDirectory(options));
   CEREBRO_ASSIGN_OR_RETURN(campaign,
                            Campaign::Create(options, /*quiet=*/false));
   CEREBRO_ASSIGN_OR_RETURN(
       exchange, SeedExchange::Create(size, supervisor.must_restart()));
-  return Fleet(supervisor, *campaign, exchange, size).Run();
+  return Fleet(supervisor, *campaign, exchange, directory.get(), size).Run();
 }
 
 }  // namespace cerebro

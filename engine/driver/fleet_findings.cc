@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/base/log.h"
+#include "engine/report/run_records.h"
 
 namespace cerebro {
 namespace {
@@ -14,35 +15,63 @@ constexpr uint64_t kMaxIgnoredArtifactsPerBug = 100;
 
 }  // namespace
 
+std::string FleetFindings::SavePending(Channel& channel) const {
+  const Ending ending = channel.ending;
+  const bool is_failing = ending != Ending::kNone
+                              ? ending != Ending::kInterrupted
+                              : channel.is_sanitizer_reporting();
+  if (!is_failing || channel.calls == 0 || channel.phase == Phase::kFinished ||
+      ledger_.Knows(channel.crash_fingerprint)) {
+    return "";
+  }
+  const std::string& run_dir = supervisor_.options().run_dir;
+  const std::string kind = ArtifactKind(ending) + std::string("-pending");
+  if (run_dir.empty()) {
+    return supervisor_.artifacts().Save(kind, channel.input(), false).path;
+  }
+  const std::string path = JoinPath(JoinPath(run_dir, kFindingsFolder),
+                                    kind + "-" + Sha1(channel.input()));
+  WriteFileAtomically(path, channel.input()).IgnoreError();
+  return path;
+}
+
 std::optional<int> FleetFindings::Handle(const Outcome& outcome,
-                                         absl::string_view output,
-                                         bool is_seed) {
+                                         absl::string_view output, bool is_seed,
+                                         double seconds) {
   const Options& options = supervisor_.options();
   const std::string& input = *outcome.input;
   FindingLedger::Finding& finding = ledger_.Record(outcome, output);
+  const uint64_t new_count = finding.count - finding.earlier_count;
   const int status = ExitStatusFor(outcome, options.exit_codes());
   const bool goes_on =
       options.keep_going != 0 ||
       (options.fork > 0 && (is_seed || IsIgnored(outcome.ending)));
-  if (finding.count == 1 || !goes_on) {
+  if (new_count == 1 || !goes_on) {
     finding.exit_status = status;
-    if (!shows_output_)
+    // Without -fork, the worker's report is in the log already.
+    if (options.fork > 0) {
       LogText(goes_on || ReportIn(output).empty() ? finding.report : output);
+    }
     LogOutcome(outcome, options.limits());
     LogInput(input);
   }
 
+  const bool is_smallest =
+      finding.count == 1 || input.size() < finding.input.size();
+  if (finding.count == 1) finding.first_seconds = seconds;
+  if (is_smallest) finding.input = input;
+  if (is_smallest || new_count == 1) ledger_.NoteChange();
+
   if (options.keep_going != 0) {
-    KeepSmallest(finding, input);
-  } else if (!goes_on || finding.count <= kMaxIgnoredArtifactsPerBug) {
+    if (is_smallest || (new_count == 1 && finding.path.empty())) {
+      ReplaceArtifact(finding);
+    }
+  } else if (!goes_on || new_count <= kMaxIgnoredArtifactsPerBug) {
     const ArtifactWriter::Saved saved =
         supervisor_.artifacts().Save(finding.artifact_kind, input);
     supervisor_.artifacts().Announce(saved, input);
-    if (finding.path.empty() || input.size() < finding.size) {
-      finding.path = saved.path;
-      finding.size = input.size();
-    }
-  } else if (finding.count == kMaxIgnoredArtifactsPerBug + 1) {
+    if (is_smallest) finding.path = saved.path;
+  } else if (new_count == kMaxIgnoredArtifactsPerBug + 1) {
     Log("INFO: %d inputs are saved for %s; further ones are only counted\n",
         kMaxIgnoredArtifactsPerBug, Printable(finding.signature.Title()));
   }
@@ -50,18 +79,15 @@ std::optional<int> FleetFindings::Handle(const Outcome& outcome,
   return status;
 }
 
-void FleetFindings::KeepSmallest(FindingLedger::Finding& finding,
-                                 const std::string& input) {
-  if (!finding.path.empty() && input.size() >= finding.size) return;
+void FleetFindings::ReplaceArtifact(FindingLedger::Finding& finding) {
   const ArtifactWriter& artifacts = supervisor_.artifacts();
   // One exact path cannot hold several bugs, so it is the first one's.
   const bool is_first = &finding == ledger_.findings().data();
   const ArtifactWriter::Saved saved =
-      artifacts.Save(finding.artifact_kind, input, is_first);
-  if (saved.path.empty() && finding.count > 1) return;
-  artifacts.Announce(saved, input);
+      artifacts.Save(finding.artifact_kind, finding.input, is_first);
+  artifacts.Announce(saved, finding.input);
+  if (saved.path.empty()) return;
   const std::string old_path = std::exchange(finding.path, saved.path);
-  finding.size = input.size();
   const auto& all = ledger_.findings();
   if (!old_path.empty() &&
       std::none_of(all.begin(), all.end(),
@@ -79,20 +105,13 @@ bool FleetFindings::IsIgnored(Ending ending) const {
 }
 
 int FleetFindings::FinalStatus() const {
-  if (supervisor_.options().keep_going == 0 || ledger_.findings().empty())
-    return 0;
-  const int status = ledger_.findings()[0].exit_status;
-  return status > 0 ? status : supervisor_.options().exit_codes().error;
-}
-
-uint64_t FleetFindings::Count(
-    std::initializer_list<absl::string_view> kinds) const {
-  uint64_t count = 0;
+  if (supervisor_.options().keep_going == 0) return 0;
   for (const FindingLedger::Finding& finding : ledger_.findings()) {
-    count += finding.count *
-             std::count(kinds.begin(), kinds.end(), finding.artifact_kind);
+    if (finding.state == FindingLedger::Finding::kFixed) continue;
+    return finding.exit_status > 0 ? finding.exit_status
+                                   : supervisor_.options().exit_codes().error;
   }
-  return count;
+  return 0;
 }
 
 }  // namespace cerebro

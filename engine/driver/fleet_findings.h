@@ -2,6 +2,7 @@
 #define CEREBRO_ENGINE_DRIVER_FLEET_FINDINGS_H_
 
 #include <optional>
+#include <string>
 
 #include "absl/strings/string_view.h"
 #include "engine/driver/supervisor.h"
@@ -13,29 +14,29 @@ namespace cerebro {
 // logs, and whether the run goes on.
 class FleetFindings {
  public:
-  // With `shows_output`, the workers' reports are in the log already.
-  FleetFindings(const Supervisor& supervisor, bool shows_output)
-      : supervisor_(supervisor), shows_output_(shows_output) {}
+  explicit FleetFindings(const Supervisor& supervisor)
+      : supervisor_(supervisor) {}
 
-  // `outcome` is a finding. Returns the exit status if the run is to end.
+  // A report takes a while, and this process might not live to see its end.
+  // Saves the input of a worker that is writing one, and returns the path for
+  // the caller to remove afterwards; empty if there is nothing to save.
+  std::string SavePending(Channel& channel) const;
+
+  // `outcome` is a finding, `seconds` into the campaign. Returns the exit
+  // status if the run is to end.
   std::optional<int> Handle(const Outcome& outcome, absl::string_view output,
-                            bool is_seed);
+                            bool is_seed, double seconds);
 
   // The exit status of a run that has reached its limit.
   int FinalStatus() const;
 
   FindingLedger& ledger() { return ledger_; }
-  const FindingLedger& ledger() const { return ledger_; }
-
-  // The failures so far whose artifacts are of one of these kinds.
-  uint64_t Count(std::initializer_list<absl::string_view> kinds) const;
 
  private:
   bool IsIgnored(Ending ending) const;
-  void KeepSmallest(FindingLedger::Finding& finding, const std::string& input);
+  void ReplaceArtifact(FindingLedger::Finding& finding);
 
   const Supervisor& supervisor_;
-  const bool shows_output_;
   FindingLedger ledger_;
 };
 

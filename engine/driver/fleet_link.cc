@@ -1,19 +1,31 @@
 #include "engine/driver/fleet_link.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/base/clock.h"
+#include "engine/driver/run_snapshot.h"
 
 namespace cerebro {
 
 FleetLink::FleetLink(Channel& channel, SeedExchange* exchange)
     : channel_(channel),
       state_(Mailbox::Of(channel).member),
+      notes_(Mailbox::Of(channel).notes),
       exchange_(exchange) {
   if (is_alone()) return;
   for (std::string& path : Mailbox::Of(channel).Strings()) {
     failed_files_.insert(std::move(path));
   }
+  if (!state_.has_loaded_seeds) NoteLibraries();
+}
+
+void FleetLink::NoteLibraries() {
+  std::string list;
+  const std::vector<std::string> objects = InstrumentedObjects();
+  for (size_t i = 1; i < objects.size(); ++i) list += objects[i] + '\0';
+  if (list.size() > sizeof(notes_.libraries)) return;
+  notes_.libraries_size = list.copy(notes_.libraries, list.size());
 }
 
 void FleetLink::Publish(const SeedRecord& record) {
@@ -49,6 +61,24 @@ void FleetLink::BeginTurn(absl::string_view seed, size_t length_limit) {
   ++state_.turns;
   state_.fuzzed_seed = ContentHash(seed);
   state_.length_limit = length_limit;
+}
+
+void FleetLink::EndTurn(uint64_t runs) {
+  if (is_alone()) return;
+  notes_.turns[notes_.turn_count % FleetNotes::kTurnCapacity] = {
+      state_.fuzzed_seed, static_cast<uint32_t>(runs),
+      std::exchange(has_solved_, false)};
+  ++notes_.turn_count;
+}
+
+void FleetLink::NoteIndirectCalls(const KnownProgram& program) {
+  const auto& calls = program.indirect_calls();
+  while (!is_alone() && notes_.call_count <
+                            std::min(calls.size(), FleetNotes::kCallCapacity)) {
+    const auto [caller, callee] = calls[notes_.call_count];
+    notes_.indirect_calls[notes_.call_count] = {caller, callee};
+    ++notes_.call_count;
+  }
 }
 
 }  // namespace cerebro

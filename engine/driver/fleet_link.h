@@ -20,6 +20,7 @@ class FleetLink {
   FleetLink(Channel& channel, SeedExchange* exchange);
 
   bool is_alone() const { return exchange_ == nullptr; }
+  bool writes_log() const { return is_alone() || state_.writes_log; }
   // Only one worker loads and reloads files.
   bool reads_files() const { return state_.slot == 0; }
   Mailbox::Member& state() { return state_; }
@@ -33,11 +34,29 @@ class FleetLink {
   void EndFile() { state_.running_file[0] = '\0'; }
 
   void BeginTurn(absl::string_view seed, size_t length_limit);
+  void EndTurn(uint64_t runs);
+
+  // The rest fills in the notes for the supervisor.
+  void NoteSampledHit(uint32_t edge) {
+    if (!is_alone() && edge < FleetNotes::kEdgeCapacity) {
+      ++notes_.sampled_hits[edge];
+    }
+  }
+  void NoteSolveStep(uint32_t step) {
+    notes_.solve_step = step;
+    has_solved_ = true;
+  }
+  void EndSolving() { notes_.solve_step.store(0, std::memory_order_relaxed); }
+  void NoteIndirectCalls(const KnownProgram& program);
 
  private:
+  void NoteLibraries();
+
   Channel& channel_;
   Mailbox::Member& state_;
+  FleetNotes& notes_;
   SeedExchange* const exchange_;
+  bool has_solved_ = false;
   absl::flat_hash_set<std::string> failed_files_;
 };
 

@@ -70,6 +70,7 @@ void FuzzLoop::TakeTurn() {
   const uint64_t first_run = harvester_.runs();
   harvester_.BeginTurn(turn.seed);
   solve_stage_.Visit(turn.seed);
+  link_.EndSolving();
 
   // A copy, since a find may move the corpus's seeds.
   const std::vector<OperandHint> hints = campaign_.corpus.seed(turn.seed).hints;
@@ -94,6 +95,7 @@ void FuzzLoop::TakeTurn() {
   campaign_.sources.seed_hints = nullptr;
   harvester_.EndTurn();
   campaign_.scheduler.NoteRuns(turn.seed, harvester_.runs() - first_run);
+  link_.EndTurn(harvester_.runs() - first_run);
 }
 
 // Counted cost cannot see time in uninstrumented code or in the kernel. The

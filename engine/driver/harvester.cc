@@ -28,7 +28,7 @@ Harvester::Harvester(const Options& options, Campaign& campaign,
       executor_(executor),
       link_(link),
       runner_(options, executor, campaign.coverage, /*is_fuzzing=*/true),
-      is_quiet_(options.verbosity == 0 || !link.is_alone()),
+      is_quiet_(options.verbosity == 0 || !link.writes_log()),
       coverage_log_(NewCoverageLog::Options{
           .print_pcs = options.print_pcs != 0,
           .max_functions = static_cast<size_t>(
@@ -89,6 +89,7 @@ Runner::Result Harvester::RunAndSample(absl::string_view mutant) {
   if (campaign_.scheduler.wants_samples()) {
     campaign_.coverage.ForEachHit([this](Feature feature) {
       campaign_.scheduler.NoteSampledHit(CounterOf(feature));
+      link_.NoteSampledHit(CounterOf(feature));
     });
   }
   return result;

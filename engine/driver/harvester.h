@@ -62,6 +62,7 @@ class Harvester {
   void LogProgress(absl::string_view event);
 
   Runner& runner() { return runner_; }
+  FleetLink& link() { return link_; }
   uint64_t runs() const { return executor_.runs(); }
   uint64_t last_find_run() const { return last_find_run_; }
   // The time of the watcher's last tick; the loop itself reads no clock.

@@ -45,15 +45,20 @@ bool KnownProgram::AddNewModules() {
 bool KnownProgram::AddIndirectCalls(const hooks::CompareLog& log) {
   const size_t before = indirect_calls_.size();
   for (const hooks::IndirectCall& seen : log.indirect_calls) {
-    const FunctionId caller = binary_.FunctionAt(seen.caller_pc);
-    const FunctionId callee = binary_.FunctionAt(seen.callee);
-    if (caller != kNoFunction && callee != kNoFunction &&
-        known_calls_.emplace(caller, callee).second) {
-      indirect_calls_.emplace_back(caller, callee);
-      model_.functions[caller].callees.push_back(callee);
-    }
+    AddCall(binary_.FunctionAt(seen.caller_pc),
+            binary_.FunctionAt(seen.callee));
   }
   return indirect_calls_.size() > before;
+}
+
+bool KnownProgram::AddCall(FunctionId caller, FunctionId callee) {
+  if (caller >= model_.functions.size() || callee >= model_.functions.size() ||
+      !known_calls_.emplace(caller, callee).second) {
+    return false;
+  }
+  indirect_calls_.emplace_back(caller, callee);
+  model_.functions[caller].callees.push_back(callee);
+  return true;
 }
 
 void KnownProgram::LogSource() const {

@@ -22,13 +22,19 @@ class KnownProgram {
   // With an empty `path`, takes the profile beside the executable, if any.
   absl::Status LoadProfile(const std::string& path);
 
-  // Both return whether the model has changed.
+  // These return whether the model has changed.
   bool AddNewModules();
   bool AddIndirectCalls(const hooks::CompareLog& log);
+  bool AddCall(FunctionId caller, FunctionId callee);
 
   const BinaryModel& binary() const { return binary_; }
   // Has the same functions as binary().program().
   const ProgramModel& model() const { return model_; }
+
+  // As caller and callee, in the order they were seen.
+  const std::vector<std::pair<FunctionId, FunctionId>>& indirect_calls() const {
+    return indirect_calls_;
+  }
 
   // Says where the model comes from, and how well the profile fits.
   void LogSource() const;

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/driver/fleet_notes.h"
 #include "engine/driver/mode.h"
 #include "engine/exec/channel.h"
 
@@ -50,6 +51,7 @@ struct Mailbox {
     uint64_t random_seed;
     int64_t max_runs;
     bool has_suspect;  // Run the channel's input first.
+    bool writes_log;   // As a worker that is on its own does.
 
     // Kept up by the worker, for its successor.
     std::atomic<uint64_t> next_seed_file;
@@ -73,8 +75,10 @@ struct Mailbox {
   First first;
   Server server;
   Member member;
+  FleetNotes notes;
   size_t payload_size;
-  alignas(8) char payload[Channel::kMessageCapacity - 2 * PATH_MAX];
+  alignas(8) char payload[Channel::kMessageCapacity - sizeof(FleetNotes) -
+                          2 * PATH_MAX];
 };
 
 static_assert(sizeof(Mailbox) <= Channel::kMessageCapacity);

@@ -106,6 +106,10 @@ absl::StatusOr<Mode> ChooseMode(const Options& options) {
                       "-exact_artifact_path", options));
   }
   if (mode != Mode::kFuzz) return mode;
+  if (options.jobs > 0 && !options.run_dir.empty()) {
+    return Mistake(
+        "-jobs starts separate runs, which cannot share -run_dir; use -fork=N");
+  }
   if (options.jobs > 0) return Mode::kJobs;
   if (files > 0) return Mode::kReplay;
   return options.fork > 0 || options.keep_going != 0 || !options.run_dir.empty()

@@ -27,6 +27,9 @@ void ShareSetup(const Setup& setup, Channel& channel) {
   mailbox.first.random_seed = setup.options.seed;
   mailbox.first.is_configured = true;
   channel.WakeWatcher();
+  SetLogWipesStatusLine(setup.mode == Mode::kFuzz &&
+                        setup.options.verbosity != 0 &&
+                        StatusLine::IsPossible());
 }
 
 SoloWatch::SoloWatch(pid_t worker, Channel& channel, SignalInbox& inbox,
@@ -46,6 +49,7 @@ std::optional<int> SoloWatch::Run() {
     if (signal != 0 && !channel_.watcher_is_sidecar) OnSignal(signal);
     if (!outcome) {
       Enforce();
+      ShowStatus();
     } else if (setup_ && IsSupervised(setup_->mode) &&
                (channel_.attention & kInterrupt) == 0) {
       return std::nullopt;
@@ -68,6 +72,8 @@ void SoloWatch::ReadSetup() {
   artifacts_.emplace(options.artifact_prefix, options.exact_artifact_path,
                      directory, start_directory_);
   if (mailbox.first.mode == Mode::kFuzz) stop_rules_.emplace(options);
+  if (stop_rules_)
+    status_line_.emplace(options.verbosity != 0 && !is_debugged_);
   watch_.SetLimits(options.limits());
   setup_ = Setup{std::move(arguments), std::move(options), mailbox.first.mode};
   start_micros_ = NowMicros();
@@ -100,6 +106,21 @@ void SoloWatch::Enforce() {
   }
 }
 
+void SoloWatch::ShowStatus() {
+  // Nothing may come between the lines of a report.
+  if (!status_line_ || channel_.ending != Ending::kNone ||
+      channel_.is_sanitizer_reporting() || channel_.phase == Phase::kFinished) {
+    return;
+  }
+  status_line_->Show({.micros = NowMicros() - start_micros_,
+                      .max_seconds = setup_->options.max_total_time,
+                      .runs = channel_.runs,
+                      .max_runs = setup_->options.runs,
+                      .edges = channel_.covered_edges,
+                      .features = channel_.covered_features,
+                      .seeds = channel_.corpus_size});
+}
+
 void SoloWatch::Save(const Outcome& outcome) {
   if (saved_ || !outcome.input || setup_->mode == Mode::kReplay) return;
   // Quitting a debugger kills the process too, crash or no crash.
@@ -112,6 +133,7 @@ void SoloWatch::Save(const Outcome& outcome) {
 }
 
 int SoloWatch::Conclude(const Outcome& outcome) {
+  status_line_.reset();
   if (!setup_) {
     if (outcome.ending == Ending::kInterrupted) LogInterrupted(outcome.pid);
     return ExitStatusFor(outcome, {});

@@ -10,6 +10,7 @@
 #include "engine/exec/signal_inbox.h"
 #include "engine/exec/worker_watch.h"
 #include "engine/report/artifacts.h"
+#include "engine/report/status_line.h"
 
 namespace cerebro {
 
@@ -30,6 +31,7 @@ class SoloWatch {
   void ReadSetup();
   void OnSignal(int signal);
   void Enforce();
+  void ShowStatus();
   void Save(const Outcome& outcome);
   int Conclude(const Outcome& outcome);
 
@@ -42,6 +44,7 @@ class SoloWatch {
   std::optional<Setup> setup_;
   std::optional<ArtifactWriter> artifacts_;
   std::optional<StopRules> stop_rules_;
+  std::optional<StatusLine> status_line_;
   std::optional<ArtifactWriter::Saved> saved_;
   int64_t start_micros_ = 0;
   int64_t kill_at_micros_ = INT64_MAX;

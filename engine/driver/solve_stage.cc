@@ -58,9 +58,14 @@ void SolveStage::Visit(SeedId id) {
   }
   campaign_.corpus.seed(id).is_solved = true;
   const uint64_t runs_before = harvester_.runs();
+  // Without colouring the plan is the same each time, so a successor can go on
+  // behind the attempt that a worker died of.
+  resume_step_ = seed.solve_step;
+  harvester_.link().NoteSolveStep(std::max(1U, resume_step_));
   const std::string input =
       Normalize(harvester_.parent()).substr(0, campaign_.max_length);
-  const std::string coloured = only_observe_ ? input : ColourSeed(id, input);
+  const std::string coloured =
+      only_observe_ || resume_step_ > 0 ? input : ColourSeed(id, input);
   if (!harvester_.CanRun()) return;
 
   harvester_.runner().RunRecorded(coloured);
@@ -110,8 +115,11 @@ std::string SolveStage::ColourSeed(SeedId id, const std::string& input) {
 void SolveStage::TryAttempts(const CompareSolver::Plan& plan,
                              size_t max_attempts, const std::string& input,
                              const std::string& coloured) {
+  uint32_t step = 1;
   for (const CompareSolver::Attempt& attempt : plan.attempts) {
     if (max_attempts-- == 0 || !harvester_.CanRun()) return;
+    if (++step <= resume_step_) continue;
+    if (resume_step_ > 0) harvester_.link().NoteSolveStep(step);
     const CompareSolver::Patch& patch = attempt.patches[0];
     const Harvester::Find find =
         Try(attempt.Apply(input, coloured), patch.position + patch.bytes.size(),
@@ -157,6 +165,7 @@ void SolveStage::TryProposals(const std::string& input) {
 void SolveStage::FollowIndirectCalls() {
   if (options_.schedule != Schedule::kCerebro) return;
   has_new_calls_ |= campaign_.program.AddIndirectCalls(hooks::compare_log);
+  harvester_.link().NoteIndirectCalls(campaign_.program);
   if (!has_new_calls_ || harvester_.runs() < next_graph_update_) return;
   campaign_.scheduler.SetProgram(campaign_.program.model());
   has_new_calls_ = false;

@@ -43,6 +43,7 @@ class SolveStage {
   Random& random_;
   CompareSolver solver_;
 
+  uint32_t resume_step_ = 0;  // The seed's solve_step.
   uint64_t runs_spent_ = 0;
   size_t hints_stored_ = 0;
   bool has_new_calls_ = false;

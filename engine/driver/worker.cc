@@ -96,7 +96,7 @@ absl::StatusOr<int> Fuzz(const Options& options, Executor& executor,
                campaign, executor, link)
           .Run());
 
-  if (!is_member) {
+  if (link.writes_log()) {
     if ((executor.channel().attention & kStopRequested) != 0) {
       Log("==%d== INFO: libFuzzer: exiting as requested\n", getpid());
     } else if (options.verbosity != 0) {
@@ -105,7 +105,8 @@ absl::StatusOr<int> Fuzz(const Options& options, Executor& executor,
     }
     if (options.print_coverage != 0) campaign.LogCoverage();
   }
-  if (campaign.directory.RetryFailedWrites()) return 0;
+  // A supervisor has its own copy of what a member could not write.
+  if (campaign.directory.RetryFailedWrites() || is_member) return 0;
   campaign.directory.RescueFailedWrites();
   return kExitUsageError;
 }

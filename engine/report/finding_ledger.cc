@@ -19,8 +19,10 @@ FindingLedger::Finding& FindingLedger::Record(const Outcome& outcome,
   } else {
     const absl::string_view report = ReportIn(output);
     BugSignature signature = SignatureOf(outcome, report);
+    // A bug that comes back after its fix has a new reproducer.
     while (index < findings_.size() &&
-           findings_[index].signature != signature) {
+           (findings_[index].signature != signature ||
+            findings_[index].state == Finding::kFixed)) {
       ++index;
     }
     if (index == findings_.size()) {
@@ -35,7 +37,24 @@ FindingLedger::Finding& FindingLedger::Record(const Outcome& outcome,
     }
   }
   ++findings_[index].count;
+  findings_[index].state = Finding::kOpen;
   return findings_[index];
+}
+
+void FindingLedger::Adopt(Finding finding) {
+  for (Finding& known : findings_) {
+    if (known.signature != finding.signature || known.state != finding.state) {
+      continue;
+    }
+    known.count += finding.count;
+    known.earlier_count += finding.earlier_count;
+    if (finding.input.size() < known.input.size()) {
+      known.input = std::move(finding.input);
+      known.path = std::move(finding.path);
+    }
+    return;
+  }
+  findings_.push_back(std::move(finding));
 }
 
 void FindingLedger::ShareKnownCrashes(Channel& channel) const {
@@ -45,16 +64,34 @@ void FindingLedger::ShareKnownCrashes(Channel& channel) const {
   channel.known_crash_count = count;
 }
 
+size_t FindingLedger::OpenCount() const {
+  return std::count_if(findings_.begin(), findings_.end(), [](const auto& one) {
+    return one.state != Finding::kFixed;
+  });
+}
+
+uint64_t FindingLedger::NewFailures(absl::string_view artifact_kind) const {
+  uint64_t count = 0;
+  for (const Finding& finding : findings_) {
+    if (finding.artifact_kind != artifact_kind) continue;
+    count += finding.count - finding.earlier_count;
+  }
+  return count;
+}
+
 void FindingLedger::LogTable() const {
-  Log("Findings: %d\n", findings_.size());
-  if (findings_.empty()) return;
+  Log("Findings: %d\n", OpenCount());
+  if (OpenCount() == 0) return;
   Log("%4s  %-7s  %8s  %7s  %s\n", "", "kind", "count", "bytes",
       "bug and reproducer");
   size_t number = 0;
   for (const Finding& finding : findings_) {
+    if (finding.state == Finding::kFixed) continue;
     Log("%3d.  %-7s  %8d  %7d  %s\n%34s%s\n", ++number, finding.artifact_kind,
-        finding.count, finding.size, Printable(finding.signature.Title()), "",
-        Printable(finding.path));
+        finding.count, finding.input.size(),
+        Printable(finding.signature.Title()), "",
+        finding.path.empty() ? "not saved; see its Base64 line above"
+                             : Printable(finding.path));
   }
 }
 

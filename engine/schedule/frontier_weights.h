@@ -34,8 +34,8 @@ class FrontierWeights {
   // Seeds are added in the order of their ids.
   void Add(std::vector<Claim> claims);
 
-  void NoteSampledHit(uint32_t edge) {
-    if (edge < sampled_hits_.size()) ++sampled_hits_[edge];
+  void NoteSampledHit(uint32_t edge, uint32_t count = 1) {
+    if (edge < sampled_hits_.size()) sampled_hits_[edge] += count;
   }
   void NoteRuns(SeedId seed, uint64_t runs) { seeds_[seed].runs += runs; }
 

@@ -68,7 +68,9 @@ class Scheduler {
   Turn Next();
 
   void NoteRuns(SeedId seed, uint64_t runs);
-  void NoteSampledHit(uint32_t edge) { frontier_.NoteSampledHit(edge); }
+  void NoteSampledHit(uint32_t edge, uint32_t count = 1) {
+    frontier_.NoteSampledHit(edge, count);
+  }
   bool wants_samples() const { return options_.schedule == Schedule::kCerebro; }
 
   // Scales the seed's energy from now on, since its mutants waste time: they

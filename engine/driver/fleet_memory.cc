@@ -1,0 +1,106 @@
+#include "engine/driver/fleet_memory.h"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "engine/base/log.h"
+
+namespace cerebro {
+namespace {
+
+// Each failure of a seed's mutant takes this much off the seed's energy.
+constexpr double kDampingPerFailure = 0.5;
+
+// The hints and tokens from solving a seed's compares die with the worker. To
+// solve again pays only if workers live longer than this many runs; otherwise
+// they would do nothing else.
+constexpr uint64_t kShortLifeRuns = 50000;
+
+}  // namespace
+
+void WorkerMemory::FollowLibraries() {
+  const FleetNotes& notes = mailbox_.notes;
+  if (has_libraries_ || notes.libraries_size == 0) return;
+  has_libraries_ = true;
+  const char* const end = notes.libraries + notes.libraries_size;
+  for (const char* path = notes.libraries; path < end;
+       path += strlen(path) + 1) {
+    // The worker's own dlopen() still decides whether its symbols are global.
+    if (dlopen(path, RTLD_LAZY | RTLD_LOCAL) != nullptr) continue;
+    Log("WARNING: the functions of a library are left out of the records: %s\n",
+        Printable(dlerror()));
+    break;  // A later one would get its numbers.
+  }
+  campaign_.FollowModules();
+}
+
+void WorkerMemory::ReadTurns() {
+  const FleetNotes& notes = mailbox_.notes;
+  const uint64_t count = notes.turn_count;
+  read_turns_ = std::max(
+      read_turns_, count - std::min(count, FleetNotes::kTurnCapacity / 2));
+  for (; read_turns_ < count; ++read_turns_) {
+    const FleetNotes::Turn turn =
+        notes.turns[read_turns_ % FleetNotes::kTurnCapacity];
+    const std::optional<SeedId> seed = campaign_.corpus.Find(turn.seed);
+    if (!seed) continue;
+    campaign_.scheduler.NoteRuns(*seed, turn.runs);
+    if (turn.is_solved && solved_.size() < kShortLifeRuns) {
+      solved_.push_back(*seed);
+    }
+  }
+}
+
+void WorkerMemory::CatchUp() {
+  const FleetNotes& notes = mailbox_.notes;
+  const Mailbox::Member& member = mailbox_.member;
+  ReadTurns();
+  read_hits_.resize(std::min(campaign_.program.binary().edge_count(),
+                             FleetNotes::kEdgeCapacity));
+  for (EdgeId edge = 0; edge < read_hits_.size(); ++edge) {
+    const uint32_t hits = notes.sampled_hits[edge];
+    if (hits == read_hits_[edge]) continue;
+    campaign_.scheduler.NoteSampledHit(edge, hits - read_hits_[edge]);
+    read_hits_[edge] = hits;
+  }
+
+  bool has_new_calls = false;
+  for (; read_calls_ < notes.call_count; ++read_calls_) {
+    const FleetNotes::Call call = notes.indirect_calls[read_calls_];
+    has_new_calls |= campaign_.program.AddCall(call.caller, call.callee);
+  }
+  if (has_new_calls) campaign_.scheduler.SetProgram(campaign_.program.model());
+
+  campaign_.length_limit = std::clamp<size_t>(
+      member.length_limit, campaign_.length_limit, campaign_.max_length);
+  // Whole cycles end where they began, but one has to be made for the ranks.
+  const uint64_t seeds = campaign_.corpus.size();
+  uint64_t turns = member.turns - replayed_turns_;
+  replayed_turns_ += turns;
+  if (seeds == 0) return;
+  if (turns > seeds) turns = seeds + turns % seeds;
+  while (turns-- > 0) campaign_.scheduler.Next();
+}
+
+void WorkerMemory::Conclude(uint64_t runs, bool has_failed) {
+  CatchUp();
+  if (runs < kShortLifeRuns) {
+    for (SeedId id : solved_) campaign_.corpus.seed(id).is_solved = true;
+  }
+  const std::optional<SeedId> id =
+      campaign_.corpus.Find(mailbox_.member.fuzzed_seed);
+  if (!has_failed || !id) return;
+  campaign_.scheduler.Damp(*id, kDampingPerFailure);
+  Corpus::Seed& seed = campaign_.corpus.seed(*id);
+  if (const uint32_t step = mailbox_.notes.solve_step; step > 0) {
+    // A seed that fails by itself gets no further, and is given up.
+    seed.is_solved = step <= seed.solve_step;
+    seed.solve_step = step;
+  } else if (runs < kShortLifeRuns) {
+    seed.is_solved = true;
+  }
+}
+
+}  // namespace cerebro

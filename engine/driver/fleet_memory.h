@@ -1,0 +1,48 @@
+#ifndef CEREBRO_ENGINE_DRIVER_FLEET_MEMORY_H_
+#define CEREBRO_ENGINE_DRIVER_FLEET_MEMORY_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "engine/driver/campaign.h"
+#include "engine/driver/mailbox.h"
+
+namespace cerebro {
+
+// Brings what one worker learns into the supervisor's campaign, so that the
+// worker's successor and the run directory start from there.
+class WorkerMemory {
+ public:
+  // Both must outlive this object.
+  WorkerMemory(Campaign& campaign, const Mailbox& mailbox)
+      : campaign_(campaign), mailbox_(mailbox) {}
+
+  // Loads the libraries that LLVMFuzzerInitialize loaded in the worker, which
+  // gives their edges and functions the same numbers here. Call it before the
+  // worker's seeds are accepted.
+  void FollowLibraries();
+
+  // Call once a tick, after the worker's seeds are accepted.
+  void ReadTurns();
+
+  // Also takes over the sampled hits, the indirect calls, the length limit and
+  // the place in the cycle. Costs a pass over the edges and the seeds.
+  void CatchUp();
+
+  // For a worker that has ended, after `runs` runs.
+  void Conclude(uint64_t runs, bool has_failed);
+
+ private:
+  Campaign& campaign_;
+  const Mailbox& mailbox_;
+  bool has_libraries_ = false;
+  uint64_t read_turns_ = 0;
+  uint64_t replayed_turns_ = 0;
+  uint32_t read_calls_ = 0;
+  std::vector<uint32_t> read_hits_;
+  std::vector<SeedId> solved_;
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_DRIVER_FLEET_MEMORY_H_

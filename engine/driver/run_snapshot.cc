@@ -1,0 +1,178 @@
+#include "engine/driver/run_snapshot.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "analyzer/binary/machine_code.h"
+#include "sancov-hooks/loaded_object.h"
+#include "sancov-hooks/modules.h"
+
+namespace cerebro {
+namespace {
+
+constexpr SeedId kNoSeed = UINT32_MAX;
+
+std::string PathOf(const hooks::LoadedObject& object) {
+  return object.is_executable() ? ExecutablePath() : AbsolutePath(object.path);
+}
+
+// Finds, for an uncovered function, the seed that has come nearest to it.
+class Approaches {
+ public:
+  explicit Approaches(const Campaign& campaign)
+      : functions_(campaign.program.model().functions),
+        reached_(functions_.size()),
+        smallest_holder_(functions_.size(), kNoSeed) {
+    const BinaryModel& binary = campaign.program.binary();
+    const std::vector<std::string>& inputs = campaign.corpus.inputs();
+    std::vector<bool> is_claimed(binary.edge_count());
+    for (SeedId id = 0; id < inputs.size(); ++id) {
+      for (Feature feature : campaign.corpus.seed(id).claims) {
+        const EdgeId edge = CounterOf(feature);
+        const FunctionId function = binary.FunctionOfEdge(edge);
+        if (function == kNoFunction || is_claimed[edge]) continue;
+        is_claimed[edge] = true;
+        reached_[function].emplace_back(binary.EdgePc(edge), id);
+      }
+      campaign.scheduler.Functions(id).ForEach(
+          functions_.size(), [&](FunctionId function) {
+            SeedId& holder = smallest_holder_[function];
+            if (holder == kNoSeed || inputs[id].size() < inputs[holder].size())
+              holder = id;
+          });
+    }
+  }
+
+  // Fills in the uncovered functions that the covered `caller` calls. A caller
+  // whose call can be located takes the place of one whose cannot.
+  void Describe(FunctionId caller, const std::vector<std::string>& sha1s,
+                std::vector<FunctionRecord>& records) const {
+    for (int64_t callee : records[caller].calls) {
+      FunctionRecord& record = records[callee];
+      if (record.covered || record.call_offset != 0) continue;
+      const uintptr_t call = FindCall(caller, callee);
+      record.caller = caller;
+      if (call != 0) {
+        record.call_offset =
+            records[caller].offset + (call - functions_[caller].address);
+      }
+      const SeedId seed = SeedBefore(caller, call);
+      record.nearest_seed = seed != kNoSeed ? sha1s[seed] : "";
+    }
+  }
+
+ private:
+  // 0 for a call that is indirect, inlined, or into another object.
+  uintptr_t FindCall(FunctionId caller, FunctionId callee) const {
+    const uintptr_t begin = functions_[caller].address;
+    const hooks::LoadedObject object = hooks::ObjectAt(begin);
+    if (!kCanReadMachineCode || !object.found()) return 0;
+    const uintptr_t end = std::min(begin + functions_[caller].code_size,
+                                   object.End(*object.SegmentOf(begin)));
+    for (uintptr_t at = begin; at + kCallSize <= end; ++at) {
+      const auto opcode = ReadAt<uint8_t>(at);
+      if ((opcode == kCallOpcode || opcode == kJumpOpcode) &&
+          at + kCallSize + ReadAt<int32_t>(at + 1) ==
+              functions_[callee].address) {
+        return at;
+      }
+    }
+    return 0;
+  }
+
+  // The seed that first reached the last covered edge ahead of `call`.
+  SeedId SeedBefore(FunctionId caller, uintptr_t call) const {
+    std::pair<uintptr_t, SeedId> best = {0, smallest_holder_[caller]};
+    for (const auto& edge : reached_[caller]) {
+      if (call == 0 || edge.first <= call) best = std::max(best, edge);
+    }
+    return best.second;
+  }
+
+  const std::vector<ProgramFunction>& functions_;
+  // By function: the address of each covered edge, and its first seed.
+  std::vector<std::vector<std::pair<uintptr_t, SeedId>>> reached_;
+  std::vector<SeedId> smallest_holder_;
+};
+
+}  // namespace
+
+std::vector<std::string> InstrumentedObjects() {
+  std::vector<std::string> paths = {ExecutablePath()};
+  for (size_t i = 0; i < hooks::ModuleCount(); ++i) {
+    const hooks::Module& module = hooks::GetModule(i);
+    if (!module.loaded) continue;
+    std::string path = PathOf(hooks::ObjectAt(module.address_in_object));
+    if (std::find(paths.begin(), paths.end(), path) == paths.end()) {
+      paths.push_back(std::move(path));
+    }
+  }
+  return paths;
+}
+
+std::vector<QueueEntry> DescribeQueue(const Campaign& campaign,
+                                      const std::vector<std::string>& sha1s) {
+  std::vector<QueueEntry> queue;
+  queue.reserve(sha1s.size());
+  for (SeedId id = 0; id < sha1s.size(); ++id) {
+    const Scheduler::SeedReport report = campaign.scheduler.Report(id);
+    queue.push_back({.sha1 = sha1s[id],
+                     .size = report.objectives.size,
+                     .cost = report.objectives.cost,
+                     .edges = report.objectives.edges,
+                     .new_edge = report.objectives.brought_new_edge,
+                     .complexity = report.objectives.complexity,
+                     .rank = report.rank,
+                     .potential = report.potential,
+                     .score = report.score,
+                     .runs = static_cast<int64_t>(report.runs),
+                     .depth = campaign.corpus.seed(id).depth});
+  }
+  return queue;
+}
+
+std::vector<FunctionRecord> DescribeFunctions(
+    const Campaign& campaign, const std::vector<std::string>& sha1s) {
+  const std::vector<ProgramFunction>& functions =
+      campaign.program.model().functions;
+  const PotentialTable& potentials = campaign.scheduler.potentials();
+  const std::vector<std::string> paths = InstrumentedObjects();
+  std::vector<FunctionRecord> records(functions.size());
+  hooks::LoadedObject object;
+  int64_t object_index = 0;
+  for (FunctionId id = 0; id < functions.size(); ++id) {
+    const ProgramFunction& function = functions[id];
+    if (object.SegmentOf(function.address) == nullptr) {
+      object = hooks::ObjectAt(function.address);
+      object_index =
+          std::find(paths.begin(), paths.end(), PathOf(object)) - paths.begin();
+    }
+    FunctionRecord& record = records[id];
+    record.id = id;
+    record.name = function.linkage_name;
+    record.file = function.file;
+    record.line = function.line;
+    record.object = object_index;
+    record.offset = object.found() ? function.address - object.base : 0;
+    record.covered = potentials.IsCovered(id);
+    record.seeds = potentials.Holders(id);
+    record.cyclomatic = function.cyclomatic;
+    record.complexity = potentials.graph().Complexity(id);
+    record.potential = potentials.Potential(id);
+    const std::vector<FunctionId>& callees = potentials.graph().Callees(id);
+    record.calls.assign(callees.begin(), callees.end());
+  }
+  const BinaryModel& binary = campaign.program.binary();
+  for (EdgeId edge = 0; edge < binary.edge_count(); ++edge) {
+    if (const FunctionId id = binary.FunctionOfEdge(edge); id != kNoFunction) {
+      records[id].edges += campaign.coverage.IsEdgeCovered(edge) ? '1' : '0';
+    }
+  }
+  const Approaches approaches(campaign);
+  for (FunctionId id = 0; id < functions.size(); ++id) {
+    if (records[id].covered) approaches.Describe(id, sha1s, records);
+  }
+  return records;
+}
+
+}  // namespace cerebro
