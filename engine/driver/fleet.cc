@@ -172,7 +172,7 @@ class Fleet {
       log_.OnSeedsLoaded(Measure());
     }
     if (outcome) Receive();
-    log_.OnWorkerOutput(worker.ReadOutput());
+    ShowOutput(worker, outcome);
     if (const auto unit = watch.TakeSlowUnit())
       SaveSlowUnit(supervisor_.artifacts(), *unit);
     if (outcome) {
@@ -184,6 +184,13 @@ class Fleet {
     if (slot.pending_path.empty()) {
       slot.pending_path = findings_.SavePending(worker.channel());
     }
+  }
+
+  void ShowOutput(SupervisedWorker& worker,
+                  const std::optional<Outcome>& outcome) {
+    log_.OnWorkerOutput(
+        worker.ReadOutput(), outcome.has_value(),
+        outcome && findings_.ledger().Knows(outcome->fingerprint));
   }
 
   // Brings the campaign to where the dead worker's was.
@@ -255,7 +262,7 @@ class Fleet {
     const std::optional<Outcome> outcome = slot.worker->watch().Poll();
     Receive();
     slot.memory->CatchUp();
-    log_.OnWorkerOutput(slot.worker->ReadOutput());
+    ShowOutput(*slot.worker, outcome);
     if (outcome && outcome->is_finding() && !WasKilled(*outcome)) {
       const std::optional<int> status = HandleFinding(slot, *outcome);
       if (!exit_status_) exit_status_ = status;

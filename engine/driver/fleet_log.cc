@@ -10,6 +10,25 @@
 #include "engine/base/log.h"
 
 namespace cerebro {
+namespace {
+
+// Where the lines begin that open a sanitizer's report, if `text` ends in such.
+size_t ReportHead(absl::string_view text) {
+  while (absl::EndsWith(text, "\n")) {
+    const size_t start = text.substr(0, text.size() - 1).rfind('\n') + 1;
+    const absl::string_view line = text.substr(start);
+    if (!absl::EndsWith(line, "========\n") &&
+        !absl::EndsWith(line, ":DEADLYSIGNAL\n") &&
+        !(absl::StartsWith(line, "==") &&
+          absl::StrContains(line, "Sanitizer: "))) {
+      break;
+    }
+    text = text.substr(0, start);
+  }
+  return text.size();
+}
+
+}  // namespace
 
 bool FleetLog::OnWorkerStart() {
   ++started_count_;
@@ -18,8 +37,18 @@ bool FleetLog::OnWorkerStart() {
   return worker_logs_;
 }
 
-void FleetLog::OnWorkerOutput(absl::string_view output) const {
-  if (!is_forking_) return static_cast<void>(LogText(output));
+void FleetLog::OnWorkerOutput(absl::string_view output, bool has_ended,
+                              bool is_known_crash) {
+  if (!is_forking_) {
+    // A crash is recognised only after the head of its report, which would
+    // flood the log. So a head waits for what follows it.
+    held_output_.append(output.data(), output.size());
+    const size_t head = has_ended && !is_known_crash ? held_output_.size()
+                                                     : ReportHead(held_output_);
+    LogText(held_output_.substr(0, head));
+    held_output_.erase(0, has_ended ? held_output_.size() : head);
+    return;
+  }
   // Of a forked worker's talk, only the engine's warnings matter.
   for (absl::string_view line : absl::StrSplit(output, '\n')) {
     if (absl::StartsWith(line, "WARNING: cannot ") ||

@@ -2,6 +2,7 @@
 #define CEREBRO_ENGINE_DRIVER_FLEET_LOG_H_
 
 #include <cstdint>
+#include <string>
 
 #include "absl/strings/string_view.h"
 #include "engine/base/clock.h"
@@ -31,7 +32,9 @@ class FleetLog {
   bool OnWorkerStart();
   // For a worker that was killed before it could log its end.
   void OnWorkerSilenced() { worker_logs_ = false; }
-  void OnWorkerOutput(absl::string_view output) const;
+  // With `is_known_crash`, the output ends in a report that was cut short.
+  void OnWorkerOutput(absl::string_view output, bool has_ended,
+                      bool is_known_crash);
 
   void OnSeedsLoaded(const Progress& progress) const;
   void OnSeed(const Campaign::Change& change, bool is_from_file,
@@ -51,6 +54,7 @@ class FleetLog {
   const FindingLedger& ledger_;
   const bool is_forking_;
   StatusLine status_line_;
+  std::string held_output_;
   bool worker_logs_ = false;
   uint64_t started_count_ = 0;
   int64_t next_pulse_micros_ = kMicrosPerSecond;

@@ -12,6 +12,8 @@ namespace {
 
 // Each failure of a seed's mutant takes this much off the seed's energy.
 constexpr double kDampingPerFailure = 0.5;
+// A failure costs about as much time as this many runs, which earn it back.
+constexpr double kRunsPerFailure = 5000;
 
 // The hints and tokens from solving a seed's compares die with the worker. To
 // solve again pays only if workers live longer than this many runs; otherwise
@@ -47,6 +49,7 @@ void WorkerMemory::ReadTurns() {
     const std::optional<SeedId> seed = campaign_.corpus.Find(turn.seed);
     if (!seed) continue;
     campaign_.scheduler.NoteRuns(*seed, turn.runs);
+    campaign_.scheduler.Damp(*seed, 1 + turn.runs / kRunsPerFailure);
     if (turn.is_solved && solved_.size() < kShortLifeRuns) {
       solved_.push_back(*seed);
     }

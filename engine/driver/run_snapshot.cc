@@ -20,19 +20,21 @@ std::string PathOf(const hooks::LoadedObject& object) {
 class Approaches {
  public:
   explicit Approaches(const Campaign& campaign)
-      : functions_(campaign.program.model().functions),
-        reached_(functions_.size()),
+      : binary_(campaign.program.binary()),
+        functions_(campaign.program.model().functions),
+        edges_(functions_.size()),
+        first_seed_(binary_.edge_count(), kNoSeed),
         smallest_holder_(functions_.size(), kNoSeed) {
-    const BinaryModel& binary = campaign.program.binary();
+    for (EdgeId edge = 0; edge < binary_.edge_count(); ++edge) {
+      const FunctionId function = binary_.FunctionOfEdge(edge);
+      if (function != kNoFunction) edges_[function].push_back(edge);
+    }
     const std::vector<std::string>& inputs = campaign.corpus.inputs();
-    std::vector<bool> is_claimed(binary.edge_count());
     for (SeedId id = 0; id < inputs.size(); ++id) {
       for (Feature feature : campaign.corpus.seed(id).claims) {
         const EdgeId edge = CounterOf(feature);
-        const FunctionId function = binary.FunctionOfEdge(edge);
-        if (function == kNoFunction || is_claimed[edge]) continue;
-        is_claimed[edge] = true;
-        reached_[function].emplace_back(binary.EdgePc(edge), id);
+        if (edge >= first_seed_.size()) continue;
+        first_seed_[edge] = std::min(first_seed_[edge], id);
       }
       campaign.scheduler.Functions(id).ForEach(
           functions_.size(), [&](FunctionId function) {
@@ -80,18 +82,27 @@ class Approaches {
     return 0;
   }
 
-  // The seed that first reached the last covered edge ahead of `call`.
+  // The seed that first reached the last covered edge ahead of `call`. Edges
+  // are numbered in about the order of the source, which addresses are not.
   SeedId SeedBefore(FunctionId caller, uintptr_t call) const {
-    std::pair<uintptr_t, SeedId> best = {0, smallest_holder_[caller]};
-    for (const auto& edge : reached_[caller]) {
-      if (call == 0 || edge.first <= call) best = std::max(best, edge);
+    SeedId latest = smallest_holder_[caller];
+    SeedId best = latest;
+    uintptr_t best_pc = 0;
+    for (EdgeId edge : edges_[caller]) {
+      if (first_seed_[edge] != kNoSeed) latest = first_seed_[edge];
+      if (const uintptr_t pc = binary_.EdgePc(edge);
+          pc > best_pc && pc <= call) {
+        best_pc = pc;
+        best = latest;
+      }
     }
-    return best.second;
+    return best;
   }
 
+  const BinaryModel& binary_;
   const std::vector<ProgramFunction>& functions_;
-  // By function: the address of each covered edge, and its first seed.
-  std::vector<std::vector<std::pair<uintptr_t, SeedId>>> reached_;
+  std::vector<std::vector<EdgeId>> edges_;  // By function.
+  std::vector<SeedId> first_seed_;          // By edge.
   std::vector<SeedId> smallest_holder_;
 };
 

@@ -81,6 +81,8 @@ struct Channel {
   std::atomic<uint64_t> ending_detail;  // A signal, seconds, MiB or bytes.
   // Tells one crash from another before its stack is symbolized; 0 if unknown.
   std::atomic<uint64_t> crash_fingerprint;
+  // After a timeout, the pc of the frame that has the loop; 0 if unknown.
+  std::atomic<uint64_t> hang_pc;
   // The value of `calls` when a sanitizer began a report, which no limit should
   // cut short; 0 once it has ended.
   std::atomic<uint64_t> reporting_in_call;

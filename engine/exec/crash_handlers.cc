@@ -14,6 +14,7 @@
 #include "absl/strings/string_view.h"
 #include "engine/base/clock.h"
 #include "engine/base/random.h"
+#include "engine/exec/hang_site.h"
 #include "engine/exec/process_info.h"
 #include "engine/exec/runtime_patches.h"
 #include "engine/exec/sanitizer.h"
@@ -140,6 +141,10 @@ void OnStopRequest(int number) {
 
 void OnVerdict(int) {
   if (channel->verdict == Ending::kNone) return;
+  if (channel->verdict == Ending::kTimeout && options.skip_known_crashes &&
+      SampleHang(*channel)) {
+    return;
+  }
   if (__sanitizer_acquire_crash_state != nullptr &&
       CallIfLinked(__sanitizer_acquire_crash_state) == 0) {
     channel->reporting_in_call = channel->calls.load();

@@ -185,6 +185,7 @@ Outcome WorkerWatch::Describe() {
   outcome.detail = channel_.ending_detail;
   outcome.logged = channel_.ending_logged;
   outcome.fingerprint = channel_.crash_fingerprint;
+  outcome.hang_pc = channel_.hang_pc;
   if (ended_ && !killed_ && !channel_.parting) {
     outcome.exit_code = WIFEXITED(status_) ? WEXITSTATUS(status_) : 0;
     outcome.signal = WIFSIGNALED(status_) ? WTERMSIG(status_) : 0;

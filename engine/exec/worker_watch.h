@@ -28,6 +28,7 @@ struct Outcome {
   int exit_code = 0;
   int signal = 0;  // The one that killed it, if the watcher did not.
   uint64_t fingerprint = 0;
+  uint64_t hang_pc = 0;
   // What the target or the custom mutator had been given, if either is at
   // fault.
   std::optional<std::string> input;

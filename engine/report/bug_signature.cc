@@ -109,6 +109,16 @@ bool IsRuntime(const Frame& frame) {
          });
 }
 
+// Drops the frames that the loop of a hang has called, inlined ones too.
+absl::string_view FromFrameAt(absl::string_view report, uint64_t pc) {
+  // The stack gives a return address as that of its call.
+  for (uint64_t shown : {pc - 1, pc}) {
+    const size_t at = report.rfind(absl::StrCat(" 0x", absl::Hex(shown), " "));
+    if (at != kNotFound) return report.substr(report.rfind('\n', at) + 1);
+  }
+  return report;
+}
+
 // The frames of the report's first stack that are the target's.
 std::vector<Frame> TargetFrames(absl::string_view report) {
   std::vector<Frame> frames;
@@ -194,7 +204,14 @@ BugSignature SignatureOf(const Outcome& outcome, absl::string_view report) {
   BugSignature signature = {KindOf(outcome, report), {}};
   // A memory profile lists what is allocated, not where the process was.
   if (outcome.ending == Ending::kRssLimit) return signature;
-  const std::vector<Frame> frames = TargetFrames(report);
+  const bool is_hang = outcome.ending == Ending::kTimeout;
+  std::vector<Frame> frames = TargetFrames(
+      is_hang && outcome.hang_pc != 0 ? FromFrameAt(report, outcome.hang_pc)
+                                      : report);
+  // A timeout stops a loop anywhere in it, so only its callers' places count.
+  if (is_hang && frames.size() > 1 && frames[0].function.empty()) {
+    frames.erase(frames.begin());
+  }
   signature.frames =
       frames.size() >= 48 &&
               (signature.kind == "stack-overflow" || outcome.detail == SIGSEGV)
@@ -204,9 +221,7 @@ BugSignature SignatureOf(const Outcome& outcome, absl::string_view report) {
   const size_t count =
       frames[0].function.empty() ? kNamelessFrames : kNamedFrames;
   for (size_t i = 0; i < std::min(count, frames.size()); ++i) {
-    // A timeout stops a loop anywhere in it.
-    signature.frames.push_back(
-        Label(frames[i], i == 0 && outcome.ending != Ending::kTimeout));
+    signature.frames.push_back(Label(frames[i], i == 0 && !is_hang));
   }
   return signature;
 }
