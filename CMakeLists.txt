@@ -28,6 +28,7 @@ add_subdirectory(analyzer)
 add_subdirectory(engine)
 add_subdirectory(tools/compiler)
 include(cmake/Packaging.cmake)
+add_subdirectory(reporter)
 
 if(BUILD_TESTING)
   enable_testing()

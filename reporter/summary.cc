@@ -1,0 +1,404 @@
+#include "reporter/summary.h"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <filesystem>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "engine/base/files.h"
+#include "engine/base/log.h"
+#include "engine/base/status_macros.h"
+#include "reporter/blockers.h"
+#include "reporter/source_lines.h"
+
+namespace cerebro::reporter {
+namespace {
+
+// The flags that decide whether an input fails, and the harness's own.
+constexpr absl::string_view kFlagsToReproduce[] = {
+    "-timeout=",      "-rss_limit_mb=", "-malloc_limit_mb=",
+    "-detect_leaks=", "-handle_",       "--"};
+
+std::string PathIn(const Run& run, const char* folder,
+                   const std::string& name) {
+  return JoinPath(JoinPath(AbsolutePath(run.name), folder),
+                  name.substr(name.rfind('/') + 1));
+}
+
+std::string CommandFor(const RunInfo& info, const std::string& input_path) {
+  std::string command =
+      ShellWord(info.objects.empty() ? "FUZZER" : info.objects[0]);
+  std::string rest;
+  for (size_t i = 1; i < info.arguments.size(); ++i) {
+    const std::string& word = info.arguments[i];
+    if (!rest.empty() || word == "-ignore_remaining_args=1") {
+      absl::StrAppend(&rest, " ", ShellWord(word));
+    }
+    for (absl::string_view flag : kFlagsToReproduce) {
+      if (rest.empty() && absl::StartsWith(word, flag)) {
+        absl::StrAppend(&command, " ", ShellWord(word));
+      }
+    }
+  }
+  return absl::StrCat(command, " ", ShellWord(input_path), rest);
+}
+
+void MergeFindings(const Run& run, Summary& summary) {
+  std::set<std::string> indexed;
+  for (FindingRecord& record :
+       ReadRecords<FindingRecord>(run.name, summary.notes)) {
+    Finding finding = {std::move(record), "", ""};
+    const FindingRecord& own = finding.record;
+    absl::Base64Unescape(own.input_base64, &finding.input);
+    const std::string path = PathIn(run, kFindingsFolder, own.file);
+    indexed.insert(path);
+    finding.command = CommandFor(run.info, path);
+    if (Sha1OfFile(path) != Sha1(finding.input)) {
+      summary.notes.push_back(absl::StrCat(
+          "'", Printable(path),
+          "' is missing or damaged; resuming the run restores it"));
+    }
+    const auto known = std::find_if(
+        summary.findings.begin(), summary.findings.end(), [&](auto& other) {
+          return other.record.kind == own.kind &&
+                 other.record.frames == own.frames &&
+                 (other.record.state == "fixed") == (own.state == "fixed");
+        });
+    if (known == summary.findings.end()) {
+      summary.findings.push_back(std::move(finding));
+      continue;
+    }
+    if (finding.input.size() < known->input.size()) std::swap(*known, finding);
+    known->record.count += own.count;
+    known->record.first_seconds =
+        std::min(known->record.first_seconds, own.first_seconds);
+  }
+  const FileListing listing =
+      ListFiles(PathIn(run, kFindingsFolder, "")).value_or(FileListing());
+  for (const FileEntry& file : listing.files) {
+    if (indexed.contains(file.path)) continue;
+    summary.notes.push_back(
+        absl::StrCat("'", Printable(file.path),
+                     "' has no record; resuming the run examines it"));
+  }
+}
+
+std::string Demangled(const FunctionRecord& record) {
+  if (record.name.empty()) return absl::StrCat("0x", absl::Hex(record.offset));
+  if (!absl::StartsWith(record.name, "_Z")) return record.name;
+  char* text =
+      abi::__cxa_demangle(record.name.c_str(), nullptr, nullptr, nullptr);
+  std::string name = text != nullptr ? text : record.name;
+  free(text);
+  return name;
+}
+
+// Joins the runs' functions by name. The first run is the newest, and says
+// which functions there are; of other builds, only coverage is taken.
+class FunctionMerger {
+ public:
+  explicit FunctionMerger(Summary& summary) : summary_(summary) {}
+
+  void Add(const Run& run) {
+    const std::vector<FunctionRecord> records =
+        ReadRecords<FunctionRecord>(run.name, summary_.notes);
+    if (records.empty()) {
+      summary_.notes.push_back(absl::StrCat(
+          "'", Printable(run.name), "' has no coverage by function yet"));
+      return;
+    }
+    if (model_ == nullptr) model_ = &run;
+    const bool is_same_build =
+        run.info.object_sha1s == model_->info.object_sha1s;
+    if (!is_same_build) {
+      summary_.notes.push_back(absl::StrCat(
+          "'", Printable(run.name), "' ran another build than '",
+          Printable(model_->name),
+          "'; its coverage is matched by function name, and may be off"));
+    }
+    absl::flat_hash_map<int64_t, size_t> index_of_id;
+    absl::flat_hash_map<std::string, int> namesakes;
+    for (const FunctionRecord& record : records) {
+      std::string key = absl::StrCat(record.name, "\n", record.file, "\n");
+      absl::StrAppend(&key, namesakes[key]++);
+      if (model_ == &run) Create(key, record);
+      if (const auto it = index_.find(key); it != index_.end()) {
+        index_of_id[record.id] = it->second;
+      }
+    }
+    for (const FunctionRecord& record : records) {
+      if (!index_of_id.contains(record.id)) continue;
+      Join(run, record, index_of_id, is_same_build);
+    }
+  }
+
+  // Asks the debug information for the places that no profile has given.
+  void Locate() {
+    if (model_ == nullptr) return;
+    const RunInfo& info = model_->info;
+    for (size_t object = 0; object < info.objects.size(); ++object) {
+      std::vector<LineQuery> queries;
+      for (size_t i = 0; i < addresses_.size(); ++i) {
+        Function& function = summary_.functions[i];
+        const auto is_here = [&](size_t index) {
+          return addresses_[index].object == static_cast<int64_t>(object);
+        };
+        if (is_here(i) && function.place.line == 0) {
+          queries.push_back({addresses_[i].entry, false, &function.place});
+        }
+        if (!function.covered && addresses_[i].call != 0 &&
+            is_here(function.caller)) {
+          queries.push_back({addresses_[i].call, true, &function.call});
+        }
+      }
+      const absl::Status status = FindSourceLines(
+          info.objects[object], info.object_sha1s[object], queries);
+      if (!status.ok()) summary_.notes.emplace_back(status.message());
+    }
+  }
+
+ private:
+  struct Addresses {
+    int64_t object;
+    int64_t entry;
+    int64_t call;
+  };
+
+  void Create(const std::string& key, const FunctionRecord& record) {
+    index_[key] = summary_.functions.size();
+    Function& function = summary_.functions.emplace_back();
+    function.name = Demangled(record);
+    function.place = {record.file, record.line};
+    function.edges = std::string(record.edges.size(), '0');
+    function.cyclomatic = record.cyclomatic;
+    function.potential = record.potential;
+    addresses_.push_back({record.object, record.offset, 0});
+  }
+
+  void Join(const Run& run, const FunctionRecord& record,
+            const absl::flat_hash_map<int64_t, size_t>& index_of_id,
+            bool is_same_build) {
+    const size_t index = index_of_id.at(record.id);
+    Function& function = summary_.functions[index];
+    function.covered |= record.covered;
+    // Potential only falls as coverage grows.
+    function.potential = std::min(function.potential, record.potential);
+    if (record.edges.size() == function.edges.size()) {
+      for (size_t i = 0; i < record.edges.size(); ++i) {
+        if (record.edges[i] == '1') function.edges[i] = '1';
+      }
+    }
+    for (int64_t id : record.calls) {
+      if (index_of_id.contains(id))
+        function.calls.push_back(index_of_id.at(id));
+    }
+    std::sort(function.calls.begin(), function.calls.end());
+    function.calls.erase(
+        std::unique(function.calls.begin(), function.calls.end()),
+        function.calls.end());
+    if (function.caller != Function::kNone ||
+        !index_of_id.contains(record.caller)) {
+      return;
+    }
+    function.caller = index_of_id.at(record.caller);
+    if (is_same_build) addresses_[index].call = record.call_offset;
+    if (IsSha1(record.nearest_seed)) {
+      function.nearest_seed = PathIn(run, kSeedsFolder, record.nearest_seed);
+    }
+  }
+
+  Summary& summary_;
+  const Run* model_ = nullptr;
+  absl::flat_hash_map<std::string, size_t> index_;
+  std::vector<Addresses> addresses_;  // By function.
+};
+
+void MergeSeeds(Summary& summary) {
+  absl::flat_hash_map<std::string, size_t> index;
+  for (const Run& run : summary.runs) {
+    for (QueueEntry& entry : ReadRecords<QueueEntry>(run.name, summary.notes)) {
+      if (!IsSha1(entry.sha1)) continue;
+      const auto [it, is_new] = index.emplace(entry.sha1, index.size());
+      if (is_new) {
+        summary.seeds.push_back({entry, PathIn(run, kSeedsFolder, entry.sha1)});
+      } else {
+        summary.seeds[it->second].entry.runs += entry.runs;
+      }
+    }
+  }
+}
+
+// In lexicographic order, a seed can be dominated only by one before it.
+void MarkFront(std::vector<Seed>& seeds) {
+  const auto penalties = [](const Seed& seed) -> std::array<int64_t, 5> {
+    const QueueEntry& e = seed.entry;
+    return {e.size, e.cost, -e.edges, -int64_t{e.new_edge}, -e.complexity};
+  };
+  std::stable_sort(seeds.begin(), seeds.end(), [&](auto& a, auto& b) {
+    return penalties(a) < penalties(b);
+  });
+  std::vector<std::array<int64_t, 5>> front;
+  for (Seed& seed : seeds) {
+    const auto own = penalties(seed);
+    seed.is_on_front = std::none_of(front.begin(), front.end(), [&](auto& p) {
+      return p != own &&
+             std::equal(p.begin(), p.end(), own.begin(), std::less_equal<>());
+    });
+    if (seed.is_on_front) front.push_back(own);
+  }
+  std::stable_sort(seeds.begin(), seeds.end(), [](auto& a, auto& b) {
+    return a.entry.score > b.entry.score;
+  });
+}
+
+void MarkFunctionsInFindings(Summary& summary) {
+  std::set<std::string> names;
+  for (const Finding& finding : summary.findings) {
+    if (finding.record.state == "fixed") continue;
+    for (const std::string& frame : finding.record.frames) {
+      names.insert({frame, frame.substr(0, frame.rfind(' '))});
+    }
+  }
+  for (Function& function : summary.functions) {
+    function.is_in_finding = names.contains(function.name);
+  }
+}
+
+void GroupByFile(Summary& summary) {
+  const std::vector<Function>& functions = summary.functions;
+  std::map<std::string, SourceFile> files;
+  std::vector<size_t> missed;
+  for (size_t i = 0; i < functions.size(); ++i) {
+    SourceFile& file = files[functions[i].place.file];
+    file.functions.push_back(i);
+    file.coverage.Add(functions[i]);
+    summary.coverage.Add(functions[i]);
+    missed.push_back(functions[i].edges.size() - functions[i].CoveredEdges());
+  }
+  for (auto& [path, file] : files) {
+    file.path = path;
+    std::stable_sort(file.functions.begin(), file.functions.end(),
+                     [&](size_t a, size_t b) { return missed[a] > missed[b]; });
+    summary.files.push_back(std::move(file));
+  }
+  std::stable_sort(summary.files.begin(), summary.files.end(),
+                   [](auto& a, auto& b) {
+                     return a.coverage.edges - a.coverage.covered_edges >
+                            b.coverage.edges - b.coverage.covered_edges;
+                   });
+}
+
+absl::StatusOr<Run> ReadRun(const std::string& directory,
+                            std::vector<std::string>& notes) {
+  if (!LooksLikeRunDirectory(directory)) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "'", Printable(directory), "' ",
+        KindOfPath(directory) == PathKind::kMissing ? "does not exist"
+                                                    : "is not a run directory",
+        "; name the folder that a fuzzer was given as -run_dir"));
+  }
+  CEREBRO_ASSIGN_OR_RETURN(info, ReadRunInfo(directory, notes));
+  return Run{directory, std::move(info),
+             ReadRecords<StatsSample>(directory, notes)};
+}
+
+}  // namespace
+
+std::string Finding::Title() const {
+  return record.frames.empty()
+             ? record.kind
+             : absl::StrCat(record.kind, " in ", record.frames[0]);
+}
+
+size_t Function::CoveredEdges() const {
+  return std::count(edges.begin(), edges.end(), '1');
+}
+
+void Coverage::Add(const Function& function) {
+  ++functions;
+  covered_functions += function.covered;
+  edges += function.edges.size();
+  covered_edges += function.CoveredEdges();
+}
+
+int64_t Summary::TotalRuns() const {
+  int64_t total = 0;
+  for (const Run& run : runs) total += run.last().runs;
+  return total;
+}
+
+double Summary::LongestSeconds() const {
+  double longest = 0;
+  for (const Run& run : runs) longest = std::max(longest, run.last().seconds);
+  return longest;
+}
+
+size_t Summary::OpenFindings() const {
+  return std::count_if(findings.begin(), findings.end(),
+                       [](auto& one) { return one.record.state != "fixed"; });
+}
+
+size_t Summary::FrontSize() const {
+  return std::count_if(seeds.begin(), seeds.end(),
+                       [](const Seed& seed) { return seed.is_on_front; });
+}
+
+absl::StatusOr<Summary> Summarize(const std::vector<std::string>& directories) {
+  Summary summary;
+  std::set<std::filesystem::path> seen;
+  for (const std::string& directory : directories) {
+    CEREBRO_ASSIGN_OR_RETURN(run, ReadRun(directory, summary.notes));
+    std::error_code ignored;
+    if (!seen.insert(std::filesystem::canonical(directory, ignored)).second) {
+      continue;
+    }
+    MergeFindings(run, summary);
+    summary.runs.push_back(std::move(run));
+  }
+  std::stable_sort(
+      summary.findings.begin(), summary.findings.end(), [](auto& a, auto& b) {
+        return std::pair(a.record.state == "fixed", a.record.first_seconds) <
+               std::pair(b.record.state == "fixed", b.record.first_seconds);
+      });
+
+  std::vector<const Run*> newest_first;
+  for (const Run& run : summary.runs) newest_first.push_back(&run);
+  std::stable_sort(newest_first.begin(), newest_first.end(),
+                   [](const Run* a, const Run* b) {
+                     return a->last().unix_time > b->last().unix_time;
+                   });
+  FunctionMerger merger(summary);
+  for (const Run* run : newest_first) {
+    merger.Add(*run);
+    if (!summary.target.empty() || run->info.objects.empty()) continue;
+    summary.target = std::filesystem::path(run->info.objects[0]).filename();
+  }
+  merger.Locate();
+  MarkFunctionsInFindings(summary);
+  GroupByFile(summary);
+  summary.blockers = RankBlockers(summary.functions);
+  MergeSeeds(summary);
+  MarkFront(summary.seeds);
+  return summary;
+}
+
+std::string ShellWord(const std::string& word) {
+  const bool is_plain = std::all_of(word.begin(), word.end(), [](char c) {
+    return absl::ascii_isalnum(c) || absl::StrContains("-_./=:,+@%", c);
+  });
+  if (is_plain && !word.empty()) return word;
+  return absl::StrCat("'", absl::StrReplaceAll(word, {{"'", "'\\''"}}), "'");
+}
+
+}  // namespace cerebro::reporter

@@ -1,0 +1,117 @@
+#ifndef CEREBRO_REPORTER_SUMMARY_H_
+#define CEREBRO_REPORTER_SUMMARY_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/report/run_records.h"
+
+namespace cerebro::reporter {
+
+struct Place {
+  std::string file;  // Empty if unknown.
+  int64_t line = 0;  // 0 if unknown.
+};
+
+struct Run {
+  std::string name;  // Its directory, as the user gave it.
+  RunInfo info;
+  std::vector<StatsSample> stats;
+
+  StatsSample last() const {
+    return stats.empty() ? StatsSample() : stats.back();
+  }
+};
+
+struct Finding {
+  FindingRecord record;
+  std::string input;
+  std::string command;  // For a POSIX shell.
+
+  std::string Title() const;
+};
+
+struct Seed {
+  QueueEntry entry;
+  std::string path;
+  bool is_on_front = false;  // No other seed dominates it.
+};
+
+struct Function {
+  static constexpr size_t kNone = SIZE_MAX;
+
+  std::string name;
+  Place place;
+  bool covered = false;
+  std::string edges;  // '1' or '0' for each.
+  double cyclomatic = 0;
+  double potential = 0;
+  std::vector<size_t> calls;
+
+  // It is on a finding's stack. A run that fails does not count as coverage.
+  bool is_in_finding = false;
+
+  // For one that is not covered, though a caller is.
+  size_t caller = kNone;
+  Place call;
+  std::string nearest_seed;  // A path.
+
+  size_t CoveredEdges() const;
+};
+
+// An uncovered function that a covered one calls.
+struct Blocker {
+  size_t function = 0;
+  // It, and the uncovered functions that it reaches through uncovered ones.
+  size_t locked_functions = 0;
+  size_t locked_edges = 0;
+  double locked_complexity = 0;     // The sum of their cyclomatic complexity.
+  double exclusive_complexity = 0;  // The part that no other blocker reaches.
+};
+
+struct Coverage {
+  size_t functions = 0;
+  size_t covered_functions = 0;
+  size_t edges = 0;
+  size_t covered_edges = 0;
+
+  void Add(const Function& function);
+};
+
+struct SourceFile {
+  std::string path;
+  Coverage coverage;
+  std::vector<size_t> functions;  // Those with most uncovered edges first.
+};
+
+// One or more runs of a target, merged.
+struct Summary {
+  std::string target;
+  std::vector<Run> runs;
+  std::vector<Finding> findings;
+  std::vector<Seed> seeds;  // By falling score.
+  std::vector<Function> functions;
+  std::vector<Blocker> blockers;  // By falling locked complexity.
+  std::vector<SourceFile> files;
+  Coverage coverage;
+  std::vector<std::string> notes;  // What is damaged, missing or in doubt.
+
+  int64_t TotalRuns() const;
+  double LongestSeconds() const;
+  size_t OpenFindings() const;
+  size_t FrontSize() const;
+};
+
+// Reads the directories, also while their runs go on. Fails if one is not a run
+// directory; damage only adds notes.
+absl::StatusOr<Summary> Summarize(const std::vector<std::string>& directories);
+
+// Quotes `word` for a POSIX shell, if it needs that.
+std::string ShellWord(const std::string& word);
+
+}  // namespace cerebro::reporter
+
+#endif  // CEREBRO_REPORTER_SUMMARY_H_
