@@ -1,5 +1,8 @@
 // The hooks for integer compares, switches and indirect calls.
 
+#include <bit>
+#include <iterator>
+
 #include "sancov-hooks/compare_log.h"
 #include "sancov-hooks/sites.h"
 
@@ -23,6 +26,17 @@ struct SiteInLog {
 SiteInLog sites_in_log[kMaxSites];
 uint32_t log_number;
 
+// A counted run calls from the same few sites millions of times.
+uintptr_t recent_sites[4096];
+
+__attribute__((noinline)) void Learn(uintptr_t pc) { sites.Number(pc); }
+
+inline void Count(uintptr_t pc) {
+  ++hook_calls;
+  uintptr_t& recent = recent_sites[pc % std::size(recent_sites)];
+  if (__builtin_expect(recent != pc, 0)) Learn(recent = pc);
+}
+
 uint32_t Visit(uintptr_t pc) {
   ++hook_calls;
   return sites.Number(pc);
@@ -33,8 +47,45 @@ bool ShouldLog(uint32_t site, uint64_t a, uint64_t b) {
 }
 
 void ProfileValues(uintptr_t pc, uint64_t a, uint64_t b) {
+  if (LooksLikeAddress(a) && LooksLikeAddress(b)) return;
   MarkValueProfile(pc, __builtin_popcountll(a ^ b));
   if (a != b) MarkValueProfile(pc, 64 + __builtin_clzll(a > b ? a - b : b - a));
+}
+
+// The closest that a site's operands have come. Once they have been equal, the
+// site is no longer on the frontier and nothing can beat that.
+struct Closest {
+  bool is_known;
+  uint8_t differing_bits;
+  uint8_t difference_width;
+  // For a loop that compares text: how many bytes in a row were equal.
+  uint8_t streak;
+  uint8_t longest_streak;
+};
+
+Closest closest[kMaxSites];
+
+void TrackDistance(uintptr_t pc, Closest& best, uint64_t value,
+                   uint64_t constant) {
+  const uint8_t bits = std::popcount(value ^ constant);
+  const uint8_t width =
+      std::bit_width(value > constant ? value - constant : constant - value);
+  if (!best.is_known) best = {true, bits, width, 0, 0};
+  if (bits < best.differing_bits)
+    MarkValueProfile(pc, best.differing_bits = bits);
+  if (width < best.difference_width)
+    MarkValueProfile(pc, 64 + (best.difference_width = width));
+}
+
+void TrackStreak(uintptr_t pc, Closest& best, bool is_equal) {
+  constexpr uint8_t kLongestTracked = 64;
+  if (is_equal) {
+    best.streak += best.streak < kLongestTracked;
+    return;
+  }
+  if (best.streak > best.longest_streak)
+    MarkValueProfile(pc, best.longest_streak = best.streak);
+  best.streak = 0;
 }
 
 __attribute__((noinline)) void OnCompare(uint64_t other, uint64_t value,
@@ -43,6 +94,15 @@ __attribute__((noinline)) void OnCompare(uint64_t other, uint64_t value,
   if ((Mode() & kValueProfile) != 0) ProfileValues(pc, value, other);
   if (Mode() == kValueProfile) return;
   const uint32_t site = Visit(pc);
+  if ((Mode() & kBestDistance) != 0 && site != sites.kFull) {
+    if (kind == IntegerCompare::kVariables) {
+      if ((value | other) <= UINT8_MAX)
+        TrackStreak(pc, closest[site], value == other);
+    } else if (width < sizeof(void*) ||
+               (other != 0 && !LooksLikeAddress(value))) {
+      TrackDistance(pc, closest[site], value, other);
+    }
+  }
   if (!ShouldLog(site, value, other)) return;
   if (IntegerCompare* entry = compare_log.integers.Append()) {
     *entry = {value, other, site, 0, width, kind};
@@ -97,7 +157,14 @@ __attribute__((noinline)) void OnValue(uint64_t value, uintptr_t pc) {
   if (Mode() != kValueProfile) Visit(pc);
 }
 
-inline bool Active() { return __builtin_expect(Mode() != 0, 0); }
+// Returns whether the mode needs more of a hook than counting its call.
+__attribute__((always_inline)) inline bool Active(uintptr_t pc) {
+  const uint8_t mode = Mode();
+  if (__builtin_expect(mode == 0, 1)) return false;
+  if (mode != kLearnSites) return true;
+  Count(pc);
+  return false;
+}
 
 }  // namespace
 
@@ -127,13 +194,13 @@ bool AdmitToLog(uint32_t site, uint64_t digest) {
 
 #define CEREBRO_COMPARE_HOOKS(width, Type)                                     \
   CEREBRO_HOOK void __sanitizer_cov_trace_cmp##width(Type a, Type b) {         \
-    if (Active()) {                                                            \
+    if (Active(CEREBRO_CALLER_PC())) {                                         \
       OnCompare(a, b, CEREBRO_CALLER_PC(), width, IntegerCompare::kVariables); \
     }                                                                          \
   }                                                                            \
   CEREBRO_HOOK void __sanitizer_cov_trace_const_cmp##width(Type constant,      \
                                                            Type value) {       \
-    if (Active()) {                                                            \
+    if (Active(CEREBRO_CALLER_PC())) {                                         \
       OnCompare(constant, value, CEREBRO_CALLER_PC(), width,                   \
                 IntegerCompare::kConstant);                                    \
     }                                                                          \
@@ -145,23 +212,23 @@ CEREBRO_COMPARE_HOOKS(8, uint64_t)
 
 CEREBRO_HOOK void __sanitizer_cov_trace_switch(uint64_t value,
                                                const uint64_t* table) {
-  if (Active()) OnSwitch(value, table, CEREBRO_CALLER_PC());
+  if (Active(CEREBRO_CALLER_PC())) OnSwitch(value, table, CEREBRO_CALLER_PC());
 }
 
 CEREBRO_HOOK void __sanitizer_cov_trace_pc_indir(uintptr_t callee) {
-  if (Active()) OnIndirectCall(callee, CEREBRO_CALLER_PC());
+  if (Active(CEREBRO_CALLER_PC())) OnIndirectCall(callee, CEREBRO_CALLER_PC());
 }
 
 CEREBRO_HOOK void __sanitizer_cov_trace_div4(uint32_t divisor) {
-  if (Active()) OnValue(divisor, CEREBRO_CALLER_PC());
+  if (Active(CEREBRO_CALLER_PC())) OnValue(divisor, CEREBRO_CALLER_PC());
 }
 
 CEREBRO_HOOK void __sanitizer_cov_trace_div8(uint64_t divisor) {
-  if (Active()) OnValue(divisor, CEREBRO_CALLER_PC());
+  if (Active(CEREBRO_CALLER_PC())) OnValue(divisor, CEREBRO_CALLER_PC());
 }
 
 CEREBRO_HOOK void __sanitizer_cov_trace_gep(uintptr_t index) {
-  if (Active()) OnValue(index, CEREBRO_CALLER_PC());
+  if (Active(CEREBRO_CALLER_PC())) OnValue(index, CEREBRO_CALLER_PC());
 }
 
 // Defined so that any instrumentation links: loads and stores from Clang,

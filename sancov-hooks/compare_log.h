@@ -31,6 +31,11 @@ class BoundedList {
   T items_[kCapacity];
 };
 
+// Addresses differ between processes, and would make a run unrepeatable.
+inline bool LooksLikeAddress(uint64_t value) {
+  return value >> 40 != 0 && value >> 47 == 0;
+}
+
 struct IntegerCompare {
   enum Kind : uint8_t { kVariables, kConstant, kSwitch };
 
@@ -80,7 +85,7 @@ void ResetCompareLog();
 // not crowd out the rest. `digest` tells an immediate repeat.
 bool AdmitToLog(uint32_t site, uint64_t digest);
 
-// Counters that kValueProfile mode sets to 1, by site and distance.
+// Counters that kValueProfile and kBestDistance set to 1, by site and distance.
 inline constexpr size_t kValueProfileSize = size_t{1} << 16;
 extern CEREBRO_HIDDEN uint8_t value_profile[kValueProfileSize];
 

@@ -21,6 +21,7 @@ enum ModeBit : uint8_t {
   kLearnSites = 1,    // Note where each hook is called from, and count calls.
   kRecord = 2,        // Fill the compare log.
   kValueProfile = 4,  // Mark how close the operands came.
+  kBestDistance = 8,  // Mark that only if they never came closer.
 };
 
 // Zero whenever the engine, not the target, is running.

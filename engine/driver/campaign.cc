@@ -65,7 +65,8 @@ Campaign::Campaign(const Options& options)
       directory(options.paths.empty() ? RunSeedsFolder(options)
                                       : AbsolutePath(options.paths[0])),
       scheduler({options.schedule, options.score_factor}),
-      learns_strings_(options.use_cmp != 0) {
+      learns_strings_(options.use_cmp != 0),
+      uses_value_profile_(options.use_value_profile != 0) {
   sources.donors = options.cross_over != 0 ? &corpus.inputs() : nullptr;
 }
 
@@ -221,6 +222,7 @@ Campaign::Change Campaign::Accept(SeedRecord record) {
                !coverage.IsEdgeCovered(counter)};
       if (claim.is_new_edge) change.new_edges.push_back(counter);
     }
+    claim.is_closest = !uses_value_profile_ && CoverageMap::IsDistance(feature);
     coverage.MarkCovered(feature);
   }
   const std::vector<ProgramFunction>& functions = program.model().functions;

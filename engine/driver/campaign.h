@@ -76,6 +76,7 @@ class Campaign {
   Change Replace(SeedRecord& record);
 
   const bool learns_strings_;
+  const bool uses_value_profile_;
   ImageStrings image_strings_;
 };
 

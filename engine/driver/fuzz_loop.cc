@@ -7,21 +7,32 @@
 #include "engine/base/clock.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
-#include "engine/base/tune.h"
 #include "engine/driver/mode.h"
 
 namespace cerebro {
 namespace {
 
-TUNE(kDefaultLenControl, 100);
+constexpr int64_t kDefaultLenControl = 100;
 // Rescanning a large folder may take one part in this many of the time.
 constexpr int64_t kTimePerRescan = 200;
 
+// The share of all runs that may track compare distances, and the share up to
+// which a seed that came closer than any other is followed up.
+constexpr double kShareForDistance = 0.03;
+constexpr double kShareForCloseSeeds = 0.15;
+// A run has stalled after this many runs without a new edge, or after one in
+// kStalledFraction of all its runs if that is more.
+constexpr uint64_t kRunsUntilStalled = 10000;
+constexpr uint64_t kStalledFraction = 16;
+
+constexpr size_t kMinTrimLength = 16;
+constexpr uint64_t kMaxTrimRuns = 32;
+
 // A turn is cut short once it has taken this long, and this many times longer
 // than its runs would at the average speed.
-TUNE(kOverdueMicros, 50000);
-TUNE(kOverdueFactor, 4);
-TUNE(kOverdueDamping, 0.25);
+constexpr int64_t kOverdueMicros = 50 * kMicrosPerMilli;
+constexpr double kOverdueFactor = 4;
+constexpr double kOverdueDamping = 0.25;
 
 }  // namespace
 
@@ -69,14 +80,36 @@ void FuzzLoop::TakeTurn() {
   const Turn turn = campaign_.scheduler.Next();
   const uint64_t first_run = harvester_.runs();
   harvester_.BeginTurn(turn.seed);
-  solve_stage_.Visit(turn.seed);
-  link_.EndSolving();
-
-  // A copy, since a find may move the corpus's seeds.
-  const std::vector<OperandHint> hints = campaign_.corpus.seed(turn.seed).hints;
-  campaign_.sources.seed_hints = &hints;
+  if (campaign_.scheduler.Runs(turn.seed) == 0) Trim();
   maker_.BeginTurn(harvester_.parent(), harvester_.parent_focus(),
                    campaign_.length_limit);
+
+  const bool tracks_distance = ShouldTrackDistance(turn);
+  harvester_.runner().SetTracksDistance(tracks_distance);
+  if (tracks_distance && campaign_.corpus.seed(turn.seed).is_solved) {
+    solve_stage_.Revisit(turn.seed, random_.OneIn(2)
+                                        ? harvester_.parent()
+                                        : maker_.Make(harvester_.parent()));
+  }
+  solve_stage_.Visit(turn.seed);
+  link_.EndSolving();
+  Havoc(turn);
+  harvester_.runner().SetTracksDistance(false);
+  harvester_.EndTurn();
+
+  const uint64_t runs = harvester_.runs() - first_run;
+  campaign_.scheduler.NoteRuns(turn.seed, runs);
+  link_.EndTurn(runs);
+  if (tracks_distance) {
+    distance_runs_ += runs;
+    fruitless_distance_runs_ = harvester_.last_find_run() > first_run
+                                   ? 0
+                                   : fruitless_distance_runs_ + runs;
+  }
+}
+
+void FuzzLoop::Havoc(const Turn& turn) {
+  campaign_.sources.seed_hints = campaign_.corpus.seed(turn.seed).hints;
   const int64_t start_micros = harvester_.elapsed_micros();
   uint32_t energy = turn.energy;
   for (uint32_t i = 0; i < energy && harvester_.CanRun(); ++i) {
@@ -88,14 +121,53 @@ void FuzzLoop::TakeTurn() {
     }
     if (harvester_.elapsed_micros() != start_micros &&
         IsTurnOverdue(turn, start_micros)) {
-      campaign_.scheduler.Damp(turn.seed, kOverdueDamping);
-      break;
+      return campaign_.scheduler.Damp(turn.seed, kOverdueDamping);
     }
   }
-  campaign_.sources.seed_hints = nullptr;
-  harvester_.EndTurn();
-  campaign_.scheduler.NoteRuns(turn.seed, harvester_.runs() - first_run);
-  link_.EndTurn(harvester_.runs() - first_run);
+}
+
+// Deletes halves of the parent, then quarters and so on, while it keeps its
+// claims. Havoc would get there too, but with more runs on the large input.
+void FuzzLoop::Trim() {
+  if (!harvester_.can_reduce() || HasCustomMutator() ||
+      harvester_.parent().size() > campaign_.max_length) {
+    return;
+  }
+  const std::string& parent = harvester_.parent();
+  const uint64_t last_run = harvester_.runs() + kMaxTrimRuns;
+  for (size_t length = parent.size() / 2; length >= kMinTrimLength;
+       length /= 2) {
+    for (size_t end = parent.size(); end >= length && length < parent.size();
+         end -= length) {
+      if (harvester_.runs() >= last_run || !harvester_.CanRun()) return;
+      std::string shorter = parent.substr(0, end - length) + parent.substr(end);
+      if (options_.only_ascii != 0) ForceAscii(shorter);
+      if (harvester_.Try(shorter, end - length) > Harvester::Find::kSmaller) {
+        harvester_.LogFind("1 Trim-");
+      }
+    }
+  }
+}
+
+// Tracking makes runs slower, so it waits until new edges have grown rare, and
+// grows rare itself while it finds nothing.
+bool FuzzLoop::ShouldTrackDistance(const Turn& turn) {
+  if (options_.use_cmp == 0 || !harvester_.runner().can_track_distance())
+    return false;
+  const uint64_t runs = harvester_.runs();
+  if (runs - harvester_.last_new_edge_run() <
+      std::max(kRunsUntilStalled, runs / kStalledFraction)) {
+    return false;
+  }
+  const std::vector<Feature>& claims = campaign_.corpus.seed(turn.seed).claims;
+  const double share =
+      std::any_of(claims.begin(), claims.end(), CoverageMap::IsDistance)
+          ? kShareForCloseSeeds
+          : kShareForDistance;
+  const double patience =
+      1 /
+      (1 + static_cast<double>(fruitless_distance_runs_) / kRunsUntilStalled);
+  return distance_runs_ < share * patience * runs;
 }
 
 // Counted cost cannot see time in uninstrumented code or in the kernel. The

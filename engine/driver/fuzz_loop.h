@@ -29,6 +29,9 @@ class FuzzLoop {
   bool TryFile(const std::string& path);
   absl::Status EnsureSeed();
   void TakeTurn();
+  void Trim();
+  void Havoc(const Turn& turn);
+  bool ShouldTrackDistance(const Turn& turn);
   bool IsTurnOverdue(const Turn& turn, int64_t start_micros);
   void GrowLengthLimit();
   void Reload();
@@ -45,6 +48,8 @@ class FuzzLoop {
   const int64_t len_control_;
 
   uint64_t last_growth_run_ = 0;
+  uint64_t distance_runs_ = 0;
+  uint64_t fruitless_distance_runs_ = 0;
   int64_t next_reload_micros_;
   uint32_t logged_cycle_ = 0;
   size_t logged_functions_ = 0;

@@ -8,7 +8,6 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/clock.h"
 #include "engine/base/log.h"
-#include "engine/base/tune.h"
 #include "engine/exec/process_info.h"
 
 namespace cerebro {
@@ -17,7 +16,6 @@ namespace {
 // A smaller input does not replace one that costs this many times less.
 constexpr uint64_t kMaxCostGrowth = 2;
 constexpr int64_t kFirstPulseMicros = 2 * kMicrosPerSecond;
-TUNE(kReduceMin, 0);
 
 }  // namespace
 
@@ -115,7 +113,9 @@ Harvester::Find Harvester::Keep(absl::string_view mutant, size_t focus) {
   const Campaign::Change change = Commit(std::move(record));
   coverage_log_.Log(campaign_.program.binary(), change.new_edges,
                     change.new_functions);
-  return change.new_edges.empty() ? Find::kNewCount : Find::kNewEdge;
+  if (change.new_edges.empty()) return Find::kNewCount;
+  last_new_edge_run_ = runs();
+  return Find::kNewEdge;
 }
 
 bool Harvester::HitsParentsClaims() const {
@@ -127,8 +127,7 @@ bool Harvester::HitsParentsClaims() const {
 
 // The disk and the sorter hear only of the turn's last reduction.
 Harvester::Find Harvester::TryToReduce(absl::string_view mutant) {
-  if (mutant.empty() || mutant.size() < kReduceMin || !HitsParentsClaims())
-    return Find::kNothing;
+  if (mutant.empty() || !HitsParentsClaims()) return Find::kNothing;
   // Keep the focus on the same bytes, if they were behind the cut.
   const size_t same =
       std::mismatch(mutant.begin(), mutant.end(), parent_.begin()).first -

@@ -41,6 +41,7 @@ class Harvester {
   void BeginTurn(SeedId parent);
   // The parent, or the smallest equal found in this turn.
   const std::string& parent() const { return parent_; }
+  bool can_reduce() const { return reducible_size_ > 0; }
   size_t parent_focus() const { return parent_focus_; }
 
   // `focus` is where `mutant` differs from its parent. After a new input,
@@ -64,6 +65,7 @@ class Harvester {
   Runner& runner() { return runner_; }
   FleetLink& link() { return link_; }
   uint64_t runs() const { return executor_.runs(); }
+  uint64_t last_new_edge_run() const { return last_new_edge_run_; }
   uint64_t last_find_run() const { return last_find_run_; }
   // The time of the watcher's last tick; the loop itself reads no clock.
   int64_t elapsed_micros() const { return elapsed_micros_; }
@@ -94,6 +96,7 @@ class Harvester {
   int64_t elapsed_micros_ = 0;
   uint64_t next_pulse_ = 2;
   uint64_t last_find_run_ = 0;
+  uint64_t last_new_edge_run_ = 0;
   size_t last_find_size_ = 0;
 
   SeedId parent_id_ = 0;

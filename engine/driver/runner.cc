@@ -21,7 +21,8 @@ Runner::Runner(const Options& options, Executor& executor,
 }
 
 Runner::Result Runner::RunAndLearn(absl::string_view input) {
-  if (needs_patching_ || !patcher_.enabled()) return Run(input);
+  if (needs_patching_ || base_mode_ != 0 || !patcher_.enabled())
+    return Run(input);
   needs_patching_ = true;
   return RunInMode(input, hooks::kLearnSites);
 }
@@ -37,11 +38,19 @@ Runner::Result Runner::RunRecorded(absl::string_view input) {
 
 Runner::Result Runner::RunUnpatched(absl::string_view input, uint8_t mode) {
   patcher_.RestoreCalls();
-  needs_patching_ = true;
+  needs_patching_ = base_mode_ == 0;
   hooks::hook_calls = 0;
   const Result result = RunInMode(input, mode | base_mode_);
   hook_calls_ = hooks::hook_calls;
   return result;
+}
+
+void Runner::SetTracksDistance(bool tracks) {
+  if (!can_track_distance() || tracks == (base_mode_ != 0)) return;
+  base_mode_ = tracks ? hooks::kBestDistance : 0;
+  coverage_.SetScansDistances(tracks);
+  needs_patching_ = !tracks;
+  if (tracks) patcher_.RestoreCalls();
 }
 
 void Runner::CheckForLeak() {

@@ -42,6 +42,15 @@ class Runner {
   // As RunCounted(), and fills hooks::compare_log.
   Result RunRecorded(absl::string_view input);
 
+  // While on, a run is also new if it brings a compare that has never held
+  // closer than any run before. That needs all hook calls in place.
+  void SetTracksDistance(bool tracks);
+  bool can_track_distance() const {
+    return (base_mode_ & hooks::kValueProfile) == 0;
+  }
+
+  bool tracks_distance() const { return base_mode_ == hooks::kBestDistance; }
+
   uint64_t hook_calls() const { return hook_calls_; }
 
  private:
@@ -57,7 +66,7 @@ class Runner {
   Executor& executor_;
   CoverageMap& coverage_;
   const bool is_fuzzing_;
-  const uint8_t base_mode_;
+  uint8_t base_mode_;
   CallPatcher patcher_;
   bool needs_patching_ = false;
   uint64_t hook_calls_ = 0;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/base/tune.h"
 #include "engine/mutate/colouring.h"
 #include "engine/mutate/mutator.h"
+#include "sancov-hooks/sites.h"
 
 namespace cerebro {
 namespace {
@@ -13,14 +13,14 @@ namespace {
 // The stage may always spend kFreeRuns, and beyond them this share of all runs.
 // A seed that only has a new hit count is studied while there is plenty left.
 constexpr uint64_t kFreeRuns = 4096;
-TUNE(kShareForNewEdges, 0.3);
-TUNE(kShareForNewCounts, 0.1);
+constexpr double kShareForNewEdges = 0.2;
+constexpr double kShareForNewCounts = 0.05;
 // Studying a log takes about as long as this many runs.
 constexpr uint64_t kRunsPerStudy = 50;
 
 // Most of a text's bytes steer its parser, so little of it can be coloured.
-TUNE(kColouringRunsForText, 24);
-TUNE(kColouringRunsForBinary, 128);
+constexpr double kColouringRunsForText = 24;
+constexpr double kColouringRunsForBinary = 128;
 
 // A seed of up to this many times the usual cost gets the full treatment.
 constexpr double kAffordableCost = 4;
@@ -48,25 +48,42 @@ SolveStage::SolveStage(const Options& options, bool only_observe,
       solver_({IsInReadOnlyImage, options.use_memmem != 0}, random,
               campaign.sources) {}
 
+bool SolveStage::IsWithin(double share) const {
+  return options_.use_cmp != 0 &&
+         runs_spent_ <= kFreeRuns + share * harvester_.runs();
+}
+
 void SolveStage::Visit(SeedId id) {
-  const Corpus::Seed& seed = campaign_.corpus.seed(id);
-  const double share =
-      seed.has_new_edge ? kShareForNewEdges : kShareForNewCounts;
-  if (options_.use_cmp == 0 || seed.is_solved ||
-      runs_spent_ > kFreeRuns + share * harvester_.runs()) {
+  Corpus::Seed& seed = campaign_.corpus.seed(id);
+  if (seed.is_solved ||
+      !IsWithin(seed.has_new_edge ? kShareForNewEdges : kShareForNewCounts)) {
     return;
   }
-  campaign_.corpus.seed(id).is_solved = true;
-  const uint64_t runs_before = harvester_.runs();
+  seed.is_solved = true;
   // Without colouring the plan is the same each time, so a successor can go on
   // behind the attempt that a worker died of.
   resume_step_ = seed.solve_step;
   harvester_.link().NoteSolveStep(std::max(1U, resume_step_));
+  std::vector<OperandHint> hints = Study(id, harvester_.parent());
+  if (hints_stored_ < kMaxStoredHints) {
+    hints_stored_ += hints.size();
+    campaign_.corpus.seed(id).hints = std::move(hints);
+  }
+}
+
+void SolveStage::Revisit(SeedId id, absl::string_view input) {
+  resume_step_ = 0;
+  if (IsWithin(kShareForNewEdges)) Study(id, input);
+}
+
+std::vector<OperandHint> SolveStage::Study(SeedId id,
+                                           absl::string_view whole_input) {
+  const uint64_t runs_before = harvester_.runs();
   const std::string input =
-      Normalize(harvester_.parent()).substr(0, campaign_.max_length);
+      Normalize(whole_input).substr(0, campaign_.max_length);
   const std::string coloured =
       only_observe_ || resume_step_ > 0 ? input : ColourSeed(id, input);
-  if (!harvester_.CanRun()) return;
+  if (!harvester_.CanRun()) return {};
 
   harvester_.runner().RunRecorded(coloured);
   FollowIndirectCalls();
@@ -74,41 +91,41 @@ void SolveStage::Visit(SeedId id) {
   if (only_observe_) {
     solver_.LearnBlindly(hooks::compare_log);
   } else {
-    const double afford =
-        kAffordableCost / campaign_.scheduler.RelativeCost(id);
-    TryAttempts(plan, 16 + std::min(1.0, afford) * plan.attempts.size(), input,
+    TryAttempts(plan, 16 + AffordableShare(id) * plan.attempts.size(), input,
                 coloured);
     if (input_format != nullptr) TryProposals(input);
   }
-  if (hints_stored_ < kMaxStoredHints) {
-    hints_stored_ += plan.hints.size();
-    campaign_.corpus.seed(id).hints = std::move(plan.hints);
-  }
   runs_spent_ += harvester_.runs() - runs_before + kRunsPerStudy;
+  return std::move(plan.hints);
+}
+
+double SolveStage::AffordableShare(SeedId id) const {
+  return std::min(1.0, kAffordableCost / campaign_.scheduler.RelativeCost(id));
+}
+
+uint64_t SolveStage::PathOf(absl::string_view input) {
+  hooks::hook_calls = 0;
+  Try(std::string{input}, Edit::kNoFocus, "1 Colour-");
+  // Buckets cannot tell how far a loop came, which tracking is all about.
+  return campaign_.coverage.Signature() +
+         (harvester_.runner().tracks_distance() ? hooks::hook_calls : 0);
 }
 
 std::string SolveStage::ColourSeed(SeedId id, const std::string& input) {
   if (!harvester_.CanRun()) return input;
-  harvester_.runner().Run(input);
-  const uint64_t signature = campaign_.coverage.Signature();
+  const uint64_t path = PathOf(input);
   const double most =
       LooksLikeText(input) ? kColouringRunsForText : kColouringRunsForBinary;
-  const double afford = kAffordableCost / campaign_.scheduler.RelativeCost(id);
-  std::string coloured =
-      Colour(input, 8 + most * std::min(1.0, afford), random_,
-             [&](absl::string_view candidate) {
-               if (!harvester_.CanRun()) return false;
-               if (input_format != nullptr &&
-                   Normalize(candidate).size() != input.size()) {
-                 return false;  // The fields have moved.
-               }
-               Try(std::string(candidate), Edit::kNoFocus, "1 Colour-");
-               return campaign_.coverage.Signature() == signature;
-             });
+  std::string coloured = Colour(
+      input, 8 + most * AffordableShare(id), random_,
+      [&](absl::string_view candidate) {
+        const bool moves_fields = input_format != nullptr &&
+                                  Normalize(candidate).size() != input.size();
+        return !moves_fields && harvester_.CanRun() &&
+               PathOf(candidate) == path;
+      });
   if (coloured != input) coloured = Normalize(coloured);
-  if (options_.only_ascii != 0) {
-    ForceAscii(reinterpret_cast<uint8_t*>(coloured.data()), coloured.size());
-  }
+  if (options_.only_ascii != 0) ForceAscii(coloured);
   return coloured;
 }
 
@@ -140,9 +157,7 @@ void SolveStage::TryAttempts(const CompareSolver::Plan& plan,
 Harvester::Find SolveStage::Try(std::string mutant, size_t focus,
                                 const char* label) {
   mutant.resize(std::clamp<size_t>(mutant.size(), 1, campaign_.max_length));
-  if (options_.only_ascii != 0) {
-    ForceAscii(reinterpret_cast<uint8_t*>(mutant.data()), mutant.size());
-  }
+  if (options_.only_ascii != 0) ForceAscii(mutant);
   const Harvester::Find find = harvester_.Try(mutant, focus);
   if (find > Harvester::Find::kSmaller) harvester_.LogFind(label);
   return find;

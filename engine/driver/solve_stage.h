@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "engine/base/random.h"
 #include "engine/driver/campaign.h"
@@ -27,8 +28,15 @@ class SolveStage {
 
   // For a target that decodes its input. `format` must last.
   static void SetFormat(const InputFormat* format);
+  // Studies `input`, which is the seed or a mutant of it, even if the seed has
+  // been studied: a mutant may show the same compares with other operands.
+  void Revisit(SeedId seed, absl::string_view input);
 
  private:
+  double AffordableShare(SeedId seed) const;
+  bool IsWithin(double share) const;
+  std::vector<OperandHint> Study(SeedId seed, absl::string_view input);
+  uint64_t PathOf(absl::string_view input);  // Runs it.
   std::string ColourSeed(SeedId seed, const std::string& input);
   void TryAttempts(const CompareSolver::Plan& plan, size_t max_attempts,
                    const std::string& input, const std::string& coloured);

@@ -39,6 +39,15 @@ CoverageMap::CoverageMap(const Options& options)
 
 bool CoverageMap::HasExtraCounters() { return ExtraCounterCount() > 0; }
 
+void CoverageMap::SetScansDistances(bool scans) {
+  scans_distances_ = scans;
+  FollowModules();
+}
+
+bool CoverageMap::IsDistance(Feature feature) {
+  return CounterOf(feature) - kFirstAuxiliaryCounter < hooks::kValueProfileSize;
+}
+
 void CoverageMap::FollowModules() {
   module_changes_ = hooks::module_changes.load();
   const size_t module_count = hooks::ModuleCount();
@@ -59,7 +68,7 @@ void CoverageMap::FollowModules() {
     regions_.push_back({counters, size, &seen_auxiliary_[kPadding + offset],
                         static_cast<int32_t>(kFirstAuxiliaryCounter + offset)});
   };
-  if (options_.use_value_profile) {
+  if (options_.use_value_profile || scans_distances_) {
     add_auxiliary(hooks::value_profile, hooks::kValueProfileSize, 0);
   }
   if (HasExtraCounters()) {
@@ -71,8 +80,8 @@ void CoverageMap::FollowModules() {
   for (const CounterRegion& region : regions_) {
     blocks += region.size / kScanBlockSize + 2;
   }
-  hit_indices_.resize(blocks);
-  hit_buckets_.resize(blocks * kScanBlockSize);
+  hit_indices_.resize(std::max(blocks, hit_indices_.size()));
+  hit_buckets_.resize(hit_indices_.size() * kScanBlockSize);
   hits_.first_indices = hit_indices_.data();
   hits_.buckets = hit_buckets_.data();
 }

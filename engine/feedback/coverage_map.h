@@ -42,6 +42,10 @@ class CoverageMap {
     return is_new;
   }
 
+  // Has the scan take in hooks::value_profile, whatever the options say.
+  void SetScansDistances(bool scans);
+  static bool IsDistance(Feature feature);
+
   // Forgets what instrumented code did outside a run. The last scan stays.
   void ClearCounters();
 
@@ -80,6 +84,7 @@ class CoverageMap {
   const Options options_;
   const ScanFunction scan_;
   const BucketTable buckets_;
+  bool scans_distances_ = false;
   uint32_t module_changes_ = 0;
   std::vector<CounterRegion> regions_;
 

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
-#include "engine/base/tune.h"
 #include "engine/mutate/characters.h"
 #include "engine/mutate/operand_matches.h"
 
@@ -13,12 +12,13 @@ namespace cerebro {
 namespace {
 
 using hooks::IntegerCompare;
+using hooks::LooksLikeAddress;
 using hooks::StringCompare;
 
-TUNE(kMaxAttemptsPerSeed, 512);
+constexpr size_t kMaxAttemptsPerSeed = 512;
 // A goal that has had this many tries gets only what a seed has to spare.
-TUNE(kMaxTriesPerGoal, 16);
-TUNE(kSpareAttemptsPerSeed, 48);
+constexpr uint16_t kMaxTriesPerGoal = 16;
+constexpr size_t kSpareAttemptsPerSeed = 48;
 constexpr size_t kHintsPerSeed = 32;
 constexpr size_t kRecentHints = 2048;
 constexpr size_t kMaxGoals = size_t{1} << 20;
@@ -37,11 +37,6 @@ uint64_t Digest(absl::string_view bytes) {
   uint64_t digest = 0;
   for (char c : bytes) digest = (digest + c + 1) * 0x100000001B3;
   return digest;
-}
-
-// Addresses differ between processes, and would make a run unrepeatable.
-bool LooksLikeAddress(uint64_t value) {
-  return value >> 40 != 0 && value >> 47 == 0;
 }
 
 absl::string_view View(const StringCompare::Operand& operand) {

@@ -30,8 +30,8 @@ struct EditSources {
   Vocabulary vocabulary;
   // A sample of the hints of all seeds, leaning to the latest.
   std::vector<OperandHint> recent_hints;
-  // Those of the seed being mutated, or null.
-  const std::vector<OperandHint>* seed_hints = nullptr;
+  // Those of the seed being mutated.
+  std::vector<OperandHint> seed_hints;
   // Inputs to splice from, or null.
   const std::vector<std::string>* donors = nullptr;
 };
@@ -50,14 +50,19 @@ class Edit {
         random(random),
         sources(sources) {}
 
-  // Returns an offset up to `last`, often near the focus, and moves the focus
-  // there: edits that belong together are usually close.
+  // Returns an offset up to `last`, and moves the focus there. Three places
+  // get more than their share: near the focus, as edits that belong together
+  // are usually close; the start, where headers are; and the very end, since a
+  // reduced seed ends where its parser stopped.
   size_t Position(size_t last) {
+    constexpr size_t kHeaderSize = 256;
     const uint64_t bits = random.Next();
+    const size_t place = bits & 15;
     const size_t near = focus + (bits >> 8 & 31) - 12;
-    const size_t anywhere = (bits >> 32) * (last + 1) >> 32;
-    const bool stay = (bits & 3) == 0 && focus != kNoFocus && near <= last;
-    return focus = stay ? near : anywhere;
+    const size_t reach = place < 14 ? last : std::min(last, kHeaderSize);
+    const size_t anywhere = (bits >> 32) * (reach + 1) >> 32;
+    const bool stays = place < 4 && focus != kNoFocus && near <= last;
+    return focus = stays ? near : place == 4 ? last : anywhere;
   }
 
   // Returns a length from 1 to `most`, which is above 0. Each doubling is

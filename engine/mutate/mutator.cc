@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "absl/strings/str_cat.h"
-#include "engine/base/tune.h"
 #include "engine/mutate/characters.h"
 #include "engine/mutate/edits.h"
 
@@ -57,20 +56,16 @@ constexpr Operator kOperators[] = {
 #undef CEREBRO_OPERATOR
 static_assert(std::size(kOperators) == Mutator::kOperatorCount);
 
+constexpr std::array<double, 5> kHeightPriors = {5, 5, 3, 1.5, 0.5};
+
 constexpr uint32_t kMutantsPerRefresh = 8192;
 // A new hit count teaches less about an operator than a new edge.
-TUNE(kHitCountFindWorth, 0.1);
+constexpr double kHitCountFindWorth = 0.1;
 // A choice starts as if it had made this many finds at the average rate.
-TUNE(kPriorFinds, 3);
+constexpr double kPriorFinds = 3;
 // Yield moves a choice's weight by at most this factor either way.
-TUNE(kMaxYieldFactor, 4);
+constexpr double kMaxYieldFactor = 4;
 constexpr double kFadePerRefresh = 0.995;
-TUNE(kUseFocus, 1);
-TUNE(kH0, 3);
-TUNE(kH1, 4);
-TUNE(kH2, 4);
-TUNE(kH3, 2);
-TUNE(kH4, 1);
 
 }  // namespace
 
@@ -78,7 +73,8 @@ bool LooksLikeText(absl::string_view input) {
   const absl::string_view start = input.substr(0, 512);
   const size_t text_bytes =
       std::count_if(start.begin(), start.end(), IsTextByte);
-  return text_bytes * 8 >= start.size() * 7;
+  // A byte or two have no words or brackets to respect.
+  return start.size() > 2 && text_bytes * 8 >= start.size() * 7;
 }
 
 template <size_t kChoices>
@@ -124,13 +120,13 @@ Mutator::Mutator(const Options& options, Random& random, EditSources& sources)
   }
   binary_policy_.operators.SetPriors(for_binary);
   text_policy_.operators.SetPriors(for_text);
-  binary_policy_.heights.SetPriors({kH0, kH1, kH2, kH3, kH4});
-  text_policy_.heights.SetPriors({kH0, kH1, kH2, kH3, kH4});
+  binary_policy_.heights.SetPriors(kHeightPriors);
+  text_policy_.heights.SetPriors(kHeightPriors);
 }
 
 void Mutator::BeginTurn(absl::string_view seed, size_t focus) {
   policy_ = LooksLikeText(seed) ? &text_policy_ : &binary_policy_;
-  seed_focus_ = kUseFocus > 0 ? focus : Edit::kNoFocus;
+  seed_focus_ = focus;
   if (policy_->mutants_since_refresh >= kMutantsPerRefresh) {
     policy_->mutants_since_refresh = 0;
     policy_->operators.Refresh();

@@ -94,6 +94,9 @@ bool LooksLikeText(absl::string_view input);
 
 // Makes every byte printable or white space.
 void ForceAscii(uint8_t* data, size_t size);
+inline void ForceAscii(std::string& input) {
+  ForceAscii(reinterpret_cast<uint8_t*>(input.data()), input.size());
+}
 
 }  // namespace cerebro
 

@@ -52,9 +52,9 @@ bool OverwriteToken(Edit& edit) {
 }
 
 bool ApplySeedHint(Edit& edit) {
-  const std::vector<OperandHint>* hints = edit.sources.seed_hints;
-  return hints != nullptr && !hints->empty() &&
-         Apply(edit, edit.random.Pick(*hints), /*trust_position=*/true);
+  const std::vector<OperandHint>& hints = edit.sources.seed_hints;
+  return !hints.empty() &&
+         Apply(edit, edit.random.Pick(hints), /*trust_position=*/true);
 }
 
 bool ApplyRecentHint(Edit& edit) {

@@ -4,20 +4,17 @@
 #include <cmath>
 #include <utility>
 
-#include "engine/base/tune.h"
-
 namespace cerebro {
 namespace {
 
 // A new hit count is worth this much of a new edge.
-TUNE(kHitCountWorth, 0.1);
+constexpr double kHitCountWorth = 0.1;
 // Added to an edge's sampled hits, so that the first few do not count much.
-TUNE(kPriorHits, 4);
+constexpr double kPriorHits = 4;
 // This much potential counts like one uncovered edge.
-TUNE(kPotentialPerEdge, 4);
-TUNE(kShareExp, 0.5);
-TUNE(kRarityExp, 1);
-TUNE(kWeightExp, 0.5);
+constexpr double kPotentialPerEdge = 4;
+// Even a function with nothing left to cover may hide a bug.
+constexpr double kLeastShare = 0.1;
 
 }  // namespace
 
@@ -47,7 +44,7 @@ double FrontierWeights::Share(FunctionId function,
   const double covered = std::max<uint32_t>(1, covered_edges_[function]);
   const double uncovered = std::max(0.0, edge_counts_[function] - covered) +
                            potentials.Potential(function) / kPotentialPerEdge;
-  return std::pow(0.1 + uncovered / covered, kShareExp);
+  return std::sqrt(kLeastShare + uncovered / covered);
 }
 
 double FrontierWeights::Weight(SeedId id,
@@ -56,7 +53,7 @@ double FrontierWeights::Weight(SeedId id,
   const double own_hits = static_cast<double>(seed.runs) / kSamplingInterval;
   // A seed that -keep_seed kept may claim nothing.
   if (seed.claims.empty()) {
-    return std::pow(kHitCountWorth / (kPriorHits + own_hits), kWeightExp);
+    return std::sqrt(kHitCountWorth / (kPriorHits + own_hits));
   }
   double sum = 0;
   FunctionId function = kNoFunction;
@@ -68,10 +65,10 @@ double FrontierWeights::Weight(SeedId id,
     }
     const double hits =
         claim.edge != Claim::kNoEdge ? sampled_hits_[claim.edge] : own_hits;
-    sum += (claim.is_new_edge ? 1 : kHitCountWorth) * share /
-           std::pow(kPriorHits + hits, kRarityExp);
+    sum +=
+        (claim.is_new_edge ? 1 : kHitCountWorth) * share / (kPriorHits + hits);
   }
-  return std::pow(sum, kWeightExp);
+  return std::sqrt(sum);
 }
 
 }  // namespace cerebro

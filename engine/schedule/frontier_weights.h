@@ -17,6 +17,7 @@ struct Claim {
   uint32_t edge = kNoEdge;
   FunctionId function = kNoFunction;
   bool is_new_edge = false;  // Not only a new hit count.
+  bool is_closest = false;   // It brought a compare closer than ever.
 };
 
 // The input potential of -schedule=cerebro. The paper sums over a seed's whole

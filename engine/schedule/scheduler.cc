@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "engine/base/tune.h"
 #include "engine/schedule/power_schedule.h"
 
 namespace cerebro {
@@ -17,12 +16,13 @@ constexpr PotentialTable::Options kFinePotential = {.resolution = 256,
                                                     .max_distance = 3};
 
 // Short turns, so that weights are fresh and a cycle comes round soon.
-TUNE(kMeanFrontierEnergy, 128);
+constexpr double kMeanFrontierEnergy = 64;
 constexpr double kMinFrontierEnergy = 4;
 constexpr double kMaxFrontierEnergy = 4096;
-TUNE(kCostExp, 0.75);
-TUNE(kUrgent, 1);
-TUNE(kMaxSpeedGain, 4);
+// Energy falls almost in step with cost, so that seeds share time, not runs.
+// The cap keeps seeds that are rejected at once from taking over.
+constexpr double kCostExponent = -0.8;
+constexpr double kMaxSpeedGain = 4;
 
 constexpr float kMinDamping = 1.0F / 1024;
 
@@ -62,11 +62,14 @@ SeedId Scheduler::Add(const SeedTrace& trace, std::vector<Claim> claims,
       std::any_of(claims.begin(), claims.end(),
                   [](const Claim& claim) { return claim.is_new_edge; });
   Hold(seed, trace);
+  const bool is_urgent = std::any_of(
+      claims.begin(), claims.end(),
+      [](const Claim& claim) { return claim.is_new_edge || claim.is_closest; });
   frontier_.Add(std::move(claims));
   if (uses_sorter()) sorter_.Add(seed.objectives);
   if (options_.schedule == Schedule::kCerebro && turns_ > 0) {
     Reweigh(id);
-    if (seed.objectives.brought_new_edge && kUrgent > 0) urgent_.push_back(id);
+    if (is_urgent) urgent_.push_back(id);
   }
   return id;
 }
@@ -146,7 +149,8 @@ Turn Scheduler::FrontierTurn() {
     next_full_reweigh_ = turns_ + 1 + size() / 2;
   }
   SeedId id = 0;
-  if (urgent_.empty()) {
+  // Finds come in bursts, which must not bring the cycle to a halt.
+  if (urgent_.empty() || turns_ % 2 == 0) {
     id = NextInCycle();
   } else {
     id = urgent_.front();
@@ -166,8 +170,9 @@ Turn Scheduler::FrontierTurn() {
 void Scheduler::Reweigh(SeedId id) {
   Seed& seed = seeds_[id];
   weight_sum_ -= seed.weight;
-  seed.weight = frontier_.Weight(id, potentials_) * seed.damping *
-                std::min(kMaxSpeedGain, std::pow(RelativeCost(id), -kCostExp));
+  seed.weight =
+      frontier_.Weight(id, potentials_) * seed.damping *
+      std::min(kMaxSpeedGain, std::pow(RelativeCost(id), kCostExponent));
   weight_sum_ += seed.weight;
 }
 

@@ -85,6 +85,7 @@ class Scheduler {
     return frontier_.CoveredEdges(id);
   }
   const FunctionSet& Functions(SeedId id) const { return seeds_[id].functions; }
+  uint64_t Runs(SeedId id) const { return frontier_.Runs(id); }
   uint32_t Cost(SeedId id) const { return seeds_[id].objectives.cost; }
   // Against the geometric mean.
   double RelativeCost(SeedId id) const;
