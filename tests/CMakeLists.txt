@@ -7,3 +7,10 @@ add_subdirectory(cmake)
 add_subdirectory(engine/gtest)
 add_subdirectory(tools/compiler)
 add_subdirectory(campaign)
+add_subdirectory(engine)
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME BenchmarkTools
+  COMMAND ${Python3_EXECUTABLE} -B -m unittest discover -s tests/bench
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(BenchmarkTools PROPERTIES ENVIRONMENT PYTHONPATH=bench)

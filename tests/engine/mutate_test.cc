@@ -1,0 +1,267 @@
+#include <algorithm>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "engine/mutate/characters.h"
+#include "engine/mutate/colouring.h"
+#include "engine/mutate/compare_solver.h"
+#include "engine/mutate/edits.h"
+#include "engine/mutate/mutator.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+
+namespace cerebro {
+namespace {
+
+using hooks::IntegerCompare;
+using ::testing::Contains;
+using ::testing::IsSupersetOf;
+using ::testing::Not;
+using namespace std::string_literals;  // NOLINT(google-build-using-namespace)
+
+uint8_t* Bytes(std::string& text) {
+  return reinterpret_cast<uint8_t*>(text.data());
+}
+
+class EditTest : public ::testing::Test {
+ protected:
+  EditTest() { sources_.donors = &donors_; }
+
+  // All that one operator makes of `input` in many tries.
+  std::set<std::string> Results(bool (*apply)(Edit&),
+                                const std::string& input) {
+    std::set<std::string> results;
+    for (int i = 0; i < 4000; ++i) {
+      std::string buffer = input + std::string(200, '#');
+      Edit edit(Bytes(buffer), input.size(), buffer.size(), Edit::kNoFocus,
+                random_, sources_);
+      if (apply(edit)) results.emplace(edit.text());
+    }
+    return results;
+  }
+
+  Random random_{1};
+  std::vector<std::string> donors_;
+  EditSources sources_;
+};
+
+TEST_F(EditTest, CloneBlockInsertsACopyOfARealBlock) {
+  const std::string input = "abcde";
+  std::set<std::string> expected;
+  for (size_t from = 0; from < 5; ++from) {
+    for (size_t length = 1; from + length <= 5; ++length) {
+      for (size_t to = 0; to <= 5; ++to) {
+        expected.insert(std::string(input).insert(to, input, from, length));
+      }
+    }
+  }
+  EXPECT_EQ(Results(edits::CloneBlock, input), expected);
+}
+
+TEST_F(EditTest, AddToIntegerCarriesInBothByteOrders) {
+  EXPECT_THAT(Results(edits::AddToInteger, "\x05\xFF"), Contains("\x06\x00"s));
+  EXPECT_THAT(Results(edits::AddToInteger, "\xFF\x05"), Contains("\x00\x06"s));
+}
+
+TEST_F(EditTest, SpliceTailJoinsTwoInputs) {
+  donors_ = {"123KEY456"};
+  EXPECT_THAT(Results(edits::SpliceTail, "aKEYb"), Contains("aKEY456"));
+}
+
+TEST_F(EditTest, ReplaceWordSwapsWholeWords) {
+  sources_.vocabulary.Add(Vocabulary::kUser, "TOKEN");
+  EXPECT_THAT(Results(edits::ReplaceWord, "ab(cd)"),
+              ::testing::UnorderedElementsAre("ab(cd)", "TOKEN(cd)",
+                                              "ab(TOKEN)", "cd(cd)", "ab(ab)"));
+}
+
+TEST_F(EditTest, ChangeNumberTreatsDigitsAsANumber) {
+  EXPECT_THAT(Results(edits::ChangeNumber, "x=99;"),
+              IsSupersetOf({"x=100;", "x=-99;", "x=2147483647;", "x=0;"}));
+}
+
+TEST_F(EditTest, ErasePhraseTakesABracketedGroupWhole) {
+  const std::set<std::string> results =
+      Results(edits::ErasePhrase, "a+f(b,(c))+d");
+  EXPECT_THAT(results, IsSupersetOf({"a++d", "a+f(b,)+d"}));
+  EXPECT_THAT(results, Not(Contains("a+b,(c))+d")));
+}
+
+TEST_F(EditTest, SpliceStatementKeepsStatementsApart) {
+  donors_ = {"x y;"};
+  EXPECT_THAT(Results(edits::SpliceStatement, "a;b"),
+              IsSupersetOf({"a;x y;b", "a;b;x y;", "b"}));
+}
+
+TEST_F(EditTest, AHintFindsItsOperandAfterItHasMoved) {
+  sources_.recent_hints = {{0, 2, 3, "ab", "XYZ"}};
+  EXPECT_THAT(Results(edits::ApplyRecentHint, "..ab.."),
+              ::testing::ElementsAre("..XYZ.."));
+}
+
+TEST_F(EditTest, MutantsStayInsideTheirBufferWhateverTheSizes) {
+  constexpr size_t kFence = 64;
+  donors_ = {"f(a, [1, 2]); 'x' {y}\n", "\x00\x01\xFF"s,
+             std::string(3000, '(')};
+  sources_.vocabulary.Add(Vocabulary::kUser, std::string(70, 'T'));
+  sources_.recent_hints = {{5, 1, 4, "(", "))))"}};
+  sources_.seed_hints = sources_.recent_hints;
+  Mutator mutator({}, random_, sources_);
+  std::set<std::string> operators;
+  for (int turn = 0; turn < 3000; ++turn) {
+    const size_t limit = random_.Between(1, size_t{2} << random_.Below(12));
+    const std::string parent =
+        random_.Pick(donors_).substr(0, random_.Between(0, limit));
+    const std::string fence(kFence, '\xA5');
+    std::string buffer = absl::StrCat(
+        fence, parent, std::string(limit - parent.size(), 0), fence);
+    mutator.BeginTurn(parent, random_.Below(2 * limit));
+    for (size_t i = 0, size = parent.size(); i < 10; ++i) {
+      size = mutator.Mutate(Bytes(buffer) + kFence, size, limit);
+      ASSERT_TRUE(size >= 1 && size <= limit) << mutator.DescribeLast();
+      ASSERT_TRUE(absl::StartsWith(buffer, fence) &&
+                  absl::EndsWith(buffer, fence))
+          << mutator.DescribeLast();
+      const std::string edits = mutator.DescribeLast();
+      operators.merge(static_cast<std::set<std::string>>(absl::StrSplit(
+          edits.substr(edits.find(' ') + 1), '-', absl::SkipEmpty())));
+    }
+  }
+  EXPECT_EQ(operators.size(), Mutator::kOperatorCount);
+}
+
+TEST_F(EditTest, OnlyAsciiGivesOnlyText) {
+  Mutator mutator({.only_ascii = true}, random_, sources_);
+  std::string buffer(64, '\x80');
+  for (size_t i = 0, size = 8; i < 2000; ++i) {
+    size = mutator.Mutate(Bytes(buffer), size, buffer.size());
+    ASSERT_TRUE(std::all_of(buffer.begin(), buffer.begin() + size, IsTextByte));
+  }
+}
+
+TEST_F(EditTest, AnOperatorThatYieldsIsChosenMoreOften) {
+  Mutator mutator({.max_stack = 1}, random_, sources_);
+  std::vector<int> uses;
+  for (int turn = 0; turn < 6; ++turn) {
+    std::string buffer(64, '\0');
+    mutator.BeginTurn(buffer, Edit::kNoFocus);
+    uses.push_back(0);
+    for (int i = 0; i < 10000; ++i) {
+      mutator.Mutate(Bytes(buffer), 32, buffer.size());
+      if (mutator.DescribeLast() != "1 SwapBlocks-") continue;
+      ++uses.back();
+      mutator.Reward(/*found_edge=*/true);
+    }
+  }
+  EXPECT_GT(uses.back(), 3 * uses.front());
+}
+
+TEST(VocabularyTest, TakesTheWordsOfAMessageButNotItsConversions) {
+  Vocabulary vocabulary;
+  vocabulary.AddImageString("no such %lld table");
+  vocabulary.AddImageString("<?xml");
+  Random random(1);
+  std::set<std::string> tokens;
+  for (int i = 0; i < 200; ++i) tokens.insert(vocabulary.Pick(random)->bytes);
+  EXPECT_THAT(tokens, ::testing::UnorderedElementsAre("no", "such", "table",
+                                                      "<?xml", "xml"));
+}
+
+TEST(ColourTest, ChangesAllButTheBytesThatSteerThePath) {
+  Random random(1);
+  const std::string input = "aaaaKaaa0000";
+  const std::string coloured =
+      Colour(input, 100, random,
+             [](absl::string_view text) { return text[4] == 'K'; });
+  for (size_t i = 0; i < input.size(); ++i) {
+    EXPECT_EQ(coloured[i] == input[i], i == 4) << i;
+    EXPECT_EQ(kCharacterClasses[coloured[i]], kCharacterClasses[input[i]]) << i;
+  }
+}
+
+class CompareSolverTest : public ::testing::Test {
+ protected:
+  void Compare(uint64_t value, uint64_t other, uint8_t width,
+               IntegerCompare::Kind kind = IntegerCompare::kConstant) {
+    *log_->integers.Append() = {value, other, next_site_++, 0, width, kind};
+  }
+
+  std::vector<std::string> Attempts(const std::string& original,
+                                    const std::string& coloured) {
+    std::vector<std::string> inputs;
+    for (const auto& attempt :
+         solver_.Study(*log_, original, coloured).attempts) {
+      inputs.push_back(attempt.Apply(original, coloured));
+    }
+    return inputs;
+  }
+
+  Random random_{1};
+  EditSources sources_;
+  CompareSolver solver_{
+      {[](uintptr_t address) { return address == 1; }}, random_, sources_};
+  std::unique_ptr<hooks::CompareLog> log_ =
+      std::make_unique<hooks::CompareLog>();
+  uint32_t next_site_ = 0;
+};
+
+TEST_F(CompareSolverTest, WritesAConstantInTheByteOrderItWasReadIn) {
+  Compare(0x64636261, 0x34333231, 4);  // "abcd", little-endian.
+  Compare(0x6667, 0x5859, 8);          // "fg", big-endian and widened.
+  EXPECT_THAT(Attempts("........", "abcdefgh"),
+              IsSupersetOf({"1234....", "2234....", ".....XY.", "1234.XY."}));
+}
+
+TEST_F(CompareSolverTest, NarrowsASignExtendedValue) {
+  Compare(0xFFFFFFF0, 0xFFFFFF80, 4);
+  EXPECT_THAT(Attempts("..", "a\xF0"), Contains(".\x80"));
+}
+
+TEST_F(CompareSolverTest, RewritesDecimalText) {
+  Compare(42, -31337, 8);
+  EXPECT_THAT(Attempts("n=11,m=111", "n=42,m=425"), Contains("n=-31337,m=111"));
+}
+
+TEST_F(CompareSolverTest, PutsAChecksumIntoTheInputThatItWasComputedOver) {
+  Compare(0x6463, 0x5A59, 2, IntegerCompare::kVariables);
+  EXPECT_THAT(Attempts("....", "abcd"), Contains("abYZ"));
+}
+
+TEST_F(CompareSolverTest, NeverWritesAnAddress) {
+  Compare(0x6867666564636261, 0x7FFD12345678, 8, IntegerCompare::kVariables);
+  EXPECT_THAT(Attempts("........", "abcdefgh"), ::testing::IsEmpty());
+}
+
+TEST_F(CompareSolverTest, TriesEachCaseOfASwitch) {
+  for (uint64_t value : {'X', 'Y', 'Z'}) *log_->switch_cases.Append() = value;
+  *log_->integers.Append() = {'b', 0, 0, 3, 4, IntegerCompare::kSwitch};
+  EXPECT_THAT(Attempts("...", "abc"), IsSupersetOf({".X.", ".Y.", ".Z."}));
+}
+
+TEST_F(CompareSolverTest, ReplacesAStringByOneOfAnotherLengthAndLearnsIt) {
+  *log_->strings.Append() = {{{2, 2, "bc"}, {1, 5, "MAGIC"}}, 0, true};
+  EXPECT_THAT(Attempts("[..]", "[bc]"),
+              IsSupersetOf({"[MAGIC]"s, "[MAGIC\0]"s}));
+  EXPECT_EQ(sources_.vocabulary.Pick(random_)->bytes, "MAGIC");
+}
+
+TEST_F(CompareSolverTest, GrowsTheInputToASizeThatItWasComparedWith) {
+  Compare(2, 5, 8);
+  EXPECT_THAT(Attempts("..", "ab"), Contains("..\0\0\0"s));
+}
+
+TEST_F(CompareSolverTest, SpendsLittleOnGoalsThatKeepFailing) {
+  for (int i = 0; i < 100; ++i) Compare(0x6261, 0x1000 + 4 * i, 2);
+  const size_t at_first = Attempts("..", "ab").size();
+  for (int i = 0; i < 100; ++i) Attempts("..", "ab");
+  EXPECT_GE(at_first, 300U);
+  EXPECT_LT(Attempts("..", "ab").size(), at_first / 4);
+}
+
+}  // namespace
+}  // namespace cerebro

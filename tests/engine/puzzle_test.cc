@@ -1,0 +1,186 @@
+// Each technique solves its puzzle within a fixed number of runs, and the same
+// runs without it do not.
+
+#include <regex>
+#include <string>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "tests/support/build.h"
+#include "tests/support/process.h"
+#include "tests/support/temp_dir.h"
+
+namespace cerebro::test {
+namespace {
+
+constexpr int kExitCrash = 77;
+
+struct Puzzle {
+  std::string name;
+  int runs;
+  std::string flag_without;  // Turns the technique off; empty if none does.
+  std::vector<std::string> seeds = {};
+  std::string flag_with = "-verbosity=1";
+};
+
+void PrintTo(const Puzzle& puzzle, std::ostream* stream) {
+  *stream << puzzle.name;
+}
+
+Ended Attempt(const Puzzle& puzzle, int seed, const std::string& flag) {
+  const TempDir dir;
+  dir.MakeDir("corpus");
+  for (size_t i = 0; i < puzzle.seeds.size(); ++i) {
+    dir.Write(absl::StrCat("corpus/", i), puzzle.seeds[i]);
+  }
+  const std::string fuzzer =
+      Build({.files = {SourcePath("tests/engine/puzzles.c")}});
+  return RunProcess(
+      {{fuzzer, absl::StrCat("-seed=", seed),
+        absl::StrCat("-runs=", puzzle.runs), puzzle.flag_with, flag, "corpus"},
+       {"PUZZLE=" + puzzle.name},
+       dir.path()});
+}
+
+class PuzzleTest : public ::testing::TestWithParam<Puzzle> {};
+
+TEST_P(PuzzleTest, IsSolvedWithItsTechniqueAndNotWithout) {
+  for (int seed : {1, 2, 3}) {
+    const Ended ended = Attempt(GetParam(), seed, "-verbosity=1");
+    EXPECT_EQ(ended.status, kExitCrash) << "seed " << seed << ended;
+  }
+  if (!GetParam().flag_without.empty()) {
+    EXPECT_EQ(Attempt(GetParam(), 1, GetParam().flag_without).status, 0);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , PuzzleTest,
+    ::testing::Values(
+        Puzzle{"Magic", 5000, "-use_cmp=0"},
+        Puzzle{"BigEndian", 5000, "-use_cmp=0"},
+        Puzzle{"Switch", 5000, "-use_cmp=0"},
+        Puzzle{"Memcmp", 5000, "-use_cmp=0"},
+        Puzzle{"Strcmp", 5000, "-use_cmp=0"},
+        Puzzle{"Search", 5000, "-use_memmem=0"},
+        Puzzle{"Decimal", 5000, "-use_cmp=0", {"12345"}},
+        Puzzle{"Joint", 5000, "-use_cmp=0"},
+        Puzzle{"Checksum", 5000, "-use_cmp=0"},
+        Puzzle{"Size", 1000, "-use_cmp=0"},
+        Puzzle{"ImageWord", 20000, "-use_cmp=0"},
+        Puzzle{"Distance", 300000, "-use_cmp=0"},
+        Puzzle{"ByteLoop", 300000, "-use_cmp=0"},
+        Puzzle{"Counter", 1000000, "-use_counters=0", {}, "-use_cmp=0"},
+        Puzzle{"Splice", 20000, "-cross_over=0", {"abcdef", "klmnop"}},
+        Puzzle{"Brackets", 300000, "", {"a w b"}, "-reduce_inputs=0"}),
+    [](const auto& info) { return info.param.name; });
+
+// Two parsers, picked by the first byte. Only behind the second is there much
+// code, which no input reaches. The harness counts how often each is run.
+constexpr char kTwoParsers[] = R"(
+  #include <stdint.h>
+  #include <stdio.h>
+  #include <stdlib.h>
+  static volatile int never, sink;
+  static long runs[2];
+  #define BRANCH(n) if (never == n) sink = n;
+  #define BRANCHES(n) BRANCH(n##1) BRANCH(n##2) BRANCH(n##3) BRANCH(n##4) BRANCH(n##5)
+  #define FUNCTION __attribute__((noinline, optnone)) void
+  FUNCTION BehindFirst(void) { sink = 0; }
+  FUNCTION BehindSecond(void) { BRANCHES(1) BRANCHES(2) BRANCHES(3) BRANCHES(4) BRANCHES(5) }
+  FUNCTION First(void) { ++runs[0]; if (never) BehindFirst(); }
+  FUNCTION Second(void) { ++runs[1]; if (never) BehindSecond(); }
+  __attribute__((destructor, no_sanitize("coverage"))) static void Report(void) {
+    printf("%f", (double)runs[1] / runs[0]);
+  }
+  size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max, unsigned seed) {
+    return size;
+  }
+  int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+    if (size > 0) data[0] == '1' ? First() : Second();
+    return 0;
+  })";
+
+class EnergyTest : public ::testing::Test {
+ protected:
+  EnergyTest() {
+    dir_.Write("corpus/1", "1");
+    dir_.Write("corpus/2", "2");
+  }
+
+  // Returns the second seed's runs over the first's.
+  double Ratio(const std::string& schedule,
+               const std::string& flag = "-verbosity=1") {
+    ended_ =
+        RunProcess({{Build({.text = kTwoParsers}), "-seed=1", "-runs=50000",
+                     "-schedule=" + schedule, flag, "corpus"},
+                    {},
+                    dir_.path()});
+    EXPECT_EQ(ended_.status, 0) << ended_;
+    return std::stod(ended_.out);
+  }
+
+  TempDir dir_;
+  Ended ended_;
+};
+
+TEST_F(EnergyTest, PotentialFromTheBinaryFavoursTheSeedNextToComplexCode) {
+  EXPECT_NEAR(Ratio("base"), 1, 0.05);
+  EXPECT_NEAR(Ratio("moo"), 1, 0.05);
+  for (const char* schedule : {"potential", "paper", "cerebro"}) {
+    EXPECT_GT(Ratio(schedule), 1.1) << schedule;
+  }
+  EXPECT_THAT(ended_.log,
+              ::testing::ContainsRegex(
+                  "INFO: cycle: [0-9]+ queues: P: [0-9]+ D: [0-9]+ N: [0-9]+ "
+                  "R: [0-9]+ functions: 3/6 potential: [1-9]"));
+}
+
+#ifdef CEREBRO_ANALYZE
+// The profile is of a source in which the complex function is the other one.
+TEST_F(EnergyTest, AProfileMovesEnergyToTheSeedNextToItsComplexFunction) {
+  std::string source =
+      std::regex_replace(kTwoParsers, std::regex("sink = 0;"), "@");
+  std::string branches;
+  for (int i = 0; i < 40; ++i)
+    absl::StrAppend(&branches, "if (never == ", i, ") sink = ", i, ";");
+  dir_.Write("parsers.c", source.replace(source.find('@'), 1, branches));
+  const Ended analyzed =
+      RunProcess({{CEREBRO_ANALYZE, "parsers.c", "-o", "profile.json", "--"},
+                  {},
+                  dir_.path()});
+  ASSERT_EQ(analyzed.status, 0) << analyzed;
+  for (const char* schedule : {"paper", "cerebro"}) {
+    EXPECT_GT(Ratio(schedule), 1.1) << schedule;
+    EXPECT_LT(Ratio(schedule, "-profile=profile.json"), 1 / 1.05) << schedule;
+  }
+}
+#endif
+
+TEST(ReduceTest, ALargeSeedGetsASmallEqualAndStaysOnDisk) {
+  for (const bool reduces : {true, false}) {
+    const TempDir dir;
+    const std::string seed =
+        std::string(900, '.') + "abcdef" + std::string(900, '.');
+    dir.Write("corpus/seed", seed);
+    const Ended ended = RunProcess(
+        {{Build({.files = {SourcePath("tests/engine/puzzles.c")}}), "-seed=1",
+          "-runs=3000", absl::StrCat("-reduce_inputs=", reduces), "corpus"},
+         {"PUZZLE=Splice"},
+         dir.path()});
+    ASSERT_EQ(ended.status, 0) << ended;
+    EXPECT_EQ(dir.Read("corpus/seed"), seed);
+    size_t smallest = seed.size();
+    for (const std::string& input : dir.Contents("corpus")) {
+      if (absl::StrContains(input, "abcdef"))
+        smallest = std::min(smallest, input.size());
+    }
+    EXPECT_EQ(smallest <= 8, reduces) << smallest;
+  }
+}
+
+}  // namespace
+}  // namespace cerebro::test
