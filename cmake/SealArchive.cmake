@@ -40,11 +40,13 @@ endif()
 list(TRANSFORM exported PREPEND "--keep-global-symbol=")
 run(${OBJCOPY} ${exported} ${object})
 
-# An optional C++ symbol would bind to the target's copy, if it has one.
+# An optional C++ symbol would bind to the target's copy, if it has one. Stripping
+# drops what only discarded code referred to; the names kept are for profilers.
 find_symbols(optional "w" "(_Z|_ITM_|__cxa_)[^\n]+" ${object})
 list(TRANSFORM optional REPLACE ".+" "--redefine-sym=\\0=cerebro_absent\\0")
 run(${OBJCOPY} ${optional} --strip-unneeded --keep-file-symbols --wildcard
-    --keep-symbol=_ZN6fuzzer* --keep-symbol=_ZN*cerebro* ${object})
+    --keep-symbol=_Z* --keep-symbol=mem* --keep-symbol=log* --keep-symbol=exp --keep-symbol=pow
+    ${object})
 
 run(${AR} rcsD ${work}/archive.a ${object} ${MEMBERS})
 file(RENAME ${work}/archive.a ${OUTPUT})
