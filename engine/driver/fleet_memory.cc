@@ -96,6 +96,8 @@ void WorkerMemory::Conclude(uint64_t runs, bool has_failed) {
       campaign_.corpus.Find(mailbox_.member.fuzzed_seed);
   if (!has_failed || !id) return;
   campaign_.scheduler.Damp(*id, kDampingPerFailure);
+  // So it is not trimmed again, which may be what failed.
+  campaign_.scheduler.NoteRuns(*id, 1);
   Corpus::Seed& seed = campaign_.corpus.seed(*id);
   if (const uint32_t step = mailbox_.notes.solve_step; step > 0) {
     // A seed that fails by itself gets no further, and is given up.

@@ -26,11 +26,12 @@ class SolveStage {
   // the stage is over its share.
   void Visit(SeedId seed);
 
-  // For a target that decodes its input. `format` must last.
-  static void SetFormat(const InputFormat* format);
   // Studies `input`, which is the seed or a mutant of it, even if the seed has
   // been studied: a mutant may show the same compares with other operands.
   void Revisit(SeedId seed, absl::string_view input);
+
+  // For a target that decodes its input. `format` must last.
+  static void SetFormat(const InputFormat* format);
 
  private:
   double AffordableShare(SeedId seed) const;
