@@ -373,6 +373,7 @@ absl::StatusOr<Summary> Summarize(const std::vector<std::string>& directories) {
       });
 
   std::vector<const Run*> newest_first;
+  newest_first.reserve(summary.runs.size());
   for (const Run& run : summary.runs) newest_first.push_back(&run);
   std::stable_sort(newest_first.begin(), newest_first.end(),
                    [](const Run* a, const Run* b) {

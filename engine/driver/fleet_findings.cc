@@ -29,8 +29,8 @@ std::string FleetFindings::SavePending(Channel& channel) const {
   if (run_dir.empty()) {
     return supervisor_.artifacts().Save(kind, channel.input(), false).path;
   }
-  const std::string path = JoinPath(JoinPath(run_dir, kFindingsFolder),
-                                    kind + "-" + Sha1(channel.input()));
+  std::string path = JoinPath(JoinPath(run_dir, kFindingsFolder),
+                              kind + "-" + Sha1(channel.input()));
   WriteFileAtomically(path, channel.input()).IgnoreError();
   return path;
 }

@@ -29,6 +29,9 @@ constexpr const char* kScheduleNames[] = {"base", "moo", "potential", "paper",
 // The running executable, even if a rebuild has replaced its file.
 constexpr char kOwnExecutable[] = "/proc/self/exe";
 
+// Unlike the clock, it does not count the waits on a busy machine.
+int64_t CpuMicros() { return clock() * (kMicrosPerSecond / CLOCKS_PER_SEC); }
+
 std::string HostName() {
   char name[HOST_NAME_MAX + 1] = {};
   gethostname(name, HOST_NAME_MAX);
@@ -61,7 +64,7 @@ absl::Status RunRecorder::Begin() {
            .schedule = kScheduleNames[static_cast<int>(options_.schedule)],
            .workers = std::max<int64_t>(1, options_.fork),
            .objects = {ExecutablePath()},
-           .object_sha1s = {Sha1OfFile(kOwnExecutable)}};
+           .object_sha1s = {past.exists ? Sha1OfFile(kOwnExecutable) : ""}};
   if (past.exists) {
     Log("INFO: resuming '%s'%s: %d seeds and %d findings from %d runs in %.0f "
         "s\n",
@@ -73,7 +76,9 @@ absl::Status RunRecorder::Begin() {
       Log("INFO: the target %s. The seeds and the statistics are kept; "
           "coverage and ranks are measured afresh, and each finding is run "
           "again.\n",
-          past.info.version > 0 ? "has been rebuilt" : "may have changed");
+          past.info.objects.empty() || past.info.object_sha1s[0].empty()
+              ? "may have changed"
+              : "has been rebuilt");
       directory_.Remove(QueueEntry::kFile);
       directory_.Remove(FunctionRecord::kFile);
     }
@@ -129,13 +134,13 @@ void RunRecorder::OnTick(const Progress& progress,
   next_sample_micros_ =
       now + std::clamp(now / 100, kMinSampleMicros, kMaxIntervalMicros);
   if (now >= next_snapshot_micros_) {
-    const int64_t start = NowMicros();
+    const int64_t start = CpuMicros();
     catch_up();
     WriteSnapshot();
     next_snapshot_micros_ =
         now +
         std::max(std::clamp(now / 10, kMinSnapshotMicros, kMaxIntervalMicros),
-                 kTimePerSnapshot * (NowMicros() - start));
+                 kTimePerSnapshot * (CpuMicros() - start));
     WriteInfo("running");
   }
   WriteSample(progress);
@@ -191,6 +196,10 @@ void RunRecorder::WriteSample(const Progress& progress) {
 }
 
 void RunRecorder::WriteSnapshot() {
+  // Not at the start, where it would keep the first worker waiting.
+  if (info_.object_sha1s[0].empty()) {
+    info_.object_sha1s[0] = Sha1OfFile(kOwnExecutable);
+  }
   directory_.Write(QueueEntry::kFile,
                    FormatRecords(DescribeQueue(campaign_, sha1s_)));
   directory_.Write(FunctionRecord::kFile,

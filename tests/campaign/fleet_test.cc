@@ -62,9 +62,8 @@ TEST_F(FleetTest, GoesOnPastLeakOomAndHangsWithoutRunningASeedTwice) {
   for (const std::string seed : {"a", "h1", "h2", "h3", "s1", "l1", "m1"}) {
     dir_.Write("corpus/" + seed, seed);
   }
-  const Ended ended =
-      Run({fuzzer, "corpus", "-keep_going=1", "-runs=0", "-timeout=1",
-           "-malloc_limit_mb=1", "-run_dir=run"});
+  const Ended ended = Run({fuzzer, "corpus", "-keep_going=1", "-runs=0",
+                           "-timeout=1", "-malloc_limit_mb=1", "-run_dir=run"});
   EXPECT_EQ(Occurrences(ended.log, "ran the harmless seed"), 1U);
   Words found;
   for (const FindingRecord& finding : Records<FindingRecord>()) {
@@ -76,6 +75,30 @@ TEST_F(FleetTest, GoesOnPastLeakOomAndHangsWithoutRunningASeedTwice) {
               ElementsAre("timeout 3Spin", "leak 1", "oom 1", "timeout 1Stall"))
       << ended;
   EXPECT_EQ(ended.status, 70);
+}
+
+// Mutants equal their seeds, and every 50th of one seed's crashes. With equal
+// energy for both seeds, there would be a crash in every cycle.
+TEST_F(FleetTest, ASeedWhoseMutantsKeepCrashingLosesItsEnergy) {
+  const std::string fuzzer = Build({.text = R"(
+    #include <stdint.h>
+    #include <stdlib.h>
+    static volatile int bad_runs;
+    int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+      if (size > 0 && data[0] == 'b' && ++bad_runs == 50) abort();
+      return 0;
+    }
+    size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t most,
+                                   unsigned seed) {
+      return size;
+    })"});
+  dir_.Write("corpus/1", "a");
+  dir_.Write("corpus/2", "b");
+  Run({fuzzer, "corpus", "-keep_going=1", "-run_dir=run", "-seed=1",
+       "-runs=100000"});
+  const int64_t crashes = Records<FindingRecord>().at(0).count;
+  EXPECT_GT(crashes, 1);
+  EXPECT_LT(crashes, 100);
 }
 
 TEST_F(FleetTest, WithoutFindingsKeepGoingSucceeds) {
