@@ -15,6 +15,9 @@ using hooks::IntegerCompare;
 using hooks::StringCompare;
 
 constexpr size_t kMaxStrings = 32;
+constexpr size_t kMaxPaddedStrings = 8;
+constexpr absl::string_view kPadding =
+    "qwertyuiopasdfghjklzxcvbnmQWERTYUIOPASDFGHJKLZX";
 // Each for one recorded run.
 constexpr size_t kMaxReplacements = 96;
 constexpr size_t kMaxResizings = 32;
@@ -59,20 +62,24 @@ class Proposer {
     FindStrings(type_, value_, strings_);
   }
 
-  bool has_strings() const { return !strings_.empty(); }
-
-  // An empty string is compared with nothing. Returns whether there was one.
-  bool FillEmptyStrings() {
-    bool has_filled = false;
-    char letter = 'A';
-    for (std::string* text : strings_) {
-      if (!text->empty()) continue;
-      *text = {'q', letter++};
-      has_filled = true;
+  std::vector<std::string> Propose(InputFormat::Recorder record) {
+    if (strings_.empty()) return {};
+    Study(record);
+    // A string that is too short is turned down before its bytes are compared,
+    // perhaps in a library that shows no compare of sizes.
+    const std::vector<std::string*> all = strings_;
+    for (size_t i = 0; i < std::min(all.size(), kMaxPaddedStrings); ++i) {
+      const size_t size = all[i]->size();
+      if (size >= kPadding.size()) continue;
+      strings_ = {all[i]};
+      all[i]->append(kPadding.data() + size, kPadding.size() - size);
+      Study(record);
+      all[i]->resize(size);
     }
-    return has_filled;
+    return std::move(proposals_);
   }
 
+ private:
   void Study(InputFormat::Recorder record) {
     const hooks::CompareLog& log = record(Encode(type_, value_));
     limit_ = proposals_.size() + kMaxReplacements;
@@ -94,9 +101,6 @@ class Proposer {
     }
   }
 
-  std::vector<std::string> TakeProposals() { return std::move(proposals_); }
-
- private:
   void Replace(const StringCompare::Operand& found,
                const StringCompare::Operand& wanted) {
     for (std::string* text : strings_) {
@@ -142,11 +146,7 @@ std::string ArgumentFormat::Normalize(absl::string_view input) const {
 
 std::vector<std::string> ArgumentFormat::Propose(absl::string_view input,
                                                  Recorder record) const {
-  Proposer proposer(arguments_, Decode(arguments_, input));
-  if (!proposer.has_strings()) return {};
-  proposer.Study(record);
-  if (proposer.FillEmptyStrings()) proposer.Study(record);
-  return proposer.TakeProposals();
+  return Proposer(arguments_, Decode(arguments_, input)).Propose(record);
 }
 
 }  // namespace cerebro::gtest

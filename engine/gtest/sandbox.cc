@@ -81,6 +81,7 @@ Failure Sandbox::Shrink(Failure failure) {
         1 + kHangFactor * (NowMicros() - start) / kMicrosPerSecond;
   }
   const Type& type = subject_.arguments();
+  failure.input = Encode(type, Decode(type, failure.input));
   int runs = 0;
   gtest::Shrink(type, Decode(type, failure.input), [&](const Value& candidate) {
     if (++runs > kMaxShrinkRuns || NowMicros() - start > kMaxShrinkMicros) {

@@ -80,9 +80,9 @@ std::string Subject::Describe(absl::string_view input) const {
                       Decode(arguments(), input));
 }
 
-void Subject::Run(absl::string_view input) const {
+bool Subject::RunHere(absl::string_view input) const {
   const TokenRow tokens(arguments(), Decode(arguments(), input));
-  test_.run(fixture_, tokens.data());
+  return framework_.run_here(&test_, fixture_, tokens.data());
 }
 
 std::optional<Assertion> Subject::TakeAssertion() const {
@@ -94,7 +94,10 @@ int Subject::Target(const uint8_t* data, size_t size) {
   if (!is_intercepting) current->framework_.intercept_results();
   is_intercepting = true;
   is_skipped.store(false, std::memory_order_relaxed);
-  current->Run({reinterpret_cast<const char*>(data), size});
+  const Type& type = current->arguments();
+  const TokenRow tokens(
+      type, Decode(type, {reinterpret_cast<const char*>(data), size}));
+  current->test_.run(current->fixture_, tokens.data());
   return is_skipped.load(std::memory_order_relaxed) ? -1 : 0;
 }
 

@@ -39,7 +39,8 @@ class Subject {
   std::string Describe(absl::string_view input) const;
 
   // Runs the body in this process, where GoogleTest records what fails.
-  void Run(absl::string_view input) const;
+  // Returns whether it has passed.
+  bool RunHere(absl::string_view input) const;
 
   // Returns the assertion that has ended a child process, and forgets it.
   std::optional<Assertion> TakeAssertion() const;

@@ -132,9 +132,7 @@ class TestRun {
   }
 
   void TryInThisProcess(absl::string_view input, absl::string_view origin) {
-    if (!bugs_.empty()) return;
-    subject_.Run(input);
-    if (!subject_.framework().has_failed()) return;
+    if (!bugs_.empty() || subject_.RunHere(input)) return;
     bugs_.insert("");
     const internal::FuzzTest& test = subject_.test();
     Report(subject_,

@@ -66,6 +66,18 @@ std::vector<Type::Choice> ChoicesOf(const Shape& shape) {
   return choices;
 }
 
+// Their order is part of the encoding, so it must not depend on the compiler.
+void SortEnumerators(Type& type) {
+  std::sort(type.choices.begin(), type.choices.end(),
+            [&type](const Type::Choice& a, const Type::Choice& b) {
+              const auto rank = [&type](uint64_t bits) {
+                // Wraps around, so that the top bit alone comes last.
+                return static_cast<uint64_t>(type.AsSigned(bits)) + 128;
+              };
+              return rank(a.bits) < rank(b.bits);
+            });
+}
+
 uint64_t AllowedFloat(const Type& type, uint64_t bits) {
   const double low = type.AsDouble(type.shape.low);
   const double high = type.AsDouble(type.shape.high);
@@ -121,6 +133,7 @@ const Type& TypeTree::Add(const Shape& shape) {
   if (!is_new) return type;
   type.name = Tidy(TemplateArgument(shape.type_signature));
   type.choices = ChoicesOf(shape);
+  if (shape.choices_are_guesses) SortEnumerators(type);
   for (size_t i = 0; i < shape.part_count; ++i) {
     type.parts.push_back(&Add(shape.parts[i]()));
   }

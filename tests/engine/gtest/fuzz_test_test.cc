@@ -67,6 +67,11 @@ TEST_F(FuzzTestTest, ComparesAreSolvedInsideContainersAndRanges) {
                         "quota = 771177;\n"));
 }
 
+TEST_F(FuzzTestTest, AStringGrowsToThePrefixThatItNeeds) {
+  EXPECT_THAT(Fuzz("Bug.Prefix", {"-runs=5000"}).out,
+              HasSubstr("token = \"Bearer \";\n  int64_t id = -77123456789;"));
+}
+
 TEST_F(FuzzTestTest, AnOrdinaryRunIsGuidedRepeatableAndLeavesNoFile) {
   const Ended first =
       RunProcess(Make({"--gtest_filter=Bug.TwoBugs", "--gtest_print_time=0"}));
@@ -119,6 +124,7 @@ TEST_F(FuzzTestTest, AProcessWithThreadsIsNotForked) {
   const Ended tested = Test("Threaded.Fails");
   EXPECT_TRUE(tested.Logged("runs in this process")) << tested;
   EXPECT_THAT(tested.out, HasSubstr("bool flag = true;"));
+  EXPECT_THAT(tested.out, Not(HasSubstr("Skipped")));
 
   EXPECT_EQ(Fuzz("Threaded.Fails").status, 77);
   EXPECT_EQ(Findings("Threaded.Fails").size(), 1u);

@@ -146,18 +146,38 @@ inline bool Register(FuzzTest& test) {
   return true;
 }
 
+// Only a process that exits inside the test comes here.
+inline void InterceptResults() {
+  [[maybe_unused]] static auto* volatile interceptor =
+      new fuzzer::ResultInterceptor;
+}
+
+inline void AddFailure(const char* file, int line, const char* message) {
+  GTEST_MESSAGE_AT_(file, line, message,
+                    testing::TestPartResult::kNonFatalFailure);
+}
+
+inline bool RunHere(const FuzzTest* test, void* fixture,
+                    const Token* arguments) {
+  using Reporter = testing::ScopedFakeTestPartResultReporter;
+  testing::TestPartResultArray results;
+  {
+    const Reporter reporter(Reporter::INTERCEPT_ALL_THREADS, &results);
+    test->run(fixture, arguments);
+  }
+  bool has_passed = true;
+  for (int i = 0; i < results.size(); ++i) {
+    const testing::TestPartResult& result = results.GetTestPartResult(i);
+    if (!result.failed()) continue;
+    AddFailure(result.file_name(), result.line_number(), result.message());
+    has_passed = false;
+  }
+  return has_passed;
+}
+
 inline void RunTest(const FuzzTest& test, void* fixture) {
-  static constexpr Framework kGoogleTest = {
-      [] {
-        // Only a process that exits inside the test comes here.
-        [[maybe_unused]] static auto* volatile interceptor =
-            new fuzzer::ResultInterceptor;
-      },
-      [] { return testing::Test::HasFailure(); },
-      [](const char* file, int line, const char* message) {
-        GTEST_MESSAGE_AT_(file, line, message,
-                          testing::TestPartResult::kNonFatalFailure);
-      }};
+  static constexpr Framework kGoogleTest = {InterceptResults, RunHere,
+                                            AddFailure};
   cerebro_fuzz_test_v1_run(&test, fixture, &kGoogleTest);
 }
 

@@ -33,6 +33,10 @@ CEREBRO_FUZZ_TEST(Bug, DeepNeedle, std::string_view name,
   }
 }
 
+CEREBRO_FUZZ_TEST(Bug, Prefix, const std::string& token, int64_t id) {
+  EXPECT_FALSE(token.rfind("Bearer ", 0) == 0 && id == -77123456789);
+}
+
 CEREBRO_FUZZ_TEST(Bug, Shallow, const std::vector<int>& numbers, bool) {
   for (int number : numbers) ASSERT_LE(number, 1000) << "too large";
 }
@@ -91,6 +95,9 @@ class Threaded : public testing::Test {
   void SetUp() override { std::thread(pause).detach(); }
 };
 
-CEREBRO_FUZZ_TEST_F(Threaded, Fails, bool flag) { EXPECT_FALSE(flag); }
+CEREBRO_FUZZ_TEST_F(Threaded, Fails, bool flag) {
+  if (!flag) GTEST_SKIP();
+  ADD_FAILURE();
+}
 
 }  // namespace

@@ -88,7 +88,9 @@ struct FuzzTest {
 struct Framework {
   // From now on, sends failures and skips to the two functions below.
   void (*intercept_results)();
-  bool (*has_failed)();
+  // Runs the body once, and reports its failures but not a skip. Returns
+  // whether there were none.
+  bool (*run_here)(const FuzzTest* test, void* fixture, const Token* arguments);
   void (*add_failure)(const char* file, int line, const char* message);
 };
 

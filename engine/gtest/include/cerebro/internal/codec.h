@@ -156,20 +156,46 @@ inline constexpr size_t kSmallGuesses = 128 + 1024;
 
 template <typename T>
 constexpr Bits<T> Guess(size_t index) {
+  if (std::is_same_v<std::underlying_type_t<T>, bool>) return index % 2;
   return static_cast<Bits<T>>(index < kSmallGuesses
                                   ? uint64_t{index} - 128
                                   : uint64_t{1} << (index - kSmallGuesses));
 }
 
+// An enumeration with no fixed type has only the values that its bits need.
+// Up to version 19 Clang can be told to allow others; later it must be asked.
+#if defined(__clang__)
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wunknown-warning-option"
+#pragma clang diagnostic ignored "-Wenum-constexpr-conversion"
+#endif
+
+#if defined(__clang__) && __clang_major__ >= 16
+template <typename T, size_t kIndex, typename = void>
+inline constexpr Bits<T> kGuess = 0;
+template <typename T, size_t kIndex>
+inline constexpr Bits<T>
+    kGuess<T, kIndex,
+           std::void_t<std::integral_constant<
+               T, static_cast<T>(static_cast<std::underlying_type_t<T>>(
+                      Guess<T>(kIndex)))>>> = Guess<T>(kIndex);
+#else
+template <typename T, size_t kIndex>
+inline constexpr Bits<T> kGuess = Guess<T>(kIndex);
+#endif
+
 template <typename T, typename Indices>
 struct Guesses;
 template <typename T, size_t... kIndex>
 struct Guesses<T, std::index_sequence<kIndex...>> {
-  static constexpr uint64_t kBits[] = {Guess<T>(kIndex)...};
-  // Unlike a cast, a copy of the bits is a constant even if out of range.
+  static constexpr uint64_t kBits[] = {kGuess<T, kIndex>...};
   static constexpr const char* kSignature =
-      SignatureOfValues<__builtin_bit_cast(T, Guess<T>(kIndex))...>();
+      SignatureOfValues<__builtin_bit_cast(T, kGuess<T, kIndex>)...>();
 };
+
+#if defined(__clang__)
+#pragma clang diagnostic pop
+#endif
 
 template <typename T>
 struct Codec<T, std::enable_if_t<std::is_enum_v<T> && !kIsCustom<T>>>
