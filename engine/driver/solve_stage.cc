@@ -31,7 +31,7 @@ const InputFormat* input_format;
 
 std::string Normalize(absl::string_view input) {
   return input_format != nullptr ? input_format->Normalize(input)
-                                 : std::string(input);
+                                 : std::string{input};
 }
 
 }  // namespace
@@ -93,7 +93,8 @@ std::vector<OperandHint> SolveStage::Study(SeedId id,
   } else {
     TryAttempts(plan, 16 + AffordableShare(id) * plan.attempts.size(), input,
                 coloured);
-    if (input_format != nullptr) TryProposals(input);
+    // A successor would die of the same proposal.
+    if (input_format != nullptr && resume_step_ == 0) TryProposals(input);
   }
   runs_spent_ += harvester_.runs() - runs_before + kRunsPerStudy;
   return std::move(plan.hints);
