@@ -106,7 +106,7 @@ class Proposer {
     for (std::string* text : strings_) {
       if (found.size == 0 || !absl::StartsWith(*text, View(found))) continue;
       Add(*text, WholeLiteral(wanted));
-      Add(*text, std::string(View(wanted)));
+      Add(*text, std::string{View(wanted)});
     }
   }
 

@@ -28,7 +28,7 @@ class Decoder {
     for (size_t i = 0; i < arguments.parts.size(); ++i) {
       const Type& type = arguments.part(i);
       value.parts.push_back(TakesTheRest(arguments, i)
-                                ? Fit(type, std::string(rest_))
+                                ? Fit(type, std::string{rest_})
                                 : Read(type, 0));
     }
     return value;

@@ -123,7 +123,7 @@ std::string Declarations(absl::string_view parameters, const Type& arguments,
     const Type& type = arguments.part(i);
     // A macro may stand for several parameters.
     std::string declaration = written.size() == value.parts.size()
-                                  ? std::string(written[i])
+                                  ? std::string{written[i]}
                                   : absl::StrCat(type.name, " argument", i + 1);
     // A variable cannot be a mutable reference to a literal.
     if (!absl::StartsWith(declaration, "const ")) {

@@ -55,7 +55,7 @@ absl::StatusOr<std::optional<Failure>> Sandbox::Run(absl::string_view input) {
   if (!result.failure) return std::nullopt;
   const FindingLedger::Finding& finding =
       target_.ledger().findings()[result.bug];
-  Failure failure = {std::string(input), finding.artifact_kind, {}, {}};
+  Failure failure = {std::string{input}, finding.artifact_kind, {}, {}};
   if (std::optional<Assertion> assertion = subject_.TakeAssertion()) {
     failure.bug = absl::StrCat(assertion->file, ":", assertion->line);
     failure.cause = *std::move(assertion);

@@ -136,7 +136,7 @@ class TestRun {
     bugs_.insert("");
     const internal::FuzzTest& test = subject_.test();
     Report(subject_,
-           {std::string(input), "", {test.file, test.line, "See above."}, ""},
+           {std::string{input}, "", {test.file, test.line, "See above."}, ""},
            origin);
   }
 

@@ -174,10 +174,13 @@ TEST_F(AdoptionTest, FromTheTarballWithoutCMake) {
 TEST_F(AdoptionTest, FromAGitUrlTheProjectsFlagsStayOutOfTheEngine) {
   // The sources as they are now, committed or not.
   dir_.MakeDir("repository");
-  for (const std::string name :
-       {"CMakeLists.txt", "LICENSE", "analyzer", "cmake", "docs", "engine",
-        "sancov-hooks", "tools"}) {
-    Copy(name, "repository/" + name);
+  for (const fs::directory_entry& entry :
+       fs::directory_iterator(SourcePath("."))) {
+    const std::string name = entry.path().filename();
+    if (name[0] != '.' && !name.starts_with("build") &&
+        !fs::exists(entry.path() / "CMakeCache.txt")) {
+      Copy(name, "repository/" + name);
+    }
   }
   Must({"git", "init", "--initial-branch=main", "repository"});
   Must({"git", "-C", "repository", "add", "."});
