@@ -64,7 +64,7 @@ def scaling(workspace: Workspace, arguments: argparse.Namespace, scratch: Path) 
     ratios = []
     for seed in range(1, min(3, arguments.trials) + 1):
         one, two = (_runs([fuzzer, f"-fork={workers}", f"-seed={seed}",
-                           f"-max_total_time={arguments.seconds + 1}"], scratch, env)
+                           f"-max_total_time={min(5, arguments.seconds)}"], scratch, env)
                     for workers in (1, 2))
         ratios.append(two / one)
     return [(f"Runs of two workers over one, {library}, median of {len(ratios)}",
@@ -116,8 +116,8 @@ def main() -> None:
     parser.add_argument("--library", default="sqlite", help="default: sqlite")
     parser.add_argument("--engine", default=CEREBRO, metavar="NAME",
                         help="as given to bench/build (default: cerebro)")
-    parser.add_argument("--seconds", type=options.positive, default=4, help="of a run (default: 4)")
-    parser.add_argument("--trials", type=options.positive, default=7, help="default: 7")
+    parser.add_argument("--seconds", type=options.positive, default=6, help="of a run (default: 6)")
+    parser.add_argument("--trials", type=options.positive, default=5, help="default: 5")
     arguments = parser.parse_args()
     if not arguments.archive.exists():
         raise BenchError(f"{arguments.archive} is missing; build it, or pass --archive")
