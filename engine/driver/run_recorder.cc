@@ -122,7 +122,12 @@ void RunRecorder::OnSeed(SeedId id, const std::string& path,
       (is_from_file || link(path.c_str(), own_path.c_str()) != 0)) {
     seeds_.Save(input);
   }
-  if (!replaced.empty() && KindOfPath(own_path) == PathKind::kFile) {
+  if (replaced.empty()) return;
+  // Two seeds can shrink to the same bytes, and then share a file.
+  if (const auto twin = std::find(sha1s_.begin(), sha1s_.end(), replaced);
+      twin != sha1s_.end()) {
+    seeds_.Save(campaign_.corpus.inputs()[twin - sha1s_.begin()]);
+  } else if (KindOfPath(own_path) == PathKind::kFile) {
     unlink(JoinPath(seeds_path_, replaced).c_str());
   }
 }

@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <set>
 
 #include "absl/strings/str_cat.h"
 #include "engine/base/files.h"
@@ -103,8 +104,10 @@ void RunDirectory::CheckSeeds(std::vector<std::string>& problems) {
         absl::StrCat(damaged, " of the seeds in '", Printable(folder),
                      "' are damaged, and are tried as they are"));
   }
-  if (past_.info.state == "stopped" && past_.seed_count < past_.queue.size()) {
-    problems.push_back(absl::StrCat(past_.queue.size() - past_.seed_count,
+  std::set<std::string> queued;  // Seeds can be equal.
+  for (const QueueEntry& entry : past_.queue) queued.insert(entry.sha1);
+  if (past_.info.state == "stopped" && past_.seed_count < queued.size()) {
+    problems.push_back(absl::StrCat(queued.size() - past_.seed_count,
                                     " seeds are missing from '",
                                     Printable(folder), "'"));
   }

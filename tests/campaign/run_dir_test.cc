@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <regex>
+#include <set>
 
 #include "tests/campaign/fixture.h"
 
@@ -49,7 +50,10 @@ TEST_F(RunDirTest, ChangesNeitherTheLogNorTheCorpusOfARun) {
   EXPECT_EQ(ProgressLines(recorded.log), ProgressLines(plain.log));
   EXPECT_EQ(Occurrences(recorded.log, "Done 50000 runs"), 1U);
   EXPECT_EQ(dir_.Contents("recorded"), dir_.Contents("plain"));
-  EXPECT_EQ(dir_.List("run/seeds").size(), Records<QueueEntry>().size());
+  std::set<std::string> queued;
+  for (const QueueEntry& entry : Records<QueueEntry>())
+    queued.insert(entry.sha1);
+  EXPECT_EQ(dir_.List("run/seeds"), Words(queued.begin(), queued.end()));
 }
 
 TEST_F(RunDirTest, StopsAtACrashAsAPlainRunDoes) {
