@@ -138,6 +138,8 @@ class Fleet {
       if (!supervisor_.must_restart()) {
         member.next_seed_file = next_seed_file_;
         member.has_loaded_seeds = has_loaded_seeds_;
+      } else if (has_loaded_seeds_) {
+        member.length_limit = campaign_.length_limit;  // See FleetLink::Join().
       }
       if (slot.suspect) {
         member.has_suspect = true;

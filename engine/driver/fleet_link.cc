@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/base/clock.h"
+#include "engine/base/random.h"
 #include "engine/driver/run_snapshot.h"
 
 namespace cerebro {
@@ -26,6 +27,22 @@ void FleetLink::NoteLibraries() {
   for (size_t i = 1; i < objects.size(); ++i) list += objects[i] + '\0';
   if (list.size() > sizeof(notes_.libraries)) return;
   notes_.libraries_size = list.copy(notes_.libraries, list.size());
+}
+
+void FleetLink::Join(Campaign& campaign) const {
+  const size_t seeds = campaign.corpus.size();
+  if (is_alone() || state_.length_limit == 0 || seeds == 0) return;
+  campaign.length_limit = std::min<size_t>(
+      campaign.max_length,
+      std::max<size_t>(campaign.length_limit, state_.length_limit));
+  Random random(state_.random_seed);
+  for (size_t n = random.Below(seeds); n > 0; --n) campaign.scheduler.Next();
+  // Of the seeds, a third each is solved as usual, without colouring, and not.
+  for (SeedId id = 0; id < seeds; ++id) {
+    const size_t way = random.Below(3);
+    campaign.corpus.seed(id).solve_step = way == 1 ? 1 + random.Below(8) : 0;
+    campaign.corpus.seed(id).is_solved = way == 2;
+  }
 }
 
 void FleetLink::Publish(const SeedRecord& record) {

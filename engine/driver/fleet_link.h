@@ -25,6 +25,10 @@ class FleetLink {
   bool reads_files() const { return state_.slot == 0; }
   Mailbox::Member& state() { return state_; }
 
+  // Once the seeds are loaded. A successor that was started afresh, not forked,
+  // knows only them; this keeps it from repeating its predecessor's start.
+  void Join(Campaign& campaign) const;
+
   void Publish(const SeedRecord& record);
   // Accepts what the other workers have published.
   void Receive(Campaign& campaign);

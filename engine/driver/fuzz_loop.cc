@@ -59,6 +59,7 @@ FuzzLoop::FuzzLoop(const Options& options, uint64_t random_seed,
 absl::Status FuzzLoop::Run() {
   LoadSeeds();
   if (!harvester_.is_stopped()) CEREBRO_RETURN_IF_ERROR(EnsureSeed());
+  link_.Join(campaign_);
   link_.state().has_loaded_seeds = true;
   executor_.channel().WakeWatcher();
   harvester_.LogProgress("INITED");

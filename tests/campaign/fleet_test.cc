@@ -101,6 +101,21 @@ TEST_F(FleetTest, ASeedWhoseMutantsKeepCrashingLosesItsEnergy) {
   EXPECT_LT(crashes, 100);
 }
 
+TEST_F(FleetTest, WorkersThatCannotBeForkedStillGetPastTheShallowBug) {
+  const std::string fuzzer =
+      Build({.files = {SourcePath("tests/campaign/three_bugs.c")}, .text = R"(
+    #include <pthread.h>
+    #include <unistd.h>
+    static void* Idle(void* unused) { for (;;) pause(); }
+    __attribute__((constructor)) static void StartThread(void) {
+      pthread_t thread;
+      pthread_create(&thread, 0, Idle, 0);
+    })"});
+  Process process(
+      In({fuzzer, "-keep_going=1", "-run_dir=run", "-seed=1", "-runs=100000"}));
+  EXPECT_TRUE(process.WaitForLog(" in Deep "));
+}
+
 TEST_F(FleetTest, WithoutFindingsKeepGoingSucceeds) {
   const Ended ended = Run({PacketParser(), "-keep_going=1", "-runs=1000"});
   EXPECT_EQ(ended.status, 0);
