@@ -8,6 +8,7 @@ target_link_libraries(cerebro_reporter PUBLIC cerebro_report)
 add_executable(cerebro-report main.cc)
 target_compile_definitions(cerebro-report PRIVATE
   CEREBRO_VERSION="${PROJECT_VERSION}")
+target_compile_options(cerebro-report PRIVATE -fno-exceptions)
 target_link_libraries(cerebro-report PRIVATE cerebro_reporter)
 set_target_properties(cerebro-report PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

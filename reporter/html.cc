@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
@@ -39,7 +40,8 @@ std::string Escape(absl::string_view text) {
 
 std::string Block(absl::string_view text) {
   std::string html = "<pre>";
-  for (absl::string_view line : absl::StrSplit(text, '\n')) {
+  for (absl::string_view line :
+       absl::StrSplit(absl::StripTrailingAsciiWhitespace(text), '\n')) {
     StrAppend(&html, Escape(line), "\n");
   }
   return html + "</pre>";

@@ -66,7 +66,7 @@ std::optional<Place> ParsePlace(absl::string_view text) {
       !absl::SimpleAtoi(text.substr(colon + 1), &place.line)) {
     return std::nullopt;
   }
-  place.file = std::filesystem::path(std::string(text.substr(0, colon)))
+  place.file = std::filesystem::path(absl::StrCat(text.substr(0, colon)))
                    .lexically_normal();
   return place;
 }

@@ -149,14 +149,14 @@ std::string KindOf(const Outcome& outcome, absl::string_view report) {
   if (at == kNotFound) return "sanitizer report";
   report.remove_prefix(at + kTool.size());
   if (absl::StartsWith(report, "data race")) return "data race";
-  return std::string(report.substr(0, report.find_first_of(" \n")));
+  return absl::StrCat(report.substr(0, report.find_first_of(" \n")));
 }
 
 std::string Label(const Frame& frame, bool with_place) {
   const absl::string_view place = absl::StripSuffix(
       absl::StripPrefix(frame.place.substr(frame.place.rfind('/') + 1), "("),
       ")");
-  if (frame.function.empty()) return std::string(place);
+  if (frame.function.empty()) return absl::StrCat(place);
   return absl::StrCat(frame.function, with_place ? " " : "",
                       with_place ? place : "");
 }
@@ -208,6 +208,13 @@ BugSignature SignatureOf(const Outcome& outcome, absl::string_view report) {
   std::vector<Frame> frames = TargetFrames(
       is_hang && outcome.hang_pc != 0 ? FromFrameAt(report, outcome.hang_pc)
                                       : report);
+  // Without names, the engine's handler is known by libc's frame below it.
+  if (const size_t libc = report.find("/libc.so");
+      outcome.ending == Ending::kDeadlySignal && libc != kNotFound &&
+      !frames.empty() && frames[0].function.empty() &&
+      !absl::StrContains(report.substr(0, libc), " in ")) {
+    frames = TargetFrames(report.substr(report.rfind('\n', libc) + 1));
+  }
   // A timeout stops a loop anywhere in it, so only its callers' places count.
   if (is_hang && frames.size() > 1 && frames[0].function.empty()) {
     frames.erase(frames.begin());

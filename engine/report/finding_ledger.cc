@@ -29,7 +29,7 @@ FindingLedger::Finding& FindingLedger::Record(const Outcome& outcome,
       Finding& finding = findings_.emplace_back();
       finding.signature = std::move(signature);
       finding.artifact_kind = ArtifactKind(outcome.ending);
-      finding.report = std::string(report);
+      finding.report.assign(report.data(), report.size());
     }
     if (fingerprint != 0) {
       by_fingerprint_.emplace(fingerprint, index);

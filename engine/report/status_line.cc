@@ -17,7 +17,8 @@
 namespace cerebro {
 namespace {
 
-constexpr int64_t kRedrawMicros = 100 * kMicrosPerMilli;
+// Each line of the log wipes the status, so it has to come back soon.
+constexpr int64_t kRedrawMicros = 30 * kMicrosPerMilli;
 constexpr size_t kBarWidth = 10;
 constexpr size_t kUsualColumns = 80;
 
