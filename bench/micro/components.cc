@@ -73,7 +73,17 @@ void SorterNext(benchmark::State& state) {
 }
 BENCHMARK(SorterNext)->Arg(1000)->Arg(100000);
 
-// Twice the work of adding a seed.
+// The sorter grows a little, and the new seed is compared with all others.
+void SorterAdd(benchmark::State& state) {
+  Random random(1);
+  ParetoSorter sorter = SorterOf(state.range(0), random);
+  while (state.KeepRunning()) {
+    sorter.Add(RandomObjectives(random));
+    while (sorter.queue_sizes().fresh > 0) sorter.Next();
+  }
+}
+BENCHMARK(SorterAdd)->Arg(1000)->Arg(100000)->Iterations(200);
+
 void SorterUpdate(benchmark::State& state) {
   Random random(1);
   ParetoSorter sorter = SorterOf(state.range(0), random);

@@ -22,7 +22,7 @@ inline constexpr auto kCharacterClasses = [] {
   for (int c = '0'; c <= '9'; ++c) classes[c] = kDigit;
   for (int c = 'a'; c <= 'z'; ++c) classes[c] = kLower;
   for (int c = 'A'; c <= 'Z'; ++c) classes[c] = kUpper;
-  for (int c : {' ', '\t', '\n', '\v', '\f', '\r'}) classes[c] = kSpace;
+  for (uint8_t c : {' ', '\t', '\n', '\v', '\f', '\r'}) classes[c] = kSpace;
   classes['_'] = kUnderscore;
   return classes;
 }();

@@ -5,6 +5,10 @@
 namespace cerebro {
 namespace {
 
+// Past this many updates in a cycle, counting all dominators afresh at its end
+// is cheaper than keeping the counts right.
+constexpr size_t kMaxCountedUpdates = 256;
+
 struct DominatorTally {
   int32_t all = 0;
   int32_t waiting = 0;
@@ -55,13 +59,14 @@ SeedId ParetoSorter::Add(const Objectives& objectives) {
 }
 
 void ParetoSorter::Update(SeedId seed, const Objectives& objectives) {
-  const bool is_sorted = seed < sorted_count_;
-  if (is_sorted) CompareWithSorted(seed, -1, /*adjust_ranks=*/false);
+  const bool keeps_counts =
+      seed < sorted_count_ && ++updates_in_cycle_ <= kMaxCountedUpdates;
+  if (keeps_counts) CompareWithSorted(seed, -1, /*adjust_ranks=*/false);
   const auto penalties = objectives.Penalties();
   for (size_t k = 0; k < penalties.size(); ++k) {
     penalties_[k][seed] = penalties[k];
   }
-  if (is_sorted) CompareWithSorted(seed, +1, /*adjust_ranks=*/false);
+  if (keeps_counts) CompareWithSorted(seed, +1, /*adjust_ranks=*/false);
 }
 
 SeedId ParetoSorter::Next() {
@@ -102,6 +107,9 @@ void ParetoSorter::AdmitFreshSeeds() {
 
 void ParetoSorter::BeginCycle() {
   ++cycle_;
+  if (updates_in_cycle_ > kMaxCountedUpdates)
+    dominators_ = CountDominators(penalties_);
+  updates_in_cycle_ = 0;
   ranks_ = dominators_;
   for (SeedId seed = 0; seed < size(); ++seed) {
     is_waiting_[seed] = 1;

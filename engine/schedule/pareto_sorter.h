@@ -41,9 +41,8 @@ class ParetoSorter {
   int32_t queue_rank() const { return queue_rank_; }
   QueueSizes queue_sizes() const;
 
-  // Both are 0 while a seed is in N.
+  // 0 while a seed is in N.
   int32_t Rank(SeedId seed) const { return ranks_[seed]; }
-  int32_t Dominators(SeedId seed) const { return dominators_[seed]; }
 
  private:
   using RankedSeed = std::pair<int32_t, SeedId>;
@@ -66,6 +65,7 @@ class ParetoSorter {
       waiting_;
   int32_t queue_rank_ = -1;
   uint32_t cycle_ = 1;
+  size_t updates_in_cycle_ = 0;
 };
 
 }  // namespace cerebro

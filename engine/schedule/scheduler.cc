@@ -96,6 +96,8 @@ void Scheduler::Hold(Seed& seed, const SeedTrace& trace) {
   cost_sum_ += objectives.cost;
   log_cost_sum_ += std::log(objectives.cost);
   edge_sum_ += objectives.edges;
+  seed.speed = std::pow(objectives.cost, kCostExponent);
+  typical_speed_ = std::exp(kCostExponent * log_cost_sum_ / size());
 }
 
 void Scheduler::Release(const Seed& seed) {
@@ -170,9 +172,8 @@ Turn Scheduler::FrontierTurn() {
 void Scheduler::Reweigh(SeedId id) {
   Seed& seed = seeds_[id];
   weight_sum_ -= seed.weight;
-  seed.weight =
-      frontier_.Weight(id, potentials_) * seed.damping *
-      std::min(kMaxSpeedGain, std::pow(RelativeCost(id), kCostExponent));
+  seed.weight = frontier_.Weight(id, potentials_) * seed.damping *
+                std::min(kMaxSpeedGain, seed.speed / typical_speed_);
   weight_sum_ += seed.weight;
 }
 

@@ -97,6 +97,7 @@ class Scheduler {
     FunctionSet functions;
     uint32_t depth = 0;
     uint32_t handicap = 0;
+    float speed = 1;  // A power of its cost.
     float damping = 1;
     float weight = 0;  // Its part of weight_sum_.
   };
@@ -126,6 +127,7 @@ class Scheduler {
   double weight_sum_ = 0;
   double cost_sum_ = 0;
   double log_cost_sum_ = 0;
+  double typical_speed_ = 1;  // The geometric mean.
   double edge_sum_ = 0;
 };
 

@@ -216,20 +216,27 @@ TEST(ParetoSorterTest, MatchesBruteForceAsSeedsAreAddedAndReplaced) {
   }
 }
 
-TEST(ParetoSorterTest, CountsDominatorsOfALargeFirstBatch) {
+TEST(ParetoSorterTest, RanksALargeCorpusAtFirstAndAfterManyReplacements) {
   for (uint32_t spread : {3, 1000}) {
     Random random(spread);
     ParetoSorter sorter;
-    std::vector<Objectives> seeds(700);  // More than two batches of 256.
+    std::vector<Objectives> seeds(600);  // More than two batches of 256.
     for (Objectives& seed : seeds)
       sorter.Add(seed = RandomObjectives(random, spread));
-    sorter.Next();
-    for (SeedId id = 0; id < seeds.size(); ++id) {
-      ASSERT_EQ(sorter.Dominators(id),
-                std::count_if(seeds.begin(), seeds.end(),
-                              [&](const Objectives& other) {
-                                return Dominates(other, seeds[id]);
-                              }));
+    for (uint32_t cycle : {1, 2}) {
+      sorter.Next();
+      ASSERT_EQ(sorter.cycle(), cycle);
+      for (SeedId id = 0; id < seeds.size(); ++id) {
+        ASSERT_EQ(sorter.Rank(id), std::count_if(seeds.begin(), seeds.end(),
+                                                 [&](const Objectives& other) {
+                                                   return Dominates(other,
+                                                                    seeds[id]);
+                                                 }));
+      }
+      for (size_t i = 1; i < seeds.size(); ++i) {
+        const SeedId id = sorter.Next();
+        sorter.Update(id, seeds[id] = RandomObjectives(random, spread));
+      }
     }
   }
 }
