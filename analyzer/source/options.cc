@@ -97,7 +97,7 @@ absl::StatusOr<Options> ParseOptions(
       } else {
         absl::ConsumePrefix(&argument, "=");
       }
-      const absl::Status status = SetOption(*name, argument, options);
+      absl::Status status = SetOption(*name, argument, options);
       if (!status.ok()) return status;
     } else if (absl::StartsWith(argument, "-")) {
       return absl::InvalidArgumentError(absl::StrCat(

@@ -45,7 +45,7 @@ absl::StatusOr<Worker> Start(size_t index,
   int ends[2] = {-1, -1};
   const pid_t pid = pipe(ends) == 0 ? fork() : -1;
   if (pid < 0) {
-    const absl::Status status = absl::ResourceExhaustedError(
+    absl::Status status = absl::ResourceExhaustedError(
         absl::StrCat("cannot start a worker process: ", std::strerror(errno)));
     close(ends[0]);
     close(ends[1]);

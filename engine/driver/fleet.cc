@@ -209,7 +209,9 @@ class Fleet {
     const size_t step = std::bit_width(limit);
     const uint64_t patience =
         step * ValueOr(options_.len_control, kRunsPerLengthStep);
-    if (runs >= patience || (short_lived_runs_ += runs) < patience) return;
+    if (runs >= patience) return;
+    short_lived_runs_ += runs;
+    if (short_lived_runs_ < patience) return;
     short_lived_runs_ = 0;
     limit = std::min(campaign_.max_length, limit + step);
   }

@@ -1,6 +1,6 @@
 #include "engine/driver/remote_target.h"
 
-#include <cstring>
+#include <algorithm>
 #include <utility>
 
 #include "engine/base/log.h"
@@ -50,9 +50,9 @@ absl::StatusOr<RemoteTarget::Result> RemoteTarget::Call(
   if (!outcome) {
     const Mailbox& mailbox = worker_->mailbox();
     result.accepted = mailbox.server.accepted;
-    const auto* features = reinterpret_cast<const Feature*>(mailbox.payload);
-    result.features.assign(features,
-                           features + mailbox.payload_size / sizeof(Feature));
+    result.features.resize(mailbox.payload_size / sizeof(Feature));
+    std::copy_n(reinterpret_cast<const Feature*>(mailbox.payload),
+                result.features.size(), result.features.begin());
     return result;
   }
   const std::string output = worker_->recent_output();

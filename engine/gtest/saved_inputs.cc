@@ -71,7 +71,7 @@ bool IsNamedAsFinding(absl::string_view name) {
 absl::StatusOr<std::string> SaveInput(const std::string& folder,
                                       absl::string_view prefix,
                                       absl::string_view input) {
-  const std::string path = JoinPath(folder, absl::StrCat(prefix, Sha1(input)));
+  std::string path = JoinPath(folder, absl::StrCat(prefix, Sha1(input)));
   CEREBRO_RETURN_IF_ERROR(WriteFileAtomically(path, input));
   return path;
 }

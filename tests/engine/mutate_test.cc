@@ -238,7 +238,7 @@ TEST_F(CompareSolverTest, NeverWritesAnAddress) {
 }
 
 TEST_F(CompareSolverTest, TriesEachCaseOfASwitch) {
-  for (uint64_t value : {'X', 'Y', 'Z'}) *log_->switch_cases.Append() = value;
+  for (uint8_t value : {'X', 'Y', 'Z'}) *log_->switch_cases.Append() = value;
   *log_->integers.Append() = {'b', 0, 0, 3, 4, IntegerCompare::kSwitch};
   EXPECT_THAT(Attempts("...", "abc"), IsSupersetOf({".X.", ".Y.", ".Z."}));
 }

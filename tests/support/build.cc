@@ -48,7 +48,7 @@ void Compile(const Recipe& recipe, const std::vector<std::string>& inputs,
   const Ended ended = RunProcess({.arguments = line, .deadline_seconds = 280});
   if (ended.status == 0) return;
   for (const std::string& word : line) std::cerr << word << ' ';
-  std::cerr << "\nfailed with " << ended << std::endl;
+  std::cerr << "\nfailed with " << ended << '\n';
   abort();
 }
 

@@ -96,7 +96,7 @@ void Process::SignalGroup(int number) const { kill(-pid_, number); }
 std::vector<pid_t> Process::Members() const {
   std::vector<pid_t> members;
   for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
-    const pid_t pid = atoi(entry.path().filename().c_str());
+    const pid_t pid = strtol(entry.path().filename().c_str(), nullptr, 10);
     if (pid <= 0 || getpgid(pid) != pid_) continue;
     const std::string stat = ReadWholeFile(entry.path() / "stat");
     if (!stat.empty() && stat.find(") Z ") == std::string::npos) {

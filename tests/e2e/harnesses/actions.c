@@ -235,8 +235,8 @@ ACTION(compare_at_page_end) {
     memset(end - 4096, 'x', 4096);
     mprotect(end, 4096, PROT_NONE);
   }
-  number = strncmp(end - 2, "a longer word", 13) +
-           strncasecmp("a longer word", end - 2, 13) +
+  number = (strncmp(end - 2, "a longer word", 13) == 0) +
+           (strncasecmp("a longer word", end - 2, 13) == 0) +
            (memmem(end - 3, 3, "xy", 2) != NULL);
 }
 

@@ -88,6 +88,8 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     case 't':
       TwoBugs(data, size);
       break;
+    default:
+      break;
     case 'g':
       Grammar(data, size);
       break;
