@@ -15,7 +15,7 @@ _SAMPLES = 120
 def draw(standings: Standings, path: Path) -> None:
     """A panel for each library; a line is the median, its band the range of the trials."""
     try:
-        from matplotlib.figure import Figure  # type: ignore[import]
+        from matplotlib.figure import Figure
     except ImportError as error:
         raise BenchError("the plot needs the package python3-matplotlib") from error
 
