@@ -60,6 +60,22 @@ bool Holds(const std::string& path, absl::string_view content) {
   return held.ok() && *held == content;
 }
 
+// Not by opendir(), which calls malloc. A rescan comes at a time that the clock
+// picks, so moving the target's heap would make a run unrepeatable.
+std::vector<std::string> NamesIn(int directory) {
+  std::vector<std::string> names;
+  std::vector<char> buffer(size_t{32} << 10);
+  for (;;) {
+    const ssize_t size = getdents64(directory, buffer.data(), buffer.size());
+    if (size <= 0) return names;
+    for (ssize_t at = 0; at < size;) {
+      const auto* entry = reinterpret_cast<const dirent64*>(&buffer[at]);
+      names.emplace_back(entry->d_name);
+      at += entry->d_reclen;
+    }
+  }
+}
+
 class DirectoryWalk {
  public:
   explicit DirectoryWalk(absl::FunctionRef<bool(absl::string_view)> skip)
@@ -71,17 +87,13 @@ class DirectoryWalk {
           absl::StrCat("folders are nested more than ", kMaxFolderDepth,
                        " deep at '", Printable(directory), "'; flatten them"));
     }
-    DIR* stream = opendir(directory.c_str());
-    if (stream == nullptr) return SystemError("cannot list", directory);
+    const int fd = open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0) return SystemError("cannot list", directory);
     struct stat info = {};
-    fstat(dirfd(stream), &info);
+    fstat(fd, &info);
     std::vector<std::string> names;
-    if (visited_.emplace(info.st_dev, info.st_ino).second) {
-      while (const dirent* entry = readdir(stream)) {
-        names.emplace_back(entry->d_name);
-      }
-    }
-    closedir(stream);
+    if (visited_.emplace(info.st_dev, info.st_ino).second) names = NamesIn(fd);
+    close(fd);
     std::sort(names.begin(), names.end());
 
     for (const std::string& name : names) {

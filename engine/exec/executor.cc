@@ -118,8 +118,10 @@ Executor::Result Executor::Run(absl::string_view input, uint8_t hook_mode) {
   fuzzer::allocation_balance = 0;
 
   EnterUserCode(Phase::kTarget);
-  const uintptr_t stack_top =
-      Word(__builtin_frame_address(0)) & ~uintptr_t{127};
+  // Aligns this whole frame, so that its distance from the target's is the same
+  // wherever the stack starts.
+  alignas(128) volatile char anchor = 0;
+  const uintptr_t stack_top = Word(&anchor);
   __sancov_lowest_stack = stack_top;
   hooks::SetMode(hook_mode);
   const int result =

@@ -397,6 +397,29 @@ TEST_F(RulesTest, SigkillAtAHundredMomentsLeavesTheCorpusWhole) {
 
 // Repeatable runs.
 
+// What a target does can depend on its heap's layout, and the corpus is
+// rescanned at times that the clock picks.
+TEST_F(RulesTest, RescanningTheCorpusLeavesTheTargetsHeapAlone) {
+  const std::string fuzzer = Build({.text = R"(
+    #include <stdint.h>
+    #include <stdlib.h>
+    #include <unistd.h>
+    void* __libc_malloc(size_t size);
+    static volatile long calls, runs;
+    __attribute__((no_sanitize("coverage"))) void* malloc(size_t size) {
+      ++calls;
+      return __libc_malloc(size);
+    }
+    int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+      if (++runs > 2 && calls > 0) abort();
+      calls = 0;
+      return usleep(10000);
+    })"});
+  const Sandbox box;
+  box.Fill("corpus", {"a"});
+  EXPECT_TRUE(Ends(box.Run(fuzzer, {"-runs=250", "corpus"}), 0));
+}
+
 TEST_F(RulesTest, SameSeedGivesTheSameInputs) {
   for (const char* sanitizer : {"", "address"}) {
     for (const char* flag : {"-use_value_profile=0", "-schedule=paper"}) {
