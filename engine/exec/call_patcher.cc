@@ -46,12 +46,6 @@ void CallPatcher::RestoreCalls() {
   calls_removed_ = false;
 }
 
-size_t CallPatcher::site_count() const {
-  size_t count = 0;
-  for (const Segment& segment : segments_) count += segment.calls.size();
-  return count;
-}
-
 void CallPatcher::GiveUp() {
   RestoreCalls();
   segments_.clear();

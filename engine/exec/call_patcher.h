@@ -30,8 +30,6 @@ class CallPatcher {
   void RemoveCalls();
   void RestoreCalls();
 
-  size_t site_count() const;
-
  private:
   // The code of one loaded object.
   struct Segment {
