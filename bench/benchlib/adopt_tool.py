@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import options
+from .apt import install_packages
 from .command import BenchError, attempt, run, say, tail
 from .libraries import Library
 from .markdown import table
-from .sources import fetch, install_packages
+from .sources import fetch
 from .workspace import BENCH, REPOSITORY, Workspace
 
 # A harness alone has fewer edges than this, so more show that the library is instrumented.

@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import machine, options, toolchain
+from .apt import install_packages
 from .command import BenchError, attempt, run, say
 from .libraries import LIBRARIES
 from .markdown import table
-from .sources import install_packages
 from .workspace import REPOSITORY, Workspace
 
 _REPEATS = 5

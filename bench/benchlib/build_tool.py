@@ -11,12 +11,13 @@ import json
 import os
 from pathlib import Path
 
-from . import options, toolchain
+from . import afl, options, toolchain
+from .apt import install_packages
 from .command import run, say
 from .libraries import EMPTY, LIBRARIES, Library
 from .parallel import for_each
 from .seeds import write_seeds
-from .sources import fetch, install_packages
+from .sources import fetch
 from .steps import Step
 from .toolchain import Engine
 from .workspace import (AFL, AFL_CMPLOG, CEREBRO, LIBFUZZER, REPOSITORY, Workspace,
@@ -62,12 +63,13 @@ def _build_archive(workspace: Workspace, jobs: int) -> Path:
 def _engines(arguments: argparse.Namespace) -> list[Engine]:
     archives = dict(arguments.engine
                     or [(CEREBRO, _build_archive(arguments.workspace, arguments.jobs))])
-    engines = [toolchain.aflplusplus(cmplog=True)] if arguments.afl else []
+    rival = afl.set_up(arguments.workspace) if arguments.afl else None
+    engines = [toolchain.aflplusplus(rival, cmplog=True)] if rival else []
     for asan in (False, True) if arguments.asan else (False,):
         engines.append(toolchain.libfuzzer(arguments.libfuzzer, asan))
         engines += [toolchain.cerebro(name, path, asan) for name, path in archives.items()]
-        if arguments.afl:
-            engines.append(toolchain.aflplusplus(asan=asan))
+        if rival:
+            engines.append(toolchain.aflplusplus(rival, asan=asan))
     return engines
 
 
@@ -91,7 +93,6 @@ def main() -> None:
     workspace: Workspace = arguments.workspace
     libraries = [*(LIBRARIES[name] for name in arguments.libraries), EMPTY]
     install_packages([*_PACKAGES, f"libclang-rt-{arguments.libfuzzer}-dev",
-                      *(["afl++"] if arguments.afl else []),
                       *(package for library in libraries for package in library.packages)])
     engines = _engines(arguments)
 

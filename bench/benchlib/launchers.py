@@ -67,16 +67,16 @@ class AflLauncher(Launcher):
     input_name = finding_name = re.compile(r"id:.*")
     stops_on_finding = False
 
-    def __init__(self, fuzzer: Path, cmplog: Path, flags: Sequence[str], seeds: Path,
+    def __init__(self, afl_fuzz: Path, fuzzer: Path, flags: Command, seeds: Path,
                  directory: Path) -> None:
-        self._arguments: Command = ["-i", seeds, "-o", directory / "afl", "-c", cmplog, *flags,
-                                    "--", fuzzer]
+        self._afl_fuzz = afl_fuzz
+        self._arguments: Command = ["-i", seeds, "-o", directory / "afl", *flags, "--", fuzzer]
         self._stats = directory / "afl/default/fuzzer_stats"
         self.corpus = directory / "afl/default/queue"
         self.findings = directory / "afl/default/crashes"
 
     def command(self, seconds: int, random_seed: int) -> Command:
-        return ["afl-fuzz", "-V", str(seconds), "-s", str(random_seed), *self._arguments]
+        return [self._afl_fuzz, "-V", str(seconds), "-s", str(random_seed), *self._arguments]
 
     def runs(self, log: str) -> int | None:
         return logs.afl_runs(self._stats.read_text()) if self._stats.exists() else None

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from .afl import Afl
 from .command import BenchError, run
 from .libraries import Library
 from .steps import Step
@@ -13,7 +14,6 @@ from .workspace import AFL, AFL_CMPLOG, BENCH, LIBFUZZER, Workspace, digest
 
 CLANG = "clang-14"
 _COMMON_FLAGS = ("-O2", "-g", "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION")
-_AFL_DRIVER = Path("/usr/lib/afl/libAFLDriver.a")
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Instrumentation:
     name: str
     compiler: tuple[str, ...]
     env: Mapping[str, str] = field(default_factory=dict)
+    writes_afl_dictionary: bool = False
 
 
 @dataclass(frozen=True)
@@ -62,17 +63,18 @@ def libfuzzer(llvm: int, asan: bool) -> Engine:
                   ("-Wl,--whole-archive", *archives, "-Wl,--no-whole-archive", "-lstdc++"))
 
 
-def aflplusplus(*, asan: bool = False, cmplog: bool = False) -> Engine:
+def aflplusplus(afl: Afl, *, asan: bool = False, cmplog: bool = False) -> Engine:
     """Persistent mode comes from AFL++'s driver for libFuzzer harnesses."""
     name = AFL_CMPLOG if cmplog else AFL
-    env = {"AFL_QUIET": "1"}
+    env = afl.compiler_env
     if asan:
         env["AFL_USE_ASAN"] = "1"
     if cmplog:
         env["AFL_LLVM_CMPLOG"] = "1"
-    instrumentation = Instrumentation(name + ("-asan" if asan else ""), ("afl-clang-fast",), env)
-    return Engine(name, f"AFL++ {_package_version('afl++')}, CmpLog", asan, instrumentation,
-                  (_AFL_DRIVER,))
+    instrumentation = Instrumentation(name + ("-asan" if asan else ""), (str(afl.compiler),),
+                                      env, writes_afl_dictionary=not (asan or cmplog))
+    return Engine(name, f"AFL++ {afl.version}, CmpLog, compile-time dictionary", asan,
+                  instrumentation, (afl.driver,))
 
 
 def _package_version(package: str) -> str:
@@ -86,8 +88,11 @@ def compile_steps(workspace: Workspace, library: Library, how: Instrumentation) 
     objects = workspace.root / "obj" / library.name / how.name
     flags = [*_COMMON_FLAGS, *(f"-I{directory / path}" for path in library.includes),
              *(f"-D{define}" for define in library.defines)]
+    env = dict(how.env)
+    if how.writes_afl_dictionary:  # Each compile appends; afl-fuzz drops the repeats.
+        env["AFL_LLVM_DICT2FILE"] = str(workspace.afl_dictionary(library.name))
     return [Step(objects / ("harness.o" if file == library.harness else f"{file.stem}.o"),
-                 [*how.compiler, *flags, "-c", file], [file], how.env)
+                 [*how.compiler, *flags, "-c", file], [file], env)
             for file in library.source_files(directory)]
 
 

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 from . import machine
+from .afl import Afl
 from .campaign import Campaign
 from .contestants import Contestant
 from .launchers import AflLauncher, Launcher, LibFuzzerLauncher
@@ -44,7 +45,12 @@ class Entry:
 
     def _launcher(self, directory: Path) -> Launcher:
         if self._cmplog:
-            return AflLauncher(self._fuzzer, self._cmplog, self._flags, self._seeds, directory)
+            dictionary = self._workspace.afl_dictionary(self.setup.library)
+            flags: list[str | Path] = ["-c", self._cmplog, *self._flags]
+            if dictionary.exists() and dictionary.stat().st_size > 0:
+                flags += ["-x", dictionary]
+            return AflLauncher(Afl.of(self._workspace).fuzz, self._fuzzer, flags, self._seeds,
+                               directory)
         return LibFuzzerLauncher(self._fuzzer, self._flags, self._seeds, directory)
 
     def run_trial(self, number: int, core: int, keep_in: Path | None) -> Trial:

@@ -43,6 +43,9 @@ class Workspace:
     def seeds(self, library: str) -> Path:
         return self.root / "seeds" / library
 
+    def afl_dictionary(self, library: str) -> Path:
+        return self.root / "obj" / library / "aflplusplus.dict"
+
     def fuzzer(self, library: str, engine: str, *, asan: bool = False,
                fixed: bool = False) -> Path:
         name = engine + (".asan" if asan else "") + (".fixed" if fixed else "")
