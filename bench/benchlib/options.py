@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from .libraries import LIBRARIES
+from .libraries import LIBRARIES, LIBRARY_SETS
 from .workspace import REPOSITORY, Workspace
 
 NAME = re.compile(r"[A-Za-z0-9][\w-]*")  # Of an engine or a contestant; used in file names.
@@ -33,10 +33,12 @@ def last_core() -> int:
 
 
 def _libraries(text: str) -> list[str]:
-    names = list(dict.fromkeys(text.split(",")))
+    names = list(dict.fromkeys(name for part in text.split(",")
+                               for name in LIBRARY_SETS.get(part, [part])))
     for name in names:
         if name not in LIBRARIES:
-            raise argparse.ArgumentTypeError(f"{name!r} is not one of {', '.join(LIBRARIES)}")
+            raise argparse.ArgumentTypeError(
+                f"{name!r} is not one of {', '.join([*LIBRARY_SETS, *LIBRARIES])}")
     return names
 
 
@@ -48,6 +50,7 @@ def new_parser(description: str | None) -> argparse.ArgumentParser:
                         type=lambda text: Workspace(Path(text).resolve()),
                         default=Workspace(REPOSITORY / "build-bench"),
                         help="where builds and results go (default: build-bench)")
-    parser.add_argument("--libraries", type=_libraries, default=list(LIBRARIES), metavar="A,B",
-                        help=f"default: {','.join(LIBRARIES)}")
+    sets = "; ".join(f"{name} is {', '.join(members)}" for name, members in LIBRARY_SETS.items())
+    parser.add_argument("--libraries", type=_libraries, default="main", metavar="A,B",
+                        help=f"libraries or sets of them: {sets} (default: %(default)s)")
     return parser

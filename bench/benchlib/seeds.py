@@ -49,6 +49,40 @@ def _jpeg() -> bytes:
         for marker, body in segments) + b"\x3f\xff\xd9"
 
 
+def _tiff(samples: int, photometric: int) -> bytes:
+    """One uncompressed strip; each field is one short."""
+    pixels = _gradient(samples * _PIXELS)
+    fields = {256: _SIDE, 257: _SIDE, 258: 8, 259: 1, 262: photometric, 273: 8, 277: samples,
+              278: _SIDE, 279: len(pixels)}
+    return (struct.pack("<2sHI", b"II", 42, 8 + len(pixels)) + pixels
+            + struct.pack("<H", len(fields))
+            + b"".join(struct.pack("<HHII", tag, 3, 1, value) for tag, value in fields.items())
+            + bytes(4))
+
+
+def _icc(space: bytes, tags: dict[bytes, bytes]) -> bytes:
+    """A display profile of version 2."""
+    offset = 132 + 12 * len(tags)
+    table = b""
+    for name, body in tags.items():
+        table += struct.pack(">4sII", name, offset, len(body))
+        offset += len(body)
+    header = struct.pack(">I4xI4s4s4s12x4s", offset, 0x02100000, b"mntr", space, b"XYZ ", b"acsp")
+    return header.ljust(128, b"\0") + struct.pack(">I", len(tags)) + table + b"".join(tags.values())
+
+
+def _icc_profiles() -> dict[str, bytes]:
+    def xyz(*values: float) -> bytes:
+        return struct.pack(">4s4x3i", b"XYZ ", *(round(value * 65536) for value in values))
+
+    gamma = struct.pack(">4s4xIH2x", b"curv", 1, 563)
+    white = {b"wtpt": xyz(0.96, 1, 0.82)}
+    return {"grey.icc": _icc(b"GRAY", {**white, b"kTRC": gamma}),
+            "rgb.icc": _icc(b"RGB ", {**white, b"rXYZ": xyz(0.44, 0.22, 0.01),
+                                      b"gXYZ": xyz(0.39, 0.72, 0.1), b"bXYZ": xyz(0.14, 0.06, 0.71),
+                                      b"rTRC": gamma, b"gTRC": gamma, b"bTRC": gamma})}
+
+
 def _generated(library: str) -> dict[str, bytes]:
     rgb = _png(2, _gradient(3 * _SIDE))
     return {
@@ -59,6 +93,9 @@ def _generated(library: str) -> dict[str, bytes]:
         },
         "stb_image": {"rgb.png": rgb, "rgb.bmp": _bmp(), "palette.gif": _gif(),
                       "grey.jpg": _jpeg()},
+        "libjpeg": {"grey.jpg": _jpeg()},
+        "lcms": _icc_profiles(),
+        "libtiff": {"grey.tif": _tiff(1, 1), "rgb.tif": _tiff(3, 2)},
         "zydis": {
             # The mode byte; push rbp; mov rbp, rsp; lea eax, [rdi+rsi]; pop rbp; ret
             "function64": bytes.fromhex("00 55 4889e5 8d0437 5d c3"),

@@ -3,8 +3,9 @@ import unittest
 from pathlib import Path
 
 from benchlib import logs
+from benchlib.apt import release_entries, source_entries
 from benchlib.contestants import Contestant, parse_contestant
-from benchlib.sources import source_entries
+from benchlib.cpu_tool import samples_by_place
 from benchlib.workspace import Workspace
 
 OVERFLOW = """==1==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x60 at pc 0x55
@@ -80,3 +81,20 @@ class SourcesTest(unittest.TestCase):
         targets = ("Debian|file:/a/|stable|main\nDebian|file:/a/|stable|main\n"
                    "Debian|file:/a/|stable|contrib\nVendor|file:/b/|stable|main\n")
         self.assertEqual(source_entries(targets), ["deb-src file:/a/ stable main"])
+
+    def test_another_release_is_not_asked_of_update_archives(self) -> None:
+        targets = ("Debian|file:/a/|old|main\nDebian|file:/a/|old-updates|main\n"
+                   "Debian|file:/security/|old-security|main\nVendor|file:/b/|old|main\n")
+        self.assertEqual(release_entries(targets, "new"), ["deb file:/a/ new main"])
+
+
+class CpuShareTest(unittest.TestCase):
+    def test_samples_go_to_the_code_that_they_hit(self) -> None:
+        report = ("  50  fuzzer             [.] parse\n"
+                  "   7  libz.so.1.2.13     [.] 0x0000000000003cd0\n"
+                  "  11  fuzzer             [.] cerebro::Mutator::Mutate\n"
+                  "   2  libstdc++.so.6     [.] operator new\n"
+                  "   5  libc.so.6          [.] malloc\n"
+                  "   3  [kernel.kallsyms]  [k] clear_page_erms\n")
+        self.assertEqual(samples_by_place(report, "fuzzer", {"parse"}),
+                         {"Target": 57, "Engine": 13, "C library": 5, "Kernel": 3})

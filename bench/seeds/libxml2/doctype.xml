@@ -1,0 +1,2 @@
+<!DOCTYPE a [<!ELEMENT a (#PCDATA)>]>
+<a>text</a>
