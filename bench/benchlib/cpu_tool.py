@@ -21,7 +21,7 @@ from .libraries import LIBRARIES
 from .workspace import AFL, CEREBRO, LIBFUZZER, Workspace
 
 _PLACES = ("Target", "C library", "Kernel", "Engine")
-_ROW = re.compile(r"^\s*(\d+)\s+(\S+)\s+\[(.)\] (.*?)\s*$", re.MULTILINE)
+_ROW = re.compile(r"^\s*(\d+)\s+(\S+)\s+\[(.)\] (.*?)(?:  |$)", re.MULTILINE)
 
 
 def samples_by_place(report: str, fuzzer: str, target_symbols: Set[str]) -> Counter[str]:

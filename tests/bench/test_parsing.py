@@ -90,7 +90,7 @@ class SourcesTest(unittest.TestCase):
 
 class CpuShareTest(unittest.TestCase):
     def test_samples_go_to_the_code_that_they_hit(self) -> None:
-        report = ("  50  fuzzer             [.] parse\n"
+        report = ("  50  fuzzer             [.] parse      -      -\n"
                   "   7  libz.so.1.2.13     [.] 0x0000000000003cd0\n"
                   "  11  fuzzer             [.] cerebro::Mutator::Mutate\n"
                   "   2  libstdc++.so.6     [.] operator new\n"
