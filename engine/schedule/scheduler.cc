@@ -26,6 +26,11 @@ constexpr double kMaxSpeedGain = 4;
 
 constexpr float kMinDamping = 1.0F / 1024;
 
+// A seed that many others dominate keeps its turn, but a shorter one.
+double RankFactor(int32_t rank) {
+  return 1 / std::sqrt(1 + std::log(1.0 + rank));
+}
+
 }  // namespace
 
 Scheduler::Scheduler(const Options& options)
@@ -173,7 +178,8 @@ void Scheduler::Reweigh(SeedId id) {
   Seed& seed = seeds_[id];
   weight_sum_ -= seed.weight;
   seed.weight = frontier_.Weight(id, potentials_) * seed.damping *
-                std::min(kMaxSpeedGain, seed.speed / typical_speed_);
+                std::min(kMaxSpeedGain, seed.speed / typical_speed_) *
+                RankFactor(sorter_.Rank(id));
   weight_sum_ += seed.weight;
 }
 

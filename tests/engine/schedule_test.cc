@@ -317,6 +317,19 @@ TEST(SchedulerTest, TheDefaultDecaysAFrontierThatRunsKeepReaching) {
   EXPECT_LT(scheduler.Next().energy, far);
 }
 
+TEST(SchedulerTest, TheDefaultGivesADominatedSeedAShorterTurn) {
+  Scheduler scheduler({});
+  scheduler.SetProgram(ForkedProgram());
+  // They differ only in size, which has no other bearing on energy.
+  for (uint32_t size = 1; size <= 20; ++size) AddSeed(scheduler, 1, size);
+  std::array<uint32_t, 20> energies = {};
+  for (int turn = 0; turn < 40; ++turn) {
+    const Turn next = scheduler.Next();
+    energies.at(next.seed) = next.energy;
+  }
+  EXPECT_GT(energies.front(), energies.back() * 3 / 2);
+}
+
 TEST(SchedulerTest, OnlyTheSortingSchedulesPutADominatedSeedLast) {
   for (Schedule schedule :
        {Schedule::kBase, Schedule::kMoo, Schedule::kPotential, Schedule::kPaper,
