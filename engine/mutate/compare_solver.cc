@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "engine/mutate/characters.h"
 #include "engine/mutate/operand_matches.h"
@@ -27,10 +28,20 @@ constexpr size_t kMaxLeadsPerSeed = 8192;
 // Optimisers merge `a == x && b == y` into one branch, which shows no progress
 // until both hold. So a replacement is also tried with its neighbours'.
 constexpr size_t kNeighboursEachSide = 3;
+// A value that one site compares with this many others is being looked up.
+constexpr uint32_t kComparesPerLookUp = 3;
 
 uint64_t GoalKey(uint32_t site, uint64_t wanted) {
   return Mix(wanted ^ 0x243F6A8885A308D3,
              (uint64_t{site} << 32 | site) ^ 0x13198A2E03707344);
+}
+
+uint64_t Operand(const IntegerCompare& compare, int side) {
+  return side == 0 ? compare.value : compare.other;
+}
+
+uint64_t OperandKey(const IntegerCompare& compare, int side) {
+  return GoalKey(2 * compare.site + side, Operand(compare, side));
 }
 
 uint64_t Digest(absl::string_view bytes) {
@@ -70,6 +81,11 @@ class CompareSolver::Survey {
   void Read(const hooks::CompareLog& log) {
     for (const StringCompare& compare : log.strings) ReadStrings(compare);
     for (const IntegerCompare& compare : log.integers) {
+      if (compare.kind != IntegerCompare::kVariables) continue;
+      ++operand_uses_[OperandKey(compare, 0)];
+      ++operand_uses_[OperandKey(compare, 1)];
+    }
+    for (const IntegerCompare& compare : log.integers) {
       // A racing thread may have garbled the entry.
       if (compare.width < 1 || compare.width > 8) continue;
       if (compare.value == compare.other &&
@@ -90,8 +106,8 @@ class CompareSolver::Survey {
       } else if (compare.kind == IntegerCompare::kConstant) {
         ReadConstant(compare);
       } else {
-        ReadVariables(compare, compare.value, compare.other);
-        ReadVariables(compare, compare.other, compare.value);
+        ReadVariables(compare, 0);
+        ReadVariables(compare, 1);
       }
     }
   }
@@ -190,16 +206,23 @@ class CompareSolver::Survey {
     }
   }
 
-  void ReadVariables(const IntegerCompare& compare, uint64_t found,
-                     uint64_t wanted) {
+  // Looks for the operand on `side` in the input.
+  void ReadVariables(const IntegerCompare& compare, int side) {
+    const uint64_t found = Operand(compare, side);
+    const uint64_t wanted = Operand(compare, 1 - side);
     if (LooksLikeAddress(wanted)) return;
+    // A table's keys are constants to us. Small ones may be a loop's counter.
+    const bool is_key =
+        wanted > UINT8_MAX &&
+        operand_uses_[OperandKey(compare, side)] >= kComparesPerLookUp;
+    if (is_key) LearnTag(wanted, compare.width);
     // Letters are worth telling apart; a checksum is never the same twice.
-    const uint64_t goal =
-        GoalKey(compare.site, compare.width == 1 ? wanted : ~uint64_t{0});
+    const uint64_t goal = GoalKey(
+        compare.site, is_key || compare.width == 1 ? wanted : ~uint64_t{0});
     for (const OperandMatch& match :
          finder_.FindInteger(found, compare.width)) {
       if (found != 0 || finder_.IsColoured(match)) {
-        AddIntegerLead(goal, match, wanted, compare.width, false);
+        AddIntegerLead(goal, match, wanted, compare.width, is_key);
       }
     }
   }
@@ -328,6 +351,7 @@ class CompareSolver::Survey {
   OperandFinder finder_;
   std::vector<Lead> leads_;  // In the order of the log.
   absl::flat_hash_set<uint64_t> seen_;
+  absl::flat_hash_map<uint64_t, uint32_t> operand_uses_;
 };
 
 std::string CompareSolver::Attempt::Apply(absl::string_view original,

@@ -50,14 +50,19 @@ class Edit {
         random(random),
         sources(sources) {}
 
-  // Returns an offset up to `last`, and moves the focus there. Three places
+  // Returns an offset up to `last`, and moves the focus there. Four places
   // get more than their share: near the focus, as edits that belong together
-  // are usually close; the start, where headers are; and the very end, since a
-  // reduced seed ends where its parser stopped.
+  // are usually close; bytes that the target compared; the start, where headers
+  // are; and the very end, since a reduced seed ends where its parser stopped.
   size_t Position(size_t last) {
     constexpr size_t kHeaderSize = 256;
     const uint64_t bits = random.Next();
     const size_t place = bits & 15;
+    if (place >= 5 && place < 9 && !sources.seed_hints.empty()) {
+      const OperandHint& hint = random.Pick(sources.seed_hints);
+      const size_t at = hint.position + ((bits >> 56) * hint.found_size >> 8);
+      if (at <= last) return focus = at;
+    }
     const size_t near = focus + (bits >> 8 & 31) - 12;
     const size_t reach = place < 14 ? last : std::min(last, kHeaderSize);
     const size_t anywhere = (bits >> 32) * (reach + 1) >> 32;

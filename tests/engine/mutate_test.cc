@@ -104,6 +104,17 @@ TEST_F(EditTest, AHintFindsItsOperandAfterItHasMoved) {
               ::testing::ElementsAre("..XYZ.."));
 }
 
+TEST_F(EditTest, BytesThatTheTargetComparedAreEditedMoreOften) {
+  sources_.seed_hints = {{700, 2, 2, "ab", "XY"}};
+  std::string buffer(1000, '.');
+  int on_operand = 0;
+  for (int i = 0; i < 1000; ++i) {
+    Edit edit(Bytes(buffer), 1000, 1000, Edit::kNoFocus, random_, sources_);
+    on_operand += edit.Position(999) / 2 == 350;
+  }
+  EXPECT_NEAR(on_operand, 250, 50);
+}
+
 TEST_F(EditTest, MutantsStayInsideTheirBufferWhateverTheSizes) {
   constexpr size_t kFence = 64;
   donors_ = {"f(a, [1, 2]); 'x' {y}\n", "\x00\x01\xFF"s,
@@ -230,6 +241,19 @@ TEST_F(CompareSolverTest, RewritesDecimalText) {
 TEST_F(CompareSolverTest, PutsAChecksumIntoTheInputThatItWasComputedOver) {
   Compare(0x6463, 0x5A59, 2, IntegerCompare::kVariables);
   EXPECT_THAT(Attempts("....", "abcd"), Contains("abYZ"));
+}
+
+TEST_F(CompareSolverTest, TriesEveryKeyOfATableThatAValueIsLookedUpIn) {
+  std::vector<std::string> keys;
+  for (uint8_t letter = 0; letter < 80; ++letter) {
+    keys.push_back({'K', 'E', 'Y', static_cast<char>('!' + letter)});
+    *log_->integers.Append() = {0x61626364, 0x4B455921U + letter,      0, 0,
+                                4,          IntegerCompare::kVariables};
+  }
+  EXPECT_THAT(Attempts("....", "abcd"), IsSupersetOf(keys));
+  EXPECT_THAT(sources_.vocabulary.Pick(random_)->bytes,
+              ::testing::AnyOf(::testing::StartsWith("KEY"),
+                               ::testing::EndsWith("YEK")));
 }
 
 TEST_F(CompareSolverTest, NeverWritesAnAddress) {
