@@ -67,6 +67,7 @@ Closest closest[kMaxSites];
 
 void TrackDistance(uintptr_t pc, Closest& best, uint64_t value,
                    uint64_t constant) {
+  if (best.is_known && best.differing_bits == 0) return;
   const uint8_t bits = std::popcount(value ^ constant);
   const uint8_t width =
       std::bit_width(value > constant ? value - constant : constant - value);

@@ -16,10 +16,14 @@ constexpr int64_t kDefaultLenControl = 100;
 // Rescanning a large folder may take one part in this many of the time.
 constexpr int64_t kTimePerRescan = 200;
 
-// The share of all runs that may track compare distances, and the share up to
-// which a seed that came closer than any other is followed up.
+// The share of the time that may go to tracking compare distances, and the
+// share up to which a seed that came closer than any other is followed up.
 constexpr double kShareForDistance = 0.03;
 constexpr double kShareForCloseSeeds = 0.15;
+// Tracking makes a run up to this much slower; from this counted cost on, the
+// compares outweigh what every run costs.
+constexpr double kTrackingSlowdown = 4;
+constexpr double kCostForFullSlowdown = 1000;
 // A run has stalled after this many runs without a new edge, or after one in
 // kStalledFraction of all its runs if that is more.
 constexpr uint64_t kRunsUntilStalled = 10000;
@@ -102,7 +106,7 @@ void FuzzLoop::TakeTurn() {
   campaign_.scheduler.NoteRuns(turn.seed, runs);
   link_.EndTurn(runs);
   if (tracks_distance) {
-    distance_runs_ += runs;
+    distance_runs_ += runs * TrackedRunCost(turn.seed);
     fruitless_distance_runs_ = harvester_.last_find_run() > first_run
                                    ? 0
                                    : fruitless_distance_runs_ + runs;
@@ -169,6 +173,15 @@ bool FuzzLoop::ShouldTrackDistance(const Turn& turn) {
       1 /
       (1 + static_cast<double>(fruitless_distance_runs_) / kRunsUntilStalled);
   return distance_runs_ < share * patience * runs;
+}
+
+// In ordinary runs of a typical seed.
+double FuzzLoop::TrackedRunCost(SeedId seed) const {
+  const Scheduler& scheduler = campaign_.scheduler;
+  const double share_in_compares =
+      std::min(1.0, scheduler.Cost(seed) / kCostForFullSlowdown);
+  return 1 + (kTrackingSlowdown - 1) * share_in_compares *
+                 std::max(1.0, scheduler.RelativeCost(seed));
 }
 
 // Counted cost cannot see time in uninstrumented code or in the kernel. The

@@ -32,6 +32,7 @@ class FuzzLoop {
   void Trim();
   void Havoc(const Turn& turn);
   bool ShouldTrackDistance(const Turn& turn);
+  double TrackedRunCost(SeedId seed) const;
   bool IsTurnOverdue(const Turn& turn, int64_t start_micros);
   void GrowLengthLimit();
   void Reload();
@@ -48,7 +49,7 @@ class FuzzLoop {
   const int64_t len_control_;
 
   uint64_t last_growth_run_ = 0;
-  uint64_t distance_runs_ = 0;
+  double distance_runs_ = 0;  // Weighted by their cost.
   uint64_t fruitless_distance_runs_ = 0;
   int64_t next_reload_micros_;
   uint32_t logged_cycle_ = 0;
