@@ -15,6 +15,11 @@ namespace {
 
 // A smaller input does not replace one that costs this many times less.
 constexpr uint64_t kMaxCostGrowth = 2;
+// Nor one that it falls this far short of in edges: the claims alone may leave
+// out the rest of a valid input, which later mutants would need.
+constexpr double kLeastEdgesKept = 0.9;
+// A replacement costs a counted run and a file, so it has to be worth them.
+constexpr double kLargestSizeKept = 7.0 / 8;
 constexpr int64_t kFirstPulseMicros = 2 * kMicrosPerSecond;
 
 }  // namespace
@@ -127,7 +132,11 @@ bool Harvester::HitsParentsClaims() const {
 
 // The disk and the sorter hear only of the turn's last reduction.
 Harvester::Find Harvester::TryToReduce(absl::string_view mutant) {
-  if (mutant.empty() || !HitsParentsClaims()) return Find::kNothing;
+  if (mutant.empty() || !HitsParentsClaims() ||
+      campaign_.coverage.HitEdgeCount() <
+          kLeastEdgesKept * campaign_.scheduler.Edges(parent_id_)) {
+    return Find::kNothing;
+  }
   // Keep the focus on the same bytes, if they were behind the cut.
   const size_t same =
       std::mismatch(mutant.begin(), mutant.end(), parent_.begin()).first -
@@ -143,7 +152,8 @@ Harvester::Find Harvester::TryToReduce(absl::string_view mutant) {
 
 void Harvester::EndTurn() {
   reducible_size_ = 0;
-  if (parent_.size() == campaign_.corpus.inputs()[parent_id_].size() ||
+  if (parent_.size() >
+          kLargestSizeKept * campaign_.corpus.inputs()[parent_id_].size() ||
       !CanRun() || !runner_.RunCounted(parent_).accepted ||
       !HitsParentsClaims()) {
     return;

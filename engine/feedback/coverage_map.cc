@@ -124,6 +124,19 @@ bool CoverageMap::WasHit(Feature feature) const {
   return false;
 }
 
+size_t CoverageMap::HitEdgeCount() const {
+  size_t count = 0;
+  for (size_t block = 0; block < hits_.size; ++block) {
+    // A region's first block may begin up to a block before the region.
+    if (!IsEdge(hits_.first_indices[block] + kScanBlockSize)) break;
+    const uint8_t* buckets = hits_.buckets + block * kScanBlockSize;
+    uint8_t in_block = 0;  // A byte, so that the loop is vectorised.
+    for (size_t i = 0; i < kScanBlockSize; ++i) in_block += buckets[i] != 0;
+    count += in_block;
+  }
+  return count;
+}
+
 uint64_t CoverageMap::Signature() const {
   uint64_t signature = 0;
   ForEachHit([&signature](Feature feature) {

@@ -55,6 +55,9 @@ class CoverageMap {
 
   bool WasHit(Feature feature) const;
 
+  // Of the last scan.
+  size_t HitEdgeCount() const;
+
   // Equal for two scans that hit the same edges in the same buckets.
   uint64_t Signature() const;
 

@@ -87,6 +87,7 @@ class Scheduler {
   const FunctionSet& Functions(SeedId id) const { return seeds_[id].functions; }
   uint64_t Runs(SeedId id) const { return frontier_.Runs(id); }
   uint32_t Cost(SeedId id) const { return seeds_[id].objectives.cost; }
+  uint32_t Edges(SeedId id) const { return seeds_[id].objectives.edges; }
   // Against the geometric mean.
   double RelativeCost(SeedId id) const;
   SeedReport Report(SeedId seed) const;

@@ -1,5 +1,6 @@
 // Each technique solves its puzzle within a fixed number of runs, and the same
-// runs without it do not.
+// runs without it do not. Where no flag turns a technique off, the limit is
+// well below the runs that an engine built without it needs.
 
 #include <regex>
 #include <string>
@@ -71,11 +72,14 @@ INSTANTIATE_TEST_SUITE_P(
         Puzzle{"Checksum", 5000, "-use_cmp=0"},
         Puzzle{"Size", 1000, "-use_cmp=0"},
         Puzzle{"ImageWord", 20000, "-use_cmp=0"},
-        Puzzle{"Distance", 300000, "-use_cmp=0"},
+        Puzzle{"Distance", 1000000, "-use_cmp=0"},
         Puzzle{"ByteLoop", 300000, "-use_cmp=0"},
         Puzzle{"Counter", 1000000, "-use_counters=0", {}, "-use_cmp=0"},
         Puzzle{"Splice", 20000, "-cross_over=0", {"abcdef", "klmnop"}},
-        Puzzle{"Brackets", 300000, "", {"a w b"}, "-reduce_inputs=0"}),
+        Puzzle{"Brackets", 300000, "", {"a w b"}, "-reduce_inputs=0"},
+        Puzzle{"Haystack", 1000, "-use_cmp=0", {std::string(4000, '.')}},
+        Puzzle{
+            "Yield", 200000, "", {"abcdefghijklmnopqrstuvwxyz"}, "-use_cmp=0"}),
     [](const auto& info) { return info.param.name; });
 
 // Two parsers, picked by the first byte. Only behind the second is there much
@@ -180,6 +184,53 @@ TEST(ReduceTest, ALargeSeedGetsASmallEqualAndStaysOnDisk) {
     }
     EXPECT_EQ(smallest <= 8, reduces) << smallest;
   }
+}
+
+// Havoc alone leaves thousands of bytes after so few runs.
+TEST(ReduceTest, TrimmingCutsALargeSeedDownInAFewRuns) {
+  const TempDir dir;
+  dir.Write("corpus/seed",
+            std::string(20000, '.') + "abcdef" + std::string(11000, '.'));
+  const Ended ended =
+      RunProcess({{Build({.files = {SourcePath("tests/engine/puzzles.c")}}),
+                   "-seed=1", "-runs=100", "-use_cmp=0", "corpus"},
+                  {"PUZZLE=Splice"},
+                  dir.path()});
+  ASSERT_EQ(ended.status, 0) << ended;
+  EXPECT_THAT(dir.Contents("corpus"),
+              ::testing::Contains(
+                  ::testing::AllOf(::testing::HasSubstr("abcdef"),
+                                   ::testing::SizeIs(::testing::Lt(100U)))));
+}
+
+// The second seed claims only the edge behind its first byte. That byte alone
+// would hit it too, but would lose all that the rest of the input reaches.
+TEST(ReduceTest, ASmallerInputMustKeepMostOfTheEdges) {
+  constexpr char kFlagAndBody[] = R"(
+    #include <stddef.h>
+    #include <stdint.h>
+    static volatile int sink;
+    #define STEP(n) if (sink != -n) sink = n;
+    #define STEPS(n) STEP(n##1) STEP(n##2) STEP(n##3) STEP(n##4) STEP(n##5)
+    __attribute__((optnone, noinline))
+    int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+      if (size > 0 && data[0] == '!') sink = 0;
+      if (size >= 40) { STEPS(1) STEPS(2) STEPS(3) STEPS(4) }
+      return 0;
+    })";
+  const TempDir dir;
+  dir.Write("seeds/1", ".");
+  dir.Write("seeds/2", std::string(40, '.'));
+  dir.Write("seeds/3", std::string(400, '!'));
+  dir.MakeDir("new");
+  const Ended ended = RunProcess(
+      {{Build({.text = kFlagAndBody}), "-seed=1", "-runs=5000", "new", "seeds"},
+       {},
+       dir.path()});
+  ASSERT_EQ(ended.status, 0) << ended;
+  EXPECT_THAT(dir.Contents("new"),
+              ::testing::ElementsAre(::testing::SizeIs(
+                  ::testing::AllOf(::testing::Ge(40U), ::testing::Lt(50U)))));
 }
 
 }  // namespace

@@ -167,6 +167,46 @@ OPAQUE static int Brackets(const uint8_t* data, size_t size) {
   return depth == 0 && depth_at_word >= 8;
 }
 
+// Until the input is coloured, the compared value is all over it.
+TRACED static int Haystack(const uint8_t* data, size_t size) {
+  return size == 4000 && Read(data + 2345, 4) == 0xD1C2B3A4;
+}
+
+OPAQUE static int IsShuffledAlphabet(const uint8_t* data, size_t size) {
+  uint32_t letters = 0;
+  for (size_t i = 0; i < size; ++i) {
+    if (data[i] >= 'a' && data[i] <= 'z') letters |= 1U << (data[i] - 'a');
+  }
+  return size == 26 && letters == (1U << 26) - 1;
+}
+
+#define CASE(n) \
+  case n:       \
+    sink = n;   \
+    break;
+#define CASES_4(n) CASE(n) CASE((n) + 1) CASE((n) + 2) CASE((n) + 3)
+#define CASES_16(n) \
+  CASES_4(n) CASES_4((n) + 4) CASES_4((n) + 8) CASES_4((n) + 12)
+#define CASES_64(n) \
+  CASES_16(n) CASES_16((n) + 16) CASES_16((n) + 32) CASES_16((n) + 48)
+
+UNOPTIMIZED static void TakeEdge(uint8_t number) {
+  switch (number) {
+    CASES_64(0) CASES_64(64) CASES_64(128) CASES_64(192) default : break;
+  }
+}
+
+// Only one rare operator, the swap, finds anything. It has to be used often.
+OPAQUE static int Yield(const uint8_t* data, size_t size) {
+  static int shuffles;
+  static uint32_t last_hash;
+  if (!IsShuffledAlphabet(data, size) || Hash(data, size) == last_hash)
+    return 0;
+  last_hash = Hash(data, size);
+  TakeEdge(last_hash * 2654435761U >> 24);
+  return ++shuffles == 40000;
+}
+
 OPAQUE static int Solves(const char* name, const uint8_t* data, size_t size) {
 #define PUZZLE(function)                                       \
   if (Contains((const uint8_t*)name, strlen(name), #function)) \
@@ -187,6 +227,8 @@ OPAQUE static int Solves(const char* name, const uint8_t* data, size_t size) {
   PUZZLE(Counter);
   PUZZLE(Splice);
   PUZZLE(Brackets);
+  PUZZLE(Haystack);
+  PUZZLE(Yield);
   return 0;
 }
 
