@@ -36,5 +36,5 @@ def draw(standings: Standings, path: Path) -> None:
             axes.fill_between(times, [min(sample) for sample in samples],
                               [max(sample) for sample in samples],
                               color=color, alpha=0.15, linewidth=0)
-    figure.axes[0].legend(lines.values(), lines.keys(), loc="lower right")
+    figure.axes[-1].legend(lines.values(), lines.keys(), loc="lower right")
     figure.savefig(path, dpi=110)
