@@ -5,12 +5,11 @@ programs need a newer C library, so that is unpacked beside them and they are po
 fuzzers they build use the system's.
 """
 
-import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from .apt import index_targets, install_packages, private_apt, release_entries
+from .apt import index_targets, install_packages, private_apt, release_entries, upstream_version
 from .command import run, say
 from .workspace import Workspace
 
@@ -82,6 +81,6 @@ def set_up(workspace: Workspace) -> Afl:
     (afl.root / "llvm/lib").symlink_to(_LLVM / "lib")
     for program in (afl.fuzz, afl.compiler.resolve(), afl.clang):
         _bind_to_own_libraries(afl, program)
-    afl.version_file.write_text(re.sub(r"-[^-]*$", "", version.strip()))
+    afl.version_file.write_text(upstream_version(version))
     say(f"Unpacked AFL++ {afl.version}")
     return afl

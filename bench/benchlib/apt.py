@@ -1,5 +1,6 @@
 """Asks Debian's archive for packages, leaving the system's apt configuration alone."""
 
+import re
 from pathlib import Path
 
 from .command import BenchError, attempt, run
@@ -10,6 +11,11 @@ _TARGET_FORMAT = "$(ORIGIN)|$(REPO_URI)|$(RELEASE)|$(COMPONENT)"
 
 def install_packages(packages: list[str]) -> None:
     run([REPOSITORY / "tools/install-packages", *packages])
+
+
+def upstream_version(debian_version: str) -> str:
+    """Without the epoch and Debian's revision."""
+    return re.sub(r"^\d+:|-[^-]*$", "", debian_version.strip())
 
 
 def _debian_archives(index_targets: str) -> list[tuple[str, str]]:

@@ -11,6 +11,7 @@ import re
 from pathlib import Path
 
 from . import markdown, options
+from .apt import install_packages
 from .command import BenchError, pinned, run, say
 from .toolchain import CLANG
 from .workspace import BENCH, REPOSITORY
@@ -59,7 +60,7 @@ def main() -> None:
     if not arguments.engine.is_file():
         raise BenchError(f"no archive at {arguments.engine}; build it, or pass --engine")
 
-    run([REPOSITORY / "tools/install-packages", "linux-perf", CLANG])
+    install_packages(["linux-perf", CLANG])
     with arguments.workspace.scratch() as folder:
         run([CLANG, "-O2", BENCH / "harness/scale.c", arguments.engine, "-o", folder / "fuzzer"])
         (folder / "corpus").mkdir()

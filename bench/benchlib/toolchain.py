@@ -1,12 +1,12 @@
 """How each engine's fuzzers are compiled and linked."""
 
 import platform
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from .afl import Afl
+from .apt import upstream_version
 from .command import BenchError, run
 from .libraries import Library
 from .steps import Step
@@ -78,9 +78,7 @@ def aflplusplus(afl: Afl, *, asan: bool = False, cmplog: bool = False) -> Engine
 
 
 def _package_version(package: str) -> str:
-    """The upstream part of an installed package's version."""
-    version = run(["dpkg-query", "--show", "--showformat=${Version}", package])
-    return re.sub(r"^\d+:|-[^-]*$", "", version)
+    return upstream_version(run(["dpkg-query", "--show", "--showformat=${Version}", package]))
 
 
 def compile_steps(workspace: Workspace, library: Library, how: Instrumentation) -> list[Step]:
