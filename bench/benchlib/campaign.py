@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from .command import failure, pinned, started
+from .command import failure, marked_family, pinned, started
 from .history import History, link_files
 from .launchers import Launcher
 
@@ -55,8 +55,8 @@ class Campaign:
         seconds = max(1, math.ceil(deadline - time.monotonic()))
         command = pinned(self._core, self._launcher.command(seconds, random_seed))
         log_path = self._directory / "engine.log"
-        with log_path.open("w") as log_file, \
-                started(command, log_file.fileno(), env=self._launcher.env) as child:
+        with log_path.open("w") as log_file, marked_family() as mark, \
+                started(command, log_file.fileno(), env={**self._launcher.env, **mark}) as child:
             while child.poll() is None and (left := deadline - time.monotonic()) > 0:
                 _wait(child, min(left, _POLL_SECONDS))
                 self._inputs.poll()

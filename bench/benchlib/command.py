@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -74,6 +75,22 @@ def started(command: Command, output: int, *, env: Mapping[str, str] | None = No
                 _kill_group(child.pid)
     if _stopping.is_set():
         raise BenchError("stopped")
+
+
+@contextmanager
+def marked_family() -> Iterator[dict[str, str]]:
+    """Gives a setting for a child's environment. All that inherit it end with the block.
+
+    This reaches descendants that have left the child's group, as AFL++'s fork servers do.
+    """
+    name, mark = "CEREBRO_BENCH_FAMILY", uuid.uuid4().hex
+    try:
+        yield {name: mark}
+    finally:
+        for environment in Path("/proc").glob("[0-9]*/environ"):
+            with suppress(OSError):
+                if f"{name}={mark}".encode() in environment.read_bytes().split(b"\0"):
+                    os.kill(int(environment.parent.name), signal.SIGKILL)
 
 
 def attempt(command: Command, *, env: Mapping[str, str] | None = None, cwd: Path | None = None,

@@ -2,12 +2,14 @@
 
 import os
 import re
+import select
 import shutil
+import sys
 import tempfile
 import unittest
 from pathlib import Path
 
-from benchlib.command import BenchError, attempt
+from benchlib.command import BenchError, attempt, marked_family, started
 from benchlib.contestants import parse_contestant
 from benchlib.history import History
 from benchlib.replay import Replayer
@@ -33,6 +35,17 @@ class DirectoryTest(unittest.TestCase):
     def setUp(self) -> None:
         self.directory = Path(tempfile.mkdtemp())
         self.addCleanup(shutil.rmtree, self.directory)
+
+
+class ChildTest(unittest.TestCase):
+    def test_a_descendant_in_another_session_ends_too(self) -> None:
+        reader, writer = os.pipe()
+        self.addCleanup(os.close, reader)
+        escape = ["setsid", "--fork", sys.executable, "-uc", "import time; print(); time.sleep(60)"]
+        with marked_family() as mark, started(escape, writer, env=mark):
+            os.close(writer)
+            self.assertEqual(os.read(reader, 1), b"\n")
+        self.assertTrue(select.select([reader], [], [], 30)[0], "the pipe still has a writer")
 
 
 class HistoryTest(DirectoryTest):
