@@ -283,6 +283,9 @@ class Fleet {
   }
 
   void Receive() {
+    for (Slot& slot : slots_) {
+      if (slot.memory) slot.memory->MarkTurns();
+    }
     exchange_.ReceiveAsSupervisor([this](SeedRecord& record) {
       // The first worker to publish is the first slot's.
       if (slots_[0].memory && !has_loaded_seeds_) {

@@ -43,7 +43,7 @@ void WorkerMemory::ReadTurns() {
   const uint64_t count = notes.turn_count;
   read_turns_ = std::max(
       read_turns_, count - std::min(count, FleetNotes::kTurnCapacity / 2));
-  for (; read_turns_ < count; ++read_turns_) {
+  for (; read_turns_ < marked_turns_; ++read_turns_) {
     const FleetNotes::Turn turn =
         notes.turns[read_turns_ % FleetNotes::kTurnCapacity];
     const std::optional<SeedId> seed = campaign_.corpus.Find(turn.seed);

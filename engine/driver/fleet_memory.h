@@ -22,6 +22,10 @@ class WorkerMemory {
   // worker's seeds are accepted.
   void FollowLibraries();
 
+  // Call before the published seeds are accepted. Only the turns that have
+  // ended by then are read, since a later one may name a seed that is unknown.
+  void MarkTurns() { marked_turns_ = mailbox_.notes.turn_count; }
+
   // Call once a tick, after the worker's seeds are accepted.
   void ReadTurns();
 
@@ -36,6 +40,7 @@ class WorkerMemory {
   Campaign& campaign_;
   const Mailbox& mailbox_;
   bool has_libraries_ = false;
+  uint64_t marked_turns_ = 0;
   uint64_t read_turns_ = 0;
   uint64_t replayed_turns_ = 0;
   uint32_t read_calls_ = 0;

@@ -4,3 +4,5 @@ cerebro_add_test(campaign_test
 add_dependencies(campaign_test cerebro-report)
 target_compile_definitions(campaign_test PRIVATE
   REPORTER_PATH="$<TARGET_FILE:cerebro-report>")
+
+cerebro_add_test(fleet_memory_test SOURCES fleet_memory_test.cc LIBS cerebro_driver)
