@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <utility>
 
 #include "engine/base/clock.h"
@@ -15,6 +16,10 @@ namespace {
 constexpr int64_t kDefaultLenControl = 100;
 // Rescanning a large folder may take one part in this many of the time.
 constexpr int64_t kTimePerRescan = 200;
+
+// More seeds than kFewSeeds may be what an earlier run left behind.
+constexpr size_t kFewSeeds = 8;
+constexpr size_t kMaxOpeningTurns = 512;
 
 // The share of the time that may go to tracking compare distances, and the
 // share up to which a seed that came closer than any other is followed up.
@@ -63,6 +68,7 @@ FuzzLoop::FuzzLoop(const Options& options, uint64_t random_seed,
 absl::Status FuzzLoop::Run() {
   LoadSeeds();
   if (!harvester_.is_stopped()) CEREBRO_RETURN_IF_ERROR(EnsureSeed());
+  if (!link_.state().has_loaded_seeds) OpenWithRandomSeeds();
   link_.Join(campaign_);
   link_.state().has_loaded_seeds = true;
   executor_.channel().WakeWatcher();
@@ -79,6 +85,21 @@ absl::Status FuzzLoop::Run() {
     harvester_.LogProgress("DONE");
   }
   return absl::OkStatus();
+}
+
+// Neither the sorter's order nor the solver's depends much on -seed. A fuzzer
+// that is started again after each crash would take the same first turns each
+// time, die of the same bug, and never reach the other seeds.
+void FuzzLoop::OpenWithRandomSeeds() {
+  if (campaign_.corpus.size() <= kFewSeeds) return;
+  std::vector<SeedId> seeds(campaign_.corpus.size());
+  std::iota(seeds.begin(), seeds.end(), 0);
+  const size_t count = std::min(seeds.size(), kMaxOpeningTurns);
+  for (size_t i = 0; i < count; ++i) {
+    std::swap(seeds[i], seeds[random_.Between(i, seeds.size() - 1)]);
+  }
+  seeds.resize(count);
+  campaign_.scheduler.OpenWith(seeds);
 }
 
 void FuzzLoop::TakeTurn() {

@@ -28,6 +28,7 @@ class FuzzLoop {
   void LoadSeeds();
   bool TryFile(const std::string& path);
   absl::Status EnsureSeed();
+  void OpenWithRandomSeeds();
   void TakeTurn();
   void Trim();
   void Havoc(const Turn& turn);

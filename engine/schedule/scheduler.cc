@@ -157,11 +157,13 @@ Turn Scheduler::FrontierTurn() {
   }
   SeedId id = 0;
   // Finds come in bursts, which must not bring the cycle to a halt.
-  if (urgent_.empty() || turns_ % 2 == 0) {
+  std::deque<SeedId>& ahead =
+      urgent_.empty() || turns_ % 2 == 0 ? opening_ : urgent_;
+  if (ahead.empty()) {
     id = NextInCycle();
   } else {
-    id = urgent_.front();
-    urgent_.pop_front();
+    id = ahead.front();
+    ahead.pop_front();
   }
   Reweigh(id);
   const double energy =

@@ -164,6 +164,46 @@ TEST_F(EnergyTest, AProfileMovesEnergyToTheSeedNextToItsComplexFunction) {
 }
 #endif
 
+// The best seed's mutants soon crash. Each of the others has a secret.
+constexpr char kCrashingFavourite[] = R"(
+  #include <stdint.h>
+  #include <stdio.h>
+  #include <stdlib.h>
+  #include <string.h>
+  #define DOOR(n) case n: if (word == 0x5EC2E700 + n) puts("secret"); break;
+  #define DOORS(n) DOOR(n + 1) DOOR(n + 2) DOOR(n + 3) DOOR(n + 4) DOOR(n + 5)
+  __attribute__((optnone, noinline))
+  int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+    if (size < 6) return 0;
+    uint32_t word;
+    memcpy(&word, data + 1, sizeof(word));
+    if (memcmp(data, "\0..", 3) == 0 && data[3] != '.') abort();
+    switch (data[0]) { DOORS(0) DOORS(5) DOORS(10) DOORS(15) }
+    fflush(stdout);
+    return 0;
+  })";
+
+TEST(RestartTest, AShallowBugDoesNotKeepEveryRunFromTheOtherSeeds) {
+  const TempDir dir;
+  dir.Write("seeds/0", std::string(1, '\0') + ".....");
+  for (char door = 1; door <= 20; ++door) {
+    dir.Write(absl::StrCat("seeds/", int{door}), door + std::string(12, '-'));
+  }
+  const std::string fuzzer = Build({.text = kCrashingFavourite});
+  int fruitful_runs = 0;
+  for (int seed = 1; seed <= 10; ++seed) {
+    const std::string corpus = absl::StrCat("corpus", seed);
+    dir.MakeDir(corpus);
+    const Ended ended = RunProcess({{fuzzer, absl::StrCat("-seed=", seed),
+                                     "-runs=100000", corpus, "seeds"},
+                                    {},
+                                    dir.path()});
+    EXPECT_EQ(ended.status, kExitCrash) << ended;
+    fruitful_runs += absl::StrContains(ended.out, "secret") ? 1 : 0;
+  }
+  EXPECT_GE(fruitful_runs, 3);  // None are, in the sorter's order.
+}
+
 TEST(ReduceTest, ALargeSeedGetsASmallEqualAndStaysOnDisk) {
   for (const bool reduces : {true, false}) {
     const TempDir dir;
