@@ -87,7 +87,12 @@ Observed Observe(const std::string& fuzzer, const Scenario& scenario) {
   Process process(box.Fuzzer(fuzzer, scenario.arguments, scenario.environment));
   if (scenario.signal != 0) {
     process.WaitUntil([&] { return box.Has("running"); });
+    // libFuzzer's handlers are not safe at every point of its own code, and
+    // can hang there. So the signal comes while the target stands still.
+    box.Write("hold", "");
+    process.WaitUntil([&] { return box.Has("held"); });
     process.Signal(scenario.signal);
+    box.Write("go", "");
   }
   Observed observed = {
       process.Wait(), box.Artifacts(), box.Contents("out"), {}};
@@ -138,7 +143,7 @@ Scenario Signalled(const std::string& name, int signal, int status) {
           .status = status,
           .arguments = {"corpus"},
           .seeds = {"a"},
-          .environment = {"EACH_RUN=mark"},
+          .environment = {"EACH_RUN=mark,hold_on_request"},
           .signal = signal,
           .only = "exiting|written|ERROR"};
 }

@@ -182,6 +182,12 @@ ACTION(talk) {
   fputs("said on stderr\n", stderr);
 }
 ACTION(mark) { close(creat("running", 0666)); }
+// Stands still, with no lock taken, from the file "hold" until the file "go".
+ACTION(hold_on_request) {
+  if (access("hold", F_OK) != 0) return;
+  close(creat("held", 0666));
+  while (access("go", F_OK) != 0) usleep(1000);
+}
 ACTION(idle) {
   for (;;) pause();
 }
