@@ -176,6 +176,10 @@ ACTION(remove_artifact_folder) { rmdir("found"); }
 
 // Healthy behaviour.
 
+UNSEEN static void WaitForGo(void) {
+  while (access("go", F_OK) != 0) usleep(1000);
+}
+
 ACTION(talk) {
   puts("said on stdout");
   fflush(stdout);
@@ -186,7 +190,7 @@ ACTION(mark) { close(creat("running", 0666)); }
 ACTION(hold_on_request) {
   if (access("hold", F_OK) != 0) return;
   close(creat("held", 0666));
-  while (access("go", F_OK) != 0) usleep(1000);
+  WaitForGo();
 }
 ACTION(idle) {
   for (;;) pause();
@@ -211,7 +215,7 @@ ACTION(nap) {
 ACTION(slow_exit) { atexit(act_nap); }
 ACTION(await_file) {
   fputs("waiting\n", stderr);
-  while (access("go", F_OK) != 0) usleep(1000);
+  WaitForGo();
 }
 ACTION(cache) {
   static void* blocks[4096];
