@@ -1,11 +1,16 @@
-add_subdirectory(base)
-add_subdirectory(exec)
-add_subdirectory(feedback)
-add_subdirectory(schedule)
-add_subdirectory(mutate)
-add_subdirectory(corpus)
-add_subdirectory(report)
-add_subdirectory(driver)
-add_subdirectory(gtest)
+# From the bottom up: a folder includes only those of earlier lines. tools/rows
+# reads this list.
+foreach(folder
+    base
+    process
+    exec feedback mutate schedule
+    flags report corpus
+    search watch
+    modes run_dir
+    fleet
+    driver
+    gtest)
+  add_subdirectory(${folder})
+endforeach()
 
 include(${PROJECT_SOURCE_DIR}/cmake/EngineArchive.cmake)

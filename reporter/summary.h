@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "engine/report/run_records.h"
+#include "engine/run_dir/records.h"
 
 namespace cerebro::reporter {
 

@@ -85,7 +85,7 @@ void OnUnload(void* argument) {
 // Returns the slot for the counters or guards at `address`: the one they had
 // before their library was unloaded, or a new one. Returns null if they are
 // registered already. Publish() completes the registration.
-Slot* Claim(TraceKind kind, uintptr_t address, size_t size) {
+Slot* SlotFor(TraceKind kind, uintptr_t address, size_t size) {
   const LoadedObject object = ObjectAt(address);
   const uint64_t path_hash = HashPath(object.path);
   Slot* const end = slots + slot_count.load();
@@ -125,8 +125,8 @@ void Publish(Slot& slot) {
 
 void RegisterCounters(uint8_t* begin, uint8_t* end) {
   if (begin == end) return;
-  Slot* slot = Claim(TraceKind::kInlineCounters,
-                     reinterpret_cast<uintptr_t>(begin), end - begin);
+  Slot* slot = SlotFor(TraceKind::kInlineCounters,
+                       reinterpret_cast<uintptr_t>(begin), end - begin);
   if (slot == nullptr) return;
   if (slot->parked != nullptr) MoveCounts(slot->parked, begin, end - begin);
   slot->module.counters = begin;
@@ -135,8 +135,8 @@ void RegisterCounters(uint8_t* begin, uint8_t* end) {
 
 void RegisterGuards(uint32_t* begin, uint32_t* end) {
   if (begin == end) return;
-  Slot* slot = Claim(TraceKind::kGuards, reinterpret_cast<uintptr_t>(begin),
-                     end - begin);
+  Slot* slot = SlotFor(TraceKind::kGuards, reinterpret_cast<uintptr_t>(begin),
+                       end - begin);
   if (slot == nullptr) return;
   Module& module = slot->module;
   if (guard_pcs == nullptr) {
@@ -160,8 +160,8 @@ void RegisterGuards(uint32_t* begin, uint32_t* end) {
 
 void RegisterHashedPcs() {
   if (hashed_pcs_registered.exchange(true)) return;
-  Slot* slot = Claim(TraceKind::kHashedPcs,
-                     reinterpret_cast<uintptr_t>(hashed_pcs), kMaxHashedPcs);
+  Slot* slot = SlotFor(TraceKind::kHashedPcs,
+                       reinterpret_cast<uintptr_t>(hashed_pcs), kMaxHashedPcs);
   slot->module.counters = hashed_pc_counters;
   slot->module.seen_pcs = hashed_pcs;
   Publish(*slot);

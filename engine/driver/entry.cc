@@ -7,12 +7,12 @@
 #include <optional>
 
 #include "engine/base/log.h"
-#include "engine/driver/mutant_maker.h"
-#include "engine/driver/solo_watch.h"
-#include "engine/driver/supervisor.h"
-#include "engine/driver/worker.h"
-#include "engine/exec/process_info.h"
+#include "engine/driver/worker_main.h"
 #include "engine/exec/sanitizer.h"
+#include "engine/process/process_info.h"
+#include "engine/search/custom_mutants.h"
+#include "engine/watch/single_run.h"
+#include "engine/watch/supervisor.h"
 
 extern "C" __attribute__((weak)) void __tsan_acquire(void*);
 
@@ -75,7 +75,7 @@ absl::StatusOr<int> RunSupervisedMode(Mode mode, Supervisor& supervisor) {
     if (IsSupervised(setup.mode)) ExitWatcher(0);
     Work(harness, setup, channel, {});
   });
-  SoloWatch watch(ValueOrExit(worker), channel, inbox,
+  SingleRun watch(ValueOrExit(worker), channel, inbox,
                   launcher.start_directory());
   if (const std::optional<int> status = watch.Run()) ExitWatcher(*status);
   // A request that came during LLVMFuzzerInitialize is for the supervisor.
@@ -100,7 +100,7 @@ void StartSidecar(Channel& channel, const std::string& start_directory) {
   if (fork() == 0) {
     SignalInbox inbox;
     channel.watcher = getpid();
-    SoloWatch(worker, channel, inbox, start_directory).Run();
+    SingleRun(worker, channel, inbox, start_directory).Run();
     channel.released = true;
   }
   ExitNow(0);

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "analyzer/binary/machine_code.h"
-#include "engine/exec/process_info.h"
+#include "engine/process/process_info.h"
 #include "sancov-hooks/modules.h"
 #include "sancov-hooks/sites.h"
 

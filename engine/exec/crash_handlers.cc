@@ -15,10 +15,10 @@
 #include "engine/base/clock.h"
 #include "engine/base/random.h"
 #include "engine/exec/hang_site.h"
-#include "engine/exec/process_info.h"
 #include "engine/exec/runtime_patches.h"
 #include "engine/exec/sanitizer.h"
 #include "engine/exec/stack_trace.h"
+#include "engine/process/process_info.h"
 #include "sancov-hooks/malloc_limit.h"
 
 namespace fuzzer {
@@ -37,7 +37,7 @@ namespace {
 Channel* channel;
 HandlerOptions options;
 pid_t worker_pid;
-std::atomic<long> claiming_thread;
+std::atomic<long> ending_thread;
 
 // The target's children inherit the handlers and the channel, but what becomes
 // of them is the target's business.
@@ -59,15 +59,15 @@ void RaiseWithDefaultAction(int number) {
 }
 
 // Returns false if this thread has been here before: its report has failed.
-bool ClaimOrWait(Ending ending) {
+bool BeginEndingOrWait(Ending ending) {
   cerebro::EnterEngineCode();
   cerebro::hooks::SetMode(0);
   const long thread = syscall(SYS_gettid);
-  if (!channel->Claim(ending)) {
-    if (claiming_thread == thread) return false;
+  if (!channel->BeginEnding(ending)) {
+    if (ending_thread == thread) return false;
     WaitForEnd();
   }
-  channel->reporting_thread = claiming_thread = thread;
+  channel->reporting_thread = ending_thread = thread;
   channel->WakeWatcher();
   return true;
 }
@@ -102,13 +102,14 @@ void OnSanitizerOutput(const char* output) {
   for (char c : text.substr(0, text.find_first_of(" :"))) {
     fingerprint = cerebro::Mix(fingerprint + c, 0x9E3779B97F4A7C15);
   }
-  if (IsKnownCrash(fingerprint | 1) && ClaimOrWait(Ending::kSanitizerReport)) {
+  if (IsKnownCrash(fingerprint | 1) &&
+      BeginEndingOrWait(Ending::kSanitizerReport)) {
     ExitNow(options.exit_codes.error);
   }
 }
 
 void OnSanitizerDeath() {
-  if (IsWorker() && ClaimOrWait(Ending::kSanitizerReport)) {
+  if (IsWorker() && BeginEndingOrWait(Ending::kSanitizerReport)) {
     TakeLeaveOfSidecar(*channel);
   }
 }
@@ -247,7 +248,7 @@ void InstallCrashHandlers(Channel& shared, const HandlerOptions& chosen) {
 }
 
 void EndWorker(Ending ending, uint64_t detail) {
-  if (ClaimOrWait(ending)) {
+  if (BeginEndingOrWait(ending)) {
     channel->ending_detail = detail;
     const bool has_stack =
         cerebro::SummaryText(ending) != nullptr && ending != Ending::kRssLimit;

@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "engine/exec/channel.h"
-#include "engine/exec/ending.h"
-#include "engine/exec/limits.h"
+#include "engine/process/channel.h"
+#include "engine/process/ending.h"
+#include "engine/process/limits.h"
 
 // The worker's side of an ending: say what happened, print the stack, exit.
 // Saving the input is left to the watcher, whose process is still healthy.
@@ -38,7 +38,7 @@ void InstallCrashHandlers(cerebro::Channel& channel,
 // profiles are written and LeakSanitizer has its last look.
 [[noreturn]] void FinishWorker(cerebro::Channel& channel, int exit_code);
 
-// For the main thread, once another has claimed the ending.
+// For the main thread, once another has begun the ending.
 [[noreturn]] void WaitForEnd();
 
 // Set in a process that the target has forked.

@@ -10,9 +10,9 @@
 #include "engine/base/arena.h"
 #include "engine/base/clock.h"
 #include "engine/base/log.h"
-#include "engine/exec/process_info.h"
 #include "engine/exec/sanitizer.h"
 #include "engine/exec/user_call.h"
+#include "engine/process/process_info.h"
 #include "sancov-hooks/function_entries.h"
 #include "sancov-hooks/modules.h"
 
@@ -74,7 +74,7 @@ Executor::Executor(TargetFunction target, Channel& channel,
 }
 
 inline void Executor::Publish(absl::string_view input) {
-  if ((channel_.attention.load(kRelaxed) & kEndingClaimed) != 0) {
+  if ((channel_.attention.load(kRelaxed) & kEndingBegun) != 0) {
     fuzzer::WaitForEnd();
   }
   if (input.size() > largest_input_) {
@@ -171,7 +171,7 @@ void Executor::RunCustomMutator(absl::string_view input,
 
 bool Executor::Attend() {
   const uint8_t attention = channel_.attention.fetch_and(~kTick);
-  if ((attention & kEndingClaimed) != 0) fuzzer::WaitForEnd();
+  if ((attention & kEndingBegun) != 0) fuzzer::WaitForEnd();
   if ((attention & kInterrupt) != 0) fuzzer::EndWorker(Ending::kInterrupted);
   CheckPeakMemory();
   PurgeAllocator();

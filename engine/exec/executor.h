@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
-#include "engine/exec/channel.h"
 #include "engine/exec/crash_handlers.h"
+#include "engine/process/channel.h"
 
 namespace cerebro {
 

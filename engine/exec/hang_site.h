@@ -1,7 +1,7 @@
 #ifndef CEREBRO_ENGINE_EXEC_HANG_SITE_H_
 #define CEREBRO_ENGINE_EXEC_HANG_SITE_H_
 
-#include "engine/exec/channel.h"
+#include "engine/process/channel.h"
 
 namespace fuzzer {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/driver/input_format.h"
 #include "engine/gtest/type.h"
+#include "engine/search/input_format.h"
 
 namespace cerebro::gtest {
 

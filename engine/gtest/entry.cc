@@ -10,10 +10,10 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
 #include "engine/base/log.h"
-#include "engine/exec/ending.h"
-#include "engine/exec/process_info.h"
-#include "engine/exec/signal_inbox.h"
 #include "engine/gtest/modes.h"
+#include "engine/process/ending.h"
+#include "engine/process/process_info.h"
+#include "engine/process/signal_inbox.h"
 
 namespace cerebro::gtest {
 namespace {

@@ -15,7 +15,7 @@
 #include "engine/base/files.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
-#include "engine/driver/flags.h"
+#include "engine/flags/flags.h"
 #include "engine/gtest/modes.h"
 #include "engine/gtest/sandbox.h"
 #include "engine/gtest/saved_inputs.h"

@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/files.h"
 #include "engine/base/status_macros.h"
-#include "engine/driver/flags.h"
+#include "engine/flags/flags.h"
 #include "engine/gtest/encoding.h"
 #include "engine/gtest/shrinker.h"
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "engine/driver/remote_target.h"
 #include "engine/gtest/subject.h"
+#include "engine/watch/remote_target.h"
 
 namespace cerebro::gtest {
 

@@ -9,14 +9,14 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "engine/base/log.h"
-#include "engine/driver/solve_stage.h"
 #include "engine/exec/executor.h"
-#include "engine/exec/process_info.h"
 #include "engine/exec/sanitizer.h"
 #include "engine/gtest/argument_format.h"
 #include "engine/gtest/encoding.h"
 #include "engine/gtest/literals.h"
 #include "engine/gtest/tokens.h"
+#include "engine/process/process_info.h"
+#include "engine/search/solve_stage.h"
 #include "sancov-hooks/modules.h"
 
 extern "C" {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "engine/base/log.h"
-#include "engine/exec/ending.h"
+#include "engine/process/ending.h"
 
 namespace cerebro {
 

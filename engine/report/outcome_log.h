@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
-#include "engine/exec/ending.h"
-#include "engine/exec/limits.h"
-#include "engine/exec/worker_watch.h"
+#include "engine/process/ending.h"
+#include "engine/process/limits.h"
+#include "engine/process/worker_watch.h"
 
 // The watcher's part of the log when a worker has ended.
 

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/report/run_records.h"
+#include "engine/run_dir/records.h"
 #include "tests/support/build.h"
 #include "tests/support/process.h"
 #include "tests/support/temp_dir.h"

@@ -12,7 +12,7 @@
 #include "engine/base/text.h"
 #include "engine/corpus/corpus_directory.h"
 #include "engine/corpus/merge_selection.h"
-#include "engine/corpus/seed_exchange.h"
+#include "engine/fleet/seed_exchange.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 

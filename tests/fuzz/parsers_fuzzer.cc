@@ -10,7 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "analyzer/model/profile.h"
 #include "engine/corpus/merge_control_file.h"
-#include "engine/driver/flags.h"
+#include "engine/flags/flags.h"
 #include "engine/mutate/dictionary_file.h"
 
 namespace cerebro {

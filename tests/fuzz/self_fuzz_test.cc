@@ -17,7 +17,7 @@ std::string BuildParsersFuzzer() {
                            BASE_LIBRARY, MODEL_LIBRARY, "-lmd"}};
   for (const char* source :
        {"tests/fuzz/parsers_fuzzer.cc", "engine/base/text.cc",
-        "engine/corpus/merge_control_file.cc", "engine/driver/flags.cc",
+        "engine/corpus/merge_control_file.cc", "engine/flags/flags.cc",
         "engine/mutate/dictionary_file.cc", "analyzer/model/profile.cc",
         "analyzer/model/profile_reader.cc", "analyzer/model/profile_text.cc"}) {
     // Naming the engine has each object made again when a header may have

@@ -1,0 +1,71 @@
+#include "engine/corpus/seed_list.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "engine/base/files.h"
+#include "engine/base/log.h"
+#include "engine/base/text.h"
+
+namespace cerebro {
+namespace {
+
+constexpr size_t kMaxSeedListBytes = size_t{256} << 20;
+
+absl::string_view Unquoted(absl::string_view text) {
+  return absl::StripSuffix(absl::StripPrefix(text, "\""), "\"");
+}
+
+// Splits `item` at each of `separators` in turn, until it is a path.
+void AddPaths(absl::string_view item, absl::string_view separators,
+              std::vector<std::string>& paths) {
+  const absl::string_view trimmed = absl::StripAsciiWhitespace(item);
+  for (absl::string_view path : {item, trimmed, Unquoted(trimmed)}) {
+    if (KindOfPath(std::string{path}) != PathKind::kMissing) {
+      paths.emplace_back(path);
+      return;
+    }
+  }
+  while (!separators.empty() && !absl::StrContains(item, separators[0])) {
+    separators.remove_prefix(1);
+  }
+  if (!separators.empty()) {
+    for (absl::string_view part : absl::StrSplit(item, separators[0])) {
+      AddPaths(part, separators.substr(1), paths);
+    }
+  } else if (!Unquoted(trimmed).empty()) {
+    Log("WARNING: -seed_inputs: skipping '%s', which does not exist\n",
+        Printable(trimmed));
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<std::string>> ExtraSeedPaths(
+    absl::string_view flag) {
+  std::string list(flag);
+  const bool is_file = absl::ConsumePrefix(&flag, "@");
+  if (is_file) {
+    const absl::StatusOr<std::string> text =
+        ReadFile(std::string{flag}, kMaxSeedListBytes);
+    if (!text.ok()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("-seed_inputs: ", text.status().message()));
+    }
+    list = NormalizeText(*text);
+  }
+  std::vector<std::string> paths;
+  // A zero byte, as from find -print0, would end a path early.
+  for (absl::string_view line :
+       absl::StrSplit(list, absl::ByAnyChar(absl::string_view("\n\0", 2)))) {
+    AddPaths(line, ",;\t", paths);
+  }
+  if (is_file && paths.empty()) {
+    Log("WARNING: -seed_inputs: '%s' names no seed\n", Printable(flag));
+  }
+  return paths;
+}
+
+}  // namespace cerebro

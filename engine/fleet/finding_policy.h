@@ -1,0 +1,45 @@
+#ifndef CEREBRO_ENGINE_FLEET_FINDING_POLICY_H_
+#define CEREBRO_ENGINE_FLEET_FINDING_POLICY_H_
+
+#include <optional>
+#include <string>
+
+#include "absl/strings/string_view.h"
+#include "engine/report/finding_ledger.h"
+#include "engine/watch/supervisor.h"
+
+namespace cerebro {
+
+// What a fleet does about a worker's failure: which inputs it saves, what it
+// logs, and whether the run goes on.
+class FindingPolicy {
+ public:
+  explicit FindingPolicy(const Supervisor& supervisor)
+      : supervisor_(supervisor) {}
+
+  // A report takes a while, and this process might not live to see its end.
+  // Saves the input of a worker that is writing one, and returns the path for
+  // the caller to remove afterwards; empty if there is nothing to save.
+  std::string SavePending(Channel& channel) const;
+
+  // `outcome` is a finding, `seconds` into the campaign. Returns the exit
+  // status if the run is to end.
+  std::optional<int> Handle(const Outcome& outcome, absl::string_view output,
+                            bool is_seed, double seconds);
+
+  // The exit status of a run that has reached its limit.
+  int FinalStatus() const;
+
+  FindingLedger& ledger() { return ledger_; }
+
+ private:
+  bool IsIgnored(Ending ending) const;
+  void ReplaceArtifact(FindingLedger::Finding& finding);
+
+  const Supervisor& supervisor_;
+  FindingLedger ledger_;
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_FLEET_FINDING_POLICY_H_

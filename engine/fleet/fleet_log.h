@@ -1,0 +1,65 @@
+#ifndef CEREBRO_ENGINE_FLEET_FLEET_LOG_H_
+#define CEREBRO_ENGINE_FLEET_FLEET_LOG_H_
+
+#include <cstdint>
+#include <string>
+
+#include "absl/strings/string_view.h"
+#include "engine/base/clock.h"
+#include "engine/flags/options.h"
+#include "engine/report/finding_ledger.h"
+#include "engine/report/progress_log.h"
+#include "engine/report/status_line.h"
+#include "engine/search/search_state.h"
+
+namespace cerebro {
+
+// A fleet's progress in the log and on the terminal. Under -fork it is a line
+// now and then; otherwise it is the log of a plain run.
+class FleetLog {
+ public:
+  // All arguments must outlive the log.
+  FleetLog(const Options& options, const SearchState& state,
+           const FindingLedger& ledger)
+      : options_(options),
+        state_(state),
+        ledger_(ledger),
+        is_forking_(options.fork > 0),
+        status_line_(options.verbosity != 0) {}
+
+  // Returns whether the new worker is to write the log itself. The first one
+  // does, unless it is expected to be replaced.
+  bool OnWorkerStart();
+  // For a worker that was killed before it could log its end.
+  void OnWorkerSilenced() { worker_logs_ = false; }
+  // With `is_known_crash`, the output ends in a report that was cut short.
+  void OnWorkerOutput(absl::string_view output, bool has_ended,
+                      bool is_known_crash);
+
+  void OnSeedsLoaded(const Progress& progress) const;
+  void OnSeed(const SearchState::Change& change, bool is_from_file,
+              Progress progress) const;
+  void OnTick(const Progress& progress, bool is_worker_reporting);
+  void OnEnd(const Progress& progress, bool has_reached_limit,
+             bool is_stop_requested) const;
+
+ private:
+  bool LogsEachFind() const {
+    return !is_forking_ && !worker_logs_ && options_.verbosity != 0;
+  }
+  void LogForkLine(const Progress& progress) const;
+
+  const Options& options_;
+  const SearchState& state_;
+  const FindingLedger& ledger_;
+  const bool is_forking_;
+  StatusLine status_line_;
+  std::string held_output_;
+  bool worker_logs_ = false;
+  uint64_t started_count_ = 0;
+  int64_t next_pulse_micros_ = kMicrosPerSecond;
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_FLEET_FLEET_LOG_H_

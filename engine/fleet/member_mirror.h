@@ -1,0 +1,53 @@
+#ifndef CEREBRO_ENGINE_FLEET_MEMBER_MIRROR_H_
+#define CEREBRO_ENGINE_FLEET_MEMBER_MIRROR_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "engine/search/search_state.h"
+#include "engine/watch/mailbox.h"
+
+namespace cerebro {
+
+// Brings what one worker learns into the supervisor's campaign, so that the
+// worker's successor and the run directory start from there.
+class MemberMirror {
+ public:
+  // Both must outlive this object.
+  MemberMirror(SearchState& state, const Mailbox& mailbox)
+      : state_(state), mailbox_(mailbox) {}
+
+  // Loads the libraries that LLVMFuzzerInitialize loaded in the worker, which
+  // gives their edges and functions the same numbers here. Call it before the
+  // worker's seeds are accepted.
+  void FollowLibraries();
+
+  // Call before the published seeds are accepted. Only the turns that have
+  // ended by then are read, since a later one may name a seed that is unknown.
+  void MarkTurns() { marked_turns_ = mailbox_.notes.turn_count; }
+
+  // Call once a tick, after the worker's seeds are accepted.
+  void ReadTurns();
+
+  // Also takes over the sampled hits, the indirect calls, the length limit and
+  // the place in the cycle. Costs a pass over the edges and the seeds.
+  void CatchUp();
+
+  // For a worker that has ended, after `runs` runs.
+  void Conclude(uint64_t runs, bool has_failed);
+
+ private:
+  SearchState& state_;
+  const Mailbox& mailbox_;
+  bool has_libraries_ = false;
+  uint64_t marked_turns_ = 0;
+  uint64_t read_turns_ = 0;
+  uint64_t replayed_turns_ = 0;
+  uint32_t read_calls_ = 0;
+  std::vector<uint32_t> read_hits_;
+  std::vector<SeedId> solved_;
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_FLEET_MEMBER_MIRROR_H_

@@ -1,0 +1,167 @@
+#include "engine/fleet/seed_exchange.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <string>
+#include <utility>
+
+#include "engine/base/files.h"
+#include "engine/base/status_macros.h"
+
+namespace cerebro {
+namespace {
+
+constexpr size_t kMaxRecordSize = SeedExchange::kRingSize / 2;
+
+struct Header {
+  uint64_t record_size;
+  SeedRecord::Details details;
+  uint32_t size, cost, edges;
+  uint32_t input_size, path_size, claim_count, function_count;
+};
+
+template <typename Container>
+void Append(std::string& bytes, const Container& items) {
+  bytes.append(reinterpret_cast<const char*>(items.data()),
+               items.size() * sizeof(items[0]));
+}
+
+template <typename Container>
+void Take(absl::string_view& bytes, size_t count, Container& items) {
+  items.resize(count);
+  bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(items.data()),
+                                 count * sizeof(items[0])));
+}
+
+std::string Encode(const SeedRecord& record) {
+  const absl::string_view input = record.input.size() < kMaxRecordSize / 2
+                                      ? absl::string_view(record.input)
+                                      : "";
+  std::string bytes(sizeof(Header), '\0');
+  Append(bytes, input);
+  Append(bytes, record.path);
+  Append(bytes, record.claims);
+  Append(bytes, record.trace.functions);
+  const Header header = {bytes.size(),
+                         record.details,
+                         record.trace.size,
+                         record.trace.cost,
+                         record.trace.edges,
+                         static_cast<uint32_t>(input.size()),
+                         static_cast<uint32_t>(record.path.size()),
+                         static_cast<uint32_t>(record.claims.size()),
+                         static_cast<uint32_t>(record.trace.functions.size())};
+  std::memcpy(bytes.data(), &header, sizeof(header));
+  return bytes;
+}
+
+SeedRecord Decode(const Header& header, absl::string_view bytes) {
+  SeedRecord record;
+  record.details = header.details;
+  record.trace = {header.size, header.cost, header.edges, {}};
+  Take(bytes, header.input_size, record.input);
+  Take(bytes, header.path_size, record.path);
+  Take(bytes, header.claim_count, record.claims);
+  Take(bytes, header.function_count, record.trace.functions);
+  if (record.input.empty()) {
+    record.input = ReadFileStart(record.path, header.size).value_or("");
+  }
+  return record;
+}
+
+}  // namespace
+
+// Offsets only grow; a byte's place is its offset modulo the size.
+struct SeedExchange::Ring {
+  alignas(64) std::atomic<uint64_t> written;
+  alignas(64) std::atomic<uint64_t> read_by_supervisor;
+  char bytes[kRingSize];
+
+  void Write(uint64_t offset, absl::string_view from) {
+    const size_t at = offset % kRingSize;
+    const size_t first = from.copy(bytes + at, kRingSize - at);
+    from.copy(bytes, kRingSize, first);
+  }
+
+  // Returns false if the writer may have overwritten the bytes meanwhile.
+  bool Read(uint64_t offset, size_t size, void* to) const {
+    const size_t at = offset % kRingSize;
+    const size_t first = std::min(size, kRingSize - at);
+    std::memcpy(to, bytes + at, first);
+    std::memcpy(static_cast<char*>(to) + first, bytes, size - first);
+    std::atomic_thread_fence(std::memory_order_acquire);
+    return written - offset <= kRingSize - kMaxRecordSize;
+  }
+};
+
+absl::StatusOr<SeedExchange> SeedExchange::Create(size_t workers,
+                                                  bool survives_exec) {
+  CEREBRO_ASSIGN_OR_RETURN(
+      memory, SharedMemory::Create(workers * sizeof(Ring), survives_exec));
+  return SeedExchange(std::move(memory));
+}
+
+absl::StatusOr<SeedExchange> SeedExchange::Attach(int descriptor) {
+  CEREBRO_ASSIGN_OR_RETURN(memory, SharedMemory::Attach(descriptor));
+  return SeedExchange(std::move(memory));
+}
+
+SeedExchange::SeedExchange(SharedMemory memory) : memory_(std::move(memory)) {
+  for (size_t i = 0; i < memory_.size() / sizeof(Ring); ++i) {
+    read_.push_back(ring(i).written);
+  }
+}
+
+SeedExchange::Ring& SeedExchange::ring(size_t worker) const {
+  return static_cast<Ring*>(memory_.data())[worker];
+}
+
+void SeedExchange::Publish(size_t worker, const SeedRecord& record,
+                           absl::FunctionRef<void()> wait) {
+  const std::string bytes = Encode(record);
+  if (bytes.size() > kMaxRecordSize) return;
+  Ring& own = ring(worker);
+  const uint64_t end = own.written + bytes.size();
+  while (end - own.read_by_supervisor > kRingSize - kMaxRecordSize) wait();
+  own.Write(own.written, bytes);
+  own.written = end;
+}
+
+void SeedExchange::Drain(size_t worker,
+                         absl::FunctionRef<void(SeedRecord&)> visit) {
+  const Ring& source = ring(worker);
+  uint64_t& offset = read_[worker];
+  for (const uint64_t end = source.written; offset < end;) {
+    Header header;
+    std::string bytes;
+    if (source.Read(offset, sizeof(header), &header)) {
+      bytes.resize(header.record_size - sizeof(header));
+    }
+    if (!source.Read(offset + sizeof(header), bytes.size(), bytes.data()) ||
+        bytes.empty()) {
+      offset = source.written;
+      return;
+    }
+    offset += header.record_size;
+    SeedRecord record = Decode(header, bytes);
+    if (!record.input.empty()) visit(record);
+  }
+}
+
+void SeedExchange::ReceiveAsWorker(size_t worker,
+                                   absl::FunctionRef<void(SeedRecord&)> visit) {
+  for (size_t i = 0; i < read_.size(); ++i) {
+    if (i != worker) Drain(i, visit);
+  }
+}
+
+void SeedExchange::ReceiveAsSupervisor(
+    absl::FunctionRef<void(SeedRecord&)> visit) {
+  for (size_t i = 0; i < read_.size(); ++i) {
+    Drain(i, visit);
+    ring(i).read_by_supervisor = read_[i];
+  }
+}
+
+}  // namespace cerebro

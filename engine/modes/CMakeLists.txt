@@ -1,0 +1,3 @@
+cerebro_add_part(modes
+  SOURCES jobs.cc merge.cc minimize.cc regress.cc replay.cc serve.cc
+  DEPS search watch)

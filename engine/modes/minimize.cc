@@ -1,0 +1,241 @@
+// -minimize_crash and -cleanse_crash. Both keep a change only if the input
+// still shows the same bug.
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "engine/base/log.h"
+#include "engine/base/status_macros.h"
+#include "engine/search/custom_mutants.h"
+#include "engine/watch/remote_target.h"
+
+namespace cerebro {
+namespace {
+
+constexpr int64_t kDefaultRoundSeconds = 600;
+// With neither -runs nor -max_total_time, a round also ends after these.
+constexpr uint64_t kDefaultRoundRuns = 100000;
+constexpr uint64_t kMutantsPerRequest = 100;
+// A candidate that takes this many times longer than the original has hung.
+constexpr int64_t kHangFactor = 10;
+
+// An input that fails, and the search for a simpler one.
+class Reproducer {
+ public:
+  Reproducer(Supervisor& supervisor, absl::string_view label)
+      : supervisor_(supervisor),
+        label_(label),
+        target_(supervisor, /*shows_output=*/true) {}
+
+  // Fails unless the file on the command line does.
+  absl::Status Confirm() {
+    const std::string& path = supervisor_.options().paths[0];
+    CEREBRO_ASSIGN_OR_RETURN(
+        input, ReadInput(path, supervisor_.options(), kMaxInputSize));
+    input_ = std::move(input);
+    const int64_t start = NowMicros();
+    CEREBRO_ASSIGN_OR_RETURN(result, target_.Run(input_));
+    if (!result.failure) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "the input ", Printable(path),
+          " did not crash; pass the flags that it was found with"));
+    }
+    LogOutcome(*result.failure, target_.limits());
+    Log("%s: '%s' (%d bytes) caused a crash: %s\n", label_, Printable(path),
+        input_.size(),
+        Printable(target_.ledger().findings()[0].signature.Title()));
+    target_.set_shows_output(false);
+    int64_t& timeout = target_.limits().timeout_seconds;
+    const int64_t hang =
+        1 + kHangFactor * (NowMicros() - start) / kMicrosPerSecond;
+    if (result.failure->ending != Ending::kTimeout &&
+        (timeout == 0 || timeout > hang)) {
+      timeout = hang;
+    }
+    return absl::OkStatus();
+  }
+
+  // These return whether input() has changed.
+  absl::StatusOr<bool> Try(absl::string_view candidate) {
+    CEREBRO_ASSIGN_OR_RETURN(result, target_.Run(candidate));
+    return Judge(result);
+  }
+  absl::StatusOr<bool> TryMutants(uint64_t count, uint64_t random_seed) {
+    CEREBRO_ASSIGN_OR_RETURN(
+        result, target_.RunSmallerMutants(input_, count, random_seed));
+    return Judge(result);
+  }
+
+  const std::string& input() const { return input_; }
+
+  absl::StatusOr<std::string> Save() const {
+    const ArtifactWriter& artifacts = supervisor_.artifacts();
+    const ArtifactWriter::Saved saved =
+        artifacts.Save("minimized-from", input_);
+    if (!saved.problem.ok()) {
+      artifacts.Announce(saved, input_);
+      return saved.problem;
+    }
+    return artifacts.Shown(saved);
+  }
+
+ private:
+  absl::StatusOr<bool> Judge(RemoteTarget::Result& result) {
+    if (!result.failure) return false;
+    const std::string& failing = *result.failure->input;
+    if (result.bug == 0) {
+      // The worker had run other inputs. The result must fail on its own.
+      CEREBRO_ASSIGN_OR_RETURN(again, target_.Run(failing));
+      if (!again.failure || again.bug != 0) return false;
+      input_ = failing;
+      return true;
+    }
+    const FindingLedger::Finding& other =
+        target_.ledger().findings()[result.bug];
+    if (other.count == 1 && result.failure->ending != Ending::kTimeout) {
+      const ArtifactWriter& artifacts = supervisor_.artifacts();
+      Log("%s: passing over a different bug, %s; its input is %s\n", label_,
+          Printable(other.signature.Title()),
+          artifacts.Shown(artifacts.Save("other-bug", failing,
+                                         /*may_use_exact_path=*/false)));
+    }
+    return false;
+  }
+
+  Supervisor& supervisor_;
+  const absl::string_view label_;
+  RemoteTarget target_;
+  std::string input_;
+};
+
+// A round is the search from one smaller input to the next.
+class Minimizer {
+ public:
+  Minimizer(Supervisor& supervisor, Reproducer& reproducer)
+      : supervisor_(supervisor),
+        options_(supervisor.options()),
+        reproducer_(reproducer) {
+    BeginRound();
+  }
+
+  absl::Status Run() {
+    for (Random random(options_.seed); RunsLeft() > 0;) {
+      // Cutting bytes would break the format that a custom mutator keeps.
+      if (!HasCustomMutator()) CEREBRO_RETURN_IF_ERROR(CutBlocks());
+      bool is_smaller = false;
+      while (!is_smaller && RunsLeft() > 0) {
+        const uint64_t count = std::min(kMutantsPerRequest, RunsLeft());
+        CEREBRO_ASSIGN_OR_RETURN(
+            changed,
+            Count(reproducer_.TryMutants(count, random.Next()), count));
+        is_smaller = changed;
+      }
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  void BeginRound() {
+    round_start_ = NowMicros();
+    round_runs_ = 0;
+  }
+
+  uint64_t RunsLeft() const {
+    const bool has_time = options_.max_total_time > 0;
+    const uint64_t most = options_.runs > 0 ? options_.runs
+                          : has_time        ? UINT64_MAX
+                                            : kDefaultRoundRuns;
+    const int64_t seconds =
+        has_time ? options_.max_total_time : kDefaultRoundSeconds;
+    const bool is_over =
+        reproducer_.input().empty() || supervisor_.is_stop_requested() ||
+        NowMicros() - round_start_ >= seconds * kMicrosPerSecond;
+    return is_over ? 0 : most - std::min(most, round_runs_);
+  }
+
+  absl::StatusOr<bool> Count(absl::StatusOr<bool> is_smaller, uint64_t runs) {
+    round_runs_ += runs;
+    if (!is_smaller.ok() || !*is_smaller) return is_smaller;
+    Log("CRASH_MIN: %d bytes\n", reproducer_.input().size());
+    if (!options_.exact_artifact_path.empty()) {
+      CEREBRO_RETURN_IF_ERROR(reproducer_.Save().status());
+    }
+    BeginRound();
+    return true;
+  }
+
+  // Tries to delete blocks of half the input, then of a quarter, and so on. It
+  // leaves half of a round's runs to the mutants.
+  absl::Status CutBlocks() {
+    const std::string& input = reproducer_.input();
+    for (size_t length = input.size(); length > 0; length /= 2) {
+      for (size_t end = input.size(); end > 0 && RunsLeft() > round_runs_;) {
+        const size_t begin = end - std::min(end, length);
+        CEREBRO_RETURN_IF_ERROR(
+            Count(reproducer_.Try(input.substr(0, begin) + input.substr(end)),
+                  1)
+                .status());
+        end = begin;
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  Supervisor& supervisor_;
+  const Options& options_;
+  Reproducer& reproducer_;
+  int64_t round_start_ = 0;
+  uint64_t round_runs_ = 0;
+};
+
+// Tries to make each byte a space or 0xFF. Returns whether any has changed.
+absl::StatusOr<bool> BlankBytes(Reproducer& reproducer,
+                                const Supervisor& supervisor) {
+  bool has_changed = false;
+  for (size_t i = 0;
+       i < reproducer.input().size() && !supervisor.is_stop_requested(); ++i) {
+    std::string candidate = reproducer.input();
+    if (candidate[i] == ' ' || candidate[i] == '\xFF') continue;
+    for (char blank : {' ', '\xFF'}) {
+      candidate[i] = blank;
+      CEREBRO_ASSIGN_OR_RETURN(is_kept, reproducer.Try(candidate));
+      has_changed |= is_kept;
+      if (is_kept) break;
+    }
+  }
+  return has_changed;
+}
+
+}  // namespace
+
+absl::StatusOr<int> RunMinimize(Supervisor& supervisor) {
+  Reproducer reproducer(supervisor, "CRASH_MIN");
+  CEREBRO_RETURN_IF_ERROR(reproducer.Confirm());
+  if (!supervisor.options().exact_artifact_path.empty()) {
+    CEREBRO_RETURN_IF_ERROR(reproducer.Save().status());
+  }
+  const absl::Status status = Minimizer(supervisor, reproducer).Run();
+  CEREBRO_ASSIGN_OR_RETURN(path, reproducer.Save());
+  Log("CRASH_MIN: failed to minimize beyond %s (%d bytes), exiting\n"
+      "artifact_prefix='%s'; Test unit written to %s\n",
+      path, reproducer.input().size(),
+      Printable(supervisor.options().artifact_prefix), path);
+  LogInput(reproducer.input());
+  CEREBRO_RETURN_IF_ERROR(status);
+  return 0;
+}
+
+absl::StatusOr<int> RunCleanse(Supervisor& supervisor) {
+  Reproducer reproducer(supervisor, "CLEANSE");
+  CEREBRO_RETURN_IF_ERROR(reproducer.Confirm());
+  absl::StatusOr<bool> has_changed = true;
+  while (has_changed.ok() && *has_changed)
+    has_changed = BlankBytes(reproducer, supervisor);
+  CEREBRO_ASSIGN_OR_RETURN(path, reproducer.Save());
+  Log("CLEANSE: the result is in %s\n", path);
+  CEREBRO_RETURN_IF_ERROR(has_changed.status());
+  return 0;
+}
+
+}  // namespace cerebro

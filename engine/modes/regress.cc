@@ -1,0 +1,60 @@
+// -regress: runs every file once, and lists those that fail.
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "engine/base/log.h"
+#include "engine/base/status_macros.h"
+#include "engine/watch/remote_target.h"
+
+namespace cerebro {
+
+absl::StatusOr<int> RunRegress(Supervisor& supervisor) {
+  const Options& options = supervisor.options();
+  CEREBRO_ASSIGN_OR_RETURN(listing, ListInputs(options.paths));
+  if (listing.files.empty()) {
+    return absl::InvalidArgumentError(
+        "-regress found no file to run; check the folders");
+  }
+  RemoteTarget target(supervisor, /*shows_output=*/true);
+  std::vector<std::string> failures;
+  int exit_code = 0;
+  const auto fail = [&](int code, std::string line) {
+    if (exit_code == 0) exit_code = code > 0 ? code : kExitUsageError;
+    failures.push_back(std::move(line));
+  };
+  for (const std::string& warning : listing.warnings) {
+    fail(kExitUsageError, absl::StrCat("unreadable: ", warning));
+  }
+
+  for (const FileEntry& file : listing.files) {
+    if (supervisor.is_stop_requested()) return absl::CancelledError();
+    const absl::StatusOr<std::string> input =
+        ReadInput(file.path, options, kMaxInputSize);
+    if (!input.ok()) {
+      fail(kExitUsageError,
+           absl::StrCat("unreadable: ", input.status().message()));
+      continue;
+    }
+    CEREBRO_ASSIGN_OR_RETURN(result, target.Run(*input));
+    if (!result.failure) continue;
+    const Outcome& failure = *result.failure;
+    LogOutcome(failure, target.limits());
+    Log("REGRESS: that was from running %s\n", Printable(file.path));
+    fail(
+        ExitStatusFor(failure, options.exit_codes()),
+        absl::StrCat(
+            ArtifactKind(failure.ending), ": ", Printable(file.path), " (",
+            Printable(target.ledger().findings()[result.bug].signature.Title()),
+            ")"));
+  }
+  CEREBRO_ASSIGN_OR_RETURN(status_at_exit, target.Finish());
+  if (status_at_exit != 0)
+    fail(status_at_exit, "at exit: see the report above");
+
+  for (const std::string& failure : failures) Log("FAILED %s\n", failure);
+  Log("REGRESS: %d files, %d failed\n", listing.files.size(), failures.size());
+  return exit_code;
+}
+
+}  // namespace cerebro

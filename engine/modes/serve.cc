@@ -1,0 +1,78 @@
+#include "engine/modes/serve.h"
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "engine/search/custom_mutants.h"
+#include "engine/search/search_state.h"
+#include "engine/search/tracer.h"
+
+namespace cerebro {
+namespace {
+
+using Command = Mailbox::Server::Command;
+
+void PutFeatures(const CoverageMap& coverage, Mailbox& mailbox) {
+  mailbox.payload_size = 0;
+  coverage.ForEachHit([&mailbox](Feature feature) {
+    if (mailbox.payload_size + sizeof(feature) > sizeof(mailbox.payload))
+      return;
+    std::memcpy(mailbox.payload + mailbox.payload_size, &feature,
+                sizeof(feature));
+    mailbox.payload_size += sizeof(feature);
+  });
+}
+
+void RunSmallerMutants(const Options& options, const Mailbox::Server& request,
+                       Executor& executor, CoverageMap& coverage,
+                       Tracer& tracer) {
+  const std::string parent(executor.channel().input());
+  Random random(request.random_seed);
+  EditSources sources;
+  MutantMaker maker(options, random, sources, executor, coverage);
+  maker.BeginTurn(parent, Edit::kNoFocus, parent.size());
+  for (uint64_t i = 0; i < request.mutant_count; ++i) {
+    const absl::string_view mutant = maker.Make(parent);
+    // A cut would break the format that a custom mutator keeps.
+    if (mutant.size() < parent.size() || !HasCustomMutator()) {
+      tracer.Run(mutant.substr(0, parent.size() - 1));
+    }
+    if (executor.needs_attention() && !executor.Attend()) return;
+  }
+}
+
+}  // namespace
+
+void SendRequest(Mailbox::Server& server) {
+  ++server.requests;
+  syscall(SYS_futex, &server.requests, FUTEX_WAKE, 1, nullptr, nullptr, 0);
+}
+
+void Serve(const Options& options, Executor& executor) {
+  Channel& channel = executor.channel();
+  Mailbox& mailbox = Mailbox::Of(channel);
+  Mailbox::Server& server = mailbox.server;
+  CoverageMap coverage(CoverageOptions(options));
+  Tracer tracer(options, executor, coverage, /*is_fuzzing=*/false);
+  for (;;) {
+    while (server.requests == server.replies) {
+      syscall(SYS_futex, &server.requests, FUTEX_WAIT, server.replies.load(),
+              nullptr, nullptr, 0);
+    }
+    if (server.command == Command::kExit) return;
+    if (server.command == Command::kRun) {
+      server.accepted = tracer.Run(channel.input()).accepted;
+      PutFeatures(coverage, mailbox);
+    } else {
+      RunSmallerMutants(options, server, executor, coverage, tracer);
+    }
+    executor.Attend();
+    ++server.replies;
+    channel.WakeWatcher();
+  }
+}
+
+}  // namespace cerebro

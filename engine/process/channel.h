@@ -1,0 +1,136 @@
+#ifndef CEREBRO_ENGINE_PROCESS_CHANNEL_H_
+#define CEREBRO_ENGINE_PROCESS_CHANNEL_H_
+
+#include <sys/types.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <cstddef>
+#include <cstdint>
+
+#include "absl/strings/string_view.h"
+
+namespace cerebro {
+
+inline constexpr size_t kMaxInputSize = size_t{1} << 30;
+
+// What a worker is doing.
+enum class Phase : uint8_t {
+  kStarting,  // Up to and including LLVMFuzzerInitialize.
+  kEngine,
+  kTarget,
+  kCustomMutator,
+  kFinished,  // The work is done, and the process is exiting.
+};
+
+// Why a worker ends early.
+enum class Ending : uint8_t {
+  kNone,
+  kSanitizerReport,
+  kDeadlySignal,
+  kTargetExited,
+  kOverwroteInput,
+  kLeak,
+  kTimeout,
+  kRssLimit,
+  kMallocLimit,
+  kFileSizeLimit,
+  kInterrupted,
+};
+
+// Why a worker should look up from its loop.
+enum Attention : uint8_t {
+  kTick = 1,           // Some time has passed.
+  kStop = 2,           // A limit is reached: finish normally.
+  kStopRequested = 4,  // By SIGUSR1 or SIGUSR2.
+  kInterrupt = 8,      // By SIGINT or SIGTERM.
+  kEndingBegun = 16,   // Another thread is reporting; leave the input alone.
+};
+
+// Tells a worker's main thread to report Channel::verdict with its stack.
+inline int VerdictSignal() { return SIGRTMAX - 3; }
+
+// The memory that a worker shares with its watcher. It holds the input being
+// run, so the watcher can save it however the worker ends. Starts as zeros.
+struct Channel {
+  static constexpr size_t kMaxKnownCrashes = 1024;
+  static constexpr size_t kMessageCapacity = size_t{64} << 20;
+
+  // Written by the worker for each run.
+  std::atomic<Phase> phase;
+  std::atomic<uint64_t> calls;  // Into user code; shows progress.
+  std::atomic<uint64_t> runs;
+  std::atomic<uint64_t> input_size;
+
+  std::atomic<uint8_t> attention;
+
+  // Written by the worker now and then.
+  alignas(64) std::atomic<uint64_t> engine_bytes;  // Not the target's memory.
+  std::atomic<uint64_t> new_units;
+  std::atomic<uint64_t> covered_edges;
+  std::atomic<uint64_t> covered_features;
+  std::atomic<uint64_t> corpus_size;
+  std::atomic<uint64_t>
+      handled_signals;  // A bit for each that is the engine's.
+
+  // The first to set `ending` reports it.
+  std::atomic<Ending> ending;
+  std::atomic<Phase> ending_phase;
+  std::atomic<bool> ending_logged;      // Its ERROR line is in the log.
+  std::atomic<uint64_t> ending_detail;  // A signal, seconds, MiB or bytes.
+  // Tells one crash from another before its stack is symbolized; 0 if unknown.
+  std::atomic<uint64_t> crash_fingerprint;
+  // After a timeout, the pc of the frame that has the loop; 0 if unknown.
+  std::atomic<uint64_t> hang_pc;
+  // The value of `calls` when a sanitizer began a report, which no limit should
+  // cut short; 0 once it has ended.
+  std::atomic<uint64_t> reporting_in_call;
+  std::atomic<pid_t> reporting_thread;
+
+  // Written by the watcher.
+  std::atomic<pid_t> watcher;
+  std::atomic<uint64_t> peak_rss_bytes;
+  std::atomic<Ending> verdict;
+  // A worker that crashes with one of these ends without a report.
+  std::atomic<uint32_t> known_crash_count;
+  uint64_t known_crashes[kMaxKnownCrashes];
+
+  // A watcher that is not the worker's parent cannot see how it exits. The
+  // worker sets `parting`, then waits until the watcher sets `released`.
+  std::atomic<bool> watcher_is_sidecar;
+  std::atomic<bool> parting;
+  std::atomic<bool> released;
+
+  size_t input_capacity;
+
+  // For whatever the driver's mode has to pass between the two.
+  alignas(64) char message[kMessageCapacity];
+
+  // The input follows.
+  char* input_bytes() { return reinterpret_cast<char*>(this + 1); }
+  absl::string_view input() {
+    return {input_bytes(), std::min<size_t>(input_size, input_capacity)};
+  }
+
+  bool is_sanitizer_reporting() const {
+    return reporting_in_call != 0 && reporting_in_call == calls;
+  }
+
+  void WakeWatcher() const {
+    if (watcher > 0) kill(watcher, SIGCHLD);
+  }
+
+  // Returns false if another ending began first.
+  bool BeginEnding(Ending begun) {
+    Ending none = Ending::kNone;
+    if (!ending.compare_exchange_strong(none, begun)) return false;
+    ending_phase = phase.load();
+    attention |= kEndingBegun;
+    return true;
+  }
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_PROCESS_CHANNEL_H_

@@ -1,0 +1,67 @@
+#ifndef CEREBRO_ENGINE_PROCESS_LAUNCHER_H_
+#define CEREBRO_ENGINE_PROCESS_LAUNCHER_H_
+
+#include <sys/types.h>
+
+#include <string>
+#include <utility>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "engine/process/channel.h"
+#include "engine/process/shared_memory.h"
+#include "engine/process/signal_inbox.h"
+
+namespace cerebro {
+
+// Owns one Channel.
+class ChannelMemory {
+ public:
+  static absl::StatusOr<ChannelMemory> Create(bool survives_exec);
+  static absl::StatusOr<ChannelMemory> Attach(int descriptor);
+
+  Channel& channel() const { return *static_cast<Channel*>(memory_.data()); }
+  int descriptor() const { return memory_.descriptor(); }
+
+ private:
+  explicit ChannelMemory(SharedMemory memory) : memory_(std::move(memory)) {}
+
+  SharedMemory memory_;
+};
+
+// Starts child processes, never through a shell. Each starts in the directory
+// and with the signal settings that this program started with, and is killed
+// if this process dies.
+class Launcher {
+ public:
+  // Where a child's output goes; -1 leaves it as it is.
+  struct Output {
+    int out = -1;
+    int error = -1;
+  };
+
+  // `inbox` must outlive the launcher.
+  Launcher(const SignalInbox& inbox, std::string start_directory);
+
+  // Runs `body`, which must not return, in a copy of this process.
+  absl::StatusOr<pid_t> Fork(Output output,
+                             absl::FunctionRef<void()> body) const;
+
+  // Starts this program afresh, with one more environment variable.
+  absl::StatusOr<pid_t> Restart(Output output, const char* variable,
+                                int value) const;
+
+  const std::string& start_directory() const { return start_directory_; }
+
+ private:
+  const SignalInbox& inbox_;
+  const std::string start_directory_;
+};
+
+// Returns the number that Launcher::Restart() put in `variable`, or -1, and
+// removes it so that the target's own children do not see it.
+int TakeRestartValue(const char* variable);
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_PROCESS_LAUNCHER_H_

@@ -1,0 +1,48 @@
+#ifndef CEREBRO_ENGINE_RUN_DIR_FINDING_STORE_H_
+#define CEREBRO_ENGINE_RUN_DIR_FINDING_STORE_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "engine/report/finding_ledger.h"
+#include "engine/run_dir/directory.h"
+#include "engine/watch/remote_target.h"
+#include "engine/watch/supervisor.h"
+
+namespace cerebro {
+
+// Keeps a ledger in a run directory. Each reproducer is there twice, as a file
+// and in the index, and either one is enough to get the finding back.
+class FindingStore {
+ public:
+  // All arguments must outlive this object.
+  FindingStore(Supervisor& supervisor, RunDirectory& directory,
+               FindingLedger& ledger)
+      : supervisor_(supervisor), directory_(directory), ledger_(ledger) {}
+
+  // Fills the ledger from earlier sessions. Runs the reproducers that the index
+  // does not explain, and all of them if the target `has_changed`.
+  absl::Status Restore(bool has_changed);
+
+  // Writes the ledger if a finding or a reproducer is new, and `with_counts`
+  // also if only a count has risen.
+  void Save(bool with_counts);
+
+ private:
+  // Returns the files of the findings folder that are not in the index.
+  std::vector<FileEntry> ReadIndex();
+  absl::Status Recheck(RemoteTarget& target);
+  absl::Status Recover(RemoteTarget& target, const FileEntry& file);
+
+  Supervisor& supervisor_;
+  RunDirectory& directory_;
+  FindingLedger& ledger_;
+  std::vector<std::string> files_;  // As saved, by finding.
+  uint64_t saved_revision_ = 0;
+  uint64_t saved_failures_ = 0;
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_RUN_DIR_FINDING_STORE_H_

@@ -1,0 +1,65 @@
+#ifndef CEREBRO_ENGINE_RUN_DIR_RECORDER_H_
+#define CEREBRO_ENGINE_RUN_DIR_RECORDER_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "engine/corpus/corpus_directory.h"
+#include "engine/run_dir/directory.h"
+#include "engine/run_dir/finding_store.h"
+#include "engine/search/search_state.h"
+#include "engine/watch/supervisor.h"
+
+namespace cerebro {
+
+// Keeps -run_dir up to date with a supervisor's campaign.
+class RunRecorder {
+ public:
+  // All arguments must outlive the recorder.
+  RunRecorder(Supervisor& supervisor, RunDirectory& directory,
+              SearchState& state, FindingLedger& ledger);
+
+  // Starts a session, with what still holds of the earlier ones.
+  absl::Status Begin();
+
+  // For each seed that the campaign has accepted. `path` is its record's.
+  void OnSeed(SeedId id, const std::string& path, bool is_from_file);
+  void OnFailure() { findings_.Save(/*with_counts=*/false); }
+  // Once the seeds are loaded. Calls `catch_up` before it describes the queue.
+  void OnTick(const Progress& progress, absl::FunctionRef<void()> catch_up);
+
+  // Returns false, and says so, if something could not be written.
+  bool End(const Progress& progress, bool has_loaded_seeds);
+
+  // How long the earlier sessions took.
+  double earlier_seconds() const { return earlier_.seconds; }
+
+ private:
+  bool HasTargetChanged() const;
+  void WriteInfo(const char* state);
+  void WriteSample(const Progress& progress);
+  void WriteSnapshot();
+
+  const Options& options_;
+  RunDirectory& directory_;
+  SearchState& state_;
+  FindingLedger& ledger_;
+  FindingStore findings_;
+  const std::string seeds_path_;
+  CorpusDirectory seeds_;
+
+  RunInfo info_;
+  StatsSample earlier_;
+  std::vector<std::string> sha1s_;  // By seed.
+  absl::flat_hash_map<std::string, QueueEntry> earlier_queue_;
+  int64_t next_sample_micros_ = 0;
+  int64_t next_snapshot_micros_ = 0;
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_RUN_DIR_RECORDER_H_

@@ -1,0 +1,189 @@
+#include "engine/run_dir/snapshot.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "analyzer/binary/machine_code.h"
+#include "sancov-hooks/loaded_object.h"
+#include "sancov-hooks/modules.h"
+
+namespace cerebro {
+namespace {
+
+constexpr SeedId kNoSeed = UINT32_MAX;
+
+std::string PathOf(const hooks::LoadedObject& object) {
+  return object.is_executable() ? ExecutablePath() : AbsolutePath(object.path);
+}
+
+// Finds, for an uncovered function, the seed that has come nearest to it.
+class Approaches {
+ public:
+  explicit Approaches(const SearchState& state)
+      : binary_(state.program.binary()),
+        functions_(state.program.model().functions),
+        edges_(functions_.size()),
+        first_seed_(binary_.edge_count(), kNoSeed),
+        smallest_holder_(functions_.size(), kNoSeed) {
+    for (EdgeId edge = 0; edge < binary_.edge_count(); ++edge) {
+      const FunctionId function = binary_.FunctionOfEdge(edge);
+      if (function != kNoFunction) edges_[function].push_back(edge);
+    }
+    const std::vector<std::string>& inputs = state.corpus.inputs();
+    for (SeedId id = 0; id < inputs.size(); ++id) {
+      for (Feature feature : state.corpus.seed(id).claims) {
+        const EdgeId edge = CounterOf(feature);
+        if (edge >= first_seed_.size()) continue;
+        first_seed_[edge] = std::min(first_seed_[edge], id);
+      }
+      state.scheduler.Functions(id).ForEach(
+          functions_.size(), [&](FunctionId function) {
+            SeedId& holder = smallest_holder_[function];
+            if (holder == kNoSeed || inputs[id].size() < inputs[holder].size())
+              holder = id;
+          });
+    }
+  }
+
+  // Fills in the uncovered functions that the covered `caller` calls. A caller
+  // whose call can be located takes the place of one whose cannot.
+  void Describe(FunctionId caller, const std::vector<std::string>& sha1s,
+                std::vector<FunctionRecord>& records) const {
+    for (int64_t callee : records[caller].calls) {
+      FunctionRecord& record = records[callee];
+      if (record.covered || record.call_offset != 0) continue;
+      const uintptr_t call = FindCall(caller, callee);
+      record.caller = caller;
+      if (call != 0) {
+        record.call_offset =
+            records[caller].offset + (call - functions_[caller].address);
+      }
+      const SeedId seed = SeedBefore(caller, call);
+      record.nearest_seed = seed != kNoSeed ? sha1s[seed] : "";
+    }
+  }
+
+ private:
+  // 0 for a call that is indirect, inlined, or into another object.
+  uintptr_t FindCall(FunctionId caller, FunctionId callee) const {
+    const uintptr_t begin = functions_[caller].address;
+    const hooks::LoadedObject object = hooks::ObjectAt(begin);
+    if (!kCanReadMachineCode || !object.found()) return 0;
+    const uintptr_t end = std::min(begin + functions_[caller].code_size,
+                                   object.End(*object.SegmentOf(begin)));
+    for (uintptr_t at = begin; at + kCallSize <= end; ++at) {
+      const auto opcode = ReadAt<uint8_t>(at);
+      if ((opcode == kCallOpcode || opcode == kJumpOpcode) &&
+          at + kCallSize + ReadAt<int32_t>(at + 1) ==
+              functions_[callee].address) {
+        return at;
+      }
+    }
+    return 0;
+  }
+
+  // The seed that first reached the last covered edge ahead of `call`. Edges
+  // are numbered in about the order of the source, which addresses are not.
+  SeedId SeedBefore(FunctionId caller, uintptr_t call) const {
+    SeedId latest = smallest_holder_[caller];
+    SeedId best = latest;
+    uintptr_t best_pc = 0;
+    for (EdgeId edge : edges_[caller]) {
+      if (first_seed_[edge] != kNoSeed) latest = first_seed_[edge];
+      if (const uintptr_t pc = binary_.EdgePc(edge);
+          pc > best_pc && pc <= call) {
+        best_pc = pc;
+        best = latest;
+      }
+    }
+    return best;
+  }
+
+  const BinaryModel& binary_;
+  const std::vector<ProgramFunction>& functions_;
+  std::vector<std::vector<EdgeId>> edges_;  // By function.
+  std::vector<SeedId> first_seed_;          // By edge.
+  std::vector<SeedId> smallest_holder_;
+};
+
+}  // namespace
+
+std::vector<std::string> InstrumentedObjects() {
+  std::vector<std::string> paths = {ExecutablePath()};
+  for (size_t i = 0; i < hooks::ModuleCount(); ++i) {
+    const hooks::Module& module = hooks::GetModule(i);
+    if (!module.loaded) continue;
+    std::string path = PathOf(hooks::ObjectAt(module.address_in_object));
+    if (std::find(paths.begin(), paths.end(), path) == paths.end()) {
+      paths.push_back(std::move(path));
+    }
+  }
+  return paths;
+}
+
+std::vector<QueueEntry> DescribeQueue(const SearchState& state,
+                                      const std::vector<std::string>& sha1s) {
+  std::vector<QueueEntry> queue;
+  queue.reserve(sha1s.size());
+  for (SeedId id = 0; id < sha1s.size(); ++id) {
+    const Scheduler::SeedReport report = state.scheduler.Report(id);
+    queue.push_back({.sha1 = sha1s[id],
+                     .size = report.objectives.size,
+                     .cost = report.objectives.cost,
+                     .edges = report.objectives.edges,
+                     .new_edge = report.objectives.brought_new_edge,
+                     .complexity = report.objectives.complexity,
+                     .rank = report.rank,
+                     .potential = report.potential,
+                     .score = report.score,
+                     .runs = static_cast<int64_t>(report.runs),
+                     .depth = state.corpus.seed(id).depth});
+  }
+  return queue;
+}
+
+std::vector<FunctionRecord> DescribeFunctions(
+    const SearchState& state, const std::vector<std::string>& sha1s) {
+  const std::vector<ProgramFunction>& functions =
+      state.program.model().functions;
+  const PotentialTable& potentials = state.scheduler.potentials();
+  const std::vector<std::string> paths = InstrumentedObjects();
+  std::vector<FunctionRecord> records(functions.size());
+  hooks::LoadedObject object;
+  int64_t object_index = 0;
+  for (FunctionId id = 0; id < functions.size(); ++id) {
+    const ProgramFunction& function = functions[id];
+    if (object.SegmentOf(function.address) == nullptr) {
+      object = hooks::ObjectAt(function.address);
+      object_index =
+          std::find(paths.begin(), paths.end(), PathOf(object)) - paths.begin();
+    }
+    FunctionRecord& record = records[id];
+    record.id = id;
+    record.name = function.linkage_name;
+    record.file = function.file;
+    record.line = function.line;
+    record.object = object_index;
+    record.offset = object.found() ? function.address - object.base : 0;
+    record.covered = potentials.IsCovered(id);
+    record.seeds = potentials.Holders(id);
+    record.cyclomatic = function.cyclomatic;
+    record.complexity = potentials.graph().Complexity(id);
+    record.potential = potentials.Potential(id);
+    const std::vector<FunctionId>& callees = potentials.graph().Callees(id);
+    record.calls.assign(callees.begin(), callees.end());
+  }
+  const BinaryModel& binary = state.program.binary();
+  for (EdgeId edge = 0; edge < binary.edge_count(); ++edge) {
+    if (const FunctionId id = binary.FunctionOfEdge(edge); id != kNoFunction) {
+      records[id].edges += state.coverage.IsEdgeCovered(edge) ? '1' : '0';
+    }
+  }
+  const Approaches approaches(state);
+  for (FunctionId id = 0; id < functions.size(); ++id) {
+    if (records[id].covered) approaches.Describe(id, sha1s, records);
+  }
+  return records;
+}
+
+}  // namespace cerebro

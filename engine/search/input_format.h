@@ -1,0 +1,35 @@
+#ifndef CEREBRO_ENGINE_SEARCH_INPUT_FORMAT_H_
+#define CEREBRO_ENGINE_SEARCH_INPUT_FORMAT_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/strings/string_view.h"
+#include "sancov-hooks/compare_log.h"
+
+namespace cerebro {
+
+// What the compare solver can be told about a target that decodes its input.
+class InputFormat {
+ public:
+  // Runs an input. The log lasts until the next run.
+  using Recorder =
+      absl::FunctionRef<const hooks::CompareLog&(absl::string_view input)>;
+
+  // Returns an input that means the same, and in which every decoded value
+  // appears as it is.
+  virtual std::string Normalize(absl::string_view input) const = 0;
+
+  // Returns variants of `input` that may pass one more compare, where that
+  // takes knowing where a field ends.
+  virtual std::vector<std::string> Propose(absl::string_view input,
+                                           Recorder record) const = 0;
+
+ protected:
+  ~InputFormat() = default;
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_SEARCH_INPUT_FORMAT_H_

@@ -1,0 +1,85 @@
+#ifndef CEREBRO_ENGINE_SEARCH_SEARCH_STATE_H_
+#define CEREBRO_ENGINE_SEARCH_SEARCH_STATE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "analyzer/binary/image_strings.h"
+#include "engine/corpus/corpus.h"
+#include "engine/corpus/corpus_directory.h"
+#include "engine/corpus/seed_record.h"
+#include "engine/feedback/coverage_map.h"
+#include "engine/flags/options.h"
+#include "engine/mutate/edit.h"
+#include "engine/report/progress_log.h"
+#include "engine/schedule/scheduler.h"
+#include "engine/search/known_program.h"
+
+namespace cerebro {
+
+CoverageMap::Options CoverageOptions(const Options& options);
+
+// What a fuzzing run has learned, with its parts kept in step. It never runs
+// the target, so a supervisor can hold one too, and a worker forked from that
+// starts with all of it.
+class SearchState {
+ public:
+  // What accepting a record did.
+  struct Change {
+    enum Kind { kNone, kAdded, kReplaced } kind = kNone;
+    SeedId seed = 0;
+    std::vector<EdgeId> new_edges;
+    std::vector<FunctionId> new_functions;
+  };
+
+  // Loads the dictionary and the profile, and lists the seed files. Says what
+  // it has found unless `quiet`.
+  static absl::StatusOr<std::unique_ptr<SearchState>> Create(
+      const Options& options, bool quiet);
+
+  // These two describe the run that `coverage` scanned last.
+  std::vector<Feature> UncoveredHits() const;
+  SeedTrace TraceOfLastRun(size_t input_size, uint64_t hook_calls);
+
+  // Adds the seed if any of its claims is uncovered. Otherwise, puts it in
+  // place of the seed that it names, if it is smaller and has all its claims.
+  Change Accept(SeedRecord record);
+
+  // Takes in libraries that have been loaded since the last call.
+  void FollowModules();
+
+  Progress Measure(uint64_t runs, int64_t micros, uint64_t rss_bytes) const;
+
+  // For -print_coverage.
+  void LogCoverage() const;
+
+  KnownProgram program;
+  CoverageMap coverage;
+  Corpus corpus;
+  CorpusDirectory directory;
+  Scheduler scheduler;
+  EditSources sources;
+
+  std::vector<FileEntry> seed_files;  // Smallest first.
+  size_t max_length = 0;              // Of a generated input.
+  size_t length_limit = 0;            // Grows up to max_length.
+
+ private:
+  explicit SearchState(const Options& options);
+
+  absl::Status LoadDictionary(const std::string& path, bool quiet);
+  absl::Status ListSeeds(const Options& options, bool quiet);
+  Change Replace(SeedRecord& record);
+
+  const bool learns_strings_;
+  const bool uses_value_profile_;
+  ImageStrings image_strings_;
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_SEARCH_SEARCH_STATE_H_

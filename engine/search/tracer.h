@@ -1,0 +1,77 @@
+#ifndef CEREBRO_ENGINE_SEARCH_TRACER_H_
+#define CEREBRO_ENGINE_SEARCH_TRACER_H_
+
+#include <cstdint>
+
+#include "absl/strings/string_view.h"
+#include "engine/exec/call_patcher.h"
+#include "engine/exec/executor.h"
+#include "engine/feedback/coverage_map.h"
+#include "engine/flags/options.h"
+#include "sancov-hooks/hook_mode.h"
+
+namespace cerebro {
+
+// Runs an input, scans its counters and checks it for leaks.
+class Tracer {
+ public:
+  struct Result {
+    bool accepted;
+    bool is_new;  // It hit a feature that is not covered.
+  };
+
+  // With `is_fuzzing`, runs are many and speed matters most: hook calls are
+  // patched out, and an input may run twice to save a leak check.
+  Tracer(const Options& options, Executor& executor, CoverageMap& coverage,
+         bool is_fuzzing);
+
+  // With the compare hooks out of the way.
+  Result Run(absl::string_view input) {
+    if (needs_patching_) {
+      patcher_.RemoveCalls();
+      needs_patching_ = false;
+    }
+    return RunInMode(input, base_mode_);
+  }
+
+  // As Run(), and any hook call that is still in place gets patched afterwards.
+  Result RunAndLearn(absl::string_view input);
+
+  // With all hook calls in place, so that hook_calls() counts them.
+  Result RunCounted(absl::string_view input);
+  // As RunCounted(), and fills hooks::compare_log.
+  Result RunRecorded(absl::string_view input);
+
+  // While on, a run is also new if it brings a compare that has never held
+  // closer than any run before. That needs all hook calls in place.
+  void SetTracksDistance(bool tracks);
+  bool can_track_distance() const {
+    return (base_mode_ & hooks::kValueProfile) == 0;
+  }
+
+  bool tracks_distance() const { return base_mode_ == hooks::kBestDistance; }
+
+  uint64_t hook_calls() const { return hook_calls_; }
+
+ private:
+  Result RunInMode(absl::string_view input, uint8_t mode) {
+    const Executor::Result result = executor_.Run(input, mode);
+    const bool is_new = coverage_.Scan(result.stack_bytes);
+    if (executor_.suspects_leak()) CheckForLeak();
+    return {result.accepted, is_new};
+  }
+  Result RunUnpatched(absl::string_view input, uint8_t mode);
+  void CheckForLeak();
+
+  Executor& executor_;
+  CoverageMap& coverage_;
+  const bool is_fuzzing_;
+  uint8_t base_mode_;
+  CallPatcher patcher_;
+  bool needs_patching_ = false;
+  uint64_t hook_calls_ = 0;
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_SEARCH_TRACER_H_

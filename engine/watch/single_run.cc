@@ -1,0 +1,168 @@
+#include "engine/watch/single_run.h"
+
+#include <unistd.h>
+
+#include <utility>
+
+#include "engine/base/log.h"
+#include "engine/flags/flags.h"
+#include "engine/process/process_info.h"
+#include "engine/report/outcome_log.h"
+#include "engine/watch/mailbox.h"
+
+namespace cerebro {
+namespace {
+
+// An interrupted worker that is not gone by then is killed.
+constexpr int64_t kInterruptGraceMicros = 500 * kMicrosPerMilli;
+
+}  // namespace
+
+void ShareSetup(const Setup& setup, Channel& channel) {
+  Mailbox& mailbox = Mailbox::Of(channel);
+  std::vector<std::string> strings = setup.arguments;
+  strings.insert(strings.begin(), CurrentDirectory());
+  mailbox.PutStrings(strings);
+  mailbox.first.mode = setup.mode;
+  mailbox.first.random_seed = setup.options.seed;
+  mailbox.first.is_configured = true;
+  channel.WakeWatcher();
+  SetLogWipesStatusLine(setup.mode == Mode::kFuzz &&
+                        setup.options.verbosity != 0 &&
+                        StatusLine::IsPossible());
+}
+
+SingleRun::SingleRun(pid_t worker, Channel& channel, SignalInbox& inbox,
+                     std::string start_directory)
+    : channel_(channel),
+      inbox_(inbox),
+      start_directory_(std::move(start_directory)),
+      is_debugged_(channel.watcher_is_sidecar && IsUnderDebugger(worker)),
+      watch_(worker, channel) {}
+
+std::optional<int> SingleRun::Run() {
+  for (;;) {
+    const int signal = inbox_.Wait(kTickMicros);
+    const std::optional<Outcome> outcome = watch_.Poll();
+    ReadSetup();
+    // Whoever signals a sidecar means the fuzzer, which has its own handlers.
+    if (signal != 0 && !channel_.watcher_is_sidecar) OnSignal(signal);
+    if (!outcome) {
+      Enforce();
+      ShowStatus();
+    } else if (setup_ && IsSupervised(setup_->mode) &&
+               (channel_.attention & kInterrupt) == 0) {
+      return std::nullopt;
+    } else {
+      return Conclude(*outcome);
+    }
+  }
+}
+
+void SingleRun::ReadSetup() {
+  const Mailbox& mailbox = Mailbox::Of(channel_);
+  if (setup_ || !mailbox.first.is_configured) return;
+  std::vector<std::string> arguments = mailbox.Strings();
+  const std::string directory = std::move(arguments[0]);
+  arguments.erase(arguments.begin());
+  // If it is gone, the absolute paths below fail and say so.
+  [[maybe_unused]] const int ignored = chdir(directory.c_str());
+  Options options = ParseFlags(arguments)->options;
+  options.seed = mailbox.first.random_seed;
+  artifacts_.emplace(options.artifact_prefix, options.exact_artifact_path,
+                     directory, start_directory_);
+  if (mailbox.first.mode == Mode::kFuzz) stop_rules_.emplace(options);
+  if (stop_rules_)
+    status_line_.emplace(options.verbosity != 0 && !is_debugged_);
+  watch_.SetLimits(options.limits());
+  setup_ = Setup{std::move(arguments), std::move(options), mailbox.first.mode};
+  start_micros_ = NowMicros();
+}
+
+void SingleRun::OnSignal(int signal) {
+  const bool is_interrupt = signal == SIGINT || signal == SIGTERM;
+  if (setup_ && setup_->options.LeavesAlone(signal)) {
+    watch_.Forward(signal);
+  } else if (is_interrupt) {
+    channel_.attention |= kInterrupt;
+    kill_at_micros_ =
+        std::min(kill_at_micros_, NowMicros() + kInterruptGraceMicros);
+    watch_.Forward(signal);
+  } else if (channel_.phase == Phase::kStarting || !watch_.Forward(signal)) {
+    channel_.attention |= kStopRequested;
+  }
+}
+
+void SingleRun::Enforce() {
+  if (NowMicros() >= kill_at_micros_) watch_.Kill();
+  if (!stop_rules_) return;
+  // A report takes a while, and this process might not live to see its end.
+  if (const std::optional<Outcome> preview = watch_.Preview()) Save(*preview);
+  if (const auto unit = watch_.TakeSlowUnit()) SaveSlowUnit(*artifacts_, *unit);
+  if (stop_rules_->IsDue()) channel_.attention |= kStop;
+  if (!channel_.watcher_is_sidecar && stop_rules_->ShouldAbandon(watch_)) {
+    AbandonRun(watch_, channel_, *artifacts_);
+    is_abandoned_ = true;
+  }
+}
+
+void SingleRun::ShowStatus() {
+  // Nothing may come between the lines of a report.
+  if (!status_line_ || channel_.ending != Ending::kNone ||
+      channel_.is_sanitizer_reporting() || channel_.phase == Phase::kFinished) {
+    return;
+  }
+  status_line_->Show({.micros = NowMicros() - start_micros_,
+                      .max_seconds = setup_->options.max_total_time,
+                      .runs = channel_.runs,
+                      .max_runs = setup_->options.runs,
+                      .edges = channel_.covered_edges,
+                      .features = channel_.covered_features,
+                      .seeds = channel_.corpus_size});
+}
+
+void SingleRun::Save(const Outcome& outcome) {
+  if (saved_ || !outcome.input || setup_->mode == Mode::kReplay) return;
+  // Quitting a debugger kills the process too, crash or no crash.
+  const bool is_finding =
+      outcome.is_finding() && !(is_debugged_ && outcome.unannounced);
+  saved_ = artifacts_->Save(is_finding ? ArtifactKind(outcome.ending)
+                            : outcome.is_finding() ? "last-input"
+                                                   : "mutator-input",
+                            *outcome.input, is_finding);
+}
+
+int SingleRun::Conclude(const Outcome& outcome) {
+  status_line_.reset();
+  if (!setup_) {
+    if (outcome.ending == Ending::kInterrupted) LogInterrupted(outcome.pid);
+    return ExitStatusFor(outcome, {});
+  }
+  const Options& options = setup_->options;
+  FinalStats stats;
+  stats.Add(watch_, channel_);
+  stats.micros = NowMicros() - start_micros_;
+  if (const auto unit = watch_.TakeSlowUnit(); unit && stop_rules_) {
+    SaveSlowUnit(*artifacts_, *unit);
+  }
+  int status = 0;
+  if (is_abandoned_ && !outcome.input) {
+    LogDone(stats.runs, stats.micros);
+  } else {
+    Save(outcome);
+    if (!is_debugged_ || !outcome.unannounced)
+      LogOutcome(outcome, options.limits());
+    if (saved_) {
+      LogInput(*outcome.input);
+      artifacts_->Announce(*saved_, *outcome.input);
+    }
+    const bool is_left_alone = outcome.unannounced && outcome.signal != 0 &&
+                               options.LeavesAlone(outcome.signal);
+    status = is_left_alone ? -outcome.signal
+                           : ExitStatusFor(outcome, options.exit_codes());
+  }
+  if (options.print_final_stats != 0) LogFinalStats(stats);
+  return status;
+}
+
+}  // namespace cerebro

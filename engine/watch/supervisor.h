@@ -1,0 +1,107 @@
+#ifndef CEREBRO_ENGINE_WATCH_SUPERVISOR_H_
+#define CEREBRO_ENGINE_WATCH_SUPERVISOR_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "engine/driver/worker_main.h"
+#include "engine/flags/options.h"
+#include "engine/process/launcher.h"
+#include "engine/process/signal_inbox.h"
+#include "engine/process/worker_watch.h"
+#include "engine/report/artifacts.h"
+#include "engine/report/outcome_log.h"
+#include "engine/watch/mailbox.h"
+
+namespace cerebro {
+
+// A worker whose stderr goes to its supervisor. Killed when destroyed.
+class SupervisedWorker {
+ public:
+  SupervisedWorker(ChannelMemory memory, int output_descriptor, pid_t pid,
+                   FinalStats& stats);
+  ~SupervisedWorker();
+
+  Channel& channel() const { return memory_.channel(); }
+  Mailbox& mailbox() const { return Mailbox::Of(channel()); }
+  WorkerWatch& watch() { return watch_; }
+
+  // Returns what the worker has written since the last call.
+  std::string ReadOutput();
+  // The end of all that ReadOutput() has returned; long enough for a report.
+  const std::string& recent_output() const { return recent_output_; }
+  void ForgetOutput() { recent_output_.clear(); }
+
+ private:
+  const ChannelMemory memory_;
+  const int output_descriptor_;
+  off_t output_offset_ = 0;
+  std::string recent_output_;
+  WorkerWatch watch_;
+  FinalStats& stats_;
+};
+
+// What the modes that run in the watcher have in common. This process never
+// runs the target, so it outlives whatever the target does.
+class Supervisor {
+ public:
+  // With `must_restart`, workers are not forked but started afresh: this
+  // process has threads or a debugger, which a copy would lack. The current
+  // directory is the one that the flags are relative to.
+  Supervisor(const Harness& harness, const Options& options, SignalInbox& inbox,
+             const Launcher& launcher, bool must_restart);
+
+  // `brief` fills in the mailbox before the worker starts.
+  absl::StatusOr<std::unique_ptr<SupervisedWorker>> StartWorker(
+      absl::FunctionRef<void(Channel&)> brief,
+      const Inheritance& inheritance = {});
+
+  // Waits for a worker's news, a signal, or at most `micros`.
+  void Wait(int64_t micros = kTickMicros);
+
+  bool is_interrupted() const { return is_interrupted_; }
+  bool is_stop_requested() const { return is_stop_requested_; }
+  bool must_restart() const { return must_restart_; }
+  int64_t elapsed_micros() const { return NowMicros() - start_micros_; }
+
+  const Options& options() const { return options_; }
+  const Launcher& launcher() const { return launcher_; }
+  const ArtifactWriter& artifacts() const { return artifacts_; }
+  // Of the workers that have ended.
+  FinalStats& stats() { return stats_; }
+
+ private:
+  const Harness& harness_;
+  const Options& options_;
+  SignalInbox& inbox_;
+  const Launcher& launcher_;
+  const bool must_restart_;
+  const ArtifactWriter artifacts_;
+  const int64_t start_micros_;
+  FinalStats stats_;
+  bool is_interrupted_ = false;
+  bool is_stop_requested_ = false;
+};
+
+// Whether the worker was ended from outside, as far as can be told.
+bool WasKilled(const Outcome& outcome);
+
+// An error for a worker that ended where no input is to blame.
+absl::Status WorkerFailure(const Outcome& outcome);
+
+// The supervised modes. Each returns the exit code, or minus the signal to die
+// by. An interruption is a cancelled status.
+absl::StatusOr<int> RunFleet(Supervisor& supervisor);
+absl::StatusOr<int> RunJobs(Supervisor& supervisor);
+absl::StatusOr<int> RunMerge(Supervisor& supervisor);
+absl::StatusOr<int> RunMinimize(Supervisor& supervisor);
+absl::StatusOr<int> RunCleanse(Supervisor& supervisor);
+absl::StatusOr<int> RunRegress(Supervisor& supervisor);
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_WATCH_SUPERVISOR_H_
