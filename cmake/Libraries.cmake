@@ -3,14 +3,16 @@
 find_package(absl QUIET)
 find_package(nlohmann_json 3 QUIET)
 find_library(CEREBRO_LIBMD libmd.a)
-if(NOT absl_FOUND OR NOT nlohmann_json_FOUND OR NOT CEREBRO_LIBMD)
+find_path(CEREBRO_UTFCPP utf8cpp/utf8.h)
+if(NOT absl_FOUND OR NOT nlohmann_json_FOUND OR NOT CEREBRO_LIBMD OR NOT CEREBRO_UTFCPP)
   message(FATAL_ERROR
-    "Cerebro needs Abseil, nlohmann-json and libmd. On Debian or Ubuntu run:\n"
-    "  apt-get install libabsl-dev nlohmann-json3-dev libmd-dev")
+    "Cerebro needs Abseil, nlohmann-json, libmd and utfcpp. On Debian or Ubuntu run:\n"
+    "  apt-get install libabsl-dev nlohmann-json3-dev libmd-dev libutfcpp-dev")
 endif()
 
 add_library(cerebro_common INTERFACE)
 target_include_directories(cerebro_common INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(cerebro_common SYSTEM INTERFACE ${CEREBRO_UTFCPP})
 target_compile_options(cerebro_common INTERFACE -Wall -Wextra)
 target_link_libraries(cerebro_common INTERFACE
   absl::flat_hash_map absl::flat_hash_set absl::function_ref absl::span

@@ -3,7 +3,7 @@
 add_library(cerebro_reporter STATIC
   blockers.cc html.cc json.cc plot.cc source_lines.cc summary.cc text.cc)
 target_compile_options(cerebro_reporter PRIVATE -fno-exceptions)
-target_link_libraries(cerebro_reporter PUBLIC cerebro_records)
+target_link_libraries(cerebro_reporter PUBLIC cerebro_model cerebro_records)
 
 add_executable(cerebro-report main.cc)
 target_compile_definitions(cerebro-report PRIVATE

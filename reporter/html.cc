@@ -7,8 +7,9 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "analyzer/model/profile_text.h"
+#include "engine/base/files.h"
 #include "engine/base/log.h"
+#include "engine/base/text.h"
 #include "reporter/plot.h"
 #include "reporter/render.h"
 #include "reporter/style.h"
@@ -47,14 +48,10 @@ std::string Block(absl::string_view text) {
   return html + "</pre>";
 }
 
-std::string BaseName(const std::string& path) {
-  return path.substr(path.rfind('/') + 1);
-}
-
 std::string NameAndPlace(const std::string& name, const Place& place) {
   const std::string where = PlaceText(place);
   return StrFormat(R"(<code>%s</code> <small title="%s">%s</small>)",
-                   Escape(name), Escape(where), Escape(BaseName(where)));
+                   Escape(name), Escape(where), Escape(NameOf(where)));
 }
 
 std::string Bar(double part, double whole) {
@@ -70,7 +67,7 @@ std::string SeedCell(const std::string& path) {
   if (path.empty()) return "";
   return StrFormat(
       R"(<div class="seed" title="%s"><small>%s</small> <code>%s</code></div>)",
-      Escape(path), Escape(BaseName(path).substr(0, 8)),
+      Escape(path), Escape(NameOf(path).substr(0, 8)),
       Escape(PreviewFile(path, kSeedPreviewBytes)));
 }
 
@@ -309,7 +306,7 @@ std::string Files(const Summary& summary) {
         "<details class=\"file\"><summary><code>%s</code><span "
         "class=\"figures\"><small>%s functions</small> %s edges%s</span>"
         "</summary><p><small>%s%s</small></p>%s</details>\n",
-        file.path.empty() ? "(unknown file)" : Escape(BaseName(file.path)),
+        file.path.empty() ? "(unknown file)" : Escape(NameOf(file.path)),
         OutOf(c.covered_functions, c.functions),
         OutOf(c.covered_edges, c.edges), Bar(c.covered_edges, c.edges),
         Escape(file.path),

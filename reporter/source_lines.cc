@@ -15,6 +15,7 @@
 #include "absl/strings/str_split.h"
 #include "engine/base/files.h"
 #include "engine/base/log.h"
+#include "engine/base/text.h"
 
 namespace cerebro::reporter {
 namespace {
@@ -22,10 +23,7 @@ namespace {
 // Returns what the program prints, or nothing if it cannot run or fails.
 std::optional<std::string> Filter(std::vector<std::string> arguments,
                                   const std::string& input) {
-  std::vector<char*> argv;
-  argv.reserve(arguments.size() + 1);
-  for (std::string& argument : arguments) argv.push_back(argument.data());
-  argv.push_back(nullptr);
+  std::vector<char*> argv = AsArgv(arguments);
   const int in = memfd_create("in", MFD_CLOEXEC);
   const int out = memfd_create("out", MFD_CLOEXEC);
   WriteAll(in, input);

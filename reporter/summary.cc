@@ -1,7 +1,5 @@
 #include "reporter/summary.h"
 
-#include <cxxabi.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -16,6 +14,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "analyzer/model/profile_symbol.h"
 #include "engine/base/files.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
@@ -96,12 +95,7 @@ void MergeFindings(const Run& run, Summary& summary) {
 
 std::string Demangled(const FunctionRecord& record) {
   if (record.name.empty()) return absl::StrCat("0x", absl::Hex(record.offset));
-  if (!absl::StartsWith(record.name, "_Z")) return record.name;
-  char* text =
-      abi::__cxa_demangle(record.name.c_str(), nullptr, nullptr, nullptr);
-  std::string name = text != nullptr ? text : record.name;
-  free(text);
-  return name;
+  return Demangle(record.name).value_or(record.name);
 }
 
 // Joins the runs' functions by name. The first run is the newest, and says

@@ -95,14 +95,14 @@ __attribute__((noinline)) void OnCompare(uint64_t other, uint64_t value,
   if ((Mode() & kValueProfile) != 0) ProfileValues(pc, value, other);
   if (Mode() == kValueProfile) return;
   const uint32_t site = Visit(pc);
-  if ((Mode() & kBestDistance) != 0 && site != sites.kFull) {
-    if (kind == IntegerCompare::kVariables) {
-      if ((value | other) <= UINT8_MAX)
-        TrackStreak(pc, closest[site], value == other);
-    } else if (width < sizeof(void*) ||
-               (other != 0 && !LooksLikeAddress(value))) {
-      TrackDistance(pc, closest[site], value, other);
-    }
+  if (site == sites.kFull) return;
+  if (kind == IntegerCompare::kVariables) {
+    if ((Mode() & kBestStreak) != 0 && (value | other) <= UINT8_MAX)
+      TrackStreak(pc, closest[site], value == other);
+  } else if ((Mode() & kBestDistance) != 0 &&
+             (width < sizeof(void*) ||
+              (other != 0 && !LooksLikeAddress(value)))) {
+    TrackDistance(pc, closest[site], value, other);
   }
   if (!ShouldLog(site, value, other)) return;
   if (IntegerCompare* entry = compare_log.integers.Append()) {

@@ -22,6 +22,7 @@ enum ModeBit : uint8_t {
   kRecord = 2,        // Fill the compare log.
   kValueProfile = 4,  // Mark how close the operands came.
   kBestDistance = 8,  // Mark that only if they never came closer.
+  kBestStreak = 16,   // Mark a longer row of equal bytes than ever.
 };
 
 // Zero whenever the engine, not the target, is running.

@@ -85,8 +85,9 @@ class BinaryModel::ObjectReader {
       }
       uint32_t edges = 0;
       bool reports_entry = false;
-      ForEachBranchTarget(
-          object_, symbol.address, symbol.size, [&](uintptr_t target) {
+      ForEachBranch(
+          object_, symbol.address, symbol.size,
+          [&](uintptr_t, uintptr_t target) {
             target = resolver_.Resolve(object_, target);
             edges += target == AddressOf(__sanitizer_cov_trace_pc_guard) ||
                      target == AddressOf(__sanitizer_cov_trace_pc);
@@ -223,12 +224,12 @@ void BinaryModel::LinkCalls(size_t first_module, FunctionId first_function) {
     if (object.SegmentOf(caller.address) == nullptr) {
       object = hooks::ObjectAt(caller.address);
     }
-    ForEachBranchTarget(
-        object, caller.address, caller.code_size, [&](uintptr_t target) {
-          const FunctionId callee =
-              FunctionStartingAt(resolver.Resolve(object, target));
-          if (callee != kNoFunction) caller.callees.push_back(callee);
-        });
+    ForEachBranch(object, caller.address, caller.code_size,
+                  [&](uintptr_t, uintptr_t target) {
+                    const FunctionId callee =
+                        FunctionStartingAt(resolver.Resolve(object, target));
+                    if (callee != kNoFunction) caller.callees.push_back(callee);
+                  });
   }
 }
 

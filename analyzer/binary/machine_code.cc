@@ -72,9 +72,9 @@ const char* LazyPltName(const hooks::LoadedObject& object, uintptr_t target) {
                                        symbol.st_name);
 }
 
-void ForEachBranchTarget(const hooks::LoadedObject& object, uintptr_t code,
-                         size_t size,
-                         absl::FunctionRef<void(uintptr_t)> visit) {
+void ForEachBranch(const hooks::LoadedObject& object, uintptr_t code,
+                   size_t size,
+                   absl::FunctionRef<void(uintptr_t, uintptr_t)> visit) {
   if (!kCanReadMachineCode || !Holds(object, code, size)) return;
   const uintptr_t end = code + size;
   for (uintptr_t at = code; at + kCallSize <= end; ++at) {
@@ -82,11 +82,11 @@ void ForEachBranchTarget(const hooks::LoadedObject& object, uintptr_t code,
     const auto opcode = static_cast<uint8_t>(pair);
     if (opcode == kCallOpcode || opcode == kJumpOpcode) {
       const uintptr_t target = RelativeTarget(at + 1);
-      if (target - code >= size && Holds(object, target, 1)) visit(target);
+      if (target - code >= size && Holds(object, target, 1)) visit(at, target);
     } else if ((pair == kIndirectCall || pair == kIndirectJump) &&
                at + 6 <= end) {  // -fno-plt
       const uintptr_t slot = RelativeTarget(at + 2);
-      if (Holds(object, slot, sizeof(slot))) visit(ReadAt<uintptr_t>(slot));
+      if (Holds(object, slot, sizeof(slot))) visit(at, ReadAt<uintptr_t>(slot));
     }
   }
 }

@@ -46,9 +46,10 @@ uintptr_t FollowPlt(const hooks::LoadedObject& object, uintptr_t target);
 // `object` that the loader binds lazily, and otherwise null.
 const char* LazyPltName(const hooks::LoadedObject& object, uintptr_t target);
 
-// Visits the target of each call and jump in the code that lands in `object`.
-void ForEachBranchTarget(const hooks::LoadedObject& object, uintptr_t code,
-                         size_t size, absl::FunctionRef<void(uintptr_t)> visit);
+// Visits each call and jump that leaves the code and lands in `object`.
+void ForEachBranch(
+    const hooks::LoadedObject& object, uintptr_t code, size_t size,
+    absl::FunctionRef<void(uintptr_t at, uintptr_t target)> visit);
 
 // Visits each address in `object` that the code loads into a register.
 void ForEachDataReference(const hooks::LoadedObject& object, uintptr_t code,

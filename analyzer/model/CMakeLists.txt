@@ -6,4 +6,5 @@ cerebro_add_part(model SOURCES
   profile_reader.cc
   profile_symbol.cc
   profile_text.cc
-  program_model.cc)
+  program_model.cc
+  DEPS base)

@@ -6,23 +6,10 @@
 #include "absl/strings/str_format.h"
 #include "analyzer/model/profile_text.h"
 #include "analyzer/model/program_model.h"
+#include "engine/base/text.h"
 
 namespace cerebro {
 namespace {
-
-std::string Quote(absl::string_view bytes) {
-  std::string quoted = "\"";
-  for (const char c : ToUtf8(bytes)) {
-    if (static_cast<uint8_t>(c) < ' ') {
-      absl::StrAppendFormat(&quoted, "\\u%04x", c);
-      continue;
-    }
-    if (c == '"' || c == '\\') quoted.push_back('\\');
-    quoted.push_back(c);
-  }
-  quoted.push_back('"');
-  return quoted;
-}
 
 void AppendList(absl::string_view key, std::vector<std::string> values,
                 std::string& out) {
@@ -30,7 +17,7 @@ void AppendList(absl::string_view key, std::vector<std::string> values,
   values.erase(std::unique(values.begin(), values.end()), values.end());
   absl::StrAppend(&out, ", \"", key, "\": [");
   for (size_t i = 0; i < values.size(); ++i) {
-    absl::StrAppend(&out, i > 0 ? ", " : "", Quote(values[i]));
+    absl::StrAppend(&out, i > 0 ? ", " : "", JsonString(values[i]));
   }
   out.push_back(']');
 }
@@ -60,8 +47,9 @@ void AppendFunction(const ProfileFunction& function, double complexity,
       &out,
       R"({"name": %s, "linkage_name": %s, "file": %s, "line": %d, )"
       R"("cyclomatic": %.10g, "halstead_bugs": %.8g, "complexity": %.6g)",
-      Quote(function.name), Quote(function.linkage_name), Quote(function.file),
-      function.line, function.cyclomatic, function.halstead_bugs, complexity);
+      JsonString(function.name), JsonString(function.linkage_name),
+      JsonString(function.file), function.line, function.cyclomatic,
+      function.halstead_bugs, complexity);
   if (function.is_local) out += R"(, "local": true)";
   if (function.is_inline) out += R"(, "inline": true)";
   if (!function.units.empty()) AppendList("units", function.units, out);

@@ -7,7 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/match.h"
 #include "analyzer/model/profile_symbol.h"
-#include "analyzer/model/profile_text.h"
+#include "engine/base/text.h"
 
 namespace cerebro {
 namespace {

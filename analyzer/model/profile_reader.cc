@@ -14,6 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "analyzer/model/profile.h"
 #include "analyzer/model/profile_text.h"
+#include "engine/base/text.h"
 
 namespace cerebro {
 namespace {

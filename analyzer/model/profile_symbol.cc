@@ -177,14 +177,6 @@ class OutlineParser {
   NameOutline outline_;
 };
 
-std::optional<std::string> Demangle(const std::string& symbol) {
-  char* buffer = abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr);
-  if (buffer == nullptr) return std::nullopt;
-  std::string text = buffer;
-  std::free(buffer);
-  return text;
-}
-
 // For manglings newer than the C++ runtime, which differ in a function
 // template's arguments: cuts the symbol where those start, at an 'I', and ends
 // it as a plain function's. Returns the symbol if no cut works.
@@ -202,6 +194,15 @@ std::string DemangleWithoutArguments(const std::string& symbol) {
 }
 
 }  // namespace
+
+std::optional<std::string> Demangle(const std::string& symbol) {
+  if (!absl::StartsWith(symbol, "_Z")) return std::nullopt;
+  char* buffer = abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr);
+  if (buffer == nullptr) return std::nullopt;
+  std::string text = buffer;
+  std::free(buffer);
+  return text;
+}
 
 absl::string_view StripSymbolSuffix(absl::string_view symbol) {
   return symbol.substr(0, symbol.find_first_of(".@", 1));

@@ -10,6 +10,9 @@
 
 namespace cerebro {
 
+// Returns nothing for a C name, or one that the C++ runtime cannot read.
+std::optional<std::string> Demangle(const std::string& symbol);
+
 // Returns `symbol` without what compilers and linkers append, such as
 // ".llvm.12", ".isra.0" or "@@VERSION".
 absl::string_view StripSymbolSuffix(absl::string_view symbol);

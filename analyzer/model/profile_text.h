@@ -3,7 +3,6 @@
 #ifndef CEREBRO_ANALYZER_MODEL_PROFILE_TEXT_H_
 #define CEREBRO_ANALYZER_MODEL_PROFILE_TEXT_H_
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -14,13 +13,6 @@
 #include "analyzer/model/profile.h"
 
 namespace cerebro {
-
-// Returns the length of the UTF-8 character that starts `text`, or 0 if there
-// is no valid one.
-size_t Utf8CharacterLength(absl::string_view text);
-
-// Returns `bytes` as valid UTF-8, reading any stray byte as Latin-1.
-std::string ToUtf8(absl::string_view bytes);
 
 // Translates between functions and the strings in a "calls" array.
 //

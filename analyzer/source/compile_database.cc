@@ -9,8 +9,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "analyzer/model/profile_text.h"
 #include "analyzer/source/files.h"
+#include "engine/base/text.h"
 
 namespace cerebro::source {
 namespace {
@@ -27,18 +27,10 @@ constexpr absl::string_view kHowToMake =
 constexpr absl::string_view kStrayByte = "\xEF\xB7\x90";
 
 std::string HideStrayBytes(absl::string_view text) {
-  std::string hidden;
-  while (!text.empty()) {
-    const size_t length = Utf8CharacterLength(text);
-    if (length > 0) {
-      hidden.append(text.data(), length);
-    } else {
-      absl::StrAppend(&hidden, kStrayByte, "\\u",
-                      absl::Hex(text[0] & 0x7F, absl::kZeroPad4));
-    }
-    text.remove_prefix(std::max<size_t>(length, 1));
-  }
-  return hidden;
+  return ReplaceStrayBytes(text, [](unsigned char byte) {
+    return absl::StrCat(kStrayByte, "\\u",
+                        absl::Hex(byte & 0x7F, absl::kZeroPad4));
+  });
 }
 
 std::string BytesOf(const Json& value) {
@@ -59,22 +51,9 @@ std::optional<std::string> StringField(const Json& entry, const char* key) {
 }
 
 // Learns why a text is not JSON, which the parser otherwise tells by throwing.
-class ErrorFinder : public nlohmann::json_sax<Json> {
+class ErrorFinder : public nlohmann::detail::json_sax_acceptor<Json> {
  public:
-  bool null() override { return true; }
-  bool boolean(bool) override { return true; }
-  bool number_integer(int64_t) override { return true; }
-  bool number_unsigned(uint64_t) override { return true; }
-  bool number_float(double, const std::string&) override { return true; }
-  bool string(std::string&) override { return true; }
-  bool binary(binary_t&) override { return true; }
-  bool start_object(size_t) override { return true; }
-  bool key(std::string&) override { return true; }
-  bool end_object() override { return true; }
-  bool start_array(size_t) override { return true; }
-  bool end_array() override { return true; }
-  bool parse_error(size_t, const std::string&,
-                   const Json::exception& error) override {
+  bool parse_error(size_t, const std::string&, const Json::exception& error) {
     message = error.what();
     message.erase(0, message.find(' ') + 1);  // The library's error code.
     message = message.substr(0, message.find("; last read"));

@@ -6,7 +6,6 @@
 #include <clang-c/Index.h>
 
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"

@@ -20,6 +20,7 @@
 #include "analyzer/source/report.h"
 #include "analyzer/source/unit_analyzer.h"
 #include "analyzer/source/workers.h"
+#include "engine/base/files.h"
 
 namespace cerebro::source {
 namespace {

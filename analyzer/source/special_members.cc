@@ -1,7 +1,6 @@
 #include "analyzer/source/special_members.h"
 
 #include <algorithm>
-#include <string>
 
 #include "absl/strings/string_view.h"
 #include "analyzer/source/cursor.h"

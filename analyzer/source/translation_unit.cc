@@ -5,8 +5,6 @@
 #include <filesystem>
 #include <vector>
 
-#include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
 #include "analyzer/source/cursor.h"
 #include "analyzer/source/files.h"
 

@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "analyzer/source/files.h"
+#include "engine/base/files.h"
 
 namespace cerebro::source {
 namespace {

@@ -26,7 +26,7 @@ from .workspace import (AFL, AFL_CMPLOG, CEREBRO, LIBFUZZER, REPOSITORY, Workspa
 _PACKAGES = ["clang-14", "libclang-rt-14-dev", "lld-14", "llvm-14", "libstdc++-12-dev",
              "xz-utils", "python3-matplotlib"]
 _ENGINE_PACKAGES = ["cmake", "make", "g++", "pkg-config", "libabsl-dev", "libmd-dev",
-                    "nlohmann-json3-dev", "libclang-14-dev"]
+                    "libutfcpp-dev", "nlohmann-json3-dev", "libclang-14-dev"]
 
 
 def _named_archive(text: str) -> tuple[str, Path]:

@@ -37,14 +37,15 @@ class Launcher(ABC):
 class LibFuzzerLauncher(Launcher):
     """For libFuzzer and Cerebro. A second command continues with the corpus of the first."""
 
-    env = QUIET_SANITIZERS
     input_name = re.compile(r"[0-9a-f]{40}")
     finding_name = re.compile(r"(crash|leak|oom|timeout)-[0-9a-f]{40}")
     stops_on_finding = True
 
     def __init__(self, fuzzer: Path, flags: Sequence[str], seeds: Path, directory: Path) -> None:
         self._fuzzer = fuzzer
-        self._flags = flags
+        self._flags = [flag for flag in flags if not flag.startswith("without=")]
+        self.env = {**QUIET_SANITIZERS, "CEREBRO_WITHOUT": ",".join(
+            flag.removeprefix("without=") for flag in flags if flag not in self._flags)}
         self.corpus = directory / "corpus"
         self.findings = directory / "findings"
         self.corpus.mkdir()

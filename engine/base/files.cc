@@ -16,6 +16,7 @@
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -298,6 +299,16 @@ std::string Sha1(absl::string_view content) {
   SHA1Final(digest, &context);
   return absl::BytesToHexString(
       {reinterpret_cast<const char*>(digest), sizeof(digest)});
+}
+
+bool IsSha1(absl::string_view text) {
+  return text.size() == 2 * SHA1_DIGEST_LENGTH &&
+         std::all_of(text.begin(), text.end(), absl::ascii_isxdigit);
+}
+
+std::string Sha1OfFile(const std::string& path) {
+  char digest[SHA1_DIGEST_STRING_LENGTH];
+  return SHA1File(path.c_str(), digest) != nullptr ? digest : "";
 }
 
 }  // namespace cerebro

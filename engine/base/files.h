@@ -32,6 +32,10 @@ bool IsNewer(const std::string& path, const std::string& other);
 std::string JoinPath(absl::string_view directory, absl::string_view name);
 // "." for a bare name. For "a/b/" it is "a/b".
 std::string DirectoryOf(absl::string_view path);
+// What follows the last slash.
+inline std::string NameOf(const std::string& path) {
+  return path.substr(path.rfind('/') + 1);
+}
 std::string CurrentDirectory();
 // Resolves no links, and keeps a trailing slash.
 std::string AbsolutePath(absl::string_view path);
@@ -72,6 +76,9 @@ absl::StatusOr<FileListing> ListFiles(
 
 // Forty lower-case hexadecimal digits.
 std::string Sha1(absl::string_view content);
+// Empty if the file cannot be read.
+std::string Sha1OfFile(const std::string& path);
+bool IsSha1(absl::string_view text);
 
 }  // namespace cerebro
 

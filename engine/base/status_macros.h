@@ -1,10 +1,7 @@
 #ifndef CEREBRO_ENGINE_BASE_STATUS_MACROS_H_
 #define CEREBRO_ENGINE_BASE_STATUS_MACROS_H_
 
-#include <utility>
-
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 
 #define CEREBRO_RETURN_IF_ERROR(expression)                   \
   do {                                                        \

@@ -2,7 +2,9 @@
 #define CEREBRO_ENGINE_BASE_TEXT_H_
 
 #include <string>
+#include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
 
 namespace cerebro {
@@ -10,6 +12,20 @@ namespace cerebro {
 // Returns a text file's content as UTF-8 with "\n" line ends and no byte-order
 // mark. Reads UTF-16 that has a mark, as Windows tools save it.
 std::string NormalizeText(absl::string_view content);
+
+// Returns `bytes` with `replace(byte)` for each that is no part of UTF-8.
+std::string ReplaceStrayBytes(
+    absl::string_view bytes,
+    absl::FunctionRef<std::string(unsigned char)> replace);
+
+// Reads any stray byte as Latin-1.
+std::string ToUtf8(absl::string_view bytes);
+
+// Points into `arguments`, and ends with a null.
+std::vector<char*> AsArgv(std::vector<std::string>& arguments);
+
+// ToUtf8(), in quotes and escaped.
+std::string JsonString(absl::string_view bytes);
 
 }  // namespace cerebro
 

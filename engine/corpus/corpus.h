@@ -33,7 +33,7 @@ class Corpus {
     bool is_solved = false;  // Its compares have been studied.
     // Not 0 if a worker has died solving it: one more than the attempts to
     // skip next time.
-    uint32_t solve_step = 0;
+    uint32_t resume_step = 0;
     std::vector<OperandHint> hints;
   };
 

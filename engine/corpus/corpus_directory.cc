@@ -2,24 +2,11 @@
 
 #include <unistd.h>
 
-#include <algorithm>
-
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/log.h"
 #include "engine/corpus/corpus.h"
 
 namespace cerebro {
-namespace {
-
-// A file named by its content never changes, so it needs no second look.
-bool IsNamedBySha1(absl::string_view path) {
-  const absl::string_view name = path.substr(path.rfind('/') + 1);
-  return name.size() == 40 &&
-         std::all_of(name.begin(), name.end(), absl::ascii_isxdigit);
-}
-
-}  // namespace
 
 std::string CorpusDirectory::PathOf(absl::string_view input) const {
   return path_.empty() ? "" : JoinPath(path_, Sha1(input));
@@ -55,7 +42,8 @@ bool CorpusDirectory::RetryFailedWrites() {
   return unsaved_.empty();
 }
 
-void CorpusDirectory::RescueFailedWrites() {
+bool CorpusDirectory::Finish() {
+  if (RetryFailedWrites()) return true;
   const std::string rescue =
       JoinPath(TemporaryDirectory(), absl::StrCat("cerebro-corpus-", getpid()));
   absl::Status status = CreateDirectories(rescue);
@@ -73,6 +61,7 @@ void CorpusDirectory::RescueFailedWrites() {
     Log("       %d of them are in '%s'.\n", rescued, Printable(rescue));
   if (!status.ok()) Log("       %s\n", status.message());
   if (rescued == 0) rmdir(rescue.c_str());
+  return false;
 }
 
 void CorpusDirectory::MarkKnown(const FileEntry& file) {
@@ -83,7 +72,9 @@ std::vector<FileEntry> CorpusDirectory::TakeNewFiles() {
   if (path_.empty()) return {};
   absl::StatusOr<FileListing> listing =
       ListFiles(path_, [this](absl::string_view path) {
-        return IsNamedBySha1(path) && known_.contains(ContentHash(path));
+        // A file named by its content never changes.
+        return IsSha1(NameOf(std::string(path))) &&
+               known_.contains(ContentHash(path));
       });
   if (!listing.ok()) return {};
   std::erase_if(listing->files, [this](const FileEntry& file) {

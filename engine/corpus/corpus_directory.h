@@ -26,8 +26,9 @@ class CorpusDirectory {
 
   // Returns whether every input is on disk now.
   bool RetryFailedWrites();
-  // Puts what still cannot be written into the temporary folder, and says so.
-  void RescueFailedWrites();
+  // For the end of a run. Returns false if an input still cannot be written; it
+  // then goes into the temporary folder, and the log says so.
+  bool Finish();
 
   // Empty if there is no folder.
   std::string PathOf(absl::string_view input) const;

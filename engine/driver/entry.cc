@@ -4,35 +4,33 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <optional>
 
-#include "engine/base/log.h"
 #include "engine/driver/worker_main.h"
 #include "engine/exec/sanitizer.h"
+#include "engine/fleet/fleet.h"
+#include "engine/modes/modes.h"
 #include "engine/process/process_info.h"
-#include "engine/search/custom_mutants.h"
+#include "engine/search/mutant_source.h"
 #include "engine/watch/single_run.h"
-#include "engine/watch/supervisor.h"
-
-extern "C" __attribute__((weak)) void __tsan_acquire(void*);
 
 namespace cerebro {
 namespace {
 
 // A watcher skips the exit handlers, which belong to the user's code.
-[[noreturn]] void ExitWatcher(int status) {
+[[noreturn]] void ExitWatcher(ExitStatus status) {
   fflush(nullptr);
-  if (status < 0) DieBySignal(-status);
-  ExitNow(status);
+  if (status.value() < 0) DieBySignal(-status.value());
+  ExitNow(status.value());
 }
 
 template <typename T>
 T& ValueOrExit(absl::StatusOr<T>& value) {
-  if (!value.ok()) ExitWatcher(LogMistake(value.status()));
+  if (!value.ok()) ExitWatcher(ExitStatus::Of(value.status()));
   return *value;
 }
 
-absl::StatusOr<int> RunSupervisedMode(Mode mode, Supervisor& supervisor) {
+absl::StatusOr<ExitStatus> RunSupervisedMode(Mode mode,
+                                             Supervisor& supervisor) {
   switch (mode) {
     case Mode::kJobs:
       return RunJobs(supervisor);
@@ -50,18 +48,12 @@ absl::StatusOr<int> RunSupervisedMode(Mode mode, Supervisor& supervisor) {
 }
 
 [[noreturn]] void Supervise(Mode mode, Supervisor supervisor) {
-  absl::StatusOr<int> status = RunSupervisedMode(mode, supervisor);
-  if (absl::IsCancelled(status.status())) {
-    LogInterrupted(getpid());
-    status = kExitInterrupted;
-  } else if (!status.ok()) {
-    status = LogMistake(status.status());
-  }
+  const ExitStatus status = ExitStatus::Of(RunSupervisedMode(mode, supervisor));
   supervisor.stats().micros = supervisor.elapsed_micros();
   if (supervisor.options().print_final_stats != 0 && mode != Mode::kJobs) {
     LogFinalStats(supervisor.stats());
   }
-  ExitWatcher(*status);
+  ExitWatcher(status);
 }
 
 // This process becomes the watcher, so that it has the last word on the exit
@@ -72,17 +64,18 @@ absl::StatusOr<int> RunSupervisedMode(Mode mode, Supervisor& supervisor) {
   absl::StatusOr<pid_t> worker = launcher.Fork({}, [&] {
     const Setup setup = Configure(harness, channel);
     ShareSetup(setup, channel);
-    if (IsSupervised(setup.mode)) ExitWatcher(0);
-    Work(harness, setup, channel, {});
+    if (IsSupervised(setup.mode)) ExitWatcher({});
+    Work(harness, setup, channel);
   });
   SingleRun watch(ValueOrExit(worker), channel, inbox,
                   launcher.start_directory());
-  if (const std::optional<int> status = watch.Run()) ExitWatcher(*status);
+  if (const auto status = watch.Run()) ExitWatcher(*status);
   // A request that came during LLVMFuzzerInitialize is for the supervisor.
   if ((channel.attention & kStopRequested) != 0) raise(SIGUSR1);
-  Supervise(watch.setup().mode,
-            Supervisor(harness, watch.setup().options, inbox, launcher,
-                       /*must_restart=*/false));
+  Supervise(
+      watch.setup().mode,
+      Supervisor(WorkerMainOf(harness), watch.setup().options, inbox, launcher,
+                 /*must_restart=*/false));
 }
 
 // Forks twice, so that the target finds no child that it did not start.
@@ -93,7 +86,8 @@ void StartSidecar(Channel& channel, const std::string& start_directory) {
   const pid_t middle = fork();
   if (middle != 0) {
     if (middle < 0)
-      ExitWatcher(LogMistake(SystemError("cannot watch", ExecutablePath())));
+      ExitWatcher(
+          ExitStatus::Of(SystemError("cannot watch", ExecutablePath())));
     waitpid(middle, nullptr, 0);
     return;
   }
@@ -113,37 +107,35 @@ void StartSidecar(Channel& channel, const std::string& start_directory) {
   if (IsSupervised(setup.mode)) {
     SignalInbox inbox;
     const Launcher launcher(inbox, start_directory);
-    Supervise(setup.mode, Supervisor(harness, setup.options, inbox, launcher,
-                                     /*must_restart=*/true));
+    Supervise(setup.mode,
+              Supervisor(WorkerMainOf(harness), setup.options, inbox, launcher,
+                         /*must_restart=*/true));
   }
   ShareSetup(setup, channel);
   StartSidecar(channel, start_directory);
-  Work(harness, setup, channel, {});
-}
-
-bool CanMoveToChild() {
-  const int own_threads = __tsan_acquire != nullptr ? 2 : 1;  // TSan has one.
-  return ReadProcessState(getpid()).threads <= own_threads &&
-         !IsUnderDebugger(getpid());
+  Work(harness, setup, channel);
 }
 
 }  // namespace
+
+void RunDriver(Harness harness) {
+  EnterEngineCode();
+  harness.job = TakeRestartValue(kJobVariable);
+  const int descriptor = TakeRestartValue(kChannelVariable);
+  absl::StatusOr<ChannelMemory> memory =
+      descriptor >= 0 ? ChannelMemory::Attach(descriptor)
+                      : ChannelMemory::Create(/*survives_exec=*/false);
+  Channel& channel = ValueOrExit(memory).channel();
+  if (descriptor >= 0) Work(harness, Configure(harness, channel), channel);
+  if (CanFork()) RunAsParent(harness, channel);
+  RunInPlace(harness, channel);
+}
+
 }  // namespace cerebro
 
 CEREBRO_HOOK int LLVMFuzzerRunDriver(int* argc, char*** argv,
                                      cerebro::TargetFunction target) {
-  using cerebro::ChannelMemory;
-  cerebro::EnterEngineCode();
-  const cerebro::Harness harness = {
-      argc, argv, target, cerebro::TakeRestartValue(cerebro::kJobVariable)};
-  const int descriptor = cerebro::TakeRestartValue(cerebro::kChannelVariable);
-  absl::StatusOr<ChannelMemory> memory =
-      descriptor >= 0 ? ChannelMemory::Attach(descriptor)
-                      : ChannelMemory::Create(/*survives_exec=*/false);
-  cerebro::Channel& channel = cerebro::ValueOrExit(memory).channel();
-  if (descriptor >= 0) Work(harness, Configure(harness, channel), channel, {});
-  if (cerebro::CanMoveToChild()) cerebro::RunAsParent(harness, channel);
-  cerebro::RunInPlace(harness, channel);
+  cerebro::RunDriver({argc, argv, target});
 }
 
 CEREBRO_HOOK size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t limit) {

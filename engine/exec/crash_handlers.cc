@@ -72,6 +72,13 @@ bool BeginEndingOrWait(Ending ending) {
   return true;
 }
 
+[[noreturn]] void ExitAsEnded() {
+  cerebro::Outcome outcome;
+  outcome.ending = channel->ending;
+  outcome.phase = channel->ending_phase;
+  ExitNow(cerebro::ExitStatus::Of(outcome, options.exit_codes).value());
+}
+
 bool IsKnownCrash(uint64_t fingerprint) {
   channel->crash_fingerprint = fingerprint;
   const uint64_t* known = channel->known_crashes;
@@ -104,7 +111,7 @@ void OnSanitizerOutput(const char* output) {
   }
   if (IsKnownCrash(fingerprint | 1) &&
       BeginEndingOrWait(Ending::kSanitizerReport)) {
-    ExitNow(options.exit_codes.error);
+    ExitAsEnded();
   }
 }
 
@@ -263,14 +270,14 @@ void EndWorker(Ending ending, uint64_t detail) {
     }
   }
   TakeLeaveOfSidecar(*channel);
-  ExitNow(options.exit_codes.For(channel->ending, channel->ending_phase));
+  ExitAsEnded();
 }
 
-void FinishWorker(Channel& channel, int exit_code) {
+void FinishWorker(Channel& channel, cerebro::ExitStatus status) {
   channel.phase = Phase::kFinished;
   TakeLeaveOfSidecar(channel);
   cerebro::LeaveEngineCode();
-  exit(exit_code);
+  exit(status.value());
 }
 
 void WaitForEnd() {

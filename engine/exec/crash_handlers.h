@@ -1,12 +1,10 @@
 #ifndef CEREBRO_ENGINE_EXEC_CRASH_HANDLERS_H_
 #define CEREBRO_ENGINE_EXEC_CRASH_HANDLERS_H_
 
-#include <cstddef>
 #include <cstdint>
 
 #include "engine/process/channel.h"
-#include "engine/process/ending.h"
-#include "engine/process/limits.h"
+#include "engine/process/exit_status.h"
 
 // The worker's side of an ending: say what happened, print the stack, exit.
 // Saving the input is left to the watcher, whose process is still healthy.
@@ -36,7 +34,8 @@ void InstallCrashHandlers(cerebro::Channel& channel,
 
 // Ends a worker that has done its work, through exit(), so that coverage
 // profiles are written and LeakSanitizer has its last look.
-[[noreturn]] void FinishWorker(cerebro::Channel& channel, int exit_code);
+[[noreturn]] void FinishWorker(cerebro::Channel& channel,
+                               cerebro::ExitStatus status);
 
 // For the main thread, once another has begun the ending.
 [[noreturn]] void WaitForEnd();

@@ -1,3 +1,3 @@
 cerebro_add_part(flags
   SOURCES flags.cc mode.cc options.cc
-  DEPS exec schedule)
+  DEPS exec feedback schedule)

@@ -10,7 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/strip.h"
+#include "absl/strings/str_split.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
 
@@ -161,9 +161,45 @@ constexpr absl::string_view kFlagsWithoutEffect[] = {
     "trace_malloc",
     "use_clang_coverage"};
 
-// In the order of the enumeration.
-constexpr absl::string_view kScheduleNames[] = {"base", "moo", "potential",
-                                                "paper", "cerebro"};
+#define CEREBRO_TECHNIQUE(name) \
+  { #name, &Tuning::name }
+constexpr std::pair<absl::string_view, bool Tuning::*> kTechniques[] = {
+    CEREBRO_TECHNIQUE(opening),
+    CEREBRO_TECHNIQUE(trim),
+    CEREBRO_TECHNIQUE(text_edits),
+    CEREBRO_TECHNIQUE(operator_yield),
+    CEREBRO_TECHNIQUE(image_strings),
+    CEREBRO_TECHNIQUE(indirect_calls),
+    CEREBRO_TECHNIQUE(distance),
+    CEREBRO_TECHNIQUE(streaks),
+    CEREBRO_TECHNIQUE(solve),
+    CEREBRO_TECHNIQUE(colouring),
+    CEREBRO_TECHNIQUE(constant_compares),
+    CEREBRO_TECHNIQUE(variable_compares),
+    CEREBRO_TECHNIQUE(size_compares),
+    CEREBRO_TECHNIQUE(switches),
+    CEREBRO_TECHNIQUE(string_compares),
+    CEREBRO_TECHNIQUE(terminators),
+    CEREBRO_TECHNIQUE(joint_compares),
+    CEREBRO_TECHNIQUE(big_endian),
+    CEREBRO_TECHNIQUE(number_text)};
+#undef CEREBRO_TECHNIQUE
+
+absl::Status TurnOff(absl::string_view names, ParsedFlags& parsed) {
+  for (absl::string_view name : absl::StrSplit(names, ',', absl::SkipEmpty())) {
+    const auto* technique =
+        std::find_if(std::begin(kTechniques), std::end(kTechniques),
+                     [name](const auto& row) { return row.first == name; });
+    if (technique == std::end(kTechniques)) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("CEREBRO_WITHOUT: no technique is called '",
+                       Printable(name), "'; algorithm.md lists them"));
+    }
+    parsed.options.tuning.*technique->second = false;
+    parsed.notes.push_back(absl::StrCat("INFO: running without ", name));
+  }
+  return absl::OkStatus();
+}
 
 const Flag* FindFlag(absl::string_view name) {
   const Flag* flag =
@@ -237,6 +273,8 @@ absl::StatusOr<ParsedFlags> ParseFlags(
     const std::vector<std::string>& arguments) {
   ParsedFlags parsed;
   Options& options = parsed.options;
+  CEREBRO_RETURN_IF_ERROR(
+      TurnOff(absl::NullSafeStringView(getenv("CEREBRO_WITHOUT")), parsed));
   if (!arguments.empty()) options.program = arguments[0];
   for (size_t i = 1; i < arguments.size() && options.ignore_remaining_args == 0;
        ++i) {

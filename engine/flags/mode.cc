@@ -1,9 +1,7 @@
 #include "engine/flags/mode.h"
 
-#include <algorithm>
-#include <utility>
-
 #include "absl/strings/str_cat.h"
+#include "engine/base/files.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
 
@@ -115,41 +113,6 @@ absl::StatusOr<Mode> ChooseMode(const Options& options) {
   return options.fork > 0 || options.keep_going != 0 || !options.run_dir.empty()
              ? Mode::kFleet
              : Mode::kFuzz;
-}
-
-absl::StatusOr<FileListing> ListInputs(const std::vector<std::string>& paths) {
-  FileListing all;
-  for (const std::string& path : paths) {
-    if (KindOfPath(path) != PathKind::kDirectory) {
-      all.files.push_back({path, FileSize(path)});
-      continue;
-    }
-    CEREBRO_ASSIGN_OR_RETURN(listing, ListFiles(path));
-    for (std::string& warning : listing.warnings) {
-      Log("WARNING: %s\n", warning);
-      all.warnings.push_back(std::move(warning));
-    }
-    std::move(listing.files.begin(), listing.files.end(),
-              std::back_inserter(all.files));
-  }
-  return all;
-}
-
-void SortSmallestFirst(std::vector<FileEntry>& files) {
-  std::stable_sort(
-      files.begin(), files.end(),
-      [](const FileEntry& a, const FileEntry& b) { return a.size < b.size; });
-}
-
-absl::StatusOr<std::string> ReadInput(const std::string& path,
-                                      const Options& options, size_t capacity) {
-  if (options.max_len > 0 && static_cast<size_t>(options.max_len) <= capacity) {
-    return ReadFileStart(path, options.max_len);
-  }
-  absl::StatusOr<std::string> input = ReadFile(path, capacity);
-  if (!absl::IsOutOfRange(input.status())) return input;
-  return absl::OutOfRangeError(absl::StrCat(
-      input.status().message(), "; remove it, or cut it with -max_len"));
 }
 
 }  // namespace cerebro

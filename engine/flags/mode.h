@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "engine/base/files.h"
 #include "engine/flags/options.h"
 
 namespace cerebro {
@@ -30,15 +29,12 @@ inline bool IsSupervised(Mode mode) { return mode >= Mode::kFleet; }
 // the mode needs. Creates folders if -create_missing_dirs says so.
 absl::StatusOr<Mode> ChooseMode(const Options& options);
 
-// Returns the files in and among `paths`, and logs what it has to leave out.
-absl::StatusOr<FileListing> ListInputs(const std::vector<std::string>& paths);
-
-// Sorts by size; equals keep their order.
-void SortSmallestFirst(std::vector<FileEntry>& files);
-
-// Reads an input whole, or cut to -max_len.
-absl::StatusOr<std::string> ReadInput(const std::string& path,
-                                      const Options& options, size_t capacity);
+// What the first worker makes of the command line.
+struct Setup {
+  std::vector<std::string> arguments;
+  Options options;
+  Mode mode = Mode::kFuzz;
+};
 
 }  // namespace cerebro
 

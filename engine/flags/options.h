@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "engine/base/tuning.h"
 #include "engine/exec/executor.h"
+#include "engine/feedback/coverage_map.h"
 #include "engine/schedule/scheduler.h"
 
 namespace cerebro {
@@ -85,9 +87,14 @@ struct Options {
   int64_t keep_going = 0;
   std::string run_dir;
 
+  Tuning tuning;  // From the environment.
+
   Limits limits() const;
   ExitCodes exit_codes() const;
   Executor::Options executor_options() const;
+  CoverageMap::Options coverage_options() const {
+    return {use_counters != 0, use_value_profile != 0};
+  }
   // Whether a -handle_ flag has turned `signal` off.
   bool LeavesAlone(int signal) const;
 };

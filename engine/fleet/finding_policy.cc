@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/base/files.h"
 #include "engine/base/log.h"
 #include "engine/run_dir/records.h"
 
@@ -15,39 +16,33 @@ constexpr uint64_t kMaxIgnoredArtifactsPerBug = 100;
 
 }  // namespace
 
-std::string FindingPolicy::SavePending(Channel& channel) const {
-  const Ending ending = channel.ending;
-  const bool is_failing = ending != Ending::kNone
-                              ? ending != Ending::kInterrupted
-                              : channel.is_sanitizer_reporting();
-  if (!is_failing || channel.calls == 0 || channel.phase == Phase::kFinished ||
-      ledger_.Knows(channel.crash_fingerprint)) {
-    return "";
-  }
+std::string FindingPolicy::SavePending(const Outcome& preview) const {
+  if (!preview.input || ledger_.Knows(preview.fingerprint)) return "";
   const std::string& run_dir = supervisor_.options().run_dir;
-  const std::string kind = ArtifactKind(ending) + std::string("-pending");
+  const std::string kind =
+      ArtifactKind(preview.ending) + std::string("-pending");
   if (run_dir.empty()) {
-    return supervisor_.artifacts().Save(kind, channel.input(), false).path;
+    return supervisor_.artifacts().Save(kind, *preview.input, false).path;
   }
   std::string path = JoinPath(JoinPath(run_dir, kFindingsFolder),
-                              kind + "-" + Sha1(channel.input()));
-  WriteFileAtomically(path, channel.input()).IgnoreError();
+                              kind + "-" + Sha1(*preview.input));
+  WriteFileAtomically(path, *preview.input).IgnoreError();
   return path;
 }
 
-std::optional<int> FindingPolicy::Handle(const Outcome& outcome,
-                                         absl::string_view output, bool is_seed,
-                                         double seconds) {
+std::optional<ExitStatus> FindingPolicy::Handle(const Outcome& outcome,
+                                                absl::string_view output,
+                                                bool is_seed, double seconds) {
   const Options& options = supervisor_.options();
   const std::string& input = *outcome.input;
   FindingLedger::Finding& finding = ledger_.Record(outcome, output);
   const uint64_t new_count = finding.count - finding.earlier_count;
-  const int status = ExitStatusFor(outcome, options.exit_codes());
+  const ExitStatus status = ExitStatus::Of(outcome, options.exit_codes());
   const bool goes_on =
       options.keep_going != 0 ||
       (options.fork > 0 && (is_seed || IsIgnored(outcome.ending)));
   if (new_count == 1 || !goes_on) {
-    finding.exit_status = status;
+    finding.exit_status = status.value();
     // Without -fork, the worker's report is in the log already.
     if (options.fork > 0) {
       LogText(goes_on || ReportIn(output).empty() ? finding.report : output);
@@ -104,14 +99,14 @@ bool FindingPolicy::IsIgnored(Ending ending) const {
                             : options.ignore_crashes) != 0;
 }
 
-int FindingPolicy::FinalStatus() const {
-  if (supervisor_.options().keep_going == 0) return 0;
+ExitStatus FindingPolicy::FinalStatus() const {
+  if (supervisor_.options().keep_going == 0) return {};
   for (const FindingLedger::Finding& finding : ledger_.findings()) {
     if (finding.state == FindingLedger::Finding::kFixed) continue;
-    return finding.exit_status > 0 ? finding.exit_status
-                                   : supervisor_.options().exit_codes().error;
+    return ExitStatus::OfRecord(finding.exit_status,
+                                supervisor_.options().exit_codes());
   }
-  return 0;
+  return {};
 }
 
 }  // namespace cerebro

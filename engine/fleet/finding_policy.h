@@ -17,18 +17,19 @@ class FindingPolicy {
   explicit FindingPolicy(const Supervisor& supervisor)
       : supervisor_(supervisor) {}
 
-  // A report takes a while, and this process might not live to see its end.
-  // Saves the input of a worker that is writing one, and returns the path for
-  // the caller to remove afterwards; empty if there is nothing to save.
-  std::string SavePending(Channel& channel) const;
+  // Saves the input of a worker that is writing its report, and returns the
+  // path for the caller to remove afterwards; empty if there is nothing to
+  // save.
+  std::string SavePending(const Outcome& preview) const;
 
   // `outcome` is a finding, `seconds` into the campaign. Returns the exit
   // status if the run is to end.
-  std::optional<int> Handle(const Outcome& outcome, absl::string_view output,
-                            bool is_seed, double seconds);
+  std::optional<ExitStatus> Handle(const Outcome& outcome,
+                                   absl::string_view output, bool is_seed,
+                                   double seconds);
 
   // The exit status of a run that has reached its limit.
-  int FinalStatus() const;
+  ExitStatus FinalStatus() const;
 
   FindingLedger& ledger() { return ledger_; }
 

@@ -1,13 +1,14 @@
-// -fork, -keep_going and -run_dir: long-lived workers that share their finds.
+// Long-lived workers that share their finds.
 //
-// The supervisor keeps a campaign of its own from what they publish, without
-// running anything. A worker that dies is replaced by a fork of the supervisor,
-// which has never run the target and yet knows the whole corpus.
+// The supervisor keeps a search state of its own from what they publish,
+// without running anything. A worker that dies is replaced by a fork of the
+// supervisor, which has never run the target and yet knows the whole corpus.
+
+#include "engine/fleet/fleet.h"
 
 #include <unistd.h>
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "absl/strings/match.h"
@@ -18,14 +19,11 @@
 #include "engine/fleet/fleet_log.h"
 #include "engine/fleet/member_mirror.h"
 #include "engine/run_dir/recorder.h"
+#include "engine/search/seed_loader.h"
 #include "engine/watch/stop_rules.h"
-#include "engine/watch/supervisor.h"
 
 namespace cerebro {
 namespace {
-
-// As the default of -len_control.
-constexpr int64_t kRunsPerLengthStep = 100;
 
 class Fleet {
  public:
@@ -45,7 +43,7 @@ class Fleet {
     recorder_.emplace(supervisor, *directory, state, findings_.ledger());
   }
 
-  absl::StatusOr<int> Run() {
+  absl::StatusOr<ExitStatus> Run() {
     if (recorder_) CEREBRO_RETURN_IF_ERROR(recorder_->Begin());
     absl::Status status;
     while (status.ok() && !IsFinished()) status = Step();
@@ -53,24 +51,23 @@ class Fleet {
     const Progress progress = Measure();
     log_.OnEnd(progress, status.ok() && !exit_status_,
                supervisor_.is_stop_requested());
-    bool is_saved = state_.directory.RetryFailedWrites();
-    if (!is_saved) state_.directory.RescueFailedWrites();
+    bool is_saved = state_.directory.Finish();
     if (recorder_) is_saved &= recorder_->End(progress, has_loaded_seeds_);
     if (options_.keep_going != 0) findings_.ledger().LogTable();
     CEREBRO_RETURN_IF_ERROR(status);
-    const int code = exit_status_.value_or(findings_.FinalStatus());
-    return code != 0 || is_saved ? code : kExitUsageError;
+    ExitStatus result = exit_status_.value_or(findings_.FinalStatus());
+    if (!is_saved) result.Update(ExitStatus::Unfinished());
+    return result;
   }
 
  private:
   struct Slot {
     std::unique_ptr<SupervisedWorker> worker;
-    std::optional<MemberMirror> memory;
+    std::optional<MemberMirror> mirror;
     std::string pending_path;  // See FindingPolicy::SavePending().
     uint64_t runs = 0;         // Of its earlier workers.
     bool is_done = false;
-    // Was running when a worker was killed. If it is again, it is to blame.
-    std::optional<std::string> suspect;
+    Suspect suspect;
   };
 
   bool IsFinished() const {
@@ -96,7 +93,7 @@ class Fleet {
     Receive();
     bool is_reporting = false;
     for (Slot& slot : slots_) {
-      if (slot.worker != nullptr && !exit_status_) Tend(slot);
+      if (slot.worker != nullptr && !exit_status_) Visit(slot);
       is_reporting |= !slot.pending_path.empty();
     }
     log_.OnTick(Measure(), is_reporting);
@@ -108,7 +105,7 @@ class Fleet {
     if (!recorder_ || !has_loaded_seeds_) return;
     recorder_->OnTick(Measure(), [this] {
       for (Slot& slot : slots_) {
-        if (slot.memory) slot.memory->CatchUp();
+        if (slot.mirror) slot.mirror->CatchUp();
       }
     });
   }
@@ -125,67 +122,68 @@ class Fleet {
   absl::Status Start(Slot& slot) {
     const auto brief = [&](Channel& channel) {
       Mailbox& mailbox = Mailbox::Of(channel);
-      Mailbox::Member& member = mailbox.member;
+      MemberNotes& notes = MemberNotes::Of(channel);
       mailbox.role = Mailbox::Role::kMember;
       mailbox.PutStrings(failed_files_);
-      member.slot = &slot - slots_.data();
-      member.exchange_descriptor = exchange_.descriptor();
-      member.random_seed =
-          started_count_++ == 0 ? options_.seed : random_.Next();
-      member.max_runs = RunsLeft(slot);
-      member.writes_log = log_.OnWorkerStart();
-      member.has_run_empty_input = started_count_ > 1;
+      notes.slot = &slot - slots_.data();
+      notes.exchange_descriptor = exchange_.descriptor();
+      const std::optional<std::string>& suspect = slot.suspect.input();
+      notes.part = {
+          .random_seed = started_count_++ == 0 ? options_.seed : random_.Next(),
+          .max_runs = RunsLeft(slot),
+          .writes_log = log_.OnWorkerStart(),
+          .reads_files = notes.slot == 0,
+          .has_suspect = suspect.has_value()};
+      notes.loading.has_run_empty_input = started_count_ > 1;
       if (!supervisor_.must_restart()) {
-        member.next_seed_file = next_seed_file_;
-        member.has_loaded_seeds = has_loaded_seeds_;
+        notes.state = &state_;
+        notes.exchange = &exchange_;
+        notes.loading.next_file = next_seed_file_;
+        notes.loading.is_done = has_loaded_seeds_;
       } else if (has_loaded_seeds_) {
-        member.length_limit = state_.length_limit;  // See FleetMember::Join().
+        notes.length_limit = state_.length_limit.value();
       }
-      if (slot.suspect) {
-        member.has_suspect = true;
+      if (suspect)
         channel.input_size =
-            slot.suspect->copy(channel.input_bytes(), channel.input_capacity);
-      }
+            suspect->copy(channel.input_bytes(), channel.input_capacity);
       findings_.ledger().ShareKnownCrashes(channel);
     };
-    CEREBRO_ASSIGN_OR_RETURN(
-        worker, supervisor_.StartWorker(brief, {&state_, &exchange_}));
+    CEREBRO_ASSIGN_OR_RETURN(worker, supervisor_.StartWorker(brief));
     slot.worker = std::move(worker);
-    slot.memory.emplace(state_, slot.worker->mailbox());
+    slot.mirror.emplace(state_, MemberNotes::Of(slot.worker->channel()));
     return absl::OkStatus();
   }
 
-  void Tend(Slot& slot) {
+  void Visit(Slot& slot) {
     SupervisedWorker& worker = *slot.worker;
     WorkerWatch& watch = worker.watch();
     if (is_stopping_) {
       worker.channel().attention |=
           supervisor_.is_stop_requested() ? kStopRequested : kStop;
     }
-    if (stop_rules_.ShouldAbandon(watch)) {
-      AbandonRun(watch, worker.channel(), supervisor_.artifacts());
+    const std::optional<Outcome> outcome = watch.Poll();
+    const auto save_early = [&](const Outcome& preview) {
+      if (slot.pending_path.empty())
+        slot.pending_path = findings_.SavePending(preview);
+    };
+    if (!Tend(watch, {stop_rules_, supervisor_.artifacts(), save_early})) {
       log_.OnWorkerSilenced();
       return Dismiss(slot);
     }
-    const std::optional<Outcome> outcome = watch.Poll();
-    if (!has_loaded_seeds_ && worker.mailbox().member.has_loaded_seeds) {
+    if (!has_loaded_seeds_ &&
+        MemberNotes::Of(worker.channel()).loading.is_done) {
       Receive();
       has_loaded_seeds_ = true;
       log_.OnSeedsLoaded(Measure());
     }
     if (outcome) Receive();
     ShowOutput(worker, outcome);
-    if (const auto unit = watch.TakeSlowUnit())
-      SaveSlowUnit(supervisor_.artifacts(), *unit);
     if (outcome) {
       CarryOver(slot, outcome->input.has_value());
       Judge(slot, *outcome);
       return Release(slot);
     }
-    slot.memory->ReadTurns();
-    if (slot.pending_path.empty()) {
-      slot.pending_path = findings_.SavePending(worker.channel());
-    }
+    slot.mirror->ReadTurns();
   }
 
   void ShowOutput(SupervisedWorker& worker,
@@ -195,37 +193,28 @@ class Fleet {
         outcome && findings_.ledger().Knows(outcome->fingerprint));
   }
 
-  // Brings the campaign to where the dead worker's was.
+  // Brings the state to where the dead worker's was.
   void CarryOver(Slot& slot, bool has_failed) {
-    const Mailbox::Member& member = slot.worker->mailbox().member;
-    if (!has_loaded_seeds_) next_seed_file_ = member.next_seed_file;
-    if (has_failed && member.running_file[0] != '\0')
-      failed_files_.emplace_back(member.running_file);
+    const MemberNotes& notes = MemberNotes::Of(slot.worker->channel());
+    if (!has_loaded_seeds_) next_seed_file_ = notes.loading.next_file;
+    if (has_failed && notes.running_file[0] != '\0')
+      failed_files_.emplace_back(notes.running_file);
     const uint64_t runs = slot.worker->channel().runs;
-    slot.memory->Conclude(runs, has_failed);
+    slot.mirror->Conclude(runs, has_failed);
 
     // A worker that dies young never waits long enough to allow longer inputs.
-    size_t& limit = state_.length_limit;
-    const size_t step = std::bit_width(limit);
-    const uint64_t patience =
-        step * ValueOr(options_.len_control, kRunsPerLengthStep);
-    if (runs >= patience) return;
-    short_lived_runs_ += runs;
-    if (short_lived_runs_ < patience) return;
-    short_lived_runs_ = 0;
-    limit = std::min(state_.max_length, limit + step);
+    if (runs < state_.length_limit.runs_per_step()) {
+      short_lived_runs_ = state_.length_limit.Grow(short_lived_runs_ + runs);
+    }
   }
 
-  void Judge(Slot& slot, const Outcome& outcome) {
-    const std::optional<std::string> suspect =
-        std::exchange(slot.suspect, std::nullopt);
-    if (WasKilled(outcome) && (!outcome.input || outcome.input != suspect)) {
+  void Judge(Slot& slot, Outcome outcome) {
+    if (slot.suspect.Spare(outcome, outcome.input)) {
       supervisor_.Wait(0);
       if (supervisor_.is_interrupted()) return;
       Log("WARNING: worker %d was killed; starting another. No seed is lost.\n",
           outcome.pid);
       log_.OnWorkerSilenced();
-      slot.suspect = outcome.input;
       return;
     }
     if (outcome.is_finding()) {
@@ -233,12 +222,12 @@ class Fleet {
       return;
     }
     slot.is_done = true;
-    const int status = ExitStatusFor(outcome, options_.exit_codes());
+    const ExitStatus status = ExitStatus::Of(outcome, options_.exit_codes());
     // One that stops early has met -exit_on_item or a signal meant for all.
     is_stopping_ |=
         RunsLeft(slot) < 0 ||
         slot.worker->channel().runs < static_cast<uint64_t>(RunsLeft(slot));
-    if (status == 0 && outcome.phase == Phase::kFinished) return;
+    if (status.ok() && outcome.phase == Phase::kFinished) return;
     if (options_.fork > 0) LogText(slot.worker->recent_output());
     LogOutcome(outcome, options_.limits());
     if (outcome.input) {
@@ -246,11 +235,12 @@ class Fleet {
       artifacts.Announce(artifacts.Save("mutator-input", *outcome.input, false),
                          *outcome.input);
     }
-    exit_status_ = status != 0 ? status : LogMistake(WorkerFailure(outcome));
+    exit_status_ =
+        status.ok() ? ExitStatus::Of(WorkerFailure(outcome)) : status;
   }
 
-  std::optional<int> HandleFinding(Slot& slot, const Outcome& outcome) {
-    const std::optional<int> status = findings_.Handle(
+  std::optional<ExitStatus> HandleFinding(Slot& slot, const Outcome& outcome) {
+    const std::optional<ExitStatus> status = findings_.Handle(
         outcome, slot.worker->recent_output(), /*is_seed=*/!has_loaded_seeds_,
         supervisor_.elapsed_micros() / 1e6 +
             (recorder_ ? recorder_->earlier_seconds() : 0));
@@ -265,10 +255,10 @@ class Fleet {
     slot.worker->watch().Kill();
     const std::optional<Outcome> outcome = slot.worker->watch().Poll();
     Receive();
-    slot.memory->CatchUp();
+    slot.mirror->CatchUp();
     ShowOutput(*slot.worker, outcome);
     if (outcome && outcome->is_finding() && !WasKilled(*outcome)) {
-      const std::optional<int> status = HandleFinding(slot, *outcome);
+      const std::optional<ExitStatus> status = HandleFinding(slot, *outcome);
       if (!exit_status_) exit_status_ = status;
     }
     Release(slot);
@@ -278,18 +268,18 @@ class Fleet {
     if (!slot.pending_path.empty()) unlink(slot.pending_path.c_str());
     slot.pending_path.clear();
     slot.runs += slot.worker->channel().runs;
-    slot.memory.reset();
+    slot.mirror.reset();
     slot.worker.reset();
   }
 
   void Receive() {
     for (Slot& slot : slots_) {
-      if (slot.memory) slot.memory->MarkTurns();
+      if (slot.mirror) slot.mirror->MarkTurns();
     }
     exchange_.ReceiveAsSupervisor([this](SeedRecord& record) {
       // The first worker to publish is the first slot's.
-      if (slots_[0].memory && !has_loaded_seeds_) {
-        slots_[0].memory->FollowLibraries();
+      if (slots_[0].mirror && !has_loaded_seeds_) {
+        slots_[0].mirror->FollowLibraries();
       }
       const std::string path = record.path;
       const SeedRecord::Details details = record.details;
@@ -320,7 +310,7 @@ class Fleet {
       rss_bytes =
           std::max<uint64_t>(rss_bytes, slot.worker->channel().peak_rss_bytes);
     }
-    return state_.Measure(runs, supervisor_.elapsed_micros(), rss_bytes);
+    return log_.Measure({runs, supervisor_.elapsed_micros(), rss_bytes});
   }
 
   Supervisor& supervisor_;
@@ -340,7 +330,7 @@ class Fleet {
   bool has_loaded_seeds_ = false;
   std::vector<std::string> failed_files_;
   bool is_stopping_ = false;
-  std::optional<int> exit_status_;
+  std::optional<ExitStatus> exit_status_;
 };
 
 std::string RealPath(const std::string& path) {
@@ -373,15 +363,15 @@ absl::StatusOr<std::unique_ptr<RunDirectory>> OpenRunDirectory(
 
 }  // namespace
 
-absl::StatusOr<int> RunFleet(Supervisor& supervisor) {
+absl::StatusOr<ExitStatus> RunFleet(Supervisor& supervisor) {
   const Options& options = supervisor.options();
   if (options.fork > 0) {
     Log("INFO: -fork=%d: fuzzing in separate process(s)\n", options.fork);
   }
   const size_t size = std::max<int64_t>(1, options.fork);
   CEREBRO_ASSIGN_OR_RETURN(directory, OpenRunDirectory(options));
-  CEREBRO_ASSIGN_OR_RETURN(state,
-                           SearchState::Create(options, /*quiet=*/false));
+  CEREBRO_ASSIGN_OR_RETURN(
+      state, StartState(options, RunSeedsFolder(options), /*quiet=*/false));
   CEREBRO_ASSIGN_OR_RETURN(
       exchange, SeedExchange::Create(size, supervisor.must_restart()));
   return Fleet(supervisor, *state, exchange, directory.get(), size).Run();

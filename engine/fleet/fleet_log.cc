@@ -1,11 +1,8 @@
 #include "engine/fleet/fleet_log.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "engine/base/log.h"
 
@@ -59,7 +56,7 @@ void FleetLog::OnWorkerOutput(absl::string_view output, bool has_ended,
 }
 
 void FleetLog::OnSeedsLoaded(const Progress& progress) const {
-  if (LogsEachFind()) LogProgress("INITED", progress);
+  if (LogsEachFind()) lines_.Event("INITED", progress);
   if (is_forking_) {
     Log("INFO: -fork=%d: %d seed inputs, starting to fuzz\n", options_.fork,
         progress.seeds);
@@ -67,14 +64,10 @@ void FleetLog::OnSeedsLoaded(const Progress& progress) const {
 }
 
 void FleetLog::OnSeed(const SearchState::Change& change, bool is_from_file,
-                      Progress progress) const {
+                      const Progress& progress) const {
   if (!LogsEachFind()) return;
-  progress.length_limit = state_.length_limit;
-  if (is_from_file) return LogProgress("RELOAD", progress);
-  LogProgress(change.kind == SearchState::Change::kAdded ? "NEW" : "REDUCE",
-              progress,
-              absl::StrCat(" L: ", state_.corpus.inputs()[change.seed].size(),
-                           "/", state_.corpus.largest_ever(), " MS: 0 "));
+  if (is_from_file) return lines_.Event("RELOAD", progress);
+  lines_.Change(change, progress, "0 ");
 }
 
 void FleetLog::LogForkLine(const Progress& progress) const {
@@ -95,7 +88,7 @@ void FleetLog::OnTick(const Progress& progress, bool is_worker_reporting) {
     next_pulse_micros_ =
         now + std::max(kMicrosPerSecond, now / (is_forking_ ? 20 : 2));
     if (is_forking_) LogForkLine(progress);
-    if (LogsEachFind()) LogProgress("pulse", progress);
+    if (LogsEachFind()) lines_.Event("pulse", progress);
   }
   status_line_.Show({.micros = progress.micros,
                      .max_seconds = options_.max_total_time,
@@ -112,12 +105,12 @@ void FleetLog::OnEnd(const Progress& progress, bool has_reached_limit,
   if (worker_logs_) return;
   if (is_forking_ && options_.verbosity != 0) LogForkLine(progress);
   if (has_reached_limit && is_stop_requested) {
-    Log("==%d== INFO: libFuzzer: exiting as requested\n", getpid());
+    LogStopRequested();
   } else if (has_reached_limit && options_.verbosity != 0) {
-    if (LogsEachFind()) LogProgress("DONE", progress);
+    if (LogsEachFind()) lines_.Event("DONE", progress);
     LogDone(progress.runs, progress.micros);
   }
-  if (options_.print_coverage != 0) state_.LogCoverage();
+  if (options_.print_coverage != 0) lines_.Coverage();
 }
 
 }  // namespace cerebro

@@ -8,9 +8,8 @@
 #include "engine/base/clock.h"
 #include "engine/flags/options.h"
 #include "engine/report/finding_ledger.h"
-#include "engine/report/progress_log.h"
 #include "engine/report/status_line.h"
-#include "engine/search/search_state.h"
+#include "engine/search/search_log.h"
 
 namespace cerebro {
 
@@ -22,7 +21,7 @@ class FleetLog {
   FleetLog(const Options& options, const SearchState& state,
            const FindingLedger& ledger)
       : options_(options),
-        state_(state),
+        lines_(state),
         ledger_(ledger),
         is_forking_(options.fork > 0),
         status_line_(options.verbosity != 0) {}
@@ -36,9 +35,13 @@ class FleetLog {
   void OnWorkerOutput(absl::string_view output, bool has_ended,
                       bool is_known_crash);
 
+  Progress Measure(const SearchLog::Effort& effort) const {
+    return lines_.Measure(effort);
+  }
+
   void OnSeedsLoaded(const Progress& progress) const;
   void OnSeed(const SearchState::Change& change, bool is_from_file,
-              Progress progress) const;
+              const Progress& progress) const;
   void OnTick(const Progress& progress, bool is_worker_reporting);
   void OnEnd(const Progress& progress, bool has_reached_limit,
              bool is_stop_requested) const;
@@ -50,7 +53,7 @@ class FleetLog {
   void LogForkLine(const Progress& progress) const;
 
   const Options& options_;
-  const SearchState& state_;
+  const SearchLog lines_;
   const FindingLedger& ledger_;
   const bool is_forking_;
   StatusLine status_line_;

@@ -1,102 +1,145 @@
-#include "engine/fleet/member.h"
+// A fuzzing worker's tie to its fleet. It shares finds, and leaves enough in
+// its notes for a successor to carry on where it dies.
 
 #include <algorithm>
 #include <utility>
 
-#include "engine/base/clock.h"
-#include "engine/base/random.h"
+#include "absl/container/flat_hash_set.h"
+#include "engine/base/status_macros.h"
+#include "engine/fleet/fleet.h"
+#include "engine/fleet/member_notes.h"
+#include "engine/modes/modes.h"
+#include "engine/run_dir/recorder.h"
 #include "engine/run_dir/snapshot.h"
+#include "engine/search/seed_loader.h"
 
 namespace cerebro {
+namespace {
 
-FleetMember::FleetMember(Channel& channel, SeedExchange* exchange)
-    : channel_(channel),
-      brief_(Mailbox::Of(channel).member),
-      notes_(Mailbox::Of(channel).notes),
-      exchange_(exchange) {
-  if (is_alone()) return;
-  for (std::string& path : Mailbox::Of(channel).Strings()) {
-    failed_files_.insert(std::move(path));
+class FleetMember : public Peers {
+ public:
+  FleetMember(Channel& channel, SeedExchange& exchange)
+      : Peers(MemberNotes::Of(channel).part),
+        channel_(channel),
+        notes_(MemberNotes::Of(channel)),
+        exchange_(exchange) {
+    for (std::string& path : Mailbox::Of(channel).Strings())
+      failed_files_.insert(std::move(path));
+    if (!notes_.loading.is_done) NoteLibraries();
   }
-  if (!brief_.has_loaded_seeds) NoteLibraries();
-}
 
-void FleetMember::NoteLibraries() {
-  std::string list;
-  const std::vector<std::string> objects = InstrumentedObjects();
-  for (size_t i = 1; i < objects.size(); ++i) list += objects[i] + '\0';
-  if (list.size() > sizeof(notes_.libraries)) return;
-  notes_.libraries_size = list.copy(notes_.libraries, list.size());
-}
-
-void FleetMember::Join(SearchState& state) const {
-  const size_t seeds = state.corpus.size();
-  if (is_alone() || brief_.length_limit == 0 || seeds == 0) return;
-  state.length_limit = std::min<size_t>(
-      state.max_length,
-      std::max<size_t>(state.length_limit, brief_.length_limit));
-  Random random(brief_.random_seed);
-  for (size_t n = random.Below(seeds); n > 0; --n) state.scheduler.Next();
-  // Of the seeds, a third each is solved as usual, without colouring, and not.
-  for (SeedId id = 0; id < seeds; ++id) {
-    const size_t way = random.Below(3);
-    state.corpus.seed(id).solve_step = way == 1 ? 1 + random.Below(8) : 0;
-    state.corpus.seed(id).is_solved = way == 2;
+  Loading& loading() override { return notes_.loading; }
+  absl::Span<uint32_t> sampled_hits() override {
+    return absl::MakeSpan(notes_.sampled_hits);
   }
-}
 
-void FleetMember::Publish(const SeedRecord& record) {
-  if (is_alone()) return;
-  exchange_->Publish(brief_.slot, record, [this] {
+  bool OnFileBegin(const std::string& path) override {
+    if (failed_files_.contains(path)) return false;
+    notes_.running_file[path.copy(notes_.running_file, PATH_MAX - 1)] = '\0';
+    notes_.fuzzed_seed = 0;
+    return true;
+  }
+  void OnFileEnd() override { notes_.running_file[0] = '\0'; }
+
+  void OnSeedsLoaded(SearchState& state) override {
+    if (notes_.length_limit != 0 && state.corpus.size() > 0)
+      StartElsewhere(state);
+    notes_.loading.is_done = true;
     channel_.WakeWatcher();
-    SleepMicros(kMicrosPerMilli);
-  });
-}
-
-void FleetMember::Receive(SearchState& state) {
-  if (is_alone()) return;
-  exchange_->ReceiveAsWorker(brief_.slot, [&state](SeedRecord& record) {
-    // Its finder deletes the file, and studies its compares.
-    record.details.owns_file = false;
-    state.directory.MarkKnown({record.path, record.input.size()});
-    const SearchState::Change change = state.Accept(std::move(record));
-    if (change.kind == SearchState::Change::kAdded) {
-      state.corpus.seed(change.seed).is_solved = true;
-    }
-  });
-}
-
-bool FleetMember::BeginFile(const std::string& path) {
-  if (failed_files_.contains(path)) return false;
-  brief_.running_file[path.copy(brief_.running_file, PATH_MAX - 1)] = '\0';
-  brief_.fuzzed_seed = 0;
-  return true;
-}
-
-void FleetMember::BeginTurn(absl::string_view seed, size_t length_limit) {
-  if (is_alone()) return;
-  ++brief_.turns;
-  brief_.fuzzed_seed = ContentHash(seed);
-  brief_.length_limit = length_limit;
-}
-
-void FleetMember::EndTurn(uint64_t runs) {
-  if (is_alone()) return;
-  notes_.turns[notes_.turn_count % MemberNotes::kTurnCapacity] = {
-      brief_.fuzzed_seed, static_cast<uint32_t>(runs),
-      std::exchange(has_solved_, false)};
-  ++notes_.turn_count;
-}
-
-void FleetMember::NoteIndirectCalls(const KnownProgram& program) {
-  const auto& calls = program.indirect_calls();
-  while (!is_alone() &&
-         notes_.call_count <
-             std::min(calls.size(), MemberNotes::kCallCapacity)) {
-    const auto [caller, callee] = calls[notes_.call_count];
-    notes_.indirect_calls[notes_.call_count] = {caller, callee};
-    ++notes_.call_count;
   }
+
+  void OnSeed(const SeedRecord& record) override {
+    exchange_.Publish(notes_.slot, record, [this] {
+      channel_.WakeWatcher();
+      SleepMicros(kMicrosPerMilli);
+    });
+  }
+
+  void OnTurnBegin(absl::string_view seed, size_t limit) override {
+    ++notes_.turns_begun;
+    notes_.fuzzed_seed = ContentHash(seed);
+    notes_.length_limit = limit;
+  }
+
+  void OnStageStep(uint32_t step) override {
+    notes_.resume_step = step;
+    has_solved_ = true;
+  }
+
+  void OnTurnEnd(uint64_t runs, SearchState& state) override {
+    notes_.turns[notes_.turn_count % MemberNotes::kTurnCapacity] = {
+        notes_.fuzzed_seed, static_cast<uint32_t>(runs),
+        std::exchange(has_solved_, false)};
+    ++notes_.turn_count;
+    const auto& calls = state.program.indirect_calls();
+    for (;
+         notes_.call_count < std::min(calls.size(), MemberNotes::kCallCapacity);
+         ++notes_.call_count) {
+      const auto [caller, callee] = calls[notes_.call_count];
+      notes_.indirect_calls[notes_.call_count] = {caller, callee};
+    }
+    exchange_.ReceiveAsWorker(notes_.slot, [&state](SeedRecord& record) {
+      // Its finder deletes the file, and studies its compares.
+      record.details.owns_file = false;
+      state.directory.MarkKnown({record.path, record.input.size()});
+      const SearchState::Change change = state.Accept(std::move(record));
+      if (change.kind == SearchState::Change::kAdded) {
+        state.corpus.seed(change.seed).is_solved = true;
+      }
+    });
+  }
+
+ private:
+  void NoteLibraries() {
+    std::string list;
+    const std::vector<std::string> objects = InstrumentedObjects();
+    for (size_t i = 1; i < objects.size(); ++i) list += objects[i] + '\0';
+    if (list.size() > sizeof(notes_.libraries)) return;
+    notes_.libraries_size = list.copy(notes_.libraries, list.size());
+  }
+
+  // A successor that was started afresh, not forked, knows only the seeds. This
+  // keeps it from repeating its predecessor's start.
+  void StartElsewhere(SearchState& state) const {
+    const size_t seeds = state.corpus.size();
+    state.length_limit.RaiseTo(notes_.length_limit);
+    Random random(part.random_seed);
+    for (size_t n = random.Below(seeds); n > 0; --n) state.scheduler.Next();
+    // A third each is solved as usual, without colouring, and not.
+    for (SeedId id = 0; id < seeds; ++id) {
+      const size_t way = random.Below(3);
+      state.corpus.seed(id).resume_step = way == 1 ? 1 + random.Below(8) : 0;
+      state.corpus.seed(id).is_solved = way == 2;
+    }
+  }
+
+  Channel& channel_;
+  MemberNotes& notes_;
+  SeedExchange& exchange_;
+  bool has_solved_ = false;
+  absl::flat_hash_set<std::string> failed_files_;
+};
+
+}  // namespace
+
+absl::StatusOr<ExitStatus> RunMember(const Options& options, Executor& executor,
+                                     const InputFormat* format) {
+  MemberNotes& notes = MemberNotes::Of(executor.channel());
+  // Neither is freed: the process exits next.
+  if (notes.state == nullptr) {
+    CEREBRO_ASSIGN_OR_RETURN(
+        state, StartState(options, RunSeedsFolder(options), /*quiet=*/true));
+    CEREBRO_ASSIGN_OR_RETURN(exchange,
+                             SeedExchange::Attach(notes.exchange_descriptor));
+    notes.state = state.release();
+    notes.exchange = new SeedExchange(std::move(exchange));
+  }
+  FleetMember member(executor.channel(), *notes.exchange);
+  absl::StatusOr<ExitStatus> status =
+      Fuzz(options, *notes.state, executor, member, format);
+  // If this fails too, the supervisor has its own copy.
+  notes.state->directory.RetryFailedWrites();
+  return status;
 }
 
 }  // namespace cerebro

@@ -23,11 +23,10 @@ constexpr uint64_t kShortLifeRuns = 50000;
 }  // namespace
 
 void MemberMirror::FollowLibraries() {
-  const MemberNotes& notes = mailbox_.notes;
-  if (has_libraries_ || notes.libraries_size == 0) return;
+  if (has_libraries_ || notes_.libraries_size == 0) return;
   has_libraries_ = true;
-  const char* const end = notes.libraries + notes.libraries_size;
-  for (const char* path = notes.libraries; path < end;
+  const char* const end = notes_.libraries + notes_.libraries_size;
+  for (const char* path = notes_.libraries; path < end;
        path += strlen(path) + 1) {
     // The worker's own dlopen() still decides whether its symbols are global.
     if (dlopen(path, RTLD_LAZY | RTLD_LOCAL) != nullptr) continue;
@@ -39,13 +38,12 @@ void MemberMirror::FollowLibraries() {
 }
 
 void MemberMirror::ReadTurns() {
-  const MemberNotes& notes = mailbox_.notes;
-  const uint64_t count = notes.turn_count;
+  const uint64_t count = notes_.turn_count;
   read_turns_ = std::max(
       read_turns_, count - std::min(count, MemberNotes::kTurnCapacity / 2));
   for (; read_turns_ < marked_turns_; ++read_turns_) {
     const MemberNotes::Turn turn =
-        notes.turns[read_turns_ % MemberNotes::kTurnCapacity];
+        notes_.turns[read_turns_ % MemberNotes::kTurnCapacity];
     const std::optional<SeedId> seed = state_.corpus.Find(turn.seed);
     if (!seed) continue;
     state_.scheduler.NoteRuns(*seed, turn.runs);
@@ -57,30 +55,27 @@ void MemberMirror::ReadTurns() {
 }
 
 void MemberMirror::CatchUp() {
-  const MemberNotes& notes = mailbox_.notes;
-  const Mailbox::Member& member = mailbox_.member;
   ReadTurns();
   read_hits_.resize(std::min(state_.program.binary().edge_count(),
                              MemberNotes::kEdgeCapacity));
   for (EdgeId edge = 0; edge < read_hits_.size(); ++edge) {
-    const uint32_t hits = notes.sampled_hits[edge];
+    const uint32_t hits = notes_.sampled_hits[edge];
     if (hits == read_hits_[edge]) continue;
     state_.scheduler.NoteSampledHit(edge, hits - read_hits_[edge]);
     read_hits_[edge] = hits;
   }
 
   bool has_new_calls = false;
-  for (; read_calls_ < notes.call_count; ++read_calls_) {
-    const MemberNotes::Call call = notes.indirect_calls[read_calls_];
+  for (; read_calls_ < notes_.call_count; ++read_calls_) {
+    const MemberNotes::Call call = notes_.indirect_calls[read_calls_];
     has_new_calls |= state_.program.AddCall(call.caller, call.callee);
   }
   if (has_new_calls) state_.scheduler.SetProgram(state_.program.model());
 
-  state_.length_limit = std::clamp<size_t>(
-      member.length_limit, state_.length_limit, state_.max_length);
+  state_.length_limit.RaiseTo(notes_.length_limit);
   // Whole cycles end where they began, but one has to be made for the ranks.
   const uint64_t seeds = state_.corpus.size();
-  uint64_t turns = member.turns - replayed_turns_;
+  uint64_t turns = notes_.turns_begun - replayed_turns_;
   replayed_turns_ += turns;
   if (seeds == 0) return;
   if (turns > seeds) turns = seeds + turns % seeds;
@@ -92,17 +87,16 @@ void MemberMirror::Conclude(uint64_t runs, bool has_failed) {
   if (runs < kShortLifeRuns) {
     for (SeedId id : solved_) state_.corpus.seed(id).is_solved = true;
   }
-  const std::optional<SeedId> id =
-      state_.corpus.Find(mailbox_.member.fuzzed_seed);
+  const std::optional<SeedId> id = state_.corpus.Find(notes_.fuzzed_seed);
   if (!has_failed || !id) return;
   state_.scheduler.Damp(*id, kDampingPerFailure);
   // So it is not trimmed again, which may be what failed.
   state_.scheduler.NoteRuns(*id, 1);
   Corpus::Seed& seed = state_.corpus.seed(*id);
-  if (const uint32_t step = mailbox_.notes.solve_step; step > 0) {
+  if (const uint32_t step = notes_.resume_step; step > 0) {
     // A seed that fails by itself gets no further, and is given up.
-    seed.is_solved = step <= seed.solve_step;
-    seed.solve_step = step;
+    seed.is_solved = step <= seed.resume_step;
+    seed.resume_step = step;
   } else if (runs < kShortLifeRuns) {
     seed.is_solved = true;
   }

@@ -4,18 +4,17 @@
 #include <cstdint>
 #include <vector>
 
-#include "engine/search/search_state.h"
-#include "engine/watch/mailbox.h"
+#include "engine/fleet/member_notes.h"
 
 namespace cerebro {
 
-// Brings what one worker learns into the supervisor's campaign, so that the
+// Brings what one worker learns into the supervisor's state, so that the
 // worker's successor and the run directory start from there.
 class MemberMirror {
  public:
   // Both must outlive this object.
-  MemberMirror(SearchState& state, const Mailbox& mailbox)
-      : state_(state), mailbox_(mailbox) {}
+  MemberMirror(SearchState& state, const MemberNotes& notes)
+      : state_(state), notes_(notes) {}
 
   // Loads the libraries that LLVMFuzzerInitialize loaded in the worker, which
   // gives their edges and functions the same numbers here. Call it before the
@@ -24,7 +23,7 @@ class MemberMirror {
 
   // Call before the published seeds are accepted. Only the turns that have
   // ended by then are read, since a later one may name a seed that is unknown.
-  void MarkTurns() { marked_turns_ = mailbox_.notes.turn_count; }
+  void MarkTurns() { marked_turns_ = notes_.turn_count; }
 
   // Call once a tick, after the worker's seeds are accepted.
   void ReadTurns();
@@ -38,7 +37,7 @@ class MemberMirror {
 
  private:
   SearchState& state_;
-  const Mailbox& mailbox_;
+  const MemberNotes& notes_;
   bool has_libraries_ = false;
   uint64_t marked_turns_ = 0;
   uint64_t read_turns_ = 0;

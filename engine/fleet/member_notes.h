@@ -2,13 +2,19 @@
 #define CEREBRO_ENGINE_FLEET_MEMBER_NOTES_H_
 
 #include <atomic>
+#include <climits>
 #include <cstddef>
 #include <cstdint>
 
+#include "engine/fleet/seed_exchange.h"
+#include "engine/search/peers.h"
+#include "engine/watch/mailbox.h"
+
 namespace cerebro {
 
-// What a member of a fleet has learned besides seeds. It lies in the mailbox,
-// so it outlives the worker. Starts as zeros; untouched pages cost nothing.
+// What a supervisor tells a member, and what the member learns besides seeds.
+// It lies in the mailbox, whose payload lists the files that are known to fail.
+// So it outlives the worker. Starts as zeros; untouched pages cost nothing.
 struct MemberNotes {
   static constexpr size_t kTurnCapacity = size_t{1} << 16;
   static constexpr size_t kCallCapacity = size_t{1} << 16;
@@ -24,14 +30,32 @@ struct MemberNotes {
     uint32_t callee;
   };
 
+  static MemberNotes& Of(Channel& channel) {
+    static_assert(sizeof(MemberNotes) <= Mailbox::kNotesSize);
+    return *reinterpret_cast<MemberNotes*>(Mailbox::Of(channel).notes);
+  }
+
+  // From the supervisor.
+  uint32_t slot;
+  Peers::Part part;
+  // A forked member takes over these two. Otherwise they are null.
+  SearchState* state;
+  SeedExchange* exchange;
+  int exchange_descriptor;
+
+  // The rest is kept up by the member.
+  Peers::Loading loading;
+  char running_file[PATH_MAX];  // Empty for a generated input.
+  std::atomic<uint64_t> turns_begun;
+  std::atomic<uint64_t> fuzzed_seed;  // Its ContentHash(), or 0.
+  std::atomic<uint64_t> length_limit;
+
   // The instrumented libraries that are loaded when fuzzing starts, each ended
   // by a zero byte.
   std::atomic<uint32_t> libraries_size;
   char libraries[size_t{1} << 16];
 
-  // Corpus::Seed::solve_step for the seed being fuzzed, should the worker die
-  // now; 0 outside the solve stage.
-  std::atomic<uint32_t> solve_step;
+  std::atomic<uint32_t> resume_step;  // See Peers::OnStageStep().
 
   std::atomic<uint64_t> turn_count;
   Turn turns[kTurnCapacity];  // A ring.

@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "analyzer/binary/image_strings.h"
 #include "engine/gtest/encoding.h"
+#include "engine/mutate/operand_matches.h"
 
 namespace cerebro::gtest {
 namespace {
@@ -31,11 +32,6 @@ void FindStrings(const Type& type, Value& value,
   for (size_t i = 0; i < value.parts.size(); ++i) {
     FindStrings(type.part(i), value.parts[i], strings);
   }
-}
-
-absl::string_view View(const StringCompare::Operand& operand) {
-  return {reinterpret_cast<const char*>(operand.bytes),
-          std::min<size_t>(operand.size, StringCompare::kMaxLength)};
 }
 
 // A compare with a shorter string reads only the start of a literal.

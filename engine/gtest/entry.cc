@@ -11,7 +11,7 @@
 #include "absl/strings/strip.h"
 #include "engine/base/log.h"
 #include "engine/gtest/modes.h"
-#include "engine/process/ending.h"
+#include "engine/process/exit_status.h"
 #include "engine/process/process_info.h"
 #include "engine/process/signal_inbox.h"
 
@@ -71,7 +71,7 @@ void CheckRequestedName() {
   Log("ERROR: --fuzz=%s names no fuzz test. This program has:\n",
       Printable(requested_name));
   for (const std::string& name : names) Log("  --fuzz=%s\n", name);
-  exit(kExitUsageError);
+  exit(ExitStatus::Unfinished().value());
 }
 
 void Run(const Subject& subject) {

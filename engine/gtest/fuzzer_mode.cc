@@ -20,6 +20,7 @@
 #include "engine/gtest/sandbox.h"
 #include "engine/gtest/saved_inputs.h"
 #include "engine/gtest/seeds.h"
+#include "engine/process/process_info.h"
 
 namespace cerebro::gtest {
 namespace {
@@ -150,7 +151,8 @@ class FuzzerRun {
         CEREBRO_RETURN_IF_ERROR(Keep(sandbox, path, /*may_remove=*/is_ours));
       }
     }
-    if (exit_code == 0 || exit_code == kExitInterrupted || !bugs_.empty()) {
+    if (exit_code == 0 || exit_code == ExitStatus::Interrupted().value() ||
+        !bugs_.empty()) {
       return exit_code;
     }
     const std::string message =

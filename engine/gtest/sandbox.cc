@@ -9,17 +9,18 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/files.h"
 #include "engine/base/status_macros.h"
+#include "engine/base/text.h"
+#include "engine/driver/worker_main.h"
 #include "engine/flags/flags.h"
 #include "engine/gtest/encoding.h"
 #include "engine/gtest/shrinker.h"
+#include "engine/watch/reproducer.h"
 
 namespace cerebro::gtest {
 namespace {
 
 constexpr int kMaxShrinkRuns = 20000;
 constexpr int64_t kMaxShrinkMicros = 30 * kMicrosPerSecond;
-// A candidate that takes this many times longer than the original has hung.
-constexpr int64_t kHangFactor = 10;
 
 // What the body prints for each of thousands of inputs would bury the results.
 std::vector<std::string> WorkerArguments(std::vector<std::string> flags) {
@@ -36,10 +37,10 @@ Sandbox::Sandbox(const Subject& subject, std::vector<std::string> flags)
       pointers_(AsArgv(arguments_)),
       argc_(static_cast<int>(arguments_.size())),
       argv_(pointers_.data()),
-      harness_{&argc_, &argv_, Subject::Target},
       options_(ParseFlags(arguments_)->options),
       launcher_(inbox_, CurrentDirectory()),
-      supervisor_(harness_, options_, inbox_, launcher_,
+      supervisor_(WorkerMainOf({&argc_, &argv_, Subject::Target}), options_,
+                  inbox_, launcher_,
                   /*must_restart=*/false),
       target_(supervisor_, /*shows_output=*/false) {}
 
@@ -53,9 +54,12 @@ absl::StatusOr<std::optional<Failure>> Sandbox::Run(absl::string_view input) {
   subject_.TakeAssertion();
   CEREBRO_ASSIGN_OR_RETURN(result, target_.Run(input));
   if (!result.failure) return std::nullopt;
-  const FindingLedger::Finding& finding =
-      target_.ledger().findings()[result.bug];
-  Failure failure = {std::string{input}, finding.artifact_kind, {}, {}};
+  return Describe(result);
+}
+
+Failure Sandbox::Describe(const RemoteTarget::Result& result) const {
+  const FindingLedger::Finding& finding = target_.finding(result);
+  Failure failure = {*result.failure->input, finding.artifact_kind, {}, {}};
   if (std::optional<Assertion> assertion = subject_.TakeAssertion()) {
     failure.bug = absl::StrCat(assertion->file, ":", assertion->line);
     failure.cause = *std::move(assertion);
@@ -70,16 +74,16 @@ absl::StatusOr<std::optional<Failure>> Sandbox::Run(absl::string_view input) {
 
 Failure Sandbox::Shrink(Failure failure) {
   const int64_t start = NowMicros();
-  const absl::StatusOr<std::optional<Failure>> again =
-      failure.kind != "timeout" ? Run(failure.input) : failure;
-  // It may have needed what earlier inputs left behind.
-  if (!again.ok() || !*again || (*again)->bug != failure.bug) return failure;
-
-  const Limits limits = target_.limits();
   if (failure.kind != "timeout") {
-    target_.limits().timeout_seconds =
-        1 + kHangFactor * (NowMicros() - start) / kMicrosPerSecond;
+    const absl::StatusOr<std::optional<Failure>> again = Run(failure.input);
+    // It may have needed what earlier inputs left behind.
+    if (!again.ok() || !*again || (*again)->bug != failure.bug) return failure;
   }
+  Failure latest;
+  Reproducer reproducer(
+      target_,
+      [&](const auto& result) { return (latest = Describe(result)).bug; },
+      failure.bug, failure.kind == "timeout", NowMicros() - start);
   const Type& type = subject_.arguments();
   failure.input = Encode(type, Decode(type, failure.input));
   int runs = 0;
@@ -87,18 +91,12 @@ Failure Sandbox::Shrink(Failure failure) {
     if (++runs > kMaxShrinkRuns || NowMicros() - start > kMaxShrinkMicros) {
       return Verdict::kGiveUp;
     }
-    const std::string input = Encode(type, candidate);
-    absl::StatusOr<std::optional<Failure>> result = Run(input);
-    // The second run is in a new worker: the result must fail on its own.
-    if (result.ok() && *result && (*result)->bug == failure.bug) {
-      result = Run(input);
-    }
-    if (!result.ok()) return Verdict::kGiveUp;
-    if (!*result || (*result)->bug != failure.bug) return Verdict::kNotThatBug;
-    failure = **std::move(result);
-    return Verdict::kSameBug;
+    const absl::StatusOr<bool> shows =
+        reproducer.Shows(target_.Run(Encode(type, candidate)));
+    if (!shows.ok()) return Verdict::kGiveUp;
+    if (*shows) failure = latest;
+    return *shows ? Verdict::kSameBug : Verdict::kNotThatBug;
   });
-  target_.limits() = limits;
   return failure;
 }
 

@@ -39,12 +39,13 @@ class Sandbox {
                                 int output);
 
  private:
+  Failure Describe(const RemoteTarget::Result& result) const;
+
   const Subject& subject_;
   std::vector<std::string> arguments_;
   std::vector<char*> pointers_;
   int argc_;
   char** argv_;
-  const Harness harness_;
   const Options options_;
   SignalInbox inbox_;
   const Launcher launcher_;

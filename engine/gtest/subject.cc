@@ -9,20 +9,13 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "engine/base/log.h"
-#include "engine/exec/executor.h"
-#include "engine/exec/sanitizer.h"
+#include "engine/base/text.h"
+#include "engine/driver/worker_main.h"
 #include "engine/gtest/argument_format.h"
 #include "engine/gtest/encoding.h"
 #include "engine/gtest/literals.h"
 #include "engine/gtest/tokens.h"
-#include "engine/process/process_info.h"
-#include "engine/search/solve_stage.h"
 #include "sancov-hooks/modules.h"
-
-extern "C" {
-int LLVMFuzzerRunDriver(int* argc, char*** argv, cerebro::TargetFunction);
-__attribute__((weak)) void __tsan_acquire(void*);
-}
 
 namespace cerebro::gtest {
 namespace {
@@ -106,9 +99,7 @@ void Subject::RunEngine(std::vector<std::string> arguments) {
   int argc = static_cast<int>(arguments.size());
   char** argv = pointers.data();
   const ArgumentFormat format(current->arguments());
-  SolveStage::SetFormat(&format);
-  LLVMFuzzerRunDriver(&argc, &argv, Target);
-  abort();
+  RunDriver({&argc, &argv, Target, &format});
 }
 
 void RecordAssertion(const char* file, int line, const char* message) {
@@ -123,19 +114,5 @@ void RecordAssertion(const char* file, int line, const char* message) {
 void RecordSkip() { is_skipped = true; }
 
 bool IsInstrumented() { return hooks::ModuleCount() > 0; }
-
-bool CanFork() {
-  const int own_threads = __tsan_acquire != nullptr ? 2 : 1;  // TSan has one.
-  return ReadProcessState(getpid()).threads <= own_threads &&
-         !IsUnderDebugger(getpid());
-}
-
-std::vector<char*> AsArgv(std::vector<std::string>& arguments) {
-  std::vector<char*> pointers;
-  pointers.reserve(arguments.size() + 1);
-  for (std::string& argument : arguments) pointers.push_back(argument.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
 
 }  // namespace cerebro::gtest

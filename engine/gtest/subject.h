@@ -66,12 +66,6 @@ void RecordSkip();
 // Whether the program has coverage instrumentation.
 bool IsInstrumented();
 
-// A copy of this process would lack its other threads, and its debugger.
-bool CanFork();
-
-// Points into `arguments`, and ends with a null.
-std::vector<char*> AsArgv(std::vector<std::string>& arguments);
-
 }  // namespace cerebro::gtest
 
 #endif  // CEREBRO_ENGINE_GTEST_SUBJECT_H_

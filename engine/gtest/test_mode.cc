@@ -21,6 +21,7 @@
 #include "engine/gtest/sandbox.h"
 #include "engine/gtest/saved_inputs.h"
 #include "engine/gtest/seeds.h"
+#include "engine/process/process_info.h"
 
 namespace cerebro::gtest {
 namespace {
@@ -180,7 +181,8 @@ class TestRun {
         sandbox_->RunEngine(arguments, output);
     close(output);
     if (!exit_code.ok() || *exit_code == 0) return exit_code.status();
-    if (*exit_code == kExitInterrupted) return absl::CancelledError();
+    if (*exit_code == ExitStatus::Interrupted().value())
+      return absl::CancelledError();
 
     std::string message = absl::StrCat("the engine ended with ", *exit_code);
     if (const auto input = ReadFile(finding, kMaxInputSize); input.ok()) {

@@ -1,3 +1,4 @@
 cerebro_add_part(modes
-  SOURCES jobs.cc merge.cc minimize.cc regress.cc replay.cc serve.cc
+  SOURCES fuzz.cc jobs.cc merge.cc minimize.cc regress.cc replay.cc
+          serve.cc
   DEPS search watch)

@@ -10,7 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/base/log.h"
-#include "engine/watch/supervisor.h"
+#include "engine/modes/modes.h"
 
 namespace cerebro {
 namespace {
@@ -46,7 +46,7 @@ void EchoLog(int job) {
 
 }  // namespace
 
-absl::StatusOr<int> RunJobs(Supervisor& supervisor) {
+absl::StatusOr<ExitStatus> RunJobs(Supervisor& supervisor) {
   const Options& options = supervisor.options();
   std::map<pid_t, int> running;
   absl::Status problem;
@@ -85,7 +85,7 @@ absl::StatusOr<int> RunJobs(Supervisor& supervisor) {
   }
   if (supervisor.is_interrupted()) return absl::CancelledError();
   if (!problem.ok()) return problem;
-  return has_failed ? 1 : 0;
+  return has_failed ? ExitStatus::Unfinished() : ExitStatus();
 }
 
 }  // namespace cerebro

@@ -11,7 +11,10 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
+#include "engine/corpus/input_files.h"
 #include "engine/corpus/merge_control_file.h"
+#include "engine/modes/modes.h"
+#include "engine/report/progress_log.h"
 #include "engine/watch/remote_target.h"
 
 namespace cerebro {
@@ -39,15 +42,15 @@ class Merge {
     if (control_descriptor_ >= 0) close(control_descriptor_);
   }
 
-  absl::StatusOr<int> Run() {
+  absl::StatusOr<ExitStatus> Run() {
     CEREBRO_RETURN_IF_ERROR(ListAll());
     Log("MERGE-OUTER: %d files, %d in the initial corpus\n", files_.size(),
         kept_count_);
     CEREBRO_RETURN_IF_ERROR(OpenControlFile());
     for (size_t i = 0; i < files_.size(); ++i) {
       if (supervisor_.is_stop_requested()) {
-        Log("==%d== INFO: libFuzzer: exiting as requested\n", getpid());
-        return 0;
+        LogStopRequested();
+        return ExitStatus();
       }
       if (files_[i].state == State::kNotRun)
         CEREBRO_RETURN_IF_ERROR(RunFile(i));
@@ -56,7 +59,7 @@ class Merge {
     // A leak at exit is in the log, but no reason to lose the merge.
     CEREBRO_RETURN_IF_ERROR(target_.Finish().status());
     CEREBRO_RETURN_IF_ERROR(CopySelection());
-    if (unread_count_ == 0) return 0;
+    if (unread_count_ == 0) return ExitStatus();
     return absl::UnavailableError(absl::StrCat(
         unread_count_,
         " inputs could not be read and were not merged; see above"));
@@ -136,7 +139,7 @@ class Merge {
   absl::Status RunFile(size_t index) {
     MergeFile& file = files_[index];
     const absl::StatusOr<std::string> input =
-        ReadInput(file.path, options_, kMaxInputSize);
+        ReadInput(file.path, options_.max_len, kMaxInputSize);
     if (!input.ok()) {
       Log("WARNING: %s\n", input.status().message());
       ++unread_count_;
@@ -150,7 +153,7 @@ class Merge {
       artifacts.Announce(
           artifacts.Save(ArtifactKind(result.failure->ending), *input), *input);
       Log("MERGE-OUTER: skipping '%s': %s\n", Printable(file.path),
-          Printable(target_.ledger().findings()[result.bug].signature.Title()));
+          Printable(target_.finding(result).signature.Title()));
     } else if (result.accepted) {
       std::copy_if(result.features.begin(), result.features.end(),
                    std::back_inserter(file.features), [this](Feature feature) {
@@ -174,7 +177,8 @@ class Merge {
       supervisor_.Wait(0);
       if (supervisor_.is_interrupted()) return absl::CancelledError();
       CEREBRO_ASSIGN_OR_RETURN(
-          input, ReadInput(files_[index].path, options_, kMaxInputSize));
+          input,
+          ReadInput(files_[index].path, options_.max_len, kMaxInputSize));
       CEREBRO_RETURN_IF_ERROR(
           WriteFileAtomically(JoinPath(options_.paths[0], Sha1(input)), input));
     }
@@ -198,7 +202,7 @@ class Merge {
 
 }  // namespace
 
-absl::StatusOr<int> RunMerge(Supervisor& supervisor) {
+absl::StatusOr<ExitStatus> RunMerge(Supervisor& supervisor) {
   return Merge(supervisor).Run();
 }
 

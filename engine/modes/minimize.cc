@@ -7,8 +7,10 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
-#include "engine/search/custom_mutants.h"
-#include "engine/watch/remote_target.h"
+#include "engine/corpus/input_files.h"
+#include "engine/modes/modes.h"
+#include "engine/search/mutant_source.h"
+#include "engine/watch/reproducer.h"
 
 namespace cerebro {
 namespace {
@@ -17,13 +19,15 @@ constexpr int64_t kDefaultRoundSeconds = 600;
 // With neither -runs nor -max_total_time, a round also ends after these.
 constexpr uint64_t kDefaultRoundRuns = 100000;
 constexpr uint64_t kMutantsPerRequest = 100;
-// A candidate that takes this many times longer than the original has hung.
-constexpr int64_t kHangFactor = 10;
+
+std::string BugOf(const RemoteTarget::Result& result) {
+  return absl::StrCat(result.bug);
+}
 
 // An input that fails, and the search for a simpler one.
-class Reproducer {
+class FailingInput {
  public:
-  Reproducer(Supervisor& supervisor, absl::string_view label)
+  FailingInput(Supervisor& supervisor, absl::string_view label)
       : supervisor_(supervisor),
         label_(label),
         target_(supervisor, /*shows_output=*/true) {}
@@ -32,7 +36,7 @@ class Reproducer {
   absl::Status Confirm() {
     const std::string& path = supervisor_.options().paths[0];
     CEREBRO_ASSIGN_OR_RETURN(
-        input, ReadInput(path, supervisor_.options(), kMaxInputSize));
+        input, ReadInput(path, supervisor_.options().max_len, kMaxInputSize));
     input_ = std::move(input);
     const int64_t start = NowMicros();
     CEREBRO_ASSIGN_OR_RETURN(result, target_.Run(input_));
@@ -43,16 +47,11 @@ class Reproducer {
     }
     LogOutcome(*result.failure, target_.limits());
     Log("%s: '%s' (%d bytes) caused a crash: %s\n", label_, Printable(path),
-        input_.size(),
-        Printable(target_.ledger().findings()[0].signature.Title()));
+        input_.size(), Printable(target_.finding(result).signature.Title()));
     target_.set_shows_output(false);
-    int64_t& timeout = target_.limits().timeout_seconds;
-    const int64_t hang =
-        1 + kHangFactor * (NowMicros() - start) / kMicrosPerSecond;
-    if (result.failure->ending != Ending::kTimeout &&
-        (timeout == 0 || timeout > hang)) {
-      timeout = hang;
-    }
+    reproducer_.emplace(target_, BugOf, BugOf(result),
+                        result.failure->ending == Ending::kTimeout,
+                        NowMicros() - start);
     return absl::OkStatus();
   }
 
@@ -82,22 +81,15 @@ class Reproducer {
 
  private:
   absl::StatusOr<bool> Judge(RemoteTarget::Result& result) {
-    if (!result.failure) return false;
-    const std::string& failing = *result.failure->input;
-    if (result.bug == 0) {
-      // The worker had run other inputs. The result must fail on its own.
-      CEREBRO_ASSIGN_OR_RETURN(again, target_.Run(failing));
-      if (!again.failure || again.bug != 0) return false;
-      input_ = failing;
-      return true;
-    }
-    const FindingLedger::Finding& other =
-        target_.ledger().findings()[result.bug];
+    CEREBRO_ASSIGN_OR_RETURN(is_same, reproducer_->Shows(result));
+    if (is_same) input_ = *result.failure->input;
+    if (!result.failure || result.bug == 0) return is_same;
+    const FindingLedger::Finding& other = target_.finding(result);
     if (other.count == 1 && result.failure->ending != Ending::kTimeout) {
       const ArtifactWriter& artifacts = supervisor_.artifacts();
       Log("%s: passing over a different bug, %s; its input is %s\n", label_,
           Printable(other.signature.Title()),
-          artifacts.Shown(artifacts.Save("other-bug", failing,
+          artifacts.Shown(artifacts.Save("other-bug", *result.failure->input,
                                          /*may_use_exact_path=*/false)));
     }
     return false;
@@ -106,16 +98,17 @@ class Reproducer {
   Supervisor& supervisor_;
   const absl::string_view label_;
   RemoteTarget target_;
+  std::optional<Reproducer> reproducer_;
   std::string input_;
 };
 
 // A round is the search from one smaller input to the next.
 class Minimizer {
  public:
-  Minimizer(Supervisor& supervisor, Reproducer& reproducer)
+  Minimizer(Supervisor& supervisor, FailingInput& failing)
       : supervisor_(supervisor),
         options_(supervisor.options()),
-        reproducer_(reproducer) {
+        failing_(failing) {
     BeginRound();
   }
 
@@ -127,8 +120,7 @@ class Minimizer {
       while (!is_smaller && RunsLeft() > 0) {
         const uint64_t count = std::min(kMutantsPerRequest, RunsLeft());
         CEREBRO_ASSIGN_OR_RETURN(
-            changed,
-            Count(reproducer_.TryMutants(count, random.Next()), count));
+            changed, Count(failing_.TryMutants(count, random.Next()), count));
         is_smaller = changed;
       }
     }
@@ -149,7 +141,7 @@ class Minimizer {
     const int64_t seconds =
         has_time ? options_.max_total_time : kDefaultRoundSeconds;
     const bool is_over =
-        reproducer_.input().empty() || supervisor_.is_stop_requested() ||
+        failing_.input().empty() || supervisor_.is_stop_requested() ||
         NowMicros() - round_start_ >= seconds * kMicrosPerSecond;
     return is_over ? 0 : most - std::min(most, round_runs_);
   }
@@ -157,9 +149,9 @@ class Minimizer {
   absl::StatusOr<bool> Count(absl::StatusOr<bool> is_smaller, uint64_t runs) {
     round_runs_ += runs;
     if (!is_smaller.ok() || !*is_smaller) return is_smaller;
-    Log("CRASH_MIN: %d bytes\n", reproducer_.input().size());
+    Log("CRASH_MIN: %d bytes\n", failing_.input().size());
     if (!options_.exact_artifact_path.empty()) {
-      CEREBRO_RETURN_IF_ERROR(reproducer_.Save().status());
+      CEREBRO_RETURN_IF_ERROR(failing_.Save().status());
     }
     BeginRound();
     return true;
@@ -168,13 +160,12 @@ class Minimizer {
   // Tries to delete blocks of half the input, then of a quarter, and so on. It
   // leaves half of a round's runs to the mutants.
   absl::Status CutBlocks() {
-    const std::string& input = reproducer_.input();
+    const std::string& input = failing_.input();
     for (size_t length = input.size(); length > 0; length /= 2) {
       for (size_t end = input.size(); end > 0 && RunsLeft() > round_runs_;) {
         const size_t begin = end - std::min(end, length);
         CEREBRO_RETURN_IF_ERROR(
-            Count(reproducer_.Try(input.substr(0, begin) + input.substr(end)),
-                  1)
+            Count(failing_.Try(input.substr(0, begin) + input.substr(end)), 1)
                 .status());
         end = begin;
       }
@@ -184,22 +175,22 @@ class Minimizer {
 
   Supervisor& supervisor_;
   const Options& options_;
-  Reproducer& reproducer_;
+  FailingInput& failing_;
   int64_t round_start_ = 0;
   uint64_t round_runs_ = 0;
 };
 
 // Tries to make each byte a space or 0xFF. Returns whether any has changed.
-absl::StatusOr<bool> BlankBytes(Reproducer& reproducer,
+absl::StatusOr<bool> BlankBytes(FailingInput& failing,
                                 const Supervisor& supervisor) {
   bool has_changed = false;
   for (size_t i = 0;
-       i < reproducer.input().size() && !supervisor.is_stop_requested(); ++i) {
-    std::string candidate = reproducer.input();
+       i < failing.input().size() && !supervisor.is_stop_requested(); ++i) {
+    std::string candidate = failing.input();
     if (candidate[i] == ' ' || candidate[i] == '\xFF') continue;
     for (char blank : {' ', '\xFF'}) {
       candidate[i] = blank;
-      CEREBRO_ASSIGN_OR_RETURN(is_kept, reproducer.Try(candidate));
+      CEREBRO_ASSIGN_OR_RETURN(is_kept, failing.Try(candidate));
       has_changed |= is_kept;
       if (is_kept) break;
     }
@@ -209,33 +200,33 @@ absl::StatusOr<bool> BlankBytes(Reproducer& reproducer,
 
 }  // namespace
 
-absl::StatusOr<int> RunMinimize(Supervisor& supervisor) {
-  Reproducer reproducer(supervisor, "CRASH_MIN");
-  CEREBRO_RETURN_IF_ERROR(reproducer.Confirm());
+absl::StatusOr<ExitStatus> RunMinimize(Supervisor& supervisor) {
+  FailingInput failing(supervisor, "CRASH_MIN");
+  CEREBRO_RETURN_IF_ERROR(failing.Confirm());
   if (!supervisor.options().exact_artifact_path.empty()) {
-    CEREBRO_RETURN_IF_ERROR(reproducer.Save().status());
+    CEREBRO_RETURN_IF_ERROR(failing.Save().status());
   }
-  const absl::Status status = Minimizer(supervisor, reproducer).Run();
-  CEREBRO_ASSIGN_OR_RETURN(path, reproducer.Save());
+  const absl::Status status = Minimizer(supervisor, failing).Run();
+  CEREBRO_ASSIGN_OR_RETURN(path, failing.Save());
   Log("CRASH_MIN: failed to minimize beyond %s (%d bytes), exiting\n"
       "artifact_prefix='%s'; Test unit written to %s\n",
-      path, reproducer.input().size(),
+      path, failing.input().size(),
       Printable(supervisor.options().artifact_prefix), path);
-  LogInput(reproducer.input());
+  LogInput(failing.input());
   CEREBRO_RETURN_IF_ERROR(status);
-  return 0;
+  return ExitStatus();
 }
 
-absl::StatusOr<int> RunCleanse(Supervisor& supervisor) {
-  Reproducer reproducer(supervisor, "CLEANSE");
-  CEREBRO_RETURN_IF_ERROR(reproducer.Confirm());
+absl::StatusOr<ExitStatus> RunCleanse(Supervisor& supervisor) {
+  FailingInput failing(supervisor, "CLEANSE");
+  CEREBRO_RETURN_IF_ERROR(failing.Confirm());
   absl::StatusOr<bool> has_changed = true;
   while (has_changed.ok() && *has_changed)
-    has_changed = BlankBytes(reproducer, supervisor);
-  CEREBRO_ASSIGN_OR_RETURN(path, reproducer.Save());
+    has_changed = BlankBytes(failing, supervisor);
+  CEREBRO_ASSIGN_OR_RETURN(path, failing.Save());
   Log("CLEANSE: the result is in %s\n", path);
   CEREBRO_RETURN_IF_ERROR(has_changed.status());
-  return 0;
+  return ExitStatus();
 }
 
 }  // namespace cerebro

@@ -5,11 +5,13 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
+#include "engine/corpus/input_files.h"
+#include "engine/modes/modes.h"
 #include "engine/watch/remote_target.h"
 
 namespace cerebro {
 
-absl::StatusOr<int> RunRegress(Supervisor& supervisor) {
+absl::StatusOr<ExitStatus> RunRegress(Supervisor& supervisor) {
   const Options& options = supervisor.options();
   CEREBRO_ASSIGN_OR_RETURN(listing, ListInputs(options.paths));
   if (listing.files.empty()) {
@@ -18,21 +20,21 @@ absl::StatusOr<int> RunRegress(Supervisor& supervisor) {
   }
   RemoteTarget target(supervisor, /*shows_output=*/true);
   std::vector<std::string> failures;
-  int exit_code = 0;
-  const auto fail = [&](int code, std::string line) {
-    if (exit_code == 0) exit_code = code > 0 ? code : kExitUsageError;
+  ExitStatus status;
+  const auto fail = [&](ExitStatus own, std::string line) {
+    status.Update(own.value() > 0 ? own : ExitStatus::Unfinished());
     failures.push_back(std::move(line));
   };
   for (const std::string& warning : listing.warnings) {
-    fail(kExitUsageError, absl::StrCat("unreadable: ", warning));
+    fail(ExitStatus::Unfinished(), absl::StrCat("unreadable: ", warning));
   }
 
   for (const FileEntry& file : listing.files) {
     if (supervisor.is_stop_requested()) return absl::CancelledError();
     const absl::StatusOr<std::string> input =
-        ReadInput(file.path, options, kMaxInputSize);
+        ReadInput(file.path, options.max_len, kMaxInputSize);
     if (!input.ok()) {
-      fail(kExitUsageError,
+      fail(ExitStatus::Unfinished(),
            absl::StrCat("unreadable: ", input.status().message()));
       continue;
     }
@@ -41,20 +43,18 @@ absl::StatusOr<int> RunRegress(Supervisor& supervisor) {
     const Outcome& failure = *result.failure;
     LogOutcome(failure, target.limits());
     Log("REGRESS: that was from running %s\n", Printable(file.path));
-    fail(
-        ExitStatusFor(failure, options.exit_codes()),
-        absl::StrCat(
-            ArtifactKind(failure.ending), ": ", Printable(file.path), " (",
-            Printable(target.ledger().findings()[result.bug].signature.Title()),
-            ")"));
+    fail(ExitStatus::Of(failure, options.exit_codes()),
+         absl::StrCat(ArtifactKind(failure.ending), ": ", Printable(file.path),
+                      " (", Printable(target.finding(result).signature.Title()),
+                      ")"));
   }
   CEREBRO_ASSIGN_OR_RETURN(status_at_exit, target.Finish());
-  if (status_at_exit != 0)
+  if (!status_at_exit.ok())
     fail(status_at_exit, "at exit: see the report above");
 
   for (const std::string& failure : failures) Log("FAILED %s\n", failure);
   Log("REGRESS: %d files, %d failed\n", listing.files.size(), failures.size());
-  return exit_code;
+  return status;
 }
 
 }  // namespace cerebro

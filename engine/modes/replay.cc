@@ -1,6 +1,3 @@
-#include "engine/modes/replay.h"
-
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -9,9 +6,10 @@
 #include "engine/base/clock.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
-#include "engine/flags/mode.h"
+#include "engine/corpus/input_files.h"
+#include "engine/modes/modes.h"
 #include "engine/report/coverage_log.h"
-#include "engine/search/search_state.h"
+#include "engine/report/progress_log.h"
 #include "engine/search/tracer.h"
 
 namespace cerebro {
@@ -46,8 +44,8 @@ class ReplayCoverage {
 
 }  // namespace
 
-absl::Status Replay(const Options& options, Executor& executor) {
-  CoverageMap coverage(CoverageOptions(options));
+absl::StatusOr<ExitStatus> Replay(const Options& options, Executor& executor) {
+  CoverageMap coverage(options.coverage_options());
   Tracer tracer(options, executor, coverage, /*is_fuzzing=*/false);
   ReplayCoverage total(coverage);
   // The target may change the working directory.
@@ -62,14 +60,15 @@ absl::Status Replay(const Options& options, Executor& executor) {
   for (size_t i = 0; i < paths.size(); ++i) {
     const std::string shown = Printable(options.paths[i]);
     Log("Running: %s\n", shown);
-    CEREBRO_ASSIGN_OR_RETURN(
-        input, ReadInput(paths[i], options, executor.channel().input_capacity));
+    CEREBRO_ASSIGN_OR_RETURN(input,
+                             ReadInput(paths[i], options.max_len,
+                                       executor.channel().input_capacity));
     const int64_t start = NowMicros();
     for (int64_t time = 0; time < times; ++time) {
       tracer.Run(input);
       if (!executor.Attend()) {
-        Log("==%d== INFO: libFuzzer: exiting as requested\n", getpid());
-        return absl::OkStatus();
+        LogStopRequested();
+        return ExitStatus();
       }
     }
     Log("Executed %s in %d ms\n", shown,
@@ -79,7 +78,7 @@ absl::Status Replay(const Options& options, Executor& executor) {
   Log("***\n*** NOTE: fuzzing was not performed; these files were only run. "
       "Pass a folder to fuzz.\n***\n");
   if (options.print_coverage != 0) total.Log();
-  return absl::OkStatus();
+  return ExitStatus();
 }
 
 }  // namespace cerebro

@@ -1,4 +1,3 @@
-#include "engine/modes/serve.h"
 
 #include <linux/futex.h>
 #include <sys/syscall.h>
@@ -6,8 +5,8 @@
 
 #include <cstring>
 
-#include "engine/search/custom_mutants.h"
-#include "engine/search/search_state.h"
+#include "engine/modes/modes.h"
+#include "engine/search/mutant_source.h"
 #include "engine/search/tracer.h"
 
 namespace cerebro {
@@ -32,12 +31,13 @@ void RunSmallerMutants(const Options& options, const Mailbox::Server& request,
   const std::string parent(executor.channel().input());
   Random random(request.random_seed);
   EditSources sources;
-  MutantMaker maker(options, random, sources, executor, coverage);
-  maker.BeginTurn(parent, Edit::kNoFocus, parent.size());
+  const auto mutants =
+      MakeMutantSource({options, random, sources, executor, coverage, nullptr});
+  mutants->BeginTurn(parent, Edit::kNoFocus, parent.size());
   for (uint64_t i = 0; i < request.mutant_count; ++i) {
-    const absl::string_view mutant = maker.Make(parent);
+    const absl::string_view mutant = mutants->Make(parent).bytes;
     // A cut would break the format that a custom mutator keeps.
-    if (mutant.size() < parent.size() || !HasCustomMutator()) {
+    if (mutant.size() < parent.size() || mutants->allows_byte_edits()) {
       tracer.Run(mutant.substr(0, parent.size() - 1));
     }
     if (executor.needs_attention() && !executor.Attend()) return;
@@ -46,23 +46,18 @@ void RunSmallerMutants(const Options& options, const Mailbox::Server& request,
 
 }  // namespace
 
-void SendRequest(Mailbox::Server& server) {
-  ++server.requests;
-  syscall(SYS_futex, &server.requests, FUTEX_WAKE, 1, nullptr, nullptr, 0);
-}
-
-void Serve(const Options& options, Executor& executor) {
+ExitStatus Serve(const Options& options, Executor& executor) {
   Channel& channel = executor.channel();
   Mailbox& mailbox = Mailbox::Of(channel);
   Mailbox::Server& server = mailbox.server;
-  CoverageMap coverage(CoverageOptions(options));
+  CoverageMap coverage(options.coverage_options());
   Tracer tracer(options, executor, coverage, /*is_fuzzing=*/false);
   for (;;) {
     while (server.requests == server.replies) {
       syscall(SYS_futex, &server.requests, FUTEX_WAIT, server.replies.load(),
               nullptr, nullptr, 0);
     }
-    if (server.command == Command::kExit) return;
+    if (server.command == Command::kExit) return ExitStatus();
     if (server.command == Command::kRun) {
       server.accepted = tracer.Run(channel.input()).accepted;
       PutFeatures(coverage, mailbox);

@@ -4,7 +4,6 @@
 #include <bit>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "engine/mutate/characters.h"
 #include "engine/mutate/operand_matches.h"
@@ -50,11 +49,6 @@ uint64_t Digest(absl::string_view bytes) {
   return digest;
 }
 
-absl::string_view View(const StringCompare::Operand& operand) {
-  return {reinterpret_cast<const char*>(operand.bytes),
-          std::min<size_t>(operand.size, StringCompare::kMaxLength)};
-}
-
 bool Overlap(const CompareSolver::Patch& a, const CompareSolver::Patch& b) {
   return a.position < b.position + b.old_size &&
          b.position < a.position + a.old_size;
@@ -75,8 +69,9 @@ class CompareSolver::Survey {
   Survey(CompareSolver& solver, absl::string_view original,
          absl::string_view coloured)
       : solver_(solver),
+        tuning_(solver.options_.tuning),
         original_(original),
-        finder_(original, coloured, solver.random_) {}
+        finder_(original, coloured, tuning_, solver.random_) {}
 
   void Read(const hooks::CompareLog& log) {
     for (const StringCompare& compare : log.strings) ReadStrings(compare);
@@ -102,10 +97,11 @@ class CompareSolver::Survey {
       if (compare.kind == IntegerCompare::kSwitch) {
         if (compare.other + compare.case_count > log.switch_cases.size())
           continue;
-        ReadSwitch(compare, log.switch_cases.begin() + compare.other);
+        if (tuning_.switches)
+          ReadSwitch(compare, log.switch_cases.begin() + compare.other);
       } else if (compare.kind == IntegerCompare::kConstant) {
-        ReadConstant(compare);
-      } else {
+        if (tuning_.constant_compares) ReadConstant(compare);
+      } else if (tuning_.variable_compares) {
         ReadVariables(compare, 0);
         ReadVariables(compare, 1);
       }
@@ -197,8 +193,9 @@ class CompareSolver::Survey {
     LearnTag(compare.other, compare.width);
     // The compare may be of the input's size.
     const auto size = static_cast<uint32_t>(original_.size());
-    if (compare.value == size && compare.other > size &&
-        compare.other <= kMaxWantedSize && !solver_.goals_[goal].met) {
+    if (tuning_.size_compares && compare.value == size &&
+        compare.other > size && compare.other <= kMaxWantedSize &&
+        !solver_.goals_[goal].met) {
       if (Lead* lead = AddLead(goal, {size, 0, OperandMatch::kBytes},
                                std::string(compare.other - size, '\0'), true)) {
         lead->variants = {lead->patch.bytes + '\0'};
@@ -264,7 +261,8 @@ class CompareSolver::Survey {
 
   void ReadStrings(const StringCompare& compare) {
     const bool is_search = compare.operands[0].address == 0;
-    if (is_search && !solver_.options_.use_searches) return;
+    if (!(is_search ? solver_.options_.use_searches : tuning_.string_compares))
+      return;
     for (int side : {0, 1}) {
       const absl::string_view found = View(compare.operands[side]);
       const absl::string_view wanted = View(compare.operands[1 - side]);
@@ -289,7 +287,8 @@ class CompareSolver::Survey {
       for (const OperandMatch& match : matches) {
         Lead* lead = AddLead(goal, match, std::string(wanted), is_constant);
         if (lead == nullptr) continue;
-        if (compare.terminated) AddTerminatedVariants(*lead);
+        if (compare.terminated && tuning_.terminators)
+          AddTerminatedVariants(*lead);
         if (lead->is_coloured && found.size() > 1) {
           solver_.sources_.vocabulary.Add(Vocabulary::kCompared, wanted);
         }
@@ -320,7 +319,8 @@ class CompareSolver::Survey {
           std::min(patch.bytes.size(), original_.size() - patch.position));
       attempts.push_back({{{patch.position, size, patch.bytes}}, on_coloured});
     }
-    if (lead.is_coloured) AddJointAttempts(index, attempts);
+    if (lead.is_coloured && tuning_.joint_compares)
+      AddJointAttempts(index, attempts);
   }
 
   void AddJointAttempts(size_t index, std::vector<Attempt>& attempts) {
@@ -347,6 +347,7 @@ class CompareSolver::Survey {
   }
 
   CompareSolver& solver_;
+  const Tuning& tuning_;
   const absl::string_view original_;
   OperandFinder finder_;
   std::vector<Lead> leads_;  // In the order of the log.

@@ -1,7 +1,6 @@
 #ifndef CEREBRO_ENGINE_MUTATE_COMPARE_SOLVER_H_
 #define CEREBRO_ENGINE_MUTATE_COMPARE_SOLVER_H_
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -10,6 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/string_view.h"
 #include "engine/base/random.h"
+#include "engine/base/tuning.h"
 #include "engine/mutate/edit.h"
 #include "sancov-hooks/compare_log.h"
 
@@ -44,6 +44,7 @@ class CompareSolver {
     // Tells whether an address lies in the program's constants.
     bool (*is_constant)(uintptr_t);
     bool use_searches = true;  // Learn from strstr() and its kin too.
+    Tuning tuning = {};
   };
 
   CompareSolver(const Options& options, Random& random, EditSources& sources);

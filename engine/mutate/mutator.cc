@@ -16,7 +16,7 @@ struct Operator {
   // Prior weights.
   uint8_t for_binary;
   uint8_t for_text;
-  bool splices = false;
+  enum { kPlain, kSplices, kText } kind = kPlain;
 };
 
 #define CEREBRO_OPERATOR(name, ...) \
@@ -35,23 +35,23 @@ constexpr Operator kOperators[] = {
     CEREBRO_OPERATOR(CopyBlock, 4, 2),
     CEREBRO_OPERATOR(SwapBlocks, 2, 1),
     CEREBRO_OPERATOR(RepeatBlock, 3, 3),
-    CEREBRO_OPERATOR(SpliceInsert, 4, 4, true),
-    CEREBRO_OPERATOR(SpliceOverwrite, 4, 2, true),
-    CEREBRO_OPERATOR(SpliceTail, 3, 3, true),
+    CEREBRO_OPERATOR(SpliceInsert, 4, 4, Operator::kSplices),
+    CEREBRO_OPERATOR(SpliceOverwrite, 4, 2, Operator::kSplices),
+    CEREBRO_OPERATOR(SpliceTail, 3, 3, Operator::kSplices),
     CEREBRO_OPERATOR(InsertToken, 3, 4),
     CEREBRO_OPERATOR(OverwriteToken, 3, 3),
     CEREBRO_OPERATOR(ApplySeedHint, 6, 4),
     CEREBRO_OPERATOR(ApplyRecentHint, 4, 3),
-    CEREBRO_OPERATOR(SetCharacter, 1, 5),
-    CEREBRO_OPERATOR(InsertCharacter, 1, 5),
-    CEREBRO_OPERATOR(ReplaceWord, 1, 10),
-    CEREBRO_OPERATOR(InsertWord, 1, 7),
-    CEREBRO_OPERATOR(ChangeNumber, 1, 4),
-    CEREBRO_OPERATOR(ErasePhrase, 1, 5),
-    CEREBRO_OPERATOR(InsertPhrase, 1, 7),
-    CEREBRO_OPERATOR(ReplacePhrase, 1, 9),
-    CEREBRO_OPERATOR(WrapPhrase, 1, 5),
-    CEREBRO_OPERATOR(SpliceStatement, 1, 6),
+    CEREBRO_OPERATOR(SetCharacter, 1, 5, Operator::kText),
+    CEREBRO_OPERATOR(InsertCharacter, 1, 5, Operator::kText),
+    CEREBRO_OPERATOR(ReplaceWord, 1, 10, Operator::kText),
+    CEREBRO_OPERATOR(InsertWord, 1, 7, Operator::kText),
+    CEREBRO_OPERATOR(ChangeNumber, 1, 4, Operator::kText),
+    CEREBRO_OPERATOR(ErasePhrase, 1, 5, Operator::kText),
+    CEREBRO_OPERATOR(InsertPhrase, 1, 7, Operator::kText),
+    CEREBRO_OPERATOR(ReplacePhrase, 1, 9, Operator::kText),
+    CEREBRO_OPERATOR(WrapPhrase, 1, 5, Operator::kText),
+    CEREBRO_OPERATOR(SpliceStatement, 1, 6, Operator::kText),
 };
 #undef CEREBRO_OPERATOR
 static_assert(std::size(kOperators) == Mutator::kOperatorCount);
@@ -114,7 +114,9 @@ Mutator::Mutator(const Options& options, Random& random, EditSources& sources)
   std::array<double, kOperatorCount> for_binary;
   std::array<double, kOperatorCount> for_text;
   for (size_t i = 0; i < kOperatorCount; ++i) {
-    const bool allowed = options.cross_over || !kOperators[i].splices;
+    const bool allowed =
+        (options.cross_over || kOperators[i].kind != Operator::kSplices) &&
+        (options.tuning.text_edits || kOperators[i].kind != Operator::kText);
     for_binary[i] = allowed ? kOperators[i].for_binary : 0;
     for_text[i] = allowed ? kOperators[i].for_text : 0;
   }
@@ -127,7 +129,8 @@ Mutator::Mutator(const Options& options, Random& random, EditSources& sources)
 void Mutator::BeginTurn(absl::string_view seed, size_t focus) {
   policy_ = LooksLikeText(seed) ? &text_policy_ : &binary_policy_;
   seed_focus_ = focus;
-  if (policy_->mutants_since_refresh >= kMutantsPerRefresh) {
+  if (options_.tuning.operator_yield &&
+      policy_->mutants_since_refresh >= kMutantsPerRefresh) {
     policy_->mutants_since_refresh = 0;
     policy_->operators.Refresh();
     policy_->heights.Refresh();

@@ -8,6 +8,7 @@
 
 #include "absl/strings/string_view.h"
 #include "engine/base/random.h"
+#include "engine/base/tuning.h"
 #include "engine/mutate/edit.h"
 
 namespace cerebro {
@@ -44,6 +45,7 @@ class Mutator {
     bool cross_over = true;
     bool only_ascii = false;
     size_t max_stack = kMaxStack;
+    Tuning tuning = {};
   };
 
   // `random` and `sources` must outlive the mutator.

@@ -1,6 +1,7 @@
 #ifndef CEREBRO_ENGINE_MUTATE_OPERAND_MATCHES_H_
 #define CEREBRO_ENGINE_MUTATE_OPERAND_MATCHES_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -8,8 +9,15 @@
 
 #include "absl/strings/string_view.h"
 #include "engine/base/random.h"
+#include "engine/base/tuning.h"
+#include "sancov-hooks/compare_log.h"
 
 namespace cerebro {
+
+inline absl::string_view View(const hooks::StringCompare::Operand& operand) {
+  return {reinterpret_cast<const char*>(operand.bytes),
+          std::min<size_t>(operand.size, hooks::StringCompare::kMaxLength)};
+}
 
 // A place in an input that holds one operand of a compare, and how.
 struct OperandMatch {
@@ -30,9 +38,9 @@ class OperandFinder {
  public:
   static constexpr size_t kMaxMatches = 3;
 
-  // Both must outlive the finder. They have the same size.
+  // All must outlive the finder. The two inputs have the same size.
   OperandFinder(absl::string_view original, absl::string_view coloured,
-                Random& random);
+                const Tuning& tuning, Random& random);
 
   // Returns the likeliest places, at most kMaxMatches for each encoding. An
   // integer may have been widened since it was read.
@@ -48,6 +56,7 @@ class OperandFinder {
 
   const absl::string_view original_;
   const absl::string_view coloured_;
+  const Tuning& tuning_;
   Random& random_;
   // Two bytes of the input, then their position; sorted.
   std::vector<uint64_t> index_;

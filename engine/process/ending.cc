@@ -4,24 +4,6 @@
 
 namespace cerebro {
 
-int ExitCodes::For(Ending ending, Phase phase) const {
-  switch (ending) {
-    case Ending::kNone:
-      return 0;
-    case Ending::kTimeout:
-      return timeout;
-    case Ending::kRssLimit:
-    case Ending::kMallocLimit:
-      return kExitOutOfMemory;
-    case Ending::kInterrupted:
-      return kExitInterrupted;
-    case Ending::kFileSizeLimit:
-      return phase == Phase::kTarget ? error : kExitUsageError;
-    default:
-      return error;
-  }
-}
-
 const char* ArtifactKind(Ending ending) {
   switch (ending) {
     case Ending::kLeak:

@@ -4,24 +4,42 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <optional>
+#include <string>
 
 #include "engine/process/channel.h"
-#include "engine/process/limits.h"
 
-// How each ending shows to the user. The texts and codes are libFuzzer's.
+// How each ending shows to the user. The texts are libFuzzer's.
 
 namespace cerebro {
 
-inline constexpr int kExitUsageError = 1;
-inline constexpr int kExitOutOfMemory = 71;
-inline constexpr int kExitInterrupted = 72;
+// 0 turns a limit off.
+struct Limits {
+  int64_t timeout_seconds = 0;
+  int64_t slow_unit_seconds = 0;
+  int64_t rss_mb = 0;
+  int64_t malloc_mb = 0;
+};
 
-struct ExitCodes {
-  int error = 77;
-  int timeout = 70;
+// How a worker ended.
+struct Outcome {
+  pid_t pid = 0;
+  Ending ending = Ending::kNone;
+  Phase phase = Phase::kStarting;
+  uint64_t detail = 0;
+  bool logged = false;       // The worker wrote the ERROR line.
+  bool unannounced = false;  // It died with no handler running.
+  int exit_code = 0;
+  int signal = 0;  // The one that killed it, if the watcher did not.
+  uint64_t fingerprint = 0;
+  uint64_t hang_pc = 0;
+  // What the target or the custom mutator had been given, if either is at
+  // fault.
+  std::optional<std::string> input;
 
-  // A sanitizer's report ends with the sanitizer's code instead.
-  int For(Ending ending, Phase phase) const;
+  bool is_finding() const {
+    return input.has_value() && phase != Phase::kCustomMutator;
+  }
 };
 
 // "crash", "leak", "timeout" or "oom".

@@ -14,7 +14,8 @@
 #include "engine/base/files.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
-#include "engine/process/ending.h"
+#include "engine/base/text.h"
+#include "engine/process/exit_status.h"
 #include "engine/process/process_info.h"
 
 namespace cerebro {
@@ -51,7 +52,7 @@ absl::StatusOr<pid_t> Launcher::Fork(Output output,
   if (child > 0) return child;
 
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != parent) _exit(kExitInterrupted);
+  if (getppid() != parent) _exit(ExitStatus::Interrupted().value());
   if (output.out >= 0) dup2(output.out, STDOUT_FILENO);
   if (output.error >= 0) {
     dup2(output.error, STDERR_FILENO);
@@ -70,10 +71,7 @@ absl::StatusOr<pid_t> Launcher::Restart(Output output, const char* variable,
   std::string setting = absl::StrCat(variable, "=", value);
   const std::string path = ExecutablePath();
   return Fork(output, [&] {
-    std::vector<char*> argv;
-    argv.reserve(arguments.size() + 1);
-    for (std::string& argument : arguments) argv.push_back(argument.data());
-    argv.push_back(nullptr);
+    std::vector<char*> argv = AsArgv(arguments);
     std::vector<char*> environment = {setting.data()};
     for (char** entry = environ; *entry != nullptr; ++entry) {
       environment.push_back(*entry);
@@ -83,7 +81,7 @@ absl::StatusOr<pid_t> Launcher::Restart(Output output, const char* variable,
     // A rebuild may have replaced the file.
     execve("/proc/self/exe", argv.data(), environment.data());
     Log("ERROR: %s\n", SystemError("cannot start", path).message());
-    _exit(kExitUsageError);
+    _exit(ExitStatus::Unfinished().value());
   });
 }
 

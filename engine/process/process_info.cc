@@ -11,6 +11,8 @@
 #include "absl/strings/str_split.h"
 #include "engine/base/files.h"
 
+extern "C" __attribute__((weak)) void __tsan_acquire(void*);
+
 namespace cerebro {
 namespace {
 
@@ -58,6 +60,12 @@ bool IsWaitingForLock(pid_t pid, pid_t thread) {
 uint64_t OwnPeakRssBytes() { return StatusField(getpid(), "VmHWM") << 10; }
 
 bool IsUnderDebugger(pid_t pid) { return StatusField(pid, "TracerPid") != 0; }
+
+bool CanFork() {
+  const int own_threads = __tsan_acquire != nullptr ? 2 : 1;  // TSan has one.
+  return ReadProcessState(getpid()).threads <= own_threads &&
+         !IsUnderDebugger(getpid());
+}
 
 std::vector<std::string> OwnCommandLine() {
   std::vector<std::string> arguments =

@@ -28,6 +28,9 @@ uint64_t OwnPeakRssBytes();
 
 bool IsUnderDebugger(pid_t pid);
 
+// False if a copy of this process would lack its other threads or its debugger.
+bool CanFork();
+
 // The arguments that this process was started with.
 std::vector<std::string> OwnCommandLine();
 

@@ -2,7 +2,6 @@
 #define CEREBRO_ENGINE_PROCESS_SHARED_MEMORY_H_
 
 #include <cstddef>
-#include <cstdint>
 
 #include "absl/status/statusor.h"
 

@@ -56,7 +56,10 @@ std::optional<Outcome> WorkerWatch::Poll() {
 }
 
 std::optional<Outcome> WorkerWatch::Preview() {
-  if (channel_.ending == Ending::kNone && !IsOverdue()) return std::nullopt;
+  if (ended_) return std::nullopt;
+  if (channel_.ending == Ending::kNone && !channel_.is_sanitizer_reporting() &&
+      !IsOverdue())
+    return std::nullopt;
   return Describe();
 }
 
@@ -99,8 +102,7 @@ bool WorkerWatch::Forward(int signal) {
 
 void WorkerWatch::Tick(int64_t elapsed) {
   const ProcessState state = ReadProcessState(pid_);
-  rss_bytes_ = state.rss_bytes;
-  peak_rss_bytes_ = std::max(peak_rss_bytes_, rss_bytes_);
+  peak_rss_bytes_ = std::max(peak_rss_bytes_, state.rss_bytes);
   channel_.peak_rss_bytes = peak_rss_bytes_;
   if (state.is_paused) return;
   channel_.attention |= kTick;
@@ -120,7 +122,8 @@ void WorkerWatch::Tick(int64_t elapsed) {
   dying_micros_ = stuck_micros_ = 0;
   TimeCall(elapsed);
   const uint64_t used =
-      rss_bytes_ - std::min<uint64_t>(rss_bytes_, channel_.engine_bytes);
+      state.rss_bytes -
+      std::min<uint64_t>(state.rss_bytes, channel_.engine_bytes);
   // Between runs the worker checks for itself, knowing its own share.
   if (limits_.rss_mb > 0 &&
       used > static_cast<uint64_t>(limits_.rss_mb) << 20 && call_micros_ > 0) {

@@ -10,33 +10,12 @@
 
 #include "engine/base/clock.h"
 #include "engine/process/channel.h"
-#include "engine/process/limits.h"
+#include "engine/process/ending.h"
 
 namespace cerebro {
 
 // How often a watcher looks at its workers.
 inline constexpr int64_t kTickMicros = 20 * kMicrosPerMilli;
-
-// How a worker ended.
-struct Outcome {
-  pid_t pid = 0;
-  Ending ending = Ending::kNone;
-  Phase phase = Phase::kStarting;
-  uint64_t detail = 0;
-  bool logged = false;       // The worker wrote the ERROR line.
-  bool unannounced = false;  // It died with no handler running.
-  int exit_code = 0;
-  int signal = 0;  // The one that killed it, if the watcher did not.
-  uint64_t fingerprint = 0;
-  uint64_t hang_pc = 0;
-  // What the target or the custom mutator had been given, if either is at
-  // fault.
-  std::optional<std::string> input;
-
-  bool is_finding() const {
-    return input.has_value() && phase != Phase::kCustomMutator;
-  }
-};
 
 // The watcher's view of one worker process. It holds the worker to the limits
 // from outside, so the target meets no timer, signal or thread of the engine's
@@ -53,7 +32,7 @@ class WorkerWatch {
   // Call at least once a tick. Returns the outcome once the worker has ended.
   std::optional<Outcome> Poll();
 
-  // The outcome so far, while a failed worker is still writing its report.
+  // The outcome so far, while a worker is still writing its report.
   std::optional<Outcome> Preview();
 
   // Ends the worker now. A finding that it was reporting is kept.
@@ -71,14 +50,13 @@ class WorkerWatch {
     return std::exchange(slow_unit_, std::nullopt);
   }
 
-  pid_t pid() const { return pid_; }
+  Channel& channel() const { return channel_; }
   // Whether a call into user code has lasted a tick or more, and not failed.
   bool is_in_run() const;
   // How long the call into user code that is under way has taken.
   int64_t call_micros() const { return call_micros_; }
   int64_t slowest_call_micros() const { return slowest_call_micros_; }
   uint64_t peak_rss_bytes() const { return peak_rss_bytes_; }
-  uint64_t rss_bytes() const { return rss_bytes_; }
 
  private:
   // Whether a failed worker has had its time to report and exit.
@@ -108,7 +86,6 @@ class WorkerWatch {
   Phase verdict_phase_ = Phase::kEngine;
   int64_t dying_micros_ = 0;
   int64_t stuck_micros_ = 0;
-  uint64_t rss_bytes_ = 0;
   uint64_t peak_rss_bytes_ = 0;
 };
 

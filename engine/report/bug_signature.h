@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
-#include "engine/process/worker_watch.h"
+#include "engine/process/ending.h"
 
 namespace cerebro {
 

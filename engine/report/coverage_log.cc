@@ -1,12 +1,9 @@
 #include "engine/report/coverage_log.h"
 
-#include <cxxabi.h>
-
 #include <algorithm>
-#include <cstdlib>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
+#include "analyzer/model/profile_symbol.h"
 #include "engine/base/log.h"
 #include "engine/exec/sanitizer.h"
 
@@ -15,12 +12,7 @@ namespace cerebro {
 std::string ReadableName(const ProgramFunction& function) {
   const std::string& name = function.linkage_name;
   if (name.empty()) return absl::StrFormat("%#x", function.address);
-  if (!absl::StartsWith(name, "_Z")) return name;
-  char* demangled =
-      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr);
-  std::string readable = demangled != nullptr ? demangled : name;
-  free(demangled);
-  return readable;
+  return Demangle(name).value_or(name);
 }
 
 std::string Symbolize(uintptr_t pc, const char* format) {

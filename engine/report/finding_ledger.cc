@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "engine/base/log.h"
-#include "engine/process/ending.h"
 
 namespace cerebro {
 

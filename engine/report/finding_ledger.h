@@ -8,8 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/string_view.h"
-#include "engine/process/channel.h"
-#include "engine/process/worker_watch.h"
+#include "engine/process/ending.h"
 #include "engine/report/bug_signature.h"
 
 namespace cerebro {

@@ -51,18 +51,6 @@ void LogInput(absl::string_view input) {
   if (input.size() <= kMaxShown) Log("Input: \"%s\"\n", absl::CEscape(input));
 }
 
-void LogInterrupted(pid_t pid) {
-  Log("==%d== libFuzzer: run interrupted; exiting\n", pid);
-}
-
-int ExitStatusFor(const Outcome& outcome, const ExitCodes& codes) {
-  const bool is_its_own = outcome.ending == Ending::kNone ||
-                          outcome.ending == Ending::kSanitizerReport;
-  if (is_its_own && outcome.signal != 0) return -outcome.signal;
-  if (is_its_own && outcome.exit_code != 0) return outcome.exit_code;
-  return codes.For(outcome.ending, outcome.phase);
-}
-
 void FinalStats::Add(const WorkerWatch& watch, const Channel& channel) {
   runs += channel.runs;
   new_units += channel.new_units;

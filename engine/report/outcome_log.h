@@ -3,8 +3,7 @@
 
 #include <cstdint>
 
-#include "engine/process/ending.h"
-#include "engine/process/limits.h"
+#include "engine/process/exit_status.h"
 #include "engine/process/worker_watch.h"
 
 // The watcher's part of the log when a worker has ended.
@@ -17,11 +16,6 @@ void LogOutcome(const Outcome& outcome, const Limits& limits);
 
 // Shows a small input as an escaped string.
 void LogInput(absl::string_view input);
-
-void LogInterrupted(pid_t pid);
-
-// Returns the exit code for `outcome`, or minus the signal to die by.
-int ExitStatusFor(const Outcome& outcome, const ExitCodes& codes);
 
 struct FinalStats {
   uint64_t runs = 0;

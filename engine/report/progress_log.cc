@@ -1,5 +1,7 @@
 #include "engine/report/progress_log.h"
 
+#include <unistd.h>
+
 #include <string>
 
 #include "absl/strings/str_cat.h"
@@ -48,14 +50,8 @@ void LogDone(uint64_t runs, int64_t micros) {
   Log("Done %d runs in %d second(s)\n", runs, micros / kMicrosPerSecond);
 }
 
-void LogSchedule(const Scheduler& scheduler) {
-  const ParetoSorter::QueueSizes queues = scheduler.queue_sizes();
-  const PotentialTable& potentials = scheduler.potentials();
-  Log("INFO: cycle: %d queues: P: %d D: %d N: %d R: %d functions: %d/%d "
-      "potential: %.0f\n",
-      scheduler.cycle(), queues.frontier, queues.waiting, queues.fresh,
-      queues.done, potentials.covered_count(), potentials.graph().size(),
-      potentials.TotalPotential());
+void LogStopRequested() {
+  Log("==%d== INFO: libFuzzer: exiting as requested\n", getpid());
 }
 
 void LogStart(uint32_t seed) {

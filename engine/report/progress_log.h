@@ -5,7 +5,6 @@
 #include <cstdint>
 
 #include "absl/strings/string_view.h"
-#include "engine/schedule/scheduler.h"
 
 // The lines that show how a run is going. Their formats are libFuzzer's.
 
@@ -27,9 +26,7 @@ void LogProgress(absl::string_view event, const Progress& progress,
                  absl::string_view suffix = "");
 
 void LogDone(uint64_t runs, int64_t micros);
-
-// The cycle, the sorter's queues, and the potential that is left.
-void LogSchedule(const Scheduler& scheduler);
+void LogStopRequested();
 
 // The seed, and the counters and tables that have registered.
 void LogStart(uint32_t seed);

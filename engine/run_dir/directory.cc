@@ -92,7 +92,7 @@ void RunDirectory::CheckSeeds(std::vector<std::string>& problems) {
   const FileListing listing = ListFiles(folder).value_or(FileListing());
   size_t damaged = 0;
   for (const FileEntry& file : listing.files) {
-    const std::string name = file.path.substr(file.path.rfind('/') + 1);
+    const std::string name = NameOf(file.path);
     const std::string sha1 = IsSha1(name) ? Sha1OfFile(file.path) : "";
     if (sha1.empty() || sha1 == name) continue;
     rename(file.path.c_str(), JoinPath(folder, sha1).c_str());

@@ -8,14 +8,13 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
+#include "engine/watch/stop_rules.h"
 
 namespace cerebro {
 namespace {
 
 using Finding = FindingLedger::Finding;
 
-// Under a longer -timeout, to run a hang again would hold up the start.
-constexpr int64_t kLongestAwaitedTimeout = 60;
 constexpr const char* kStateNames[] = {"open", "fixed", "unchecked"};
 
 std::string FileOf(const Finding& finding) {
@@ -24,17 +23,17 @@ std::string FileOf(const Finding& finding) {
 }
 
 bool CanRunAgain(absl::string_view kind, const Options& options) {
-  return !absl::StartsWith(kind, "timeout") ||
-         (options.timeout > 0 && options.timeout <= kLongestAwaitedTimeout);
+  return !absl::StartsWith(kind, "timeout") || HasShortTimeout(options);
 }
 
 // What the ledger makes of an input that has just failed.
 Finding Describe(RemoteTarget& target, const RemoteTarget::Result& result,
                  const Options& options) {
-  Finding finding = target.ledger().findings()[result.bug];
+  Finding finding = target.finding(result);
   finding.input = *result.failure->input;
   finding.count = finding.earlier_count = 1;
-  finding.exit_status = ExitStatusFor(*result.failure, options.exit_codes());
+  finding.exit_status =
+      ExitStatus::Of(*result.failure, options.exit_codes()).value();
   return finding;
 }
 
@@ -124,8 +123,8 @@ absl::Status FindingStore::Recheck(RemoteTarget& target) {
     if (finding.state != Finding::kUnchecked) continue;
     const std::string title = Printable(finding.signature.Title());
     if (!CanRunAgain(finding.artifact_kind, options)) {
-      Log("INFO: not checked again without a -timeout of at most %d: %s\n",
-          kLongestAwaitedTimeout, title);
+      Log("INFO: not checked again without a -timeout of at most 60: %s\n",
+          title);
       continue;
     }
     CEREBRO_ASSIGN_OR_RETURN(result, target.Run(finding.input));
@@ -145,7 +144,7 @@ absl::Status FindingStore::Recheck(RemoteTarget& target) {
 
 absl::Status FindingStore::Recover(RemoteTarget& target,
                                    const FileEntry& file) {
-  const std::string name = file.path.substr(file.path.rfind('/') + 1);
+  const std::string name = NameOf(file.path);
   const absl::StatusOr<std::string> input = ReadFile(file.path, kMaxInputSize);
   if (!input.ok() || !CanRunAgain(name, supervisor_.options())) {
     Log("WARNING: '%s' has no record, and is left as it is: %s\n",

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "engine/base/files.h"
 #include "engine/report/finding_ledger.h"
 #include "engine/run_dir/directory.h"
 #include "engine/watch/remote_target.h"

@@ -22,10 +22,6 @@ constexpr int64_t kMaxIntervalMicros = 60 * kMicrosPerSecond;
 // Snapshots may take one part in this many of the time.
 constexpr int64_t kTimePerSnapshot = 300;
 
-// In the order of the enum.
-constexpr const char* kScheduleNames[] = {"base", "moo", "potential", "paper",
-                                          "cerebro"};
-
 // The running executable, even if a rebuild has replaced its file.
 constexpr char kOwnExecutable[] = "/proc/self/exe";
 
@@ -83,9 +79,7 @@ absl::Status RunRecorder::Begin() {
       directory_.Remove(FunctionRecord::kFile);
     }
     for (QueueEntry& entry : past.queue) earlier_queue_[entry.sha1] = entry;
-    state_.length_limit =
-        std::clamp<size_t>(std::max<int64_t>(0, past.info.length_limit),
-                           state_.length_limit, state_.max_length);
+    state_.length_limit.RaiseTo(std::max<int64_t>(0, past.info.length_limit));
     // Before the new build is on record, in case this is interrupted.
     CEREBRO_RETURN_IF_ERROR(findings_.Restore(has_changed));
   }
@@ -162,8 +156,7 @@ bool RunRecorder::End(const Progress& progress, bool has_loaded_seeds) {
   }
   findings_.Save(/*with_counts=*/true);
   WriteInfo("stopped");
-  const bool has_seeds = seeds_.RetryFailedWrites();
-  if (!has_seeds) seeds_.RescueFailedWrites();
+  const bool has_seeds = seeds_.Finish();
   if (directory_.Flush()) return has_seeds;
   Log("ERROR: the run directory '%s' could not be brought up to date; make "
       "room or fix its permissions. The log above says where each finding is "
@@ -174,7 +167,7 @@ bool RunRecorder::End(const Progress& progress, bool has_loaded_seeds) {
 
 void RunRecorder::WriteInfo(const char* state) {
   info_.state = state;
-  info_.length_limit = state_.length_limit;
+  info_.length_limit = state_.length_limit.value();
   const std::vector<std::string> objects = InstrumentedObjects();
   for (size_t i = info_.objects.size(); i < objects.size(); ++i) {
     info_.objects.push_back(objects[i]);

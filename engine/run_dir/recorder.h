@@ -9,6 +9,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "engine/corpus/corpus_directory.h"
+#include "engine/report/progress_log.h"
 #include "engine/run_dir/directory.h"
 #include "engine/run_dir/finding_store.h"
 #include "engine/search/search_state.h"
@@ -16,7 +17,14 @@
 
 namespace cerebro {
 
-// Keeps -run_dir up to date with a supervisor's campaign.
+// The folder in which -run_dir keeps its seeds; empty without that flag.
+inline std::string RunSeedsFolder(const Options& options) {
+  return options.run_dir.empty()
+             ? ""
+             : JoinPath(AbsolutePath(options.run_dir), kSeedsFolder);
+}
+
+// Keeps -run_dir up to date with a supervisor's search state.
 class RunRecorder {
  public:
   // All arguments must outlive the recorder.
@@ -26,7 +34,7 @@ class RunRecorder {
   // Starts a session, with what still holds of the earlier ones.
   absl::Status Begin();
 
-  // For each seed that the campaign has accepted. `path` is its record's.
+  // For each seed that the state has accepted. `path` is its record's.
   void OnSeed(SeedId id, const std::string& path, bool is_from_file);
   void OnFailure() { findings_.Save(/*with_counts=*/false); }
   // Once the seeds are loaded. Calls `catch_up` before it describes the queue.

@@ -1,23 +1,19 @@
 #include "engine/run_dir/records.h"
 
-#include <sha1.h>
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
-#include "analyzer/model/profile_text.h"
 #include "engine/base/files.h"
 #include "engine/base/log.h"
+#include "engine/base/text.h"
 
 namespace cerebro {
 namespace {
 
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;
 
 constexpr size_t kMaxFileBytes = size_t{4} << 30;
 // Above any real figure, and low enough that sums do not overflow.
@@ -54,54 +50,14 @@ void ForEachField(FunctionRecord& record, auto& visit) {
 }
 #undef FIELD
 
-// Builds no tree, since a fuzzer is waiting.
-class Writer {
- public:
-  explicit Writer(std::string& text) : text_(text) {}
-
-  template <typename Value>
-  void operator()(const char* name, const Value& value) {
-    absl::StrAppend(&text_, std::exchange(lead_, ",\""), name, "\":");
-    Put(value);
-  }
-
- private:
-  void Put(bool value) { text_ += value ? "true" : "false"; }
-  void Put(int64_t value) { absl::StrAppend(&text_, value); }
-  void Put(double value) {
-    if (value >= 1000 && value < kMaxNumber) {
-      absl::StrAppendFormat(&text_, "%.3f", value);
-    } else {
-      absl::StrAppend(&text_, value > 0 && value < kMaxNumber ? value : 0);
-    }
-  }
-  void Put(const std::string& value) {
-    text_ += '"';
-    for (char c : ToUtf8(value)) {
-      if (c == '\n') {
-        text_ += "\\n";
-      } else if (absl::ascii_iscntrl(c)) {
-        absl::StrAppendFormat(&text_, "\\u%04x", c);
-      } else {
-        if (c == '"' || c == '\\') text_ += '\\';
-        text_ += c;
-      }
-    }
-    text_ += '"';
-  }
-  template <typename Item>
-  void Put(const std::vector<Item>& items) {
-    text_ += '[';
-    for (const Item& item : items) {
-      if (&item != items.data()) text_ += ',';
-      Put(item);
-    }
-    text_ += ']';
-  }
-
-  std::string& text_;
-  const char* lead_ = "{\"";
-};
+// Text that is not UTF-8 would stop the library.
+Json ToJson(const std::string& text) { return ToUtf8(text); }
+Json ToJson(const auto& value) { return value; }
+Json ToJson(const std::vector<std::string>& texts) {
+  Json array = Json::array();
+  for (const std::string& text : texts) array.push_back(ToUtf8(text));
+  return array;
+}
 
 // Leaves a missing field at its default, and ignores unknown ones.
 class Reader {
@@ -158,10 +114,13 @@ class Reader {
 
 template <typename Record>
 void AppendRecord(const Record& record, std::string& text) {
-  Writer writer(text);
+  Json object;
+  auto writer = [&object](const char* name, const auto& value) {
+    object[name] = ToJson(value);
+  };
   // One list of fields serves both ways; the writer changes nothing.
   ForEachField(const_cast<Record&>(record), writer);
-  text += "}\n";
+  absl::StrAppend(&text, object.dump(), "\n");
 }
 
 template <typename Record>
@@ -232,16 +191,6 @@ absl::StatusOr<RunInfo> ReadRunInfo(const std::string& directory,
 bool LooksLikeRunDirectory(const std::string& directory) {
   return KindOfPath(JoinPath(directory, kLockFile)) == PathKind::kFile ||
          KindOfPath(JoinPath(directory, StatsSample::kFile)) == PathKind::kFile;
-}
-
-bool IsSha1(absl::string_view text) {
-  return text.size() == 2 * SHA1_DIGEST_LENGTH &&
-         std::all_of(text.begin(), text.end(), absl::ascii_isxdigit);
-}
-
-std::string Sha1OfFile(const std::string& path) {
-  char digest[SHA1_DIGEST_STRING_LENGTH];
-  return SHA1File(path.c_str(), digest) != nullptr ? digest : "";
 }
 
 }  // namespace cerebro

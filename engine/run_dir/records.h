@@ -1,13 +1,11 @@
 #ifndef CEREBRO_ENGINE_RUN_DIR_RECORDS_H_
 #define CEREBRO_ENGINE_RUN_DIR_RECORDS_H_
 
-#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "absl/strings/string_view.h"
 
 // The files of a run directory, for its writer and its readers. Each line is
 // one record as a JSON object. docs/run-directory.md explains the fields.
@@ -136,10 +134,6 @@ absl::StatusOr<RunInfo> ReadRunInfo(const std::string& directory,
 
 // Whether `directory` has one of the files that every run begins with.
 bool LooksLikeRunDirectory(const std::string& directory);
-
-bool IsSha1(absl::string_view text);
-// Empty if the file cannot be read.
-std::string Sha1OfFile(const std::string& path);
 
 }  // namespace cerebro
 

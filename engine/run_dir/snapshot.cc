@@ -66,20 +66,14 @@ class Approaches {
  private:
   // 0 for a call that is indirect, inlined, or into another object.
   uintptr_t FindCall(FunctionId caller, FunctionId callee) const {
-    const uintptr_t begin = functions_[caller].address;
-    const hooks::LoadedObject object = hooks::ObjectAt(begin);
-    if (!kCanReadMachineCode || !object.found()) return 0;
-    const uintptr_t end = std::min(begin + functions_[caller].code_size,
-                                   object.End(*object.SegmentOf(begin)));
-    for (uintptr_t at = begin; at + kCallSize <= end; ++at) {
-      const auto opcode = ReadAt<uint8_t>(at);
-      if ((opcode == kCallOpcode || opcode == kJumpOpcode) &&
-          at + kCallSize + ReadAt<int32_t>(at + 1) ==
-              functions_[callee].address) {
-        return at;
-      }
-    }
-    return 0;
+    const ProgramFunction& function = functions_[caller];
+    uintptr_t call = 0;
+    ForEachBranch(hooks::ObjectAt(function.address), function.address,
+                  function.code_size, [&](uintptr_t at, uintptr_t target) {
+                    if (call == 0 && target == functions_[callee].address)
+                      call = at;
+                  });
+    return call;
   }
 
   // The seed that first reached the last covered edge ahead of `call`. Edges

@@ -7,7 +7,7 @@
 #include "engine/run_dir/records.h"
 #include "engine/search/search_state.h"
 
-// A campaign's state as the records of a run directory. `sha1s` names the
+// A search's state as the records of a run directory. `sha1s` names the
 // seeds, by id.
 
 namespace cerebro {

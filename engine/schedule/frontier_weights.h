@@ -44,10 +44,6 @@ class FrontierWeights {
 
   double Weight(SeedId seed, const PotentialTable& potentials) const;
 
-  uint32_t CoveredEdges(FunctionId function) const {
-    return function < covered_edges_.size() ? covered_edges_[function] : 0;
-  }
-
  private:
   struct Seed {
     std::vector<Claim> claims;

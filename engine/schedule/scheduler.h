@@ -22,6 +22,10 @@ enum class Schedule {
   kCerebro,    // Pareto order, and energy by FrontierWeights.
 };
 
+// In the order of the enumeration.
+inline constexpr const char* kScheduleNames[] = {"base", "moo", "potential",
+                                                 "paper", "cerebro"};
+
 // What one run of a seed showed.
 struct SeedTrace {
   uint32_t size = 0;
@@ -87,9 +91,6 @@ class Scheduler {
   uint32_t cycle() const;
   ParetoSorter::QueueSizes queue_sizes() const;
   const PotentialTable& potentials() const { return potentials_; }
-  uint32_t CoveredEdges(FunctionId id) const {
-    return frontier_.CoveredEdges(id);
-  }
   const FunctionSet& Functions(SeedId id) const { return seeds_[id].functions; }
   uint64_t Runs(SeedId id) const { return frontier_.Runs(id); }
   uint32_t Cost(SeedId id) const { return seeds_[id].objectives.cost; }

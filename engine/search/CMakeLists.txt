@@ -1,4 +1,6 @@
+file(GLOB stages CONFIGURE_DEPENDS stages/*.cc)
 cerebro_add_part(search
-  SOURCES custom_mutants.cc evaluator.cc fuzz_loop.cc known_program.cc
-          search_state.cc solve_stage.cc tracer.cc
-  DEPS corpus flags report fleet)
+  SOURCES custom_mutants.cc evaluator.cc fuzz_loop.cc known_program.cc reducer.cc
+          search_log.cc search_state.cc seed_loader.cc start_state.cc tracer.cc
+          ${stages}
+  DEPS corpus flags report)

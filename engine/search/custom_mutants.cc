@@ -1,9 +1,8 @@
-#include "engine/search/custom_mutants.h"
-
-#include <algorithm>
+// Mutants from the harness's own mutator and cross-over.
 
 #include "engine/base/log.h"
 #include "engine/exec/sanitizer.h"
+#include "engine/search/builtin_mutants.h"
 
 extern "C" {
 __attribute__((weak)) size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size,
@@ -47,110 +46,111 @@ namespace {
 constexpr int64_t kCustomEditsInARow = 5;  // libFuzzer's -mutate_depth.
 constexpr int kMaxCustomTries = 100;
 
-Mutator* active_mutator;
+class CustomMutants : public BuiltinMutants {
+ public:
+  // Seeds in a custom mutator's format are no use as donors to its parts.
+  explicit CustomMutants(const Context& context)
+      : BuiltinMutants(context, /*splices=*/!HasCustomMutator()) {}
+
+  void BeginTurn(absl::string_view parent, size_t focus,
+                 size_t limit) override {
+    edits_in_a_row_ = 0;
+    BuiltinMutants::BeginTurn(parent, focus, limit);
+  }
+
+  Mutant Make(absl::string_view parent) override {
+    const std::vector<std::string>* donors = context_.sources.donors;
+    const bool can_cross = LLVMFuzzerCustomCrossOver != nullptr &&
+                           donors != nullptr && !donors->empty();
+    label_ = nullptr;
+    if (!HasCustomMutator() && !(can_cross && context_.random.OneIn(8))) {
+      return BuiltinMutants::Make(parent);
+    }
+    const int64_t depth =
+        HasCustomMutator()
+            ? ValueOr(context_.options.mutate_depth, kCustomEditsInARow)
+            : 1;
+    if (edits_in_a_row_++ % depth == 0) size_ = Load(parent);
+    // If the harness keeps declining, the input runs as it is.
+    for (int tries = 0; tries < kMaxCustomTries; ++tries) {
+      const bool crosses_over =
+          can_cross && (!HasCustomMutator() || context_.random.OneIn(2));
+      label_ = crosses_over ? "1 CustomCrossOver-" : "1 Custom-";
+      if (const size_t size = Call(crosses_over); size > 0) {
+        size_ = size;
+        break;
+      }
+      size_ = Load(parent);
+    }
+    context_.coverage
+        .ClearCounters();  // The harness's mutator is instrumented too.
+    if (context_.options.only_ascii != 0) ForceAscii(buffer_.data(), size_);
+    return {bytes(), Edit::kNoFocus};
+  }
+
+  std::string Reward(bool found_edge) override {
+    edits_in_a_row_ = 0;
+    return label_ != nullptr ? label_ : BuiltinMutants::Reward(found_edge);
+  }
+
+  bool allows_byte_edits() const override { return !HasCustomMutator(); }
+
+ private:
+  size_t Call(bool crosses_over) {
+    fuzzer::CustomCall call = {};
+    call.first_size = size_;
+    call.out = buffer_.data();
+    call.limit = limit_;
+    call.seed = context_.random.Next();
+    std::string first;
+    if (crosses_over) {
+      first = std::string(bytes());
+      const std::string& second =
+          context_.random.Pick(*context_.sources.donors);
+      call.first = reinterpret_cast<const uint8_t*>(first.data());
+      call.second = reinterpret_cast<const uint8_t*>(second.data());
+      call.second_size = second.size();
+      CallIfLinked(__msan_unpoison, call.first, call.first_size);
+      CallIfLinked(__msan_unpoison, call.second, call.second_size);
+    }
+    CallIfLinked(__msan_unpoison, buffer_.data(), size_);
+    context_.executor.RunCustomMutator(bytes(), fuzzer::CallCustomCode, &call);
+    if (call.result > limit_) {
+      Log("ERROR: %s returned %d, but its buffer holds %d bytes; it must keep "
+          "to its size limit\n",
+          crosses_over ? "LLVMFuzzerCustomCrossOver"
+                       : "LLVMFuzzerCustomMutator",
+          call.result, limit_);
+      fuzzer::FinishWorker(context_.executor.channel(),
+                           ExitStatus::Unfinished());
+    }
+    return call.result;
+  }
+
+  int64_t edits_in_a_row_ = 0;   // A custom mutator builds on its last result.
+  const char* label_ = nullptr;  // Null if the last mutant is a built-in one.
+};
 
 }  // namespace
 
 bool HasCustomMutator() { return LLVMFuzzerCustomMutator != nullptr; }
 
-size_t MutateForHarness(uint8_t* data, size_t size, size_t limit) {
-  if (active_mutator == nullptr) {  // Called from the target, in a replay.
-    active_mutator = new Mutator({}, *new Random(1), *new EditSources());
+std::unique_ptr<MutantSource> MakeMutantSource(
+    const MutantSource::Context& context) {
+  if (HasCustomMutator() || LLVMFuzzerCustomCrossOver != nullptr) {
+    return std::make_unique<CustomMutants>(context);
   }
-  size = active_mutator->Mutate(data, size, limit);
+  return std::make_unique<BuiltinMutants>(context, /*splices=*/true);
+}
+
+size_t MutateForHarness(uint8_t* data, size_t size, size_t limit) {
+  Mutator*& mutator = BuiltinMutants::active;
+  if (mutator == nullptr) {  // Called from the target, in a replay.
+    mutator = new Mutator({}, *new Random(1), *new EditSources());
+  }
+  size = mutator->Mutate(data, size, limit);
   CallIfLinked(__msan_unpoison, data, size);
   return size;
-}
-
-MutantMaker::MutantMaker(const Options& options, Random& random,
-                         EditSources& sources, Executor& executor,
-                         CoverageMap& coverage)
-    : options_(options),
-      random_(random),
-      sources_(sources),
-      executor_(executor),
-      coverage_(coverage),
-      // Seeds in a custom mutator's format are no use as donors to its parts.
-      mutator_({.cross_over = options.cross_over != 0 && !HasCustomMutator(),
-                .only_ascii = options.only_ascii != 0,
-                .max_stack = static_cast<size_t>(
-                    ValueOr(options.mutate_depth, Mutator::kMaxStack))},
-               random, sources),
-      has_custom_code_(HasCustomMutator() ||
-                       LLVMFuzzerCustomCrossOver != nullptr) {
-  active_mutator = &mutator_;
-}
-
-MutantMaker::~MutantMaker() { active_mutator = nullptr; }
-
-void MutantMaker::BeginTurn(absl::string_view parent, size_t focus,
-                            size_t limit) {
-  limit_ = limit;
-  if (buffer_.size() < limit) buffer_.resize(limit);
-  edits_in_a_row_ = 0;
-  mutator_.BeginTurn(parent, focus);
-}
-
-std::string MutantMaker::Reward(bool found_edge) {
-  edits_in_a_row_ = 0;
-  if (custom_label_ != nullptr) return custom_label_;
-  mutator_.Reward(found_edge);
-  return mutator_.DescribeLast();
-}
-
-bool MutantMaker::MakeCustom(absl::string_view parent) {
-  const bool can_cross = LLVMFuzzerCustomCrossOver != nullptr &&
-                         sources_.donors != nullptr &&
-                         !sources_.donors->empty();
-  custom_label_ = nullptr;
-  if (!HasCustomMutator() && !(can_cross && random_.OneIn(8))) return false;
-
-  const int64_t depth = HasCustomMutator()
-                            ? ValueOr(options_.mutate_depth, kCustomEditsInARow)
-                            : 1;
-  if (edits_in_a_row_++ % depth == 0) size_ = Load(parent);
-  // If the harness keeps declining, the input runs as it is.
-  for (int tries = 0; tries < kMaxCustomTries; ++tries) {
-    const bool crosses_over =
-        can_cross && (!HasCustomMutator() || random_.OneIn(2));
-    custom_label_ = crosses_over ? "1 CustomCrossOver-" : "1 Custom-";
-    if (const size_t size = CallCustom(crosses_over); size > 0) {
-      size_ = size;
-      break;
-    }
-    size_ = Load(parent);
-  }
-  coverage_.ClearCounters();  // The harness's mutator is instrumented too.
-  if (options_.only_ascii != 0) ForceAscii(buffer_.data(), size_);
-  return true;
-}
-
-size_t MutantMaker::CallCustom(bool crosses_over) {
-  fuzzer::CustomCall call = {};
-  call.first_size = size_;
-  call.out = buffer_.data();
-  call.limit = limit_;
-  call.seed = random_.Next();
-  std::string first;
-  if (crosses_over) {
-    first = std::string(mutant());
-    const std::string& second = random_.Pick(*sources_.donors);
-    call.first = reinterpret_cast<const uint8_t*>(first.data());
-    call.second = reinterpret_cast<const uint8_t*>(second.data());
-    call.second_size = second.size();
-    CallIfLinked(__msan_unpoison, call.first, call.first_size);
-    CallIfLinked(__msan_unpoison, call.second, call.second_size);
-  }
-  CallIfLinked(__msan_unpoison, buffer_.data(), size_);
-  executor_.RunCustomMutator(mutant(), fuzzer::CallCustomCode, &call);
-  if (call.result > limit_) {
-    Log("ERROR: %s returned %d, but its buffer holds %d bytes; it must keep "
-        "to its size limit\n",
-        crosses_over ? "LLVMFuzzerCustomCrossOver" : "LLVMFuzzerCustomMutator",
-        call.result, limit_);
-    fuzzer::FinishWorker(executor_.channel(), kExitUsageError);
-  }
-  return call.result;
 }
 
 }  // namespace cerebro

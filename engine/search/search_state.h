@@ -3,11 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <vector>
 
-#include "absl/status/statusor.h"
 #include "analyzer/binary/image_strings.h"
 #include "engine/corpus/corpus.h"
 #include "engine/corpus/corpus_directory.h"
@@ -15,13 +13,11 @@
 #include "engine/feedback/coverage_map.h"
 #include "engine/flags/options.h"
 #include "engine/mutate/edit.h"
-#include "engine/report/progress_log.h"
 #include "engine/schedule/scheduler.h"
 #include "engine/search/known_program.h"
+#include "engine/search/length_limit.h"
 
 namespace cerebro {
-
-CoverageMap::Options CoverageOptions(const Options& options);
 
 // What a fuzzing run has learned, with its parts kept in step. It never runs
 // the target, so a supervisor can hold one too, and a worker forked from that
@@ -36,10 +32,8 @@ class SearchState {
     std::vector<FunctionId> new_functions;
   };
 
-  // Loads the dictionary and the profile, and lists the seed files. Says what
-  // it has found unless `quiet`.
-  static absl::StatusOr<std::unique_ptr<SearchState>> Create(
-      const Options& options, bool quiet);
+  // Finds are written to the first corpus folder, or else to `spare_folder`.
+  SearchState(const Options& options, const std::string& spare_folder);
 
   // These two describe the run that `coverage` scanned last.
   std::vector<Feature> UncoveredHits() const;
@@ -52,11 +46,6 @@ class SearchState {
   // Takes in libraries that have been loaded since the last call.
   void FollowModules();
 
-  Progress Measure(uint64_t runs, int64_t micros, uint64_t rss_bytes) const;
-
-  // For -print_coverage.
-  void LogCoverage() const;
-
   KnownProgram program;
   CoverageMap coverage;
   Corpus corpus;
@@ -64,15 +53,10 @@ class SearchState {
   Scheduler scheduler;
   EditSources sources;
 
+  LengthLimit length_limit{0, 0};
   std::vector<FileEntry> seed_files;  // Smallest first.
-  size_t max_length = 0;              // Of a generated input.
-  size_t length_limit = 0;            // Grows up to max_length.
 
  private:
-  explicit SearchState(const Options& options);
-
-  absl::Status LoadDictionary(const std::string& path, bool quiet);
-  absl::Status ListSeeds(const Options& options, bool quiet);
   Change Replace(SeedRecord& record);
 
   const bool learns_strings_;

@@ -14,6 +14,11 @@ Tracer::Tracer(const Options& options, Executor& executor,
     : executor_(executor),
       coverage_(coverage),
       is_fuzzing_(is_fuzzing),
+      distance_mode_(
+          options.use_cmp == 0 || options.use_value_profile != 0
+              ? 0
+              : (options.tuning.distance ? hooks::kBestDistance : 0) |
+                    (options.tuning.streaks ? hooks::kBestStreak : 0)),
       base_mode_(options.use_value_profile != 0 ? hooks::kValueProfile : 0),
       patcher_(is_fuzzing && options.patch_hooks != 0 && base_mode_ == 0 &&
                !IsUnderDebugger(getpid())) {
@@ -47,7 +52,7 @@ Tracer::Result Tracer::RunUnpatched(absl::string_view input, uint8_t mode) {
 
 void Tracer::SetTracksDistance(bool tracks) {
   if (!can_track_distance() || tracks == (base_mode_ != 0)) return;
-  base_mode_ = tracks ? hooks::kBestDistance : 0;
+  base_mode_ = tracks ? distance_mode_ : 0;
   coverage_.SetScansDistances(tracks);
   needs_patching_ = !tracks;
   if (tracks) patcher_.RestoreCalls();

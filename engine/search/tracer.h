@@ -45,11 +45,8 @@ class Tracer {
   // While on, a run is also new if it brings a compare that has never held
   // closer than any run before. That needs all hook calls in place.
   void SetTracksDistance(bool tracks);
-  bool can_track_distance() const {
-    return (base_mode_ & hooks::kValueProfile) == 0;
-  }
-
-  bool tracks_distance() const { return base_mode_ == hooks::kBestDistance; }
+  bool can_track_distance() const { return distance_mode_ != 0; }
+  bool tracks_distance() const { return (base_mode_ & distance_mode_) != 0; }
 
   uint64_t hook_calls() const { return hook_calls_; }
 
@@ -66,6 +63,7 @@ class Tracer {
   Executor& executor_;
   CoverageMap& coverage_;
   const bool is_fuzzing_;
+  const uint8_t distance_mode_;  // 0 if it cannot be tracked.
   uint8_t base_mode_;
   CallPatcher patcher_;
   bool needs_patching_ = false;

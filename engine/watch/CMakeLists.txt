@@ -1,4 +1,3 @@
 cerebro_add_part(watch
-  SOURCES mailbox.cc remote_target.cc single_run.cc stop_rules.cc
-          supervisor.cc
-  DEPS flags report driver modes)
+  SOURCES remote_target.cc single_run.cc stop_rules.cc supervisor.cc
+  DEPS flags report)

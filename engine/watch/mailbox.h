@@ -2,19 +2,18 @@
 #define CEREBRO_ENGINE_WATCH_MAILBOX_H_
 
 #include <atomic>
-#include <climits>
 #include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_split.h"
 #include "engine/flags/mode.h"
-#include "engine/fleet/member_notes.h"
 #include "engine/process/channel.h"
 
 namespace cerebro {
 
-// What the driver passes between a worker and its watcher. It lies in the
+// What a worker and its watcher tell each other about the work. It lies in the
 // channel, and starts as zeros.
 struct Mailbox {
   enum class Role : uint8_t {
@@ -43,42 +42,33 @@ struct Mailbox {
     bool accepted;
   };
 
-  // The payload lists the files that are known to fail.
-  struct Member {
-    // From the supervisor.
-    uint32_t slot;
-    int exchange_descriptor;
-    uint64_t random_seed;
-    int64_t max_runs;
-    bool has_suspect;  // Run the channel's input first.
-    bool writes_log;   // As a worker that is on its own does.
-
-    // Kept up by the worker, for its successor.
-    std::atomic<uint64_t> next_seed_file;
-    std::atomic<bool> has_run_empty_input;
-    std::atomic<bool> has_loaded_seeds;
-    std::atomic<uint64_t> turns;
-    std::atomic<uint64_t> fuzzed_seed;  // Its ContentHash(), or 0.
-    std::atomic<uint64_t> length_limit;
-    char running_file[PATH_MAX];  // Empty for a generated input.
-  };
+  static constexpr size_t kNotesSize = size_t{20} << 20;
 
   static Mailbox& Of(Channel& channel) {
     return *reinterpret_cast<Mailbox*>(channel.message);
   }
 
   // What does not fit is left off. A string must not hold a zero byte.
-  void PutStrings(const std::vector<std::string>& strings);
-  std::vector<std::string> Strings() const;
+  void PutStrings(const std::vector<std::string>& strings) {
+    payload_size = 0;
+    for (const std::string& text : strings) {
+      if (text.size() >= sizeof(payload) - payload_size) break;
+      payload_size += text.copy(payload + payload_size, text.size());
+      payload[payload_size++] = '\0';
+    }
+  }
+  std::vector<std::string> Strings() const {
+    if (payload_size == 0) return {};
+    return absl::StrSplit(absl::string_view(payload, payload_size - 1),
+                          absl::ByChar('\0'));
+  }
 
   Role role;
   First first;
   Server server;
-  Member member;
-  MemberNotes notes;
+  alignas(8) char notes[kNotesSize];  // A member's, laid out by the fleet.
   size_t payload_size;
-  alignas(8) char payload[Channel::kMessageCapacity - sizeof(MemberNotes) -
-                          2 * PATH_MAX];
+  alignas(8) char payload[Channel::kMessageCapacity - kNotesSize - 4096];
 };
 
 static_assert(sizeof(Mailbox) <= Channel::kMessageCapacity);

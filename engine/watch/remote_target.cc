@@ -1,11 +1,14 @@
 #include "engine/watch/remote_target.h"
 
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
-#include "engine/modes/serve.h"
 
 namespace cerebro {
 
@@ -21,29 +24,24 @@ absl::StatusOr<RemoteTarget::Result> RemoteTarget::RunSmallerMutants(
   return Call(Command::kRunSmallerMutants, input);
 }
 
-absl::StatusOr<int> RemoteTarget::Finish() {
-  if (worker_ == nullptr) return 0;
+absl::StatusOr<ExitStatus> RemoteTarget::Finish() {
+  if (worker_ == nullptr) return ExitStatus();
   CEREBRO_ASSIGN_OR_RETURN(outcome, Exchange(Command::kExit, ""));
   worker_.reset();
   if (shows_output_) LogOutcome(*outcome, limits_);
-  return ExitStatusFor(*outcome, supervisor_.options().exit_codes());
+  return ExitStatus::Of(*outcome, supervisor_.options().exit_codes());
 }
 
 absl::StatusOr<RemoteTarget::Result> RemoteTarget::Call(
     Command command, absl::string_view input) {
   CEREBRO_ASSIGN_OR_RETURN(outcome, Exchange(command, input));
-  if (outcome && WasKilled(*outcome)) {
-    // Only if that happens twice is it the input's doing.
+  for (Suspect suspect; outcome && WasKilled(*outcome) &&
+                        suspect.Spare(*outcome, std::string(input));) {
     Log("WARNING: worker %d was killed; running the input again\n",
         outcome->pid);
     worker_.reset();
     CEREBRO_ASSIGN_OR_RETURN(second, Exchange(command, input));
     outcome = std::move(second);
-    if (outcome && outcome->ending == Ending::kInterrupted) {
-      outcome->ending = Ending::kDeadlySignal;
-      outcome->detail = SIGTERM;
-      outcome->input = std::string(worker_->channel().input());
-    }
   }
 
   Result result;
@@ -88,7 +86,8 @@ absl::StatusOr<std::optional<Outcome>> RemoteTarget::Exchange(
   server.random_seed = random_seed_;
   worker_->watch().SetLimits(limits_);
   worker_->ForgetOutput();
-  SendRequest(server);
+  ++server.requests;
+  syscall(SYS_futex, &server.requests, FUTEX_WAKE, 1, nullptr, nullptr, 0);
   for (;;) {
     supervisor_.Wait();
     const bool has_replied = server.replies == server.requests;

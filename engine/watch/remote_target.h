@@ -40,11 +40,13 @@ class RemoteTarget {
 
   // Lets the worker exit normally, so that it writes its coverage profile.
   // Returns its exit status; the next run starts another.
-  absl::StatusOr<int> Finish();
+  absl::StatusOr<ExitStatus> Finish();
 
   void set_shows_output(bool shows) { shows_output_ = shows; }
   Limits& limits() { return limits_; }
-  FindingLedger& ledger() { return ledger_; }
+  const FindingLedger::Finding& finding(const Result& result) const {
+    return ledger_.findings()[result.bug];
+  }
 
  private:
   using Command = Mailbox::Server::Command;

@@ -4,10 +4,12 @@
 
 #include <utility>
 
+#include "engine/base/files.h"
 #include "engine/base/log.h"
 #include "engine/flags/flags.h"
 #include "engine/process/process_info.h"
 #include "engine/report/outcome_log.h"
+#include "engine/report/progress_log.h"
 #include "engine/watch/mailbox.h"
 
 namespace cerebro {
@@ -40,15 +42,15 @@ SingleRun::SingleRun(pid_t worker, Channel& channel, SignalInbox& inbox,
       is_debugged_(channel.watcher_is_sidecar && IsUnderDebugger(worker)),
       watch_(worker, channel) {}
 
-std::optional<int> SingleRun::Run() {
+std::optional<ExitStatus> SingleRun::Run() {
   for (;;) {
     const int signal = inbox_.Wait(kTickMicros);
     const std::optional<Outcome> outcome = watch_.Poll();
     ReadSetup();
     // Whoever signals a sidecar means the fuzzer, which has its own handlers.
     if (signal != 0 && !channel_.watcher_is_sidecar) OnSignal(signal);
+    Enforce();
     if (!outcome) {
-      Enforce();
       ShowStatus();
     } else if (setup_ && IsSupervised(setup_->mode) &&
                (channel_.attention & kInterrupt) == 0) {
@@ -96,14 +98,13 @@ void SingleRun::OnSignal(int signal) {
 void SingleRun::Enforce() {
   if (NowMicros() >= kill_at_micros_) watch_.Kill();
   if (!stop_rules_) return;
-  // A report takes a while, and this process might not live to see its end.
-  if (const std::optional<Outcome> preview = watch_.Preview()) Save(*preview);
-  if (const auto unit = watch_.TakeSlowUnit()) SaveSlowUnit(*artifacts_, *unit);
-  if (stop_rules_->IsDue()) channel_.attention |= kStop;
-  if (!channel_.watcher_is_sidecar && stop_rules_->ShouldAbandon(watch_)) {
-    AbandonRun(watch_, channel_, *artifacts_);
-    is_abandoned_ = true;
-  }
+  is_abandoned_ |=
+      !Tend(watch_, {*stop_rules_, *artifacts_, [this](const Outcome& preview) {
+                       // The target may live on after a sanitizer's report.
+                       if (channel_.ending != Ending::kNone ||
+                           !channel_.is_sanitizer_reporting())
+                         Save(preview);
+                     }});
 }
 
 void SingleRun::ShowStatus() {
@@ -132,20 +133,17 @@ void SingleRun::Save(const Outcome& outcome) {
                             *outcome.input, is_finding);
 }
 
-int SingleRun::Conclude(const Outcome& outcome) {
+ExitStatus SingleRun::Conclude(const Outcome& outcome) {
   status_line_.reset();
   if (!setup_) {
     if (outcome.ending == Ending::kInterrupted) LogInterrupted(outcome.pid);
-    return ExitStatusFor(outcome, {});
+    return ExitStatus::Of(outcome, {});
   }
   const Options& options = setup_->options;
   FinalStats stats;
   stats.Add(watch_, channel_);
   stats.micros = NowMicros() - start_micros_;
-  if (const auto unit = watch_.TakeSlowUnit(); unit && stop_rules_) {
-    SaveSlowUnit(*artifacts_, *unit);
-  }
-  int status = 0;
+  ExitStatus status;
   if (is_abandoned_ && !outcome.input) {
     LogDone(stats.runs, stats.micros);
   } else {
@@ -158,8 +156,8 @@ int SingleRun::Conclude(const Outcome& outcome) {
     }
     const bool is_left_alone = outcome.unannounced && outcome.signal != 0 &&
                                options.LeavesAlone(outcome.signal);
-    status = is_left_alone ? -outcome.signal
-                           : ExitStatusFor(outcome, options.exit_codes());
+    status = is_left_alone ? ExitStatus::BySignal(outcome.signal)
+                           : ExitStatus::Of(outcome, options.exit_codes());
   }
   if (options.print_final_stats != 0) LogFinalStats(stats);
   return status;

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "engine/driver/worker_main.h"
+#include "engine/flags/mode.h"
 #include "engine/process/signal_inbox.h"
 #include "engine/process/worker_watch.h"
 #include "engine/report/artifacts.h"
@@ -20,9 +20,9 @@ class SingleRun {
   SingleRun(pid_t worker, Channel& channel, SignalInbox& inbox,
             std::string start_directory);
 
-  // Returns when the worker has ended: with the exit code, or minus the signal
-  // to die by; or with nothing if the mode is a supervised one.
-  std::optional<int> Run();
+  // Returns when the worker has ended: with nothing if the mode is a
+  // supervised one.
+  std::optional<ExitStatus> Run();
 
   // What the worker made of the flags. Its directory is this process's by now.
   const Setup& setup() const { return *setup_; }
@@ -33,7 +33,7 @@ class SingleRun {
   void Enforce();
   void ShowStatus();
   void Save(const Outcome& outcome);
-  int Conclude(const Outcome& outcome);
+  ExitStatus Conclude(const Outcome& outcome);
 
   Channel& channel_;
   SignalInbox& inbox_;

@@ -7,7 +7,14 @@ namespace cerebro {
 namespace {
 
 constexpr int64_t kGraceMicros = 700 * kMicrosPerMilli;
-constexpr int64_t kLongestAwaitedTimeout = 60;
+
+void SaveSlowUnit(const ArtifactWriter& artifacts,
+                  const WorkerWatch::SlowUnit& unit) {
+  Log("Slowest unit: %d s:\n", unit.seconds);
+  artifacts.Announce(
+      artifacts.Save("slow-unit", unit.input, /*may_use_exact_path=*/false),
+      unit.input);
+}
 
 }  // namespace
 
@@ -18,8 +25,7 @@ StopRules::StopRules(const Options& options)
                            : INT64_MAX),
       stop_file_(options.stop_file.empty() ? ""
                                            : AbsolutePath(options.stop_file)),
-      waits_for_timeout_(options.timeout > 0 &&
-                         options.timeout <= kLongestAwaitedTimeout) {}
+      waits_for_timeout_(HasShortTimeout(options)) {}
 
 bool StopRules::IsDue() {
   if (due_since_micros_ == 0 &&
@@ -35,21 +41,20 @@ bool StopRules::ShouldAbandon(const WorkerWatch& watch) const {
          NowMicros() - due_since_micros_ > kGraceMicros;
 }
 
-void SaveSlowUnit(const ArtifactWriter& artifacts,
-                  const WorkerWatch::SlowUnit& unit) {
-  Log("Slowest unit: %d s:\n", unit.seconds);
-  artifacts.Announce(
-      artifacts.Save("slow-unit", unit.input, /*may_use_exact_path=*/false),
-      unit.input);
-}
-
-void AbandonRun(WorkerWatch& watch, Channel& channel,
-                const ArtifactWriter& artifacts) {
+bool Tend(WorkerWatch& watch, const Tending& tending) {
+  Channel& channel = watch.channel();
+  if (const auto preview = watch.Preview()) tending.save_early(*preview);
+  if (const auto unit = watch.TakeSlowUnit())
+    SaveSlowUnit(tending.artifacts, *unit);
+  if (tending.rules.IsDue()) channel.attention |= kStop;
+  if (channel.watcher_is_sidecar || !tending.rules.ShouldAbandon(watch))
+    return true;
   watch.Kill();
   Log("WARNING: time is up, and an input is still running. Pass -timeout=N to "
       "have a hang reported.\n");
-  SaveSlowUnit(artifacts, {std::string(channel.input()),
-                           watch.call_micros() / kMicrosPerSecond});
+  SaveSlowUnit(tending.artifacts, {std::string(channel.input()),
+                                   watch.call_micros() / kMicrosPerSecond});
+  return false;
 }
 
 }  // namespace cerebro

@@ -4,11 +4,17 @@
 #include <cstdint>
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "engine/flags/options.h"
 #include "engine/process/worker_watch.h"
 #include "engine/report/artifacts.h"
 
 namespace cerebro {
+
+// To wait for a hang is worth the time up to this -timeout.
+inline bool HasShortTimeout(const Options& options) {
+  return options.timeout > 0 && options.timeout <= 60;
+}
 
 // When fuzzing ends by the clock or by -stop_file. For the watcher.
 class StopRules {
@@ -31,13 +37,18 @@ class StopRules {
   int64_t due_since_micros_ = 0;
 };
 
-// Saves and announces a run that was slow.
-void SaveSlowUnit(const ArtifactWriter& artifacts,
-                  const WorkerWatch::SlowUnit& unit);
+// What a watcher owes a fuzzing worker at each tick.
+struct Tending {
+  StopRules& rules;
+  const ArtifactWriter& artifacts;
+  // Gets a failure whose report is still being written: that takes a while,
+  // and this process might not live to see its end. May be called repeatedly.
+  absl::FunctionRef<void(const Outcome&)> save_early;
+};
 
-// Kills a worker in the middle of a run, and saves that input as a slow unit.
-void AbandonRun(WorkerWatch& watch, Channel& channel,
-                const ArtifactWriter& artifacts);
+// Holds the worker to the rules, and saves its slow units. Returns false if it
+// had to be killed in the middle of a run, which is then saved as a slow unit.
+bool Tend(WorkerWatch& watch, const Tending& tending);
 
 }  // namespace cerebro
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "engine/base/files.h"
 #include "engine/base/status_macros.h"
 
 namespace cerebro {
@@ -45,10 +46,10 @@ std::string SupervisedWorker::ReadOutput() {
   return text;
 }
 
-Supervisor::Supervisor(const Harness& harness, const Options& options,
+Supervisor::Supervisor(WorkerMain worker_main, const Options& options,
                        SignalInbox& inbox, const Launcher& launcher,
                        bool must_restart)
-    : harness_(harness),
+    : worker_main_(std::move(worker_main)),
       options_(options),
       inbox_(inbox),
       launcher_(launcher),
@@ -58,7 +59,7 @@ Supervisor::Supervisor(const Harness& harness, const Options& options,
       start_micros_(NowMicros()) {}
 
 absl::StatusOr<std::unique_ptr<SupervisedWorker>> Supervisor::StartWorker(
-    absl::FunctionRef<void(Channel&)> brief, const Inheritance& inheritance) {
+    absl::FunctionRef<void(Channel&)> brief) {
   CEREBRO_ASSIGN_OR_RETURN(memory, ChannelMemory::Create(must_restart_));
   Channel& channel = memory.channel();
   brief(channel);
@@ -68,12 +69,10 @@ absl::StatusOr<std::unique_ptr<SupervisedWorker>> Supervisor::StartWorker(
     return SystemError("cannot capture the output of", options_.program);
   fcntl(output, F_SETFL, O_APPEND);
   const absl::StatusOr<pid_t> pid =
-      must_restart_ ? launcher_.Restart({.error = output}, kChannelVariable,
-                                        memory.descriptor())
-                    : launcher_.Fork({.error = output}, [&] {
-                        Work(harness_, Configure(harness_, channel), channel,
-                             inheritance);
-                      });
+      must_restart_
+          ? launcher_.Restart({.error = output}, kChannelVariable,
+                              memory.descriptor())
+          : launcher_.Fork({.error = output}, [&] { worker_main_(channel); });
   if (!pid.ok()) {
     close(output);
     return pid.status();
@@ -95,6 +94,21 @@ void Supervisor::Wait(int64_t micros) {
 bool WasKilled(const Outcome& outcome) {
   return outcome.ending == Ending::kInterrupted || outcome.signal == SIGKILL ||
          outcome.signal == SIGTERM || outcome.signal == SIGINT;
+}
+
+bool Suspect::Spare(Outcome& outcome, std::optional<std::string> running) {
+  const std::optional<std::string> last = std::exchange(input_, std::nullopt);
+  if (!WasKilled(outcome)) return false;
+  if (!running || running != last) {
+    input_ = std::move(running);
+    return true;
+  }
+  if (outcome.ending == Ending::kInterrupted) {
+    outcome.ending = Ending::kDeadlySignal;
+    outcome.detail = SIGTERM;
+    outcome.input = std::move(running);
+  }
+  return false;
 }
 
 absl::Status WorkerFailure(const Outcome& outcome) {

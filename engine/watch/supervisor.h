@@ -2,13 +2,13 @@
 #define CEREBRO_ENGINE_WATCH_SUPERVISOR_H_
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "engine/driver/worker_main.h"
 #include "engine/flags/options.h"
 #include "engine/process/launcher.h"
 #include "engine/process/signal_inbox.h"
@@ -18,6 +18,13 @@
 #include "engine/watch/mailbox.h"
 
 namespace cerebro {
+
+// Tell a restarted program that it is a worker, or one of -jobs.
+inline constexpr char kChannelVariable[] = "CEREBRO_CHANNEL";
+inline constexpr char kJobVariable[] = "CEREBRO_JOB";
+
+// What a forked worker does, given its channel. It does not return.
+using WorkerMain = std::function<void(Channel&)>;
 
 // A worker whose stderr goes to its supervisor. Killed when destroyed.
 class SupervisedWorker {
@@ -52,13 +59,12 @@ class Supervisor {
   // With `must_restart`, workers are not forked but started afresh: this
   // process has threads or a debugger, which a copy would lack. The current
   // directory is the one that the flags are relative to.
-  Supervisor(const Harness& harness, const Options& options, SignalInbox& inbox,
+  Supervisor(WorkerMain worker_main, const Options& options, SignalInbox& inbox,
              const Launcher& launcher, bool must_restart);
 
   // `brief` fills in the mailbox before the worker starts.
   absl::StatusOr<std::unique_ptr<SupervisedWorker>> StartWorker(
-      absl::FunctionRef<void(Channel&)> brief,
-      const Inheritance& inheritance = {});
+      absl::FunctionRef<void(Channel&)> brief);
 
   // Waits for a worker's news, a signal, or at most `micros`.
   void Wait(int64_t micros = kTickMicros);
@@ -75,7 +81,7 @@ class Supervisor {
   FinalStats& stats() { return stats_; }
 
  private:
-  const Harness& harness_;
+  const WorkerMain worker_main_;
   const Options& options_;
   SignalInbox& inbox_;
   const Launcher& launcher_;
@@ -87,20 +93,25 @@ class Supervisor {
   bool is_stop_requested_ = false;
 };
 
+// A worker that is killed may be the victim of something else. Only if that
+// happens twice with one input is the input to blame.
+class Suspect {
+ public:
+  // Returns whether the worker's work is to be tried again, with input() first.
+  // If not, `outcome` is final. `running` is what the worker was given.
+  bool Spare(Outcome& outcome, std::optional<std::string> running);
+
+  const std::optional<std::string>& input() const { return input_; }
+
+ private:
+  std::optional<std::string> input_;
+};
+
 // Whether the worker was ended from outside, as far as can be told.
 bool WasKilled(const Outcome& outcome);
 
 // An error for a worker that ended where no input is to blame.
 absl::Status WorkerFailure(const Outcome& outcome);
-
-// The supervised modes. Each returns the exit code, or minus the signal to die
-// by. An interruption is a cancelled status.
-absl::StatusOr<int> RunFleet(Supervisor& supervisor);
-absl::StatusOr<int> RunJobs(Supervisor& supervisor);
-absl::StatusOr<int> RunMerge(Supervisor& supervisor);
-absl::StatusOr<int> RunMinimize(Supervisor& supervisor);
-absl::StatusOr<int> RunCleanse(Supervisor& supervisor);
-absl::StatusOr<int> RunRegress(Supervisor& supervisor);
 
 }  // namespace cerebro
 

@@ -225,6 +225,12 @@ TEST_F(RulesTest, ChildrenOfTheTargetMayFail) {
   }
 }
 
+// A watcher sleeps once for each look at its worker.
+int64_t Sleeps(pid_t pid) {
+  return LastNumber(ReadWholeFile("/proc/" + std::to_string(pid) + "/status"),
+                    "^voluntary_ctxt_switches:\t([0-9]+)");
+}
+
 TEST_F(RulesTest, PauseIsNoTimeout) {
   Write("input", "do:await_file");
   // The first is stopped as by Ctrl-Z, and of the second only the worker.
@@ -236,10 +242,13 @@ TEST_F(RulesTest, PauseIsNoTimeout) {
   for (pid_t member : part.Members()) {
     if (member != part.pid()) kill(member, SIGSTOP);
   }
-  sleep(4);
-  whole.SignalGroup(SIGCONT);
-  part.SignalGroup(SIGCONT);
-  usleep(100000);
+  // One that starts later, and is not stopped, shows that the time has passed.
+  ASSERT_TRUE(Ends(Run(Target(), {"-timeout=3", "input"}), kTimeoutExit));
+  for (Process* process : {&whole, &part}) {
+    const int64_t looks = Sleeps(process->pid());
+    process->SignalGroup(SIGCONT);
+    process->WaitUntil([&] { return Sleeps(process->pid()) > looks + 3; });
+  }
   Write("go", "");
   EXPECT_TRUE(Ends(whole.Wait(), 0, {"Executed input"}));
   EXPECT_TRUE(Ends(part.Wait(), 0, {"Executed input"}));
@@ -307,7 +316,10 @@ TEST_F(RulesTest, CrashInInitializeFailsEveryMode) {
 
 TEST_F(RulesTest, HangAtTheEndOfTheTimeIsSavedAsASlowUnit) {
   Fill("corpus", {"do:announced_hang"});
-  const Ended run = Run(Target(), {"-max_total_time=2", "corpus"});
+  Process fuzzer(Fuzzer(Target(), {"-stop_file=stop", "corpus"}));
+  ASSERT_TRUE(fuzzer.WaitForLog("hanging"));
+  Write("stop", "now");
+  const Ended run = fuzzer.Wait();
   EXPECT_TRUE(Ends(run, 0, {"an input is still running"}));
   EXPECT_TRUE(Saved(run, "slow-unit", "do:announced_hang"));
 }
@@ -413,11 +425,17 @@ TEST_F(RulesTest, RescanningTheCorpusLeavesTheTargetsHeapAlone) {
     int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
       if (++runs > 2 && calls > 0) abort();
       calls = 0;
-      return usleep(10000);
+      if (size == 5000) write(2, "reloaded\n", 9);
+      return 0;
     })"});
   const Sandbox box;
   box.Fill("corpus", {"a"});
-  EXPECT_TRUE(Ends(box.Run(fuzzer, {"-runs=250", "corpus"}), 0));
+  Process process(box.Fuzzer(fuzzer, {"-use_cmp=0", "corpus"}));
+  ASSERT_TRUE(process.WaitForLog("INITED"));
+  box.Write("corpus/late", std::string(5000, 'x'));
+  EXPECT_TRUE(process.WaitForLog("reloaded"));
+  process.Signal(SIGUSR1);
+  EXPECT_TRUE(Ends(process.Wait(), 0));
 }
 
 TEST_F(RulesTest, SameSeedGivesTheSameInputs) {

@@ -1,8 +1,28 @@
-cerebro_add_test(engine_test
-  SOURCES corpus_test.cc feedback_test.cc mutate_test.cc schedule_test.cc
-  LIBS cerebro_fleet cerebro_feedback cerebro_mutate cerebro_schedule)
+# Under other names, so that the test can compare them with libm's.
+add_library(renamed_math OBJECT ${PROJECT_SOURCE_DIR}/engine/base/private_math.cc)
+foreach(name exp floor log log1p log2 lround nan nanf pow)
+  target_compile_definitions(renamed_math PRIVATE ${name}=own_${name})
+endforeach()
 
-cerebro_add_test(puzzle_test SOURCES puzzle_test.cc LIBS cerebro_test_support)
+cerebro_add_test(engine_test
+  SOURCES base/base_test.cc base/private_math_test.cc corpus/corpus_test.cc
+          feedback/feedback_test.cc fleet/member_mirror_test.cc
+          fleet/seed_exchange_test.cc mutate/mutate_test.cc
+          process/exit_status_test.cc report/bug_signature_test.cc
+          report/status_line_test.cc schedule/schedule_test.cc
+  LIBS cerebro_fleet renamed_math)
+
+# These make their process a worker.
+cerebro_add_test(worker_test SOURCES exec/executor_test.cc search/search_test.cc
+  LIBS cerebro_search cerebro_test_support)
+
+cerebro_add_test(campaign_test SOURCES fleet/fleet_test.cc run_dir/run_dir_test.cc
+  LIBS cerebro_records cerebro_test_support)
+add_dependencies(campaign_test cerebro-report)
+target_compile_definitions(campaign_test PRIVATE
+  REPORTER_PATH="$<TARGET_FILE:cerebro-report>")
+
+cerebro_add_test(puzzle_test SOURCES search/puzzle_test.cc LIBS cerebro_test_support)
 if(TARGET cerebro-analyze)
   add_dependencies(puzzle_test cerebro-analyze)
   target_compile_definitions(puzzle_test PRIVATE

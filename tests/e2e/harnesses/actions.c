@@ -87,9 +87,15 @@ ACTION(leak_once) {
   if (number++ == 0) act_leak();
 }
 ACTION(count) { ++number; }
+// Relaxed, so that TSan sees no order between the two counts.
+static int has_counted;
+ACTION(count_and_tell) {
+  act_count();
+  __atomic_store_n(&has_counted, 1, __ATOMIC_RELAXED);
+}
 ACTION(race) {
-  const pthread_t other = StartThread(act_count);
-  usleep(50000);
+  const pthread_t other = StartThread(act_count_and_tell);
+  while (!__atomic_load_n(&has_counted, __ATOMIC_RELAXED)) sched_yield();
   act_count();
   pthread_join(other, NULL);
 }

@@ -1,0 +1,106 @@
+#include "engine/corpus/input_files.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "engine/base/log.h"
+#include "engine/base/status_macros.h"
+#include "engine/base/text.h"
+
+namespace cerebro {
+namespace {
+
+constexpr size_t kMaxSeedListBytes = size_t{256} << 20;
+
+absl::string_view Unquoted(absl::string_view text) {
+  return absl::StripSuffix(absl::StripPrefix(text, "\""), "\"");
+}
+
+// Splits `item` at each of `separators` in turn, until it is a path.
+void AddPaths(absl::string_view item, absl::string_view separators,
+              std::vector<std::string>& paths) {
+  const absl::string_view trimmed = absl::StripAsciiWhitespace(item);
+  for (absl::string_view path : {item, trimmed, Unquoted(trimmed)}) {
+    if (KindOfPath(std::string{path}) != PathKind::kMissing) {
+      paths.emplace_back(path);
+      return;
+    }
+  }
+  while (!separators.empty() && !absl::StrContains(item, separators[0])) {
+    separators.remove_prefix(1);
+  }
+  if (!separators.empty()) {
+    for (absl::string_view part : absl::StrSplit(item, separators[0])) {
+      AddPaths(part, separators.substr(1), paths);
+    }
+  } else if (!Unquoted(trimmed).empty()) {
+    Log("WARNING: -seed_inputs: skipping '%s', which does not exist\n",
+        Printable(trimmed));
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<std::string>> ExtraSeedPaths(
+    absl::string_view flag) {
+  std::string list(flag);
+  const bool is_file = absl::ConsumePrefix(&flag, "@");
+  if (is_file) {
+    const absl::StatusOr<std::string> text =
+        ReadFile(std::string{flag}, kMaxSeedListBytes);
+    if (!text.ok()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("-seed_inputs: ", text.status().message()));
+    }
+    list = NormalizeText(*text);
+  }
+  std::vector<std::string> paths;
+  // A zero byte, as from find -print0, would end a path early.
+  for (absl::string_view line :
+       absl::StrSplit(list, absl::ByAnyChar(absl::string_view("\n\0", 2)))) {
+    AddPaths(line, ",;\t", paths);
+  }
+  if (is_file && paths.empty()) {
+    Log("WARNING: -seed_inputs: '%s' names no seed\n", Printable(flag));
+  }
+  return paths;
+}
+
+absl::StatusOr<FileListing> ListInputs(const std::vector<std::string>& paths) {
+  FileListing all;
+  for (const std::string& path : paths) {
+    if (KindOfPath(path) != PathKind::kDirectory) {
+      all.files.push_back({path, FileSize(path)});
+      continue;
+    }
+    CEREBRO_ASSIGN_OR_RETURN(listing, ListFiles(path));
+    for (std::string& warning : listing.warnings) {
+      Log("WARNING: %s\n", warning);
+      all.warnings.push_back(std::move(warning));
+    }
+    std::move(listing.files.begin(), listing.files.end(),
+              std::back_inserter(all.files));
+  }
+  return all;
+}
+
+void SortSmallestFirst(std::vector<FileEntry>& files) {
+  std::stable_sort(
+      files.begin(), files.end(),
+      [](const FileEntry& a, const FileEntry& b) { return a.size < b.size; });
+}
+
+absl::StatusOr<std::string> ReadInput(const std::string& path, size_t max_len,
+                                      size_t capacity) {
+  if (max_len > 0 && max_len <= capacity) return ReadFileStart(path, max_len);
+  absl::StatusOr<std::string> input = ReadFile(path, capacity);
+  if (!absl::IsOutOfRange(input.status())) return input;
+  return absl::OutOfRangeError(absl::StrCat(
+      input.status().message(), "; remove it, or cut it with -max_len"));
+}
+
+}  // namespace cerebro

@@ -1,0 +1,61 @@
+#ifndef CEREBRO_ENGINE_SEARCH_PEERS_H_
+#define CEREBRO_ENGINE_SEARCH_PEERS_H_
+
+#include <atomic>
+#include <cstdint>
+#include <string>
+
+#include "absl/types/span.h"
+#include "engine/search/search_state.h"
+
+namespace cerebro {
+
+// All that the search knows of a fleet. As it stands, it is a worker alone.
+class Peers {
+ public:
+  // This worker's part in the run.
+  struct Part {
+    uint64_t random_seed;
+    int64_t max_runs;  // -1 is no limit.
+    bool writes_log = true;
+    bool reads_files = true;   // Only one worker reloads the corpus folder.
+    bool has_suspect = false;  // Run the channel's input first.
+  };
+
+  // How far the loading of the seeds has come; a successor goes on from there.
+  struct Loading {
+    std::atomic<uint64_t> next_file;
+    std::atomic<bool> has_run_empty_input;
+    std::atomic<bool> is_done;
+  };
+
+  explicit Peers(const Part& part) : part(part) {}
+  virtual ~Peers() = default;
+
+  virtual Loading& loading() { return loading_; }
+  // Returns false for a file that has failed before, which is not to be run.
+  virtual bool OnFileBegin(const std::string& /*path*/) { return true; }
+  virtual void OnFileEnd() {}
+  virtual void OnSeedsLoaded(SearchState&) {}
+
+  // For each seed that this worker is about to accept.
+  virtual void OnSeed(const SeedRecord&) {}
+  virtual void OnTurnBegin(absl::string_view /*seed*/, size_t /*limit*/) {}
+  // The Corpus::Seed::resume_step of a successor, should this worker die now.
+  // 0 once the stage that counts its steps is over.
+  virtual void OnStageStep(uint32_t /*step*/) {}
+  // Shares what the turn has shown, and accepts the other workers' seeds.
+  virtual void OnTurnEnd(uint64_t /*runs*/, SearchState&) {}
+
+  // By edge, where to count sampled hits as well.
+  virtual absl::Span<uint32_t> sampled_hits() { return {}; }
+
+  const Part part;
+
+ private:
+  Loading loading_ = {};
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_SEARCH_PEERS_H_

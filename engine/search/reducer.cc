@@ -1,0 +1,70 @@
+#include "engine/search/reducer.h"
+
+#include <algorithm>
+
+namespace cerebro {
+namespace {
+
+// A smaller input does not replace one that costs this many times less.
+constexpr uint64_t kMaxCostGrowth = 2;
+// Nor one that it falls this far short of in edges: the claims alone may leave
+// out the rest of a valid input, which later mutants would need.
+constexpr double kLeastEdgesKept = 0.9;
+// A replacement costs a counted run and a file, so it has to be worth them.
+constexpr double kLargestSizeKept = 7.0 / 8;
+
+}  // namespace
+
+void Reducer::BeginTurn(SeedId seed, bool may_reduce) {
+  seed_ = seed;
+  parent_ = state_.corpus.inputs()[seed];
+  focus_ = state_.corpus.seed(seed).focus;
+  reducible_size_ =
+      may_reduce && !state_.corpus.seed(seed).is_pinned ? parent_.size() : 0;
+}
+
+bool Reducer::HitsClaims() const {
+  const std::vector<Feature>& claims = state_.corpus.seed(seed_).claims;
+  return std::all_of(claims.begin(), claims.end(), [this](Feature feature) {
+    return state_.coverage.WasHit(feature);
+  });
+}
+
+bool Reducer::TakeIfEqual(absl::string_view mutant) {
+  if (mutant.empty() || !HitsClaims() ||
+      state_.coverage.HitEdgeCount() <
+          kLeastEdgesKept * state_.scheduler.Edges(seed_)) {
+    return false;
+  }
+  // Keep the focus on the same bytes, if they were behind the cut.
+  const size_t same =
+      std::mismatch(mutant.begin(), mutant.end(), parent_.begin()).first -
+      mutant.begin();
+  if (focus_ != Edit::kNoFocus && focus_ > same) {
+    focus_ -= std::min(focus_ - same, parent_.size() - mutant.size());
+  }
+  parent_.assign(mutant.data(), mutant.size());
+  reducible_size_ = mutant.size();
+  return true;
+}
+
+bool Reducer::EndTurn() {
+  reducible_size_ = 0;
+  return parent_.size() <=
+         kLargestSizeKept * state_.corpus.inputs()[seed_].size();
+}
+
+std::optional<SeedRecord> Reducer::Replacement(uint64_t hook_calls) const {
+  if (!HitsClaims()) return std::nullopt;
+  SeedRecord record;
+  record.trace = state_.TraceOfLastRun(parent_.size(), hook_calls);
+  if (record.trace.cost > kMaxCostGrowth * state_.scheduler.Cost(seed_))
+    return std::nullopt;
+  record.input = parent_;
+  record.claims = state_.corpus.seed(seed_).claims;
+  record.details.replaces = ContentHash(state_.corpus.inputs()[seed_]);
+  record.details.focus = focus_;
+  return record;
+}
+
+}  // namespace cerebro

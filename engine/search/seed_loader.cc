@@ -1,0 +1,103 @@
+#include "engine/search/seed_loader.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "engine/base/log.h"
+#include "engine/corpus/input_files.h"
+
+namespace cerebro {
+namespace {
+
+// Rescanning a large folder may take one part in this many of the time.
+constexpr int64_t kTimePerRescan = 200;
+
+// More seeds than kFewSeeds may be what an earlier run left behind.
+constexpr size_t kFewSeeds = 8;
+constexpr size_t kMaxOpeningTurns = 512;
+
+}  // namespace
+
+absl::Status SeedLoader::Load() {
+  state.FollowModules();
+  if (peers.part.has_suspect)
+    evaluator.tracer().Run(std::string(channel_.input()));
+  // This run also absorbs the coverage of whatever the target sets up lazily.
+  if (!peers.loading().has_run_empty_input.exchange(true))
+    evaluator.tracer().Run("");
+  if (!peers.loading().is_done) RunFiles();
+  if (!evaluator.is_stopped()) {
+    if (hooks::ModuleCount() == 0 && !CoverageMap::HasExtraCounters() &&
+        options.runs != 0) {
+      return absl::FailedPreconditionError(
+          "no interesting inputs were found. Is the code instrumented for "
+          "coverage? It has no counters: compile it with "
+          "-fsanitize=fuzzer-no-link");
+    }
+    if (state.corpus.size() == 0) evaluator.AddPlaceholderSeed();
+  }
+  if (!peers.loading().is_done && options.tuning.opening) OpenWithRandomSeeds();
+  peers.OnSeedsLoaded(state);
+  return absl::OkStatus();
+}
+
+void SeedLoader::RunFiles() {
+  std::atomic<uint64_t>& next = peers.loading().next_file;
+  const std::vector<FileEntry> files = std::move(state.seed_files);
+  while (next < files.size()) {
+    evaluator.CanRun();
+    if (evaluator.is_stopped()) return;
+    TryFile(files[next++].path);
+  }
+  if (files.empty() && next++ == 0) evaluator.TrySeed("\n", "");
+}
+
+bool SeedLoader::TryFile(const std::string& path) {
+  absl::StatusOr<std::string> input =
+      ReadInput(path, options.max_len, channel_.input_capacity);
+  // A file that is gone was replaced by another fuzzer in the same folder.
+  if (!input.ok() && !absl::IsNotFound(input.status())) {
+    Log("WARNING: skipping a seed: %s\n", input.status().message());
+  }
+  if (!input.ok() || input->empty() || !peers.OnFileBegin(path)) return false;
+  const bool is_kept = evaluator.TrySeed(*std::move(input), path);
+  peers.OnFileEnd();
+  return is_kept;
+}
+
+// Neither the sorter's order nor the solver's depends much on -seed. A fuzzer
+// that is started again after each crash would take the same first turns each
+// time, die of the same bug, and never reach the other seeds.
+void SeedLoader::OpenWithRandomSeeds() {
+  if (state.corpus.size() <= kFewSeeds) return;
+  std::vector<SeedId> seeds(state.corpus.size());
+  std::iota(seeds.begin(), seeds.end(), 0);
+  const size_t count = std::min(seeds.size(), kMaxOpeningTurns);
+  for (size_t i = 0; i < count; ++i) {
+    std::swap(seeds[i], seeds[random.Between(i, seeds.size() - 1)]);
+  }
+  seeds.resize(count);
+  state.scheduler.OpenWith(seeds);
+}
+
+void SeedLoader::ReloadIfDue() {
+  if (evaluator.elapsed_micros() < next_reload_micros_) return;
+  const int64_t start = NowMicros();
+  state.directory.RetryFailedWrites();
+  std::vector<FileEntry> files;
+  if (options.reload > 0 && peers.part.reads_files) {
+    files = state.directory.TakeNewFiles();
+  }
+  next_reload_micros_ =
+      evaluator.elapsed_micros() +
+      std::max(std::max<int64_t>(1, options.reload) * kMicrosPerSecond,
+               kTimePerRescan * (NowMicros() - start));
+  SortSmallestFirst(files);
+  bool is_any_kept = false;
+  for (const FileEntry& file : files) {
+    if (evaluator.CanRun()) is_any_kept |= TryFile(file.path);
+  }
+  if (is_any_kept) evaluator.LogEvent("RELOAD");
+}
+
+}  // namespace cerebro

@@ -1,0 +1,39 @@
+#ifndef CEREBRO_ENGINE_SEARCH_SEED_LOADER_H_
+#define CEREBRO_ENGINE_SEARCH_SEED_LOADER_H_
+
+#include "absl/status/status.h"
+#include "engine/base/clock.h"
+#include "engine/search/stage.h"
+
+namespace cerebro {
+
+// Loads the dictionary and the profile, and lists the seed files. Says what it
+// has found unless `quiet`. `run_seeds` is a run directory's folder, or empty.
+absl::StatusOr<std::unique_ptr<SearchState>> StartState(
+    const Options& options, const std::string& run_seeds, bool quiet);
+
+// Runs the seed files at the start, and those that others add later.
+class SeedLoader : private Search {
+ public:
+  SeedLoader(const Search& search, Channel& channel)
+      : Search(search), channel_(channel) {}
+
+  // Leaves at least one seed, unless the run is stopped. Fails if there is
+  // nothing to guide the fuzzer.
+  absl::Status Load();
+
+  // Call between turns. Also writes the finds that could not be written.
+  void ReloadIfDue();
+
+ private:
+  void RunFiles();
+  bool TryFile(const std::string& path);
+  void OpenWithRandomSeeds();
+
+  Channel& channel_;
+  int64_t next_reload_micros_ = options.reload * kMicrosPerSecond;
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_SEARCH_SEED_LOADER_H_

@@ -1,0 +1,205 @@
+// Studies a seed's compares once: colours it, records a run, and tries what the
+// solver proposes. Where bytes may not be edited, it only feeds
+// LLVMFuzzerMutate.
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/mutate/colouring.h"
+#include "engine/mutate/compare_solver.h"
+#include "engine/mutate/mutator.h"
+#include "engine/search/stage.h"
+#include "sancov-hooks/sites.h"
+
+namespace cerebro {
+namespace {
+
+// The stage may always spend kFreeRuns, and beyond them this share of all runs.
+// A seed that only has a new hit count is studied while there is plenty left.
+constexpr uint64_t kFreeRuns = 4096;
+constexpr double kShareForNewEdges = 0.2;
+constexpr double kShareForNewCounts = 0.05;
+// Studying a log takes about as long as this many runs.
+constexpr uint64_t kRunsPerStudy = 50;
+
+// Most of a text's bytes steer its parser, so little of it can be coloured.
+constexpr double kColouringRunsForText = 24;
+constexpr double kColouringRunsForBinary = 128;
+
+// A seed of up to this many times the usual cost gets the full treatment.
+constexpr double kAffordableCost = 4;
+constexpr size_t kMaxStoredHints = size_t{1} << 19;
+
+class SolveStage : public Stage {
+ public:
+  using Stage::Stage;
+
+  void Run(const Turn& turn) override {
+    if (options.use_cmp == 0 || !options.tuning.solve) return;
+    if (!state.corpus.seed(turn.seed).is_solved) {
+      Visit(turn.seed);
+    } else if (evaluator.tracer().tracks_distance()) {
+      Revisit(turn.seed);
+    }
+  }
+
+ private:
+  bool IsWithin(double share) const {
+    return runs_spent_ <= kFreeRuns + share * evaluator.runs();
+  }
+
+  void Visit(SeedId id) {
+    Corpus::Seed& seed = state.corpus.seed(id);
+    if (!IsWithin(seed.has_new_edge ? kShareForNewEdges : kShareForNewCounts))
+      return;
+    seed.is_solved = true;
+    // Without colouring the plan is the same each time, so a successor can go
+    // on behind the attempt that a worker died of.
+    resume_step_ = seed.resume_step;
+    peers.OnStageStep(std::max(1U, resume_step_));
+    std::vector<OperandHint> hints = Study(id, evaluator.turn().parent());
+    peers.OnStageStep(0);
+    if (hints_stored_ < kMaxStoredHints) {
+      hints_stored_ += hints.size();
+      state.corpus.seed(id).hints = std::move(hints);
+    }
+  }
+
+  // A mutant may show the same compares with other operands.
+  void Revisit(SeedId id) {
+    const std::string& parent = evaluator.turn().parent();
+    const absl::string_view input =
+        random.OneIn(2) ? parent : mutants.Make(parent).bytes;
+    resume_step_ = 0;
+    if (IsWithin(kShareForNewEdges)) Study(id, input);
+  }
+
+  std::vector<OperandHint> Study(SeedId id, absl::string_view whole_input) {
+    const uint64_t runs_before = evaluator.runs();
+    const std::string input =
+        Normalize(whole_input).substr(0, state.length_limit.max());
+    const bool colours = mutants.allows_byte_edits() && resume_step_ == 0 &&
+                         options.tuning.colouring;
+    const std::string coloured = colours ? ColourSeed(id, input) : input;
+    if (!evaluator.CanRun()) return {};
+
+    evaluator.tracer().RunRecorded(coloured);
+    FollowIndirectCalls();
+    CompareSolver::Plan plan =
+        solver_.Study(hooks::compare_log, input, coloured);
+    if (mutants.allows_byte_edits()) {
+      TryAttempts(plan, 16 + AffordableShare(id) * plan.attempts.size(), input,
+                  coloured);
+      // A successor would die of the same proposal.
+      if (mutants.format() != nullptr && resume_step_ == 0) TryProposals(input);
+    } else {
+      solver_.LearnBlindly(hooks::compare_log);
+    }
+    runs_spent_ += evaluator.runs() - runs_before + kRunsPerStudy;
+    return std::move(plan.hints);
+  }
+
+  std::string Normalize(absl::string_view input) const {
+    return mutants.format() != nullptr ? mutants.format()->Normalize(input)
+                                       : std::string{input};
+  }
+
+  double AffordableShare(SeedId id) const {
+    return std::min(1.0, kAffordableCost / state.scheduler.RelativeCost(id));
+  }
+
+  // Runs `input`.
+  uint64_t PathOf(absl::string_view input) {
+    hooks::hook_calls = 0;
+    evaluator.TryFitted(std::string{input}, Edit::kNoFocus, "1 Colour-");
+    // Buckets cannot tell how far a loop came, which tracking is all about.
+    return state.coverage.Signature() +
+           (evaluator.tracer().tracks_distance() ? hooks::hook_calls : 0);
+  }
+
+  std::string ColourSeed(SeedId id, const std::string& input) {
+    if (!evaluator.CanRun()) return input;
+    const uint64_t path = PathOf(input);
+    const double most =
+        LooksLikeText(input) ? kColouringRunsForText : kColouringRunsForBinary;
+    std::string coloured = Colour(
+        input, 8 + most * AffordableShare(id), random,
+        [&](absl::string_view candidate) {
+          const bool moves_fields = mutants.format() != nullptr &&
+                                    Normalize(candidate).size() != input.size();
+          return !moves_fields && evaluator.CanRun() &&
+                 PathOf(candidate) == path;
+        });
+    if (coloured != input) coloured = Normalize(coloured);
+    if (options.only_ascii != 0) ForceAscii(coloured);
+    return coloured;
+  }
+
+  void TryAttempts(const CompareSolver::Plan& plan, size_t max_attempts,
+                   const std::string& input, const std::string& coloured) {
+    uint32_t step = 1;
+    for (const CompareSolver::Attempt& attempt : plan.attempts) {
+      if (max_attempts-- == 0 || !evaluator.CanRun()) return;
+      if (++step <= resume_step_) continue;
+      if (resume_step_ > 0) peers.OnStageStep(step);
+      const CompareSolver::Patch& patch = attempt.patches[0];
+      const Find find = evaluator.TryFitted(attempt.Apply(input, coloured),
+                                            patch.position + patch.bytes.size(),
+                                            "1 SolveCompare-");
+      if (find != Find::kNewEdge || attempt.on_coloured_input ||
+          attempt.patches.size() > 1 || patch.bytes.size() < 2 ||
+          patch.bytes.size() > hooks::StringCompare::kMaxLength) {
+        continue;
+      }
+      Vocabulary& vocabulary = state.sources.vocabulary;
+      if (Vocabulary::Token* token =
+              vocabulary.Add(Vocabulary::kCompared, patch.bytes)) {
+        vocabulary.Reward(*token);
+      }
+    }
+  }
+
+  void TryProposals(const std::string& input) {
+    const auto record = [this](absl::string_view probe) -> const auto& {
+      if (evaluator.CanRun()) {
+        evaluator.tracer().RunRecorded(
+            probe.substr(0, state.length_limit.max()));
+      }
+      return hooks::compare_log;
+    };
+    for (std::string& proposal : mutants.format()->Propose(input, record)) {
+      if (!evaluator.CanRun()) return;
+      evaluator.TryFitted(std::move(proposal), Edit::kNoFocus, "1 SolveField-");
+    }
+  }
+
+  // A new graph means scoring every seed again, so updates grow rarer.
+  void FollowIndirectCalls() {
+    if (options.schedule != Schedule::kCerebro ||
+        !options.tuning.indirect_calls)
+      return;
+    has_new_calls_ |= state.program.AddIndirectCalls(hooks::compare_log);
+    if (!has_new_calls_ || evaluator.runs() < next_graph_update_) return;
+    state.scheduler.SetProgram(state.program.model());
+    has_new_calls_ = false;
+    next_graph_update_ = 2 * evaluator.runs() + 4 * kFreeRuns;
+  }
+
+  CompareSolver solver_{
+      {IsInReadOnlyImage, options.use_memmem != 0, options.tuning},
+      random,
+      state.sources};
+  uint32_t resume_step_ = 0;  // The seed's.
+  uint64_t runs_spent_ = 0;
+  size_t hints_stored_ = 0;
+  bool has_new_calls_ = false;
+  uint64_t next_graph_update_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> MakeSolveStage(const Search& search) {
+  return std::make_unique<SolveStage>(search);
+}
+
+}  // namespace cerebro

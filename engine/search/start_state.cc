@@ -1,0 +1,131 @@
+#include <algorithm>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "engine/base/log.h"
+#include "engine/base/status_macros.h"
+#include "engine/corpus/input_files.h"
+#include "engine/mutate/dictionary_file.h"
+#include "engine/process/process_info.h"
+#include "engine/search/mutant_source.h"
+#include "engine/search/seed_loader.h"
+
+namespace cerebro {
+namespace {
+
+// Without -max_len, the largest seed sets the length within these bounds.
+constexpr size_t kMinDefaultLength = 4096;
+constexpr size_t kMaxDefaultLength = size_t{1} << 20;
+constexpr int64_t kDefaultLenControl = 100;
+
+// Returns the size of the longest entry.
+absl::StatusOr<size_t> LoadDictionary(const std::string& path, bool quiet,
+                                      Vocabulary& vocabulary) {
+  if (path.empty()) return 0;
+  const absl::StatusOr<std::string> text = ReadFile(path, kMaxDictionaryBytes);
+  const absl::StatusOr<std::vector<std::string>> entries =
+      text.ok() ? ParseDictionary(*text) : text.status();
+  if (!entries.ok() || text->empty()) {
+    Log("ParseDictionaryFile: %s\n",
+        entries.ok() ? "the file is empty" : entries.status().message());
+    return absl::InvalidArgumentError(
+        absl::StrCat("cannot use the dictionary '", Printable(path),
+                     "'; correct it, or drop -dict"));
+  }
+  size_t longest = 0;
+  for (const std::string& entry : *entries) {
+    vocabulary.Add(Vocabulary::kUser, entry);
+    longest = std::max(longest, entry.size());
+  }
+  if (!quiet) Log("Dictionary: %d entries\n", entries->size());
+  return longest;
+}
+
+absl::Status ListSeeds(const Options& options, bool quiet, SearchState& state) {
+  CEREBRO_ASSIGN_OR_RETURN(paths, ExtraSeedPaths(options.seed_inputs));
+  paths.insert(paths.begin(), options.paths.begin(), options.paths.end());
+  for (size_t i = 0; i < paths.size(); ++i) {
+    CEREBRO_ASSIGN_OR_RETURN(listing, ListInputs({AbsolutePath(paths[i])}));
+    std::erase_if(listing.files,
+                  [](const FileEntry& file) { return file.size == 0; });
+    if (!quiet && i < options.paths.size()) {
+      Log("INFO: %8d files found in %s\n", listing.files.size(),
+          Printable(paths[i]));
+    }
+    for (FileEntry& file : listing.files) {
+      if (file.size > kMaxInputSize && options.max_len == 0) {
+        return ReadInput(file.path, 0, kMaxInputSize).status();
+      }
+      if (i == 0) state.directory.MarkKnown(file);
+      state.seed_files.push_back(std::move(file));
+    }
+  }
+  return absl::OkStatus();
+}
+
+// Adds the seeds of earlier sessions that are not listed yet.
+void ListResumedSeeds(const std::string& folder, SearchState& state) {
+  absl::flat_hash_set<std::pair<std::string, uint64_t>> known;
+  for (const FileEntry& file : state.seed_files)
+    known.emplace(NameOf(file.path), file.size);
+  for (FileEntry& file : ListFiles(folder).value_or(FileListing()).files) {
+    if (file.size == 0 || known.contains({NameOf(file.path), file.size}))
+      continue;
+    state.directory.MarkKnown(file);
+    state.seed_files.push_back(std::move(file));
+  }
+}
+
+void LogSeeds(const std::vector<FileEntry>& files) {
+  uint64_t total = 0;
+  for (const FileEntry& file : files) total += file.size;
+  if (files.empty()) {
+    Log("INFO: A corpus is not provided, starting from an empty corpus\n");
+  } else {
+    Log("INFO: seed corpus: files: %d min: %db max: %db total: %db rss: %dMb\n",
+        files.size(), files[0].size, files.back().size, total,
+        OwnPeakRssBytes() >> 20);
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<SearchState>> StartState(
+    const Options& options, const std::string& run_seeds, bool quiet) {
+  auto state = std::make_unique<SearchState>(options, run_seeds);
+  CEREBRO_RETURN_IF_ERROR(state->program.LoadProfile(options.profile));
+  state->FollowModules();
+  if (!quiet) state->program.LogSource();
+  CEREBRO_ASSIGN_OR_RETURN(
+      longest_entry,
+      LoadDictionary(options.dict, quiet, state->sources.vocabulary));
+  CEREBRO_RETURN_IF_ERROR(ListSeeds(options, quiet, *state));
+  if (!run_seeds.empty()) ListResumedSeeds(run_seeds, *state);
+  std::vector<FileEntry>& files = state->seed_files;
+  SortSmallestFirst(files);
+
+  const size_t largest = files.empty() ? 0 : files.back().size;
+  const size_t max_length =
+      options.max_len > 0
+          ? options.max_len
+          : std::max(longest_entry,
+                     std::clamp(largest, kMinDefaultLength, kMaxDefaultLength));
+  state->length_limit = LengthLimit(
+      max_length, ValueOr(options.len_control,
+                          HasCustomMutator() ? 0 : kDefaultLenControl));
+  state->length_limit.RaiseTo(longest_entry);
+  if (longest_entry > max_length) {
+    Log("WARNING: a dictionary entry has %d bytes and cannot be used with "
+        "-max_len=%d\n",
+        longest_entry, max_length);
+  }
+  if (!quiet && options.max_len == 0) {
+    Log("INFO: -max_len is not provided; libFuzzer will not generate inputs "
+        "larger than %d bytes\n",
+        max_length);
+  }
+  if (!quiet) LogSeeds(files);
+  return state;
+}
+
+}  // namespace cerebro

@@ -1,0 +1,88 @@
+#include <dlfcn.h>
+
+#include "analyzer/binary/binary_model.h"
+#include "analyzer/binary/image_strings.h"
+#include "analyzer/binary/symbol_table.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "tests/support/build.h"
+
+namespace cerebro {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+using ::testing::UnorderedElementsAre;
+
+class BinaryTest : public ::testing::Test {
+ protected:
+  // Returns the address of Root().
+  uintptr_t Load(const std::string& coverage, const std::string& flag = "-g") {
+    const std::string path = test::Build(
+        {.files = {test::SourcePath("tests/analyzer/binary/sample.c")},
+         .flags = {"-fsanitize-coverage=" + coverage, flag, "-O0", "-shared",
+                   "-fPIC"},
+         .links_engine = false,
+         .name = "sample.so"});
+    void* library = dlopen(path.c_str(), RTLD_LAZY);
+    EXPECT_NE(library, nullptr) << dlerror();
+    EXPECT_TRUE(model_.AddNewModules());
+    return reinterpret_cast<uintptr_t>(dlsym(library, "Root"));
+  }
+
+  const ProgramFunction& Function(FunctionId id) const {
+    return model_.program().functions.at(id);
+  }
+
+  std::vector<std::string> CalleesOf(uintptr_t address) const {
+    std::vector<std::string> names;
+    for (FunctionId id : Function(model_.FunctionAt(address)).callees)
+      names.push_back(Function(id).linkage_name);
+    return names;
+  }
+
+  BinaryModel model_;
+};
+
+TEST_F(BinaryTest, APcTableGivesEachEdgeItsFunction) {
+  const uintptr_t root = Load("inline-8bit-counters,pc-table");
+  EXPECT_FALSE(model_.AddNewModules());
+  EXPECT_EQ(Function(model_.FunctionAt(root + 1)).linkage_name, "Root");
+  EXPECT_EQ(model_.FunctionAt(1), kNoFunction);
+  ASSERT_GT(model_.edge_count(), 3U);
+  for (EdgeId edge = 0; edge < model_.edge_count(); ++edge) {
+    EXPECT_EQ(model_.FunctionOfEdge(edge),
+              model_.FunctionAt(model_.EdgePc(edge)));
+  }
+}
+
+#if defined(__x86_64__)
+TEST_F(BinaryTest, FindsDirectCallsAndThoseThroughThePlt) {
+  const uintptr_t root = Load("trace-pc-guard");
+  EXPECT_THAT(CalleesOf(root), ElementsAre("Leaf", "Colour"));
+  const ProgramFunction& leaf =
+      Function(Function(model_.FunctionAt(root)).callees[0]);
+  EXPECT_EQ(leaf.file, "sample.c");
+  EXPECT_GT(leaf.cyclomatic, Function(model_.FunctionAt(root)).cyclomatic);
+}
+
+TEST_F(BinaryTest, AStrippedFileStillHasItsFunctions) {
+  const uintptr_t root = Load("trace-pc-guard", "-s");
+  EXPECT_THAT(CalleesOf(root), ElementsAre("", "Colour"));
+  EXPECT_EQ(SymbolTable(hooks::ObjectAt(root)).Find(root + 2)->address, root);
+}
+
+TEST_F(BinaryTest, StringsComeOnceFromCodeAndFromTables) {
+  const ProgramFunction& root =
+      Function(model_.FunctionAt(Load("inline-8bit-counters,pc-table", "-g0")));
+  ImageStrings strings;
+  EXPECT_THAT(strings.NewStringsOf(Function(root.callees.at(0))),
+              ElementsAre("in the leaf"));
+  EXPECT_THAT(strings.NewStringsOf(Function(root.callees.at(1))),
+              UnorderedElementsAre("crimson", "turquoise"));
+  EXPECT_THAT(strings.NewStringsOf(Function(root.callees.at(1))), IsEmpty());
+}
+#endif
+
+}  // namespace
+}  // namespace cerebro

@@ -1,0 +1,61 @@
+#include <unistd.h>
+
+#include <string>
+#include <vector>
+
+#include "engine/base/files.h"
+#include "engine/corpus/corpus_directory.h"
+#include "engine/corpus/merge_selection.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "tests/engine/base/folder_fixture.h"
+
+namespace cerebro {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+
+TEST_F(FolderTest, ACorpusFolderReportsOnlyWhatOthersHaveWritten) {
+  CorpusDirectory directory(root_);
+  EXPECT_TRUE(directory.Save("ours"));
+  EXPECT_FALSE(directory.Save("ours"));
+  Write("theirs", "half");
+  EXPECT_THAT(Names(directory.TakeNewFiles()), ElementsAre("theirs"));
+  EXPECT_THAT(directory.TakeNewFiles(), IsEmpty());
+  Write("theirs", "half and the rest");
+  EXPECT_THAT(Names(directory.TakeNewFiles()), ElementsAre("theirs"));
+}
+
+TEST_F(FolderTest, ACorpusFolderKeepsAnInputUntilItCanBeWritten) {
+  Write("blocked", "a file where the folder should be");
+  CorpusDirectory directory(Path("blocked"));
+  EXPECT_FALSE(directory.Save("abc"));
+  EXPECT_FALSE(directory.RetryFailedWrites());
+  unlink(Path("blocked").c_str());
+  EXPECT_TRUE(directory.RetryFailedWrites());
+  EXPECT_EQ(*ReadFile(directory.PathOf("abc"), 3), "abc");
+}
+
+std::vector<MergeFile> FilesHitting(
+    const std::vector<std::vector<uint32_t>>& edges) {
+  std::vector<MergeFile> files(edges.size());
+  for (size_t i = 0; i < edges.size(); ++i) {
+    for (uint32_t edge : edges[i])
+      files[i].features.push_back(MakeFeature(edge, 0));
+  }
+  return files;
+}
+
+TEST(MergeSelectionTest, SetCoverNeedsFewerFilesForTheSameFeatures) {
+  const auto files = FilesHitting({{0}, {0}, {1}, {2}, {1, 2, 3}, {3, 4}});
+  const MergeSelection in_order = SelectInOrder(files, /*kept_count=*/1);
+  const MergeSelection cover = SelectBySetCover(files, /*kept_count=*/1);
+  EXPECT_THAT(in_order.files, ElementsAre(2, 3, 4, 5));
+  EXPECT_THAT(cover.files, ElementsAre(4, 5));
+  EXPECT_EQ(in_order.new_edges, 4U);
+  EXPECT_EQ(cover.new_features, 4U);
+}
+
+}  // namespace
+}  // namespace cerebro

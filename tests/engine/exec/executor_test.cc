@@ -1,0 +1,78 @@
+#include "engine/exec/call_patcher.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "sancov-hooks/hook_mode.h"
+#include "sancov-hooks/sites.h"
+#include "tests/engine/exec/fake_target.h"
+
+extern "C" void __sanitizer_cov_trace_cmp4(uint32_t, uint32_t);
+
+namespace cerebro {
+namespace {
+
+using ::testing::ExitedWithCode;
+
+TEST(ExecutorTest, TheTargetGetsACopyWhileTheChannelHoldsTheInput) {
+  Executor& executor = FakeExecutor();
+  Channel& channel = executor.channel();
+  const uint64_t runs = executor.runs();
+  fake_target = [&](absl::string_view input) {
+    EXPECT_EQ(input, "abc");
+    EXPECT_EQ(channel.input(), "abc");
+    EXPECT_NE(input.data(), channel.input().data());
+    EXPECT_EQ(channel.phase, Phase::kTarget);
+    EXPECT_EQ(hooks::Mode(), hooks::kRecord);
+    return -1;
+  };
+  EXPECT_FALSE(executor.Run("abc", hooks::kRecord).accepted);
+  EXPECT_EQ(channel.phase, Phase::kEngine);
+  EXPECT_EQ(channel.runs, runs + 1);
+  EXPECT_EQ(hooks::Mode(), 0);
+}
+
+TEST(ExecutorTest, ATickIsAttendedToOnceAndAStopForGood) {
+  Executor& executor = FakeExecutor();
+  executor.channel().attention = kTick;
+  EXPECT_TRUE(executor.needs_attention());
+  EXPECT_TRUE(executor.Attend());
+  EXPECT_FALSE(executor.needs_attention());
+  executor.channel().attention = kStop;
+  EXPECT_FALSE(executor.Attend());
+  EXPECT_FALSE(executor.Attend());
+  executor.channel().attention = 0;
+}
+
+TEST(ExecutorDeathTest, ATargetThatWritesToItsInputEndsTheWorker) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  Executor& executor = FakeExecutor();
+  fake_target = [](absl::string_view input) {
+    return const_cast<char&>(input[2]) = 0;
+  };
+  EXPECT_EXIT(executor.Run("abc", 0), ExitedWithCode(77),
+              "overwrites its const input");
+}
+
+#if defined(__x86_64__)
+__attribute__((noinline)) uint64_t HookCallsOfOneCompare() {
+  hooks::hook_calls = 0;
+  hooks::SetMode(hooks::kLearnSites);
+  __sanitizer_cov_trace_cmp4(1, 2);
+  hooks::SetMode(0);
+  return hooks::hook_calls;
+}
+
+TEST(CallPatcherTest, SwitchesALearnedCallOffAndOnAgain) {
+  FakeExecutor();
+  CallPatcher patcher(/*enabled=*/true);
+  ASSERT_EQ(HookCallsOfOneCompare(), 1U);
+  CallPatcher(/*enabled=*/false).RemoveCalls();
+  EXPECT_EQ(HookCallsOfOneCompare(), 1U);
+  patcher.RemoveCalls();
+  EXPECT_EQ(HookCallsOfOneCompare(), 0U);
+  patcher.RestoreCalls();
+  EXPECT_EQ(HookCallsOfOneCompare(), 1U);
+}
+#endif
+
+}  // namespace
+}  // namespace cerebro

@@ -1,0 +1,70 @@
+#include "engine/report/bug_signature.h"
+
+#include "absl/strings/str_cat.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+
+namespace cerebro {
+namespace {
+
+using ::testing::ElementsAre;
+
+BugSignature Read(const std::string& output,
+                  Ending ending = Ending::kSanitizerReport) {
+  Outcome outcome;
+  outcome.ending = ending;
+  return SignatureOf(outcome, ReportIn(output));
+}
+
+std::string Report(const std::string& kind, const std::string& stack) {
+  return absl::StrCat("==1==ERROR: AddressSanitizer: ", kind,
+                      " on address 0x1\n", stack,
+                      "\nSUMMARY: AddressSanitizer: ", kind, " a.c:1\n");
+}
+
+TEST(BugSignatureTest, TakesTheTargetsTopFramesFromTheLastReport) {
+  const BugSignature signature =
+      Read(Report("SEGV", "    #0 0x1 in Earlier /a.c:1:1\n") +
+           Report("stack-buffer-overflow",
+                  "    #0 0x1 in __asan_memcpy (/out/f+0x10) (BuildId: 12)\n"
+                  "    #1 0x2 in Copy(char*, int) /my src/a.cc:7:3\n"
+                  "    #2 0x3 in Read /src/b.c:20:5\n"
+                  "    #3 0x4 in Parse /src/b.c:40:5\n"
+                  "    #4 0x5 in LLVMFuzzerTestOneInput /src/f.c:3:1\n"));
+  EXPECT_EQ(signature.Title(),
+            "stack-buffer-overflow in Copy(char*, int) a.cc:7");
+  EXPECT_THAT(signature.frames,
+              ElementsAre("Copy(char*, int) a.cc:7", "Read", "Parse"));
+}
+
+TEST(BugSignatureTest, FramesWithoutNamesCountByTheirOffsets) {
+  EXPECT_THAT(
+      Read(Report("SEGV",
+                  "    #0 0x51  (/out/f+0x10)\n    #1 0x52  (/out/f+0x20)\n"))
+          .frames,
+      ElementsAre("f+0x10", "f+0x20"));
+}
+
+TEST(BugSignatureTest, AStackOverflowIsKnownByWhatRecursNotByWhereItEnds) {
+  std::string cycle;
+  for (int i = 0; i < 40; ++i)
+    cycle += "    #1 0x1 in List /a.c:1:1\n    #2 0x2 in Item /a.c:9:1\n";
+  const BugSignature first =
+      Read(Report("stack-overflow", "    #0 0x3 in Peek /a.c:5:1\n" + cycle));
+  EXPECT_THAT(first.frames, ElementsAre("Item", "List"));
+  EXPECT_EQ(first, Read(Report("stack-overflow", cycle)));
+}
+
+TEST(BugSignatureTest, AHangIsKnownByItsFunctionNotByItsLine) {
+  const auto hang = [](int line) {
+    return Read(absl::StrCat("==1== ERROR: libFuzzer: timeout after 1 "
+                             "seconds\n    #0 0x1 in Spin /a.c:",
+                             line, ":1\n"),
+                Ending::kTimeout);
+  };
+  EXPECT_EQ(hang(3).Title(), "timeout in Spin");
+  EXPECT_EQ(hang(3), hang(4));
+}
+
+}  // namespace
+}  // namespace cerebro
