@@ -40,6 +40,14 @@ class CallResolver {
     if (!is_new) return entry->second;
     if (const char* name = LazyPltName(object, target)) {
       entry->second = AddressOf(dlsym(RTLD_DEFAULT, name));
+      // A plugin's own functions are not global.
+      void* own = entry->second == 0
+                      ? dlopen(object.path, RTLD_LAZY | RTLD_NOLOAD)
+                      : nullptr;
+      if (own != nullptr) {
+        entry->second = AddressOf(dlsym(own, name));
+        dlclose(own);
+      }
       // A failed look-up must not show in the target's own dlerror().
       if (entry->second == 0) dlerror();
     }

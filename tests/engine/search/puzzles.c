@@ -81,10 +81,12 @@ TRACED static int Decimal(const uint8_t* data, size_t size) {
   return strtol(Text(data, size), NULL, 10) == 73914628;
 }
 
-// The two tests share one branch, so neither alone shows any progress.
+// The tests share one branch, so none alone shows any progress.
 TRACED static int Joint(const uint8_t* data, size_t size) {
-  return size >= 8 &&
-         ((Read(data, 4) == 0xA1B2C3D4) & (Read(data + 4, 4) == 0xE5F60718));
+  return size >= 16 &&
+         ((Read(data, 4) == 0xA1B2C3D4) & (Read(data + 4, 4) == 0xE5F60718) &
+          (Read(data + 8, 4) == 0x293A4B5C) &
+          (Read(data + 12, 4) == 0x6D7E8F90));
 }
 
 OPAQUE static uint32_t Hash(const uint8_t* data, size_t size) {
