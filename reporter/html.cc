@@ -183,28 +183,35 @@ std::string Findings(const Summary& summary) {
   std::string html;
   for (const Finding& finding : summary.findings) {
     const FindingRecord& record = finding.record;
+    std::string commands =
+        finding.Caveat().empty() ? "" : StrCat("<p>", finding.Caveat(), "</p>");
+    if (!finding.command.empty())
+      absl::StrAppend(&commands, "<pre class=\"command\">",
+                      Escape(finding.command), "</pre>");
+    if (!finding.variant_commands.empty())
+      commands += "<p>By other paths, which may be other bugs:</p>";
+    for (const std::string& command : finding.variant_commands)
+      absl::StrAppend(&commands, "<pre class=\"command\">", Escape(command),
+                      "</pre>");
     absl::StrAppendFormat(
         &html,
         R"(<details class="finding"%s><summary><span class="tag %s">%s</span> )"
         "<b>%s</b> <small>hit %s times, first after %s</small></summary>"
-        "<h3>Reproduce</h3><pre class=\"command\">%s</pre>"
+        "<h3>Reproduce</h3>%s"
         "<h3>Input, %s bytes</h3><pre class=\"input\">%s</pre>"
         "<h3>Stack</h3>%s</details>\n",
         summary.findings.size() <= 3 && record.state != "fixed" ? " open" : "",
         record.state == "fixed" ? "" : "bad",
         Escape(record.state == "open" ? record.artifact_kind : record.state),
         Escape(finding.Title()), Grouped(record.count),
-        Duration(record.first_seconds), Escape(finding.command),
-        Grouped(finding.input.size()),
+        Duration(record.first_seconds), commands, Grouped(finding.input.size()),
         Escape(Preview(finding.input, kInputPreviewBytes)),
         Block(record.report.empty() ? "The process left no report."
                                     : record.report));
   }
   return Section("findings", "Findings",
-                 html.empty()
-                     ? "No crash, leak, timeout or out-of-memory."
-                     : "One for each kind of failure and top of stack, "
-                       "with its smallest input.",
+                 html.empty() ? "No crash, leak, timeout or out-of-memory."
+                              : "One for each bug, with its smallest input.",
                  html);
 }
 

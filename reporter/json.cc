@@ -75,6 +75,7 @@ std::string RenderJson(const Summary& summary) {
     Json& item = json["findings"].emplace_back(AsStored(finding.record));
     item["title"] = finding.Title();
     item["command"] = finding.command;
+    item["variant_commands"] = finding.variant_commands;
   }
   for (const Blocker& blocker : summary.blockers) {
     json["blockers"].push_back(ToJson(blocker, summary));

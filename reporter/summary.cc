@@ -9,12 +9,10 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "analyzer/model/profile_symbol.h"
+#include "engine/base/command.h"
 #include "engine/base/files.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
@@ -24,61 +22,65 @@
 namespace cerebro::reporter {
 namespace {
 
-// The flags that decide whether an input fails, and the harness's own.
-constexpr absl::string_view kFlagsToReproduce[] = {
-    "-timeout=",      "-rss_limit_mb=", "-malloc_limit_mb=",
-    "-detect_leaks=", "-handle_",       "--"};
-
 std::string PathIn(const Run& run, const char* folder,
                    const std::string& name) {
   return JoinPath(JoinPath(AbsolutePath(run.name), folder),
                   name.substr(name.rfind('/') + 1));
 }
 
-std::string CommandFor(const RunInfo& info, const std::string& input_path) {
-  std::string command =
-      ShellWord(info.objects.empty() ? "FUZZER" : info.objects[0]);
-  std::string rest;
-  for (size_t i = 1; i < info.arguments.size(); ++i) {
-    const std::string& word = info.arguments[i];
-    if (!rest.empty() || word == "-ignore_remaining_args=1") {
-      absl::StrAppend(&rest, " ", ShellWord(word));
-    }
-    for (absl::string_view flag : kFlagsToReproduce) {
-      if (rest.empty() && absl::StartsWith(word, flag)) {
-        absl::StrAppend(&command, " ", ShellWord(word));
-      }
-    }
-  }
-  return absl::StrCat(command, " ", ShellWord(input_path), rest);
+std::string CommandFor(const Run& run, const VariantRecord& record) {
+  if (record.file.empty()) return "";
+  return ReplayCommand(
+      run.info.objects.empty() ? "FUZZER" : run.info.objects[0],
+      run.info.arguments,
+      record.sequence.empty()
+          ? ShellWord(PathIn(run, kFindingsFolder, record.file))
+          : ShellWord(PathIn(run, kFindingsFolder, record.sequence)) + "/*");
+}
+
+bool IsSameBug(const FindingRecord& a, const FindingRecord& b) {
+  return a.kind == b.kind && (a.state == "fixed") == (b.state == "fixed") &&
+         a.allocation == b.allocation &&
+         (!a.allocation.empty() ||
+          (a.frames == b.frames && a.cause == b.cause));
 }
 
 void MergeFindings(const Run& run, Summary& summary) {
   std::set<std::string> indexed;
   for (FindingRecord& record :
        ReadRecords<FindingRecord>(run.name, summary.notes)) {
-    Finding finding = {std::move(record), "", ""};
+    Finding finding = {std::move(record), "", "", {}};
     const FindingRecord& own = finding.record;
     absl::Base64Unescape(own.input_base64, &finding.input);
     const std::string path = PathIn(run, kFindingsFolder, own.file);
     indexed.insert(path);
-    finding.command = CommandFor(run.info, path);
-    if (Sha1OfFile(path) != Sha1(finding.input)) {
+    finding.command = CommandFor(run, own);
+    for (const VariantRecord& variant : own.variants) {
+      indexed.insert(PathIn(run, kFindingsFolder, variant.file));
+      finding.variant_commands.push_back(CommandFor(run, variant));
+    }
+    if (!own.file.empty() && Sha1OfFile(path) != Sha1(finding.input)) {
       summary.notes.push_back(absl::StrCat(
           "'", Printable(path),
           "' is missing or damaged; resuming the run restores it"));
     }
-    const auto known = std::find_if(
-        summary.findings.begin(), summary.findings.end(), [&](auto& other) {
-          return other.record.kind == own.kind &&
-                 other.record.frames == own.frames &&
-                 (other.record.state == "fixed") == (own.state == "fixed");
-        });
+    const auto known =
+        std::find_if(summary.findings.begin(), summary.findings.end(),
+                     [&](auto& other) { return IsSameBug(other.record, own); });
     if (known == summary.findings.end()) {
       summary.findings.push_back(std::move(finding));
       continue;
     }
-    if (finding.input.size() < known->input.size()) std::swap(*known, finding);
+    const auto rank = [](const Finding& one) {
+      return std::pair(!one.Caveat().empty(), one.input.size());
+    };
+    if (rank(finding) < rank(*known)) std::swap(*known, finding);
+    if (own.stack != known->record.stack)
+      known->variant_commands.push_back(finding.command);
+    known->variant_commands.insert(known->variant_commands.end(),
+                                   finding.variant_commands.begin(),
+                                   finding.variant_commands.end());
+    known->record.is_new &= own.is_new;
     known->record.count += own.count;
     known->record.first_seconds =
         std::min(known->record.first_seconds, own.first_seconds);
@@ -86,7 +88,9 @@ void MergeFindings(const Run& run, Summary& summary) {
   const FileListing listing =
       ListFiles(PathIn(run, kFindingsFolder, "")).value_or(FileListing());
   for (const FileEntry& file : listing.files) {
-    if (indexed.contains(file.path)) continue;
+    if (indexed.contains(file.path) ||
+        NameOf(DirectoryOf(file.path)).starts_with("sequence-"))
+      continue;
     summary.notes.push_back(
         absl::StrCat("'", Printable(file.path),
                      "' has no record; resuming the run examines it"));
@@ -315,6 +319,16 @@ std::string Finding::Title() const {
              : absl::StrCat(record.kind, " in ", record.frames[0]);
 }
 
+std::string Finding::Caveat() const {
+  return record.replay == "after-others"
+             ? "It fails only after other inputs, which the command runs first."
+         : record.replay == "not-again"
+             ? "It did not fail again in a fresh process."
+         : record.replay == "built-up" ? "The memory built up over many runs, "
+                                         "so no one input is to blame."
+                                       : "";
+}
+
 size_t Function::CoveredEdges() const {
   return std::count(edges.begin(), edges.end(), '1');
 }
@@ -386,14 +400,6 @@ absl::StatusOr<Summary> Summarize(const std::vector<std::string>& directories) {
   MergeSeeds(summary);
   MarkFront(summary.seeds);
   return summary;
-}
-
-std::string ShellWord(const std::string& word) {
-  const bool is_plain = std::all_of(word.begin(), word.end(), [](char c) {
-    return absl::ascii_isalnum(c) || absl::StrContains("-_./=:,+@%", c);
-  });
-  if (is_plain && !word.empty()) return word;
-  return absl::StrCat("'", absl::StrReplaceAll(word, {{"'", "'\\''"}}), "'");
 }
 
 }  // namespace cerebro::reporter

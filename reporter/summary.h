@@ -29,7 +29,11 @@ struct Run {
 struct Finding {
   FindingRecord record;
   std::string input;
-  std::string command;  // For a POSIX shell.
+  std::string command;  // For a shell. Empty if no input is to blame.
+  std::vector<std::string> variant_commands;
+
+  // Empty if the input fails alone, as far as is known.
+  std::string Caveat() const;
 
   std::string Title() const;
 };
@@ -108,9 +112,6 @@ struct Summary {
 // Reads the directories, also while their runs go on. Fails if one is not a run
 // directory; damage only adds notes.
 absl::StatusOr<Summary> Summarize(const std::vector<std::string>& directories);
-
-// Quotes `word` for a POSIX shell, if it needs that.
-std::string ShellWord(const std::string& word);
 
 }  // namespace cerebro::reporter
 

@@ -28,7 +28,15 @@ void AppendFindings(const Summary& summary, std::string& text) {
     for (size_t i = 1; i < record.frames.size(); ++i) {
       StrAppendFormat(&text, "     from %s\n", Printable(record.frames[i]));
     }
-    StrAppendFormat(&text, "     $ %s\n", Printable(finding.command));
+    if (!record.allocation.empty())
+      StrAppendFormat(&text, "     past a block from %s\n",
+                      Printable(record.allocation));
+    if (!finding.Caveat().empty())
+      StrAppendFormat(&text, "     %s\n", finding.Caveat());
+    if (!finding.command.empty())
+      StrAppendFormat(&text, "     $ %s\n", Printable(finding.command));
+    for (const std::string& command : finding.variant_commands)
+      StrAppendFormat(&text, "     or $ %s\n", Printable(command));
   }
 }
 

@@ -3,6 +3,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "sancov-hooks/address_table.h"
 #include "sancov-hooks/loaded_object.h"
 
@@ -39,6 +42,9 @@ AddressTable<kMaxHashedPcs> hashed_pc_numbers;
 uint8_t hashed_pc_counters[kMaxHashedPcs];
 uintptr_t hashed_pcs[kMaxHashedPcs];
 std::atomic<bool> hashed_pcs_registered;
+uint32_t counter_of_pc[kMaxHashedPcs];  // By number: the index + 1, or 0.
+size_t listed_pcs;  // The first of hashed_pcs, from ListTracedPcs().
+uintptr_t by_address[kMaxHashedPcs];  // Their indices.
 
 template <size_t kLength>
 [[noreturn]] void Refuse(const char (&message)[kLength]) {
@@ -158,6 +164,12 @@ void RegisterGuards(uint32_t* begin, uint32_t* end) {
   Publish(*slot);
 }
 
+// Where a library is loaded differs from one start to the next.
+std::pair<uint64_t, uintptr_t> PlaceOfPc(uintptr_t pc) {
+  const LoadedObject object = ObjectAt(pc);
+  return {HashPath(object.path), pc - object.base};
+}
+
 void RegisterHashedPcs() {
   if (hashed_pcs_registered.exchange(true)) return;
   Slot* slot = SlotFor(TraceKind::kHashedPcs,
@@ -167,7 +179,40 @@ void RegisterHashedPcs() {
   Publish(*slot);
 }
 
+// The same in every process, whichever address it has met first.
+__attribute__((noinline)) uint32_t CounterOfPc(uintptr_t pc) {
+  const uintptr_t* rank =
+      std::lower_bound(by_address, by_address + listed_pcs, pc,
+                       [](uintptr_t index, uintptr_t address) {
+                         return hashed_pcs[index] < address;
+                       });
+  if (rank != by_address + listed_pcs && hashed_pcs[*rank] == pc) return *rank;
+  const auto [path, offset] = PlaceOfPc(pc);
+  const uint32_t index =
+      listed_pcs + ((path + offset) * 0x9E3779B97F4A7C15 >> 32) %
+                       (kMaxHashedPcs - listed_pcs);
+  hashed_pcs[index] = pc;
+  RegisterHashedPcs();
+  return index;
+}
+
 }  // namespace
+
+void ListTracedPcs(const uintptr_t* pcs, size_t count) {
+  constexpr size_t kMaxListed = kMaxHashedPcs / 8 * 7;
+  if (count == 0) return;
+  // Constructors may have run instrumented code already.
+  for (size_t i = 0; i < kMaxHashedPcs; ++i)
+    hashed_pcs[i] = counter_of_pc[i] = 0;
+  // If there are too many, all have to share.
+  listed_pcs = count <= kMaxListed ? count : 0;
+  for (size_t i = 0; i < listed_pcs; ++i)
+    hashed_pcs[by_address[i] = i] = pcs[i];
+  std::sort(by_address, by_address + listed_pcs, [](uintptr_t a, uintptr_t b) {
+    return hashed_pcs[a] < hashed_pcs[b];
+  });
+  RegisterHashedPcs();
+}
 
 size_t ModuleCount() { return slot_count.load(); }
 const Module& GetModule(size_t index) { return slots[index].module; }
@@ -214,13 +259,11 @@ CEREBRO_HOOK void __sanitizer_cov_trace_pc_guard(uint32_t* guard) {
 
 CEREBRO_HOOK void __sanitizer_cov_trace_pc() {
   const uintptr_t pc = CEREBRO_CALLER_PC() - 1;
-  const uint32_t index = hashed_pc_numbers.Number(pc);
-  if (index == hashed_pc_numbers.kFull) return;
-  if (__builtin_expect(hashed_pcs[index] == 0, 0)) {
-    hashed_pcs[index] = pc;
-    RegisterHashedPcs();
-  }
-  ++hashed_pc_counters[index];
+  const uint32_t number = hashed_pc_numbers.Number(pc);
+  if (number == hashed_pc_numbers.kFull) return;
+  uint32_t& counter = counter_of_pc[number];
+  if (__builtin_expect(counter == 0, 0)) counter = CounterOfPc(pc) + 1;
+  ++hashed_pc_counters[counter - 1];
 }
 
 CEREBRO_HOOK void __sanitizer_cov_stack_depth() {

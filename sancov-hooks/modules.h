@@ -58,6 +58,11 @@ inline constexpr size_t kMaxModules = 4096;
 size_t ModuleCount();
 const Module& GetModule(size_t index);
 
+// Gives each of these addresses, the last bytes of calls to trace-pc, a counter
+// of its own, in this order. Others are hashed, and may share one. Call it
+// once, before any run.
+void ListTracedPcs(const uintptr_t* pcs, size_t count);
+
 // Rises whenever a module is added, unloaded or loaded again.
 extern CEREBRO_HIDDEN std::atomic<uint32_t> module_changes;
 

@@ -7,6 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/types/span.h"
 #include "analyzer/binary/machine_code.h"
 #include "analyzer/binary/symbol_table.h"
 
@@ -59,6 +60,43 @@ class CallResolver {
 };
 
 }  // namespace
+
+void FindTracedPcs() {
+  std::vector<hooks::LoadedObject> objects;
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, size_t, void* all) {
+        static_cast<decltype(objects)*>(all)->push_back(
+            {info->dlpi_addr, info->dlpi_name, info->dlpi_phdr,
+             info->dlpi_phnum});
+        return 0;
+      },
+      &objects);
+  std::erase_if(objects, [](const hooks::LoadedObject& object) {
+    for (size_t i = 0; i < hooks::ModuleCount(); ++i) {
+      const hooks::Module& module = hooks::GetModule(i);
+      if (module.kind != hooks::TraceKind::kHashedPcs &&
+          object.SegmentOf(module.address_in_object) != nullptr)
+        return true;
+    }
+    return !object.is_executable() &&
+           !Imports(object, "__sanitizer_cov_trace_pc");
+  });
+  std::vector<uintptr_t> pcs;
+  CallResolver resolver;
+  for (const hooks::LoadedObject& object : objects) {
+    for (const ElfW(Phdr) & segment :
+         absl::MakeSpan(object.headers, object.header_count)) {
+      if (segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0) continue;
+      ForEachCall(object, object.Begin(segment), segment.p_memsz,
+                  [&](uintptr_t end, uintptr_t target) {
+                    if (resolver.Resolve(object, target) ==
+                        AddressOf(__sanitizer_cov_trace_pc))
+                      pcs.push_back(end - 1);
+                  });
+    }
+  }
+  hooks::ListTracedPcs(pcs.data(), pcs.size());
+}
 
 // Adds the functions of one executable or library to the model.
 class BinaryModel::ObjectReader {

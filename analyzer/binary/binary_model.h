@@ -14,6 +14,10 @@ namespace cerebro {
 // Edges are numbered through all modules, in the order of their registration.
 using EdgeId = uint32_t;
 
+// Finds the calls of -fsanitize-coverage=trace-pc in the objects that are
+// loaded, which announce no counters themselves, and passes them to the hooks.
+void FindTracedPcs();
+
 // A model of the running program, from its coverage tables, its symbols and
 // its machine code. It needs no set-up and no debug information.
 class BinaryModel {

@@ -2,6 +2,8 @@
 
 #include <elf.h>
 
+#include <string_view>
+
 namespace cerebro {
 namespace {
 
@@ -70,6 +72,24 @@ const char* LazyPltName(const hooks::LoadedObject& object, uintptr_t target) {
                         ELF64_R_SYM(relocation.r_info) * sizeof(Elf64_Sym));
   return reinterpret_cast<const char*>(DynamicAddress(object, DT_STRTAB) +
                                        symbol.st_name);
+}
+
+bool Imports(const hooks::LoadedObject& object, const char* name) {
+  const uintptr_t names = DynamicAddress(object, DT_STRTAB);
+  const size_t size = DynamicAddress(object, DT_STRSZ) - object.base;
+  return Holds(object, names, size) &&
+         std::string_view(reinterpret_cast<const char*>(names), size)
+                 .find({name, strlen(name) + 1}) != std::string_view::npos;
+}
+
+void ForEachCall(const hooks::LoadedObject& object, uintptr_t code, size_t size,
+                 absl::FunctionRef<void(uintptr_t, uintptr_t)> visit) {
+  if (!kCanReadMachineCode || !Holds(object, code, size)) return;
+  for (uintptr_t at = code; at + kCallSize <= code + size; ++at) {
+    if (ReadAt<uint8_t>(at) != kCallOpcode) continue;
+    const uintptr_t target = RelativeTarget(at + 1);
+    if (Holds(object, target, 1)) visit(at + kCallSize, target);
+  }
 }
 
 void ForEachBranch(const hooks::LoadedObject& object, uintptr_t code,

@@ -46,6 +46,14 @@ uintptr_t FollowPlt(const hooks::LoadedObject& object, uintptr_t target);
 // `object` that the loader binds lazily, and otherwise null.
 const char* LazyPltName(const hooks::LoadedObject& object, uintptr_t target);
 
+// Whether `name` is among the dynamic symbols of `object`.
+bool Imports(const hooks::LoadedObject& object, const char* name);
+
+// Visits each direct call that lands in `object`, with its return address.
+void ForEachCall(
+    const hooks::LoadedObject& object, uintptr_t code, size_t size,
+    absl::FunctionRef<void(uintptr_t end, uintptr_t target)> visit);
+
 // Visits each call and jump that leaves the code and lands in `object`.
 void ForEachBranch(
     const hooks::LoadedObject& object, uintptr_t code, size_t size,

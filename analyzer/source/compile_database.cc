@@ -53,6 +53,7 @@ std::optional<std::string> StringField(const Json& entry, const char* key) {
 // Learns why a text is not JSON, which the parser otherwise tells by throwing.
 class ErrorFinder : public nlohmann::detail::json_sax_acceptor<Json> {
  public:
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   bool parse_error(size_t, const std::string&, const Json::exception& error) {
     message = error.what();
     message.erase(0, message.find(' ') + 1);  // The library's error code.
@@ -147,6 +148,10 @@ absl::StatusOr<std::vector<CompileCommand>> ReadCompileDatabase(
                      ". -p needs a compile_commands.json: ", kHowToMake));
   }
   const std::string text = HideStrayBytes(*bytes);
+  if (NestsTooDeeply(text)) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        file, " nests far deeper than a compile_commands.json: ", kHowToMake));
+  }
   const Json entries = Json::parse(text, nullptr, /*allow_exceptions=*/false,
                                    /*ignore_comments=*/true);
   if (entries.is_discarded()) {

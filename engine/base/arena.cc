@@ -35,6 +35,7 @@ char* Map(size_t size) {
     Log("ERROR: the engine cannot get %d bytes of memory; raise ulimit -v or "
         "lower -max_len\n",
         size);
+    if (exit_for_lack_of_memory != nullptr) exit_for_lack_of_memory();
     _exit(1);
   }
   held_bytes += size;
@@ -49,6 +50,8 @@ size_t RoundUp(size_t size) {
 }
 
 }  // namespace
+
+void (*exit_for_lack_of_memory)();
 
 void* Allocate(size_t size) {
   size += kHeaderSize;

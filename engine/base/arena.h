@@ -14,6 +14,9 @@ namespace cerebro::arena {
 void* Allocate(size_t size);
 void Free(void* block);
 
+// Called, in place of _exit(1), when there is no memory.
+extern void (*exit_for_lack_of_memory)();
+
 // The most memory that the arena has held at any time.
 size_t PeakBytes();
 

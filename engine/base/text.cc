@@ -16,8 +16,9 @@ std::string NormalizeText(absl::string_view content) {
   if (big_endian || absl::StartsWith(content, "\xFF\xFE")) {
     std::u16string units;
     for (size_t at = 0; at + 2 <= content.size(); at += 2) {
-      units += static_cast<uint8_t>(content[at + big_endian]) |
-               static_cast<uint8_t>(content[at + !big_endian]) << 8;
+      units += static_cast<char16_t>(
+          static_cast<uint8_t>(content[at + big_endian]) |
+          static_cast<uint8_t>(content[at + !big_endian]) << 8);
     }
     // The library would read past half a pair at the end.
     while (utf8::internal::is_lead_surrogate(units.back())) units.pop_back();
@@ -60,6 +61,19 @@ std::vector<char*> AsArgv(std::vector<std::string>& arguments) {
 
 std::string JsonString(absl::string_view bytes) {
   return nlohmann::json(ToUtf8(bytes)).dump();
+}
+
+bool NestsTooDeeply(absl::string_view json) {
+  constexpr int kMaxDepth = 100;
+  int depth = 0;
+  bool is_in_string = false;
+  for (size_t i = 0; i < json.size() && depth <= kMaxDepth; ++i) {
+    const char c = json[i];
+    is_in_string ^= c == '"';
+    i += c == '\\';
+    if (!is_in_string) depth += (c == '[' || c == '{') - (c == ']' || c == '}');
+  }
+  return depth > kMaxDepth;
 }
 
 }  // namespace cerebro

@@ -27,6 +27,10 @@ std::vector<char*> AsArgv(std::vector<std::string>& arguments);
 // ToUtf8(), in quotes and escaped.
 std::string JsonString(absl::string_view bytes);
 
+// Whether brackets nest deeper than in any JSON that a tool writes. Parsing
+// such a text would take a hundred times its size.
+bool NestsTooDeeply(absl::string_view json);
+
 }  // namespace cerebro
 
 #endif  // CEREBRO_ENGINE_BASE_TEXT_H_

@@ -24,7 +24,11 @@ SeedId Corpus::Add(std::string input, Seed seed) {
 void Corpus::Replace(SeedId id, std::string input) {
   total_bytes_ += input.size() - inputs_[id].size();
   largest_ever_ = std::max(largest_ever_, input.size());
-  by_hash_[ContentHash(input)] = id;
+  SeedId& named = by_hash_.try_emplace(ContentHash(input), id).first->second;
+  // Two seeds can shrink to the same bytes, and then share a file.
+  if (named != id && inputs_[named] == input)
+    seeds_[named].owns_file = seeds_[id].owns_file = false;
+  named = id;
   inputs_[id] = std::move(input);
 }
 

@@ -28,8 +28,11 @@ class Corpus {
     size_t focus = Edit::kNoFocus;  // Where it differs from its parent.
     uint32_t depth = 0;
     bool has_new_edge = false;
-    bool is_pinned = false;  // It is never replaced.
-    bool owns_file = false;  // This run wrote its file, and may delete it.
+    bool is_pinned = false;     // It is never replaced.
+    bool owns_file = false;     // This run wrote its file, and may delete it.
+    bool is_transient = false;  // These two are as in SeedRecord.
+    uint32_t inherited_size = 0;
+    uint64_t runs_at_reduction = 0;
     bool is_solved = false;  // Its compares have been studied.
     // Not 0 if a worker has died solving it: one more than the attempts to
     // skip next time.

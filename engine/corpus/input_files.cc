@@ -10,6 +10,7 @@
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
 #include "engine/base/text.h"
+#include "engine/process/launcher.h"
 
 namespace cerebro {
 namespace {
@@ -64,8 +65,10 @@ absl::StatusOr<std::vector<std::string>> ExtraSeedPaths(
        absl::StrSplit(list, absl::ByAnyChar(absl::string_view("\n\0", 2)))) {
     AddPaths(line, ",;\t", paths);
   }
-  if (is_file && paths.empty()) {
-    Log("WARNING: -seed_inputs: '%s' names no seed\n", Printable(flag));
+  if (paths.empty() && (is_file || !flag.empty())) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "-seed_inputs: '", Printable(flag),
+        "' names no seed; list at least one file, or drop the flag"));
   }
   return paths;
 }
@@ -94,13 +97,27 @@ void SortSmallestFirst(std::vector<FileEntry>& files) {
       [](const FileEntry& a, const FileEntry& b) { return a.size < b.size; });
 }
 
-absl::StatusOr<std::string> ReadInput(const std::string& path, size_t max_len,
-                                      size_t capacity) {
+absl::StatusOr<std::string> ReadInput(const std::string& path, size_t max_len) {
+  static const size_t capacity = ChannelMemory::InputCapacity();
   if (max_len > 0 && max_len <= capacity) return ReadFileStart(path, max_len);
   absl::StatusOr<std::string> input = ReadFile(path, capacity);
   if (!absl::IsOutOfRange(input.status())) return input;
   return absl::OutOfRangeError(absl::StrCat(
-      input.status().message(), "; remove it, or cut it with -max_len"));
+      input.status().message(),
+      capacity < kMaxInputSize ? "; raise ulimit -v" : "; remove it",
+      ", or cut it with -max_len"));
+}
+
+void WarnOfCutFiles(const std::vector<FileEntry>& files, size_t max_len) {
+  const auto is_cut = [max_len](const FileEntry& file) {
+    return max_len > 0 && file.size > max_len;
+  };
+  const auto first = std::find_if(files.begin(), files.end(), is_cut);
+  if (first == files.end()) return;
+  Log("WARNING: cutting %d file(s) to -max_len=%d bytes, such as '%s' of %d; "
+      "what lies beyond is not tested\n",
+      std::count_if(first, files.end(), is_cut), max_len,
+      Printable(first->path), first->size);
 }
 
 }  // namespace cerebro

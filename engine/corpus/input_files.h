@@ -13,15 +13,18 @@ namespace cerebro {
 absl::StatusOr<FileListing> ListInputs(const std::vector<std::string>& paths);
 
 // Returns the paths that the value of -seed_inputs names, and logs those that
-// do not exist. Text that is a path as it stands is never split or trimmed.
+// do not exist. A list that leaves none is an error. Text that is a path as it
+// stands is never split or trimmed.
 absl::StatusOr<std::vector<std::string>> ExtraSeedPaths(absl::string_view flag);
 
 // Sorts by size; equals keep their order.
 void SortSmallestFirst(std::vector<FileEntry>& files);
 
 // Reads an input whole, or cut to `max_len` unless that is 0.
-absl::StatusOr<std::string> ReadInput(const std::string& path, size_t max_len,
-                                      size_t capacity);
+absl::StatusOr<std::string> ReadInput(const std::string& path, size_t max_len);
+
+// Logs one warning if ReadInput() would cut any of these.
+void WarnOfCutFiles(const std::vector<FileEntry>& files, size_t max_len);
 
 }  // namespace cerebro
 

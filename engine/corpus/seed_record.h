@@ -19,12 +19,19 @@ struct SeedRecord {
     uint32_t depth = 0;
     bool is_pinned = false;  // It is added even if it claims nothing.
     bool owns_file = false;
+    // Its progress is only in distances, which a later run would not see.
+    bool is_transient = false;
+    // The size of a file of an earlier run that holds it or a larger equal.
+    uint32_t inherited_size = 0;
     bool is_from_file = false;  // It was read, not generated.
   };
 
   std::string input;
   std::string path;  // Of a file that holds it, if there is one.
   std::vector<Feature> claims;
+  // Of each claim. Without a PC table, only a process that has run an edge
+  // knows its function.
+  std::vector<FunctionId> claim_functions;
   SeedTrace trace;
   Details details;
 };

@@ -1,10 +1,13 @@
 // The engine's C interface, and the split into a watcher and a worker.
 
+#include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdio>
 
+#include "analyzer/binary/binary_model.h"
 #include "engine/driver/worker_main.h"
 #include "engine/exec/sanitizer.h"
 #include "engine/fleet/fleet.h"
@@ -47,9 +50,12 @@ absl::StatusOr<ExitStatus> RunSupervisedMode(Mode mode,
   }
 }
 
-[[noreturn]] void Supervise(Mode mode, Supervisor supervisor) {
+[[noreturn]] void Supervise(Mode mode, Supervisor& supervisor) {
   const ExitStatus status = ExitStatus::Of(RunSupervisedMode(mode, supervisor));
   supervisor.stats().micros = supervisor.elapsed_micros();
+  if ((status.ok() && (mode == Mode::kFleet || mode == Mode::kMerge)) ||
+      supervisor.stats().seeds_left > 0)
+    LogOmissions(supervisor.stats());
   if (supervisor.options().print_final_stats != 0 && mode != Mode::kJobs) {
     LogFinalStats(supervisor.stats());
   }
@@ -67,37 +73,48 @@ absl::StatusOr<ExitStatus> RunSupervisedMode(Mode mode,
     if (IsSupervised(setup.mode)) ExitWatcher({});
     Work(harness, setup, channel);
   });
-  SingleRun watch(ValueOrExit(worker), channel, inbox,
-                  launcher.start_directory());
+  SingleRun watch(ValueOrExit(worker), channel, inbox, launcher,
+                  WorkerMainOf(harness));
   if (const auto status = watch.Run()) ExitWatcher(*status);
   // A request that came during LLVMFuzzerInitialize is for the supervisor.
   if ((channel.attention & kStopRequested) != 0) raise(SIGUSR1);
-  Supervise(
-      watch.setup().mode,
-      Supervisor(WorkerMainOf(harness), watch.setup().options, inbox, launcher,
-                 /*must_restart=*/false));
+  Supervise(watch.setup().mode, watch.supervisor());
 }
 
 // Forks twice, so that the target finds no child that it did not start.
-void StartSidecar(Channel& channel, const std::string& start_directory) {
+void StartSidecar(const Harness& harness, Channel& channel,
+                  const std::string& start_directory) {
   const pid_t worker = getpid();
   channel.watcher = 0;
   channel.watcher_is_sidecar = true;
   const pid_t middle = fork();
   if (middle != 0) {
-    if (middle < 0)
+    int status = 0;
+    if (middle < 0 || (waitpid(middle, &status, 0) == middle && status != 0)) {
+      if (middle > 0) errno = WEXITSTATUS(status);
       ExitWatcher(
           ExitStatus::Of(SystemError("cannot watch", ExecutablePath())));
-    waitpid(middle, nullptr, 0);
+    }
     return;
   }
-  if (fork() == 0) {
+  const pid_t sidecar = fork();
+  if (sidecar == 0) {
     SignalInbox inbox;
+    const Launcher launcher(inbox, start_directory);
     channel.watcher = getpid();
-    SingleRun(worker, channel, inbox, start_directory).Run();
+    SingleRun(worker, channel, inbox, launcher, WorkerMainOf(harness)).Run();
     channel.released = true;
   }
-  ExitNow(0);
+  ExitNow(sidecar < 0 ? errno : 0);
+}
+
+// Or the next file that is opened would get the log.
+void OpenStandardStreams() {
+  int null = 0;
+  do {
+    null = open("/dev/null", O_RDWR);
+  } while (null >= 0 && null <= STDERR_FILENO);
+  close(null);
 }
 
 // The user's code stays in this process, with its threads and its debugger.
@@ -107,12 +124,12 @@ void StartSidecar(Channel& channel, const std::string& start_directory) {
   if (IsSupervised(setup.mode)) {
     SignalInbox inbox;
     const Launcher launcher(inbox, start_directory);
-    Supervise(setup.mode,
-              Supervisor(WorkerMainOf(harness), setup.options, inbox, launcher,
-                         /*must_restart=*/true));
+    Supervisor supervisor(WorkerMainOf(harness), setup.options, inbox, launcher,
+                          /*must_restart=*/true);
+    Supervise(setup.mode, supervisor);
   }
   ShareSetup(setup, channel);
-  StartSidecar(channel, start_directory);
+  StartSidecar(harness, channel, start_directory);
   Work(harness, setup, channel);
 }
 
@@ -120,6 +137,8 @@ void StartSidecar(Channel& channel, const std::string& start_directory) {
 
 void RunDriver(Harness harness) {
   EnterEngineCode();
+  OpenStandardStreams();
+  FindTracedPcs();
   harness.job = TakeRestartValue(kJobVariable);
   const int descriptor = TakeRestartValue(kChannelVariable);
   absl::StatusOr<ChannelMemory> memory =

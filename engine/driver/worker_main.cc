@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "absl/types/span.h"
 #include "engine/base/clock.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
@@ -13,7 +14,10 @@
 #include "engine/flags/flags.h"
 #include "engine/fleet/fleet.h"
 #include "engine/modes/modes.h"
+#include "engine/process/launcher.h"
+#include "engine/process/process_info.h"
 #include "engine/report/progress_log.h"
+#include "engine/search/search_log.h"
 #include "engine/search/seed_loader.h"
 
 extern "C" __attribute__((weak)) int LLVMFuzzerInitialize(int* argc,
@@ -21,6 +25,42 @@ extern "C" __attribute__((weak)) int LLVMFuzzerInitialize(int* argc,
 
 namespace cerebro {
 namespace {
+
+void HideSupervisorFlags(const Harness& harness) {
+  auto& kept = *new std::vector<char*>();  // The harness may hold on to it.
+  bool is_for_target = false;
+  for (char* argument : absl::MakeSpan(*harness.argv, *harness.argc)) {
+    is_for_target |= absl::string_view(argument) == "-ignore_remaining_args=1";
+    if (is_for_target || !IsForSupervisor(argument)) kept.push_back(argument);
+  }
+  *harness.argc = static_cast<int>(kept.size());
+  kept.push_back(nullptr);
+  *harness.argv = kept.data();
+  CallIfLinked(__msan_unpoison, kept.data(), kept.size() * sizeof(char*));
+}
+
+void WarnOfIdleLimits(const Setup& setup) {
+  const Limits limits = setup.options.limits();
+  if (limits.malloc_mb > 0 && !fuzzer::CanLimitAllocations()) {
+    Log("WARNING: -malloc_limit_mb cannot be enforced, as the program has a "
+        "malloc of its own or is linked statically\n");
+  }
+  if (limits.rss_mb > 0 && OwnPeakRssBytes() == 0) {
+    Log("WARNING: -rss_limit_mb cannot be enforced; mount /proc\n");
+  }
+  if (static_cast<size_t>(setup.options.max_len) >
+      ChannelMemory::InputCapacity()) {
+    Log("WARNING: inputs have at most %d bytes, not -max_len; raise ulimit "
+        "-v\n",
+        ChannelMemory::InputCapacity());
+  }
+  if (setup.options.max_total_time > 0 &&
+      (setup.mode == Mode::kMerge || setup.mode == Mode::kRegress ||
+       setup.mode == Mode::kCleanse)) {
+    Log("INFO: -max_total_time does not apply in this mode, which does all of "
+        "its work\n");
+  }
+}
 
 std::vector<std::string> Initialize(const Harness& harness) {
   if (LLVMFuzzerInitialize != nullptr) {
@@ -61,6 +101,9 @@ absl::StatusOr<ExitStatus> FuzzAlone(const Options& options, Executor& executor,
   CEREBRO_ASSIGN_OR_RETURN(owner, StartState(options, "", /*quiet=*/false));
   SearchState& state = *owner.release();  // The process exits next.
   Peers none({static_cast<uint64_t>(options.seed), options.runs});
+  const fuzzer::LastWords last_words([&] {
+    if (options.print_coverage != 0) SearchLog(state).Coverage();
+  });
   CEREBRO_RETURN_IF_ERROR(
       Fuzz(options, state, executor, none, format).status());
   return state.directory.Finish() ? ExitStatus() : ExitStatus::Unfinished();
@@ -70,12 +113,15 @@ absl::StatusOr<ExitStatus> FuzzAlone(const Options& options, Executor& executor,
 
 Setup Configure(const Harness& harness, Channel& channel) {
   Setup setup;
+  const Mailbox& mailbox = Mailbox::Of(channel);
+  if (mailbox.role != Mailbox::Role::kFirst) HideSupervisorFlags(harness);
   setup.arguments = Initialize(harness);
   absl::StatusOr<ParsedFlags> parsed = ParseFlags(setup.arguments);
   if (!parsed.ok())
     fuzzer::FinishWorker(channel, ExitStatus::Of(parsed.status()));
   Options& options = setup.options = std::move(parsed->options);
-  if (Mailbox::Of(channel).role != Mailbox::Role::kFirst) return setup;
+  if (mailbox.leaves_code_alone) options.patch_hooks = 0;
+  if (mailbox.role != Mailbox::Role::kFirst) return setup;
 
   for (const std::string& note : parsed->notes) Log("%s\n", note);
   if (options.help != 0) {
@@ -87,7 +133,9 @@ Setup Configure(const Harness& harness, Channel& channel) {
   if (!mode.ok()) fuzzer::FinishWorker(channel, ExitStatus::Of(mode.status()));
   setup.mode = *mode;
   options.seed = ChooseSeed(options, harness.job);
-  if (setup.mode != Mode::kJobs) LogStart(options.seed);
+  if (setup.mode == Mode::kJobs) return setup;
+  LogStart(options.seed);
+  WarnOfIdleLimits(setup);
   return setup;
 }
 

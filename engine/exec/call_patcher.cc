@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <utility>
+
 #include "analyzer/binary/machine_code.h"
 #include "engine/process/process_info.h"
 #include "sancov-hooks/modules.h"
@@ -15,6 +17,12 @@ namespace cerebro {
 namespace {
 
 constexpr uint8_t kTestOpcode = 0xA9;
+
+bool MakeWritable(uintptr_t begin, uintptr_t end) {
+  const uintptr_t page = begin & -static_cast<uintptr_t>(getpagesize());
+  return mprotect(reinterpret_cast<void*>(page), end - page,
+                  PROT_READ | PROT_WRITE | PROT_EXEC) == 0;
+}
 
 bool IsOnlyThread() {
   return (&__libc_single_threaded != nullptr && __libc_single_threaded != 0) ||
@@ -34,6 +42,7 @@ void CallPatcher::RemoveCalls() {
   if (!IsOnlyThread()) return GiveUp();
   if (!calls_removed_) WriteAll(kTestOpcode);
   calls_removed_ = true;
+  for (Segment& segment : segments_) segment.is_writable = false;
   while (enabled_ && sites_learned_ < hooks::sites.size()) {
     Learn(hooks::sites.Address(sites_learned_++));
   }
@@ -59,9 +68,15 @@ void CallPatcher::ForgetUnloadedCode() {
   });
 }
 
+// The target may have protected its code again, or have rewritten it.
 void CallPatcher::WriteAll(uint8_t opcode) {
+  const uint8_t other = opcode == kCallOpcode ? kTestOpcode : kCallOpcode;
   for (const Segment& segment : segments_) {
-    for (uint8_t* call : segment.calls) *call = opcode;
+    if (segment.calls.empty() || !MakeWritable(segment.begin, segment.end))
+      continue;
+    for (uint8_t* call : segment.calls) {
+      if (*call == other) *call = opcode;
+    }
   }
 }
 
@@ -76,12 +91,9 @@ void CallPatcher::Learn(uintptr_t return_address) {
           FollowPlt(segment->object, RelativeTarget(call + 1)))) {
     return;
   }
-  if (segment->calls.empty()) {
-    const uintptr_t page = segment->begin & ~uintptr_t{4095};
-    if (mprotect(reinterpret_cast<void*>(page), segment->end - page,
-                 PROT_READ | PROT_WRITE | PROT_EXEC) != 0) {
-      return GiveUp();
-    }
+  if (!std::exchange(segment->is_writable, true) &&
+      !MakeWritable(segment->begin, segment->end)) {
+    return GiveUp();
   }
   *segment->calls.emplace_back(reinterpret_cast<uint8_t*>(call)) = kTestOpcode;
 }

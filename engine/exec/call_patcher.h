@@ -39,6 +39,7 @@ class CallPatcher {
     size_t module;  // One of the object's, to tell when it is unloaded.
     uint32_t load_count;
     std::vector<uint8_t*> calls;
+    bool is_writable = false;  // Known since the last run.
   };
 
   void ForgetUnloadedCode();

@@ -5,15 +5,17 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/string_view.h"
+#include "engine/base/arena.h"
 #include "engine/base/clock.h"
 #include "engine/base/random.h"
+#include "engine/exec/crash_notes.h"
 #include "engine/exec/hang_site.h"
 #include "engine/exec/runtime_patches.h"
 #include "engine/exec/sanitizer.h"
@@ -38,13 +40,18 @@ Channel* channel;
 HandlerOptions options;
 pid_t worker_pid;
 std::atomic<long> ending_thread;
+const std::function<void()>* last_words;
+
+// The values of Channel::calls at the latest reports of UBSan and of others.
+uint64_t ubsan_call;
+uint64_t sanitizer_call;
 
 // The target's children inherit the handlers and the channel, but what becomes
 // of them is the target's business.
 bool IsWorker() { return syscall(SYS_getpid) == worker_pid; }
 
 void TakeLeaveOfSidecar(Channel& channel) {
-  constexpr int kMaxMillis = 10000;
+  constexpr int kMaxMillis = 60000;
   if (!channel.watcher_is_sidecar) return;
   channel.parting = true;
   channel.WakeWatcher();
@@ -72,18 +79,34 @@ bool BeginEndingOrWait(Ending ending) {
   return true;
 }
 
+void TakeLeave() {
+  if (options.skip_known_crashes) NoteReportPath(*channel);
+  if (const auto* speak = std::exchange(last_words, nullptr)) (*speak)();
+  TakeLeaveOfSidecar(*channel);
+}
+
 [[noreturn]] void ExitAsEnded() {
+  TakeLeave();
   cerebro::Outcome outcome;
   outcome.ending = channel->ending;
   outcome.phase = channel->ending_phase;
   ExitNow(cerebro::ExitStatus::Of(outcome, options.exit_codes).value());
 }
 
-bool IsKnownCrash(uint64_t fingerprint) {
-  channel->crash_fingerprint = fingerprint;
-  const uint64_t* known = channel->known_crashes;
-  const uint64_t* end = known + channel->known_crash_count;
-  return std::find(known, end, fingerprint) != end;
+// A linker that folds equal functions sends the callers of any empty one to
+// the listener. The runtime's short texts lie in a frame just above.
+absl::string_view PrintedText(const char* argument) {
+  constexpr size_t kNearBytes = 4096;
+  constexpr size_t kLongest = 400;
+  const auto* here = static_cast<const char*>(__builtin_frame_address(0));
+  if (reinterpret_cast<uintptr_t>(argument) -
+          reinterpret_cast<uintptr_t>(here) >
+      kNearBytes)
+    return {};
+  size_t size = 0;
+  for (const volatile char* at = argument; size < kLongest && *at != '\0'; ++at)
+    ++size;
+  return {argument, size};
 }
 
 // Symbolizing a report takes a hundred times as long as starting a new worker.
@@ -91,34 +114,56 @@ bool IsKnownCrash(uint64_t fingerprint) {
 // raw stack are enough to tell that it has been seen.
 void OnSanitizerOutput(const char* output) {
   constexpr absl::string_view kTool = "Sanitizer: ";
-  absl::string_view text = output;
+  absl::string_view text = PrintedText(output);
+  if (text.empty()) return;
   if (absl::StartsWith(text, "SUMMARY: ")) channel->reporting_in_call = 0;
   const size_t at = text.find(kTool);
-  if (at == absl::string_view::npos ||
-      !(absl::StrContains(text, "==ERROR: ") ||
-        absl::StrContains(text, "==WARNING: Memory")) ||
-      absl::StrContains(text, "Leak") || !IsWorker() ||
-      channel->ending != Ending::kNone) {
+  const bool is_ubsan = absl::StrContains(text, " runtime error: ");
+  const bool is_other = at != absl::string_view::npos &&
+                        !absl::StrContains(text, "Leak") &&
+                        (absl::StrContains(text, "==ERROR: ") ||
+                         absl::StrContains(text, "==WARNING: Memory"));
+  if (!(is_ubsan || is_other) || !IsWorker() ||
+      channel->ending != Ending::kNone)
     return;
+  (is_other ? sanitizer_call : ubsan_call) = channel->calls;
+  if (is_other) {
+    channel->reporting_thread = syscall(SYS_gettid);
+    channel->reporting_in_call = channel->calls.load();
   }
-  channel->reporting_thread = syscall(SYS_gettid);
-  channel->reporting_in_call = channel->calls.load();
-  if (!options.skip_known_crashes) return;
-  text.remove_prefix(at + kTool.size());
-  uint64_t fingerprint = StackFingerprint();
+  // UBSan may well carry on.
+  if (!options.skip_known_crashes || (is_ubsan && channel->knows_all_crashes))
+    return;
+  uint64_t fingerprint = StackFingerprint() + NoteOverflow(*channel);
+  text = is_other ? text.substr(at + kTool.size()) : "";
   for (char c : text.substr(0, text.find_first_of(" :"))) {
     fingerprint = cerebro::Mix(fingerprint + c, 0x9E3779B97F4A7C15);
   }
-  if (IsKnownCrash(fingerprint | 1) &&
+  if (IsKnownCrash(*channel, fingerprint) &&
       BeginEndingOrWait(Ending::kSanitizerReport)) {
     ExitAsEnded();
   }
 }
 
 void OnSanitizerDeath() {
-  if (IsWorker() && BeginEndingOrWait(Ending::kSanitizerReport)) {
-    TakeLeaveOfSidecar(*channel);
+  if (!IsWorker() || !BeginEndingOrWait(Ending::kSanitizerReport)) return;
+  if (options.skip_known_crashes && !channel->knows_all_crashes &&
+      sanitizer_call != channel->calls) {
+    if (ubsan_call != channel->calls) channel->crash_fingerprint = 0;
+    NoteOverflow(*channel);
+    // UBSan prints no stack unless it is told to. TSan holds its locks here.
+    if (CallIfLinked(__asan_report_present) == 0 && __tsan_acquire == nullptr &&
+        channel->ending_phase != Phase::kFinished) {
+      NoteOwnStack(*channel);
+    }
   }
+  TakeLeave();
+}
+
+// Takes it, if it is free.
+bool IsCrashStateTaken() {
+  return __sanitizer_acquire_crash_state != nullptr &&
+         CallIfLinked(__sanitizer_acquire_crash_state) == 0;
 }
 
 void OnDeadlySignal(int number) {
@@ -153,23 +198,33 @@ void OnVerdict(int) {
       SampleHang(*channel)) {
     return;
   }
-  if (__sanitizer_acquire_crash_state != nullptr &&
-      CallIfLinked(__sanitizer_acquire_crash_state) == 0) {
-    channel->reporting_in_call = channel->calls.load();
+  if (IsCrashStateTaken()) {
+    channel->declined_in_call = channel->calls.load();
     return;
   }
   EndWorker(channel->verdict, channel->ending_detail);
 }
 
-void OnExit() {
-  if (IsWorker() && channel->phase != Phase::kFinished) {
+void OnExit(int code, void*) {
+  if (!IsWorker() || channel->phase == Phase::kFinished) return;
+  if (channel->ending != Ending::kNone || channel->is_sanitizer_reporting() ||
+      !((options.may_exit && code == 0) || IsCrashStateTaken())) {
     EndWorker(Ending::kTargetExited);
   }
+  channel->exits_on_purpose = true;
+  channel->phase = Phase::kFinished;
+  TakeLeaveOfSidecar(*channel);
 }
 
 [[noreturn]] void OnRawExit(int code) {
-  OnExit();
+  OnExit(code, nullptr);
   ExitNow(code);
+}
+
+void OnEngineOutOfMemory() {
+  channel->phase = Phase::kFinished;
+  TakeLeaveOfSidecar(*channel);
+  ExitNow(cerebro::ExitStatus::Unfinished().value());
 }
 
 void OnLargeAllocation(size_t size) {
@@ -234,13 +289,15 @@ void InstallCrashHandlers(Channel& shared, const HandlerOptions& chosen) {
   handle_if_allowed({SIGUSR1, SIGUSR2}, OnStopRequest);
   handle_if_allowed({SIGXFSZ}, OnFileSizeSignal);
   Handle(cerebro::VerdictSignal(), OnVerdict);
-  atexit(OnExit);
+  on_exit(OnExit, nullptr);
+  channel->may_exit = options.may_exit;
+  cerebro::arena::exit_for_lack_of_memory = OnEngineOutOfMemory;
   pthread_atfork(nullptr, nullptr, OnForkInChild);
   CallIfLinked(__sanitizer_set_death_callback, OnSanitizerDeath);
   if (options.may_patch_code) cerebro::TapSanitizerOutput(OnSanitizerOutput);
-  // A sidecar would save the input, but could not turn _exit(0) into a failure.
-  if (options.may_patch_code && channel->watcher_is_sidecar &&
-      !cerebro::IsUnderDebugger(worker_pid)) {
+  // For its stack. And a sidecar could not turn _exit(0) into a failure.
+  if (options.may_patch_code &&
+      !(channel->watcher_is_sidecar && cerebro::IsUnderDebugger(worker_pid))) {
     cerebro::ReplaceRawExit(OnRawExit);
   }
 
@@ -254,22 +311,43 @@ void InstallCrashHandlers(Channel& shared, const HandlerOptions& chosen) {
   }
 }
 
+LastWords::LastWords(std::function<void()> speak) : speak_(std::move(speak)) {
+  last_words = &speak_;
+}
+
+LastWords::~LastWords() { last_words = nullptr; }
+
+bool CanLimitAllocations() {
+  if (cerebro::SanitizerOwnsHeap()) return true;
+  static bool is_heard;
+  auto& limit = cerebro::hooks::cerebro_malloc_limit;
+  const auto old = std::exchange(limit, {0, [](size_t) { is_heard = true; }});
+  void* (*volatile allocate)(size_t) = malloc;
+  free(allocate(1));
+  limit = old;
+  return is_heard;
+}
+
 void EndWorker(Ending ending, uint64_t detail) {
   if (BeginEndingOrWait(ending)) {
     channel->ending_detail = detail;
-    const bool has_stack =
-        cerebro::SummaryText(ending) != nullptr && ending != Ending::kRssLimit;
-    if (!has_stack || !options.skip_known_crashes ||
-        !IsKnownCrash(StackFingerprint() ^ static_cast<int>(ending) << 1)) {
-      channel->ending_logged =
-          cerebro::LogErrorLine(worker_pid, ending, detail, options.limits);
-      if (has_stack) PrintStackTrace();
-      if (ending == Ending::kRssLimit) {
-        CallIfLinked(__sanitizer_print_memory_profile, 95, 8);
+    channel->ending_logged =
+        cerebro::LogErrorLine(worker_pid, ending, detail, options.limits);
+    channel->crash_fingerprint = 0;
+    if (ending == Ending::kRssLimit) {
+      CallIfLinked(__sanitizer_print_memory_profile, 95, 8);
+    } else if (cerebro::SummaryText(ending) != nullptr) {
+      const bool is_signal = ending == Ending::kDeadlySignal;
+      if (options.skip_known_crashes && is_signal)
+        channel->site_pc = InterruptedPc();
+      const uintptr_t site = channel->site_pc;
+      if (!options.skip_known_crashes ||
+          !IsKnownCrash(*channel, StackFingerprint() + Fingerprint({&site, 1}) +
+                                      2 * static_cast<uint64_t>(ending))) {
+        PrintStackTrace();
       }
     }
   }
-  TakeLeaveOfSidecar(*channel);
   ExitAsEnded();
 }
 

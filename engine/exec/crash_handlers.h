@@ -2,6 +2,7 @@
 #define CEREBRO_ENGINE_EXEC_CRASH_HANDLERS_H_
 
 #include <cstdint>
+#include <functional>
 
 #include "engine/process/channel.h"
 #include "engine/process/exit_status.h"
@@ -18,6 +19,7 @@ struct HandlerOptions {
   cerebro::Limits limits;
   uint64_t signals = 0;  // A bit for each that the engine may handle.
   bool may_patch_code = false;
+  bool may_exit = false;
   bool count_allocations = false;
   // Take a fingerprint of each crash, and end a known one without a report.
   bool skip_known_crashes = false;
@@ -28,6 +30,19 @@ struct HandlerOptions {
 // keeps it.
 void InstallCrashHandlers(cerebro::Channel& channel,
                           const HandlerOptions& options);
+
+// Has `speak` called if the worker ends early, for as long as this lives.
+class LastWords {
+ public:
+  explicit LastWords(std::function<void()> speak);
+  ~LastWords();
+
+ private:
+  const std::function<void()> speak_;
+};
+
+// Whether the target's malloc is held to Limits::malloc_mb.
+bool CanLimitAllocations();
 
 // Reports `ending` and exits, unless another thread is doing so already.
 [[noreturn]] void EndWorker(cerebro::Ending ending, uint64_t detail = 0);

@@ -37,7 +37,12 @@ namespace cerebro {
 namespace {
 
 constexpr auto kRelaxed = std::memory_order_relaxed;
+// After so many checks in vain, the next waits for this part of all runs.
 constexpr int kMaxCleanLeakChecks = 1000;
+constexpr uint64_t kRunsPerLeakPause = 4;
+// Behind the input there are zeros, so that what a read past its end gets does
+// not depend on earlier inputs.
+constexpr size_t kZerosBehindInput = 64;
 constexpr size_t kCheckedAtEachEnd = 32;
 
 template <typename T>
@@ -78,15 +83,13 @@ inline void Executor::Publish(absl::string_view input) {
   }
   if (input.size() > largest_input_) {
     largest_input_ = input.size();
-    if (!exact_blocks_ && input.size() > buffer_.size()) {
-      buffer_ = std::vector<uint8_t>(input.size() + input.size() / 8);
+    if (!exact_blocks_ && input.size() + kZerosBehindInput > buffer_.size()) {
+      buffer_ = std::vector<uint8_t>(input.size() + input.size() / 8 +
+                                     kZerosBehindInput);
     }
     NoteEngineMemory();
   }
-  if (!input.empty()) {
-    std::memmove(channel_.input_bytes(), input.data(), input.size());
-  }
-  channel_.input_size.store(input.size(), kRelaxed);
+  channel_.inputs.Put(input);
 }
 
 inline void Executor::EnterUserCode(Phase phase) {
@@ -104,12 +107,18 @@ inline void Executor::LeaveUserCode() {
 
 Executor::Result Executor::Run(absl::string_view input, uint8_t hook_mode) {
   Publish(input);
-  input = {channel_.input_bytes(), input.size()};
+  input = channel_.input();
   uint8_t* copy = buffer_.data();
   if (exact_blocks_) {
     fuzzer::CallUserCode(Word(&copy), input.size(),
                          Word(fuzzer::AllocateInput));
     CallIfLinked(__msan_unpoison, copy, input.size());
+  } else {
+    // One store of a fixed size is enough for most runs, and needs no call.
+    std::memset(copy + input.size(), 0, kZerosBehindInput);
+    if (buffer_used_ > input.size() + kZerosBehindInput)
+      std::memset(copy + input.size(), 0, buffer_used_ - input.size());
+    buffer_used_ = input.size();
   }
   std::memcpy(copy, input.data(), input.size());
   channel_.runs.store(++runs_, kRelaxed);
@@ -136,6 +145,9 @@ Executor::Result Executor::Run(absl::string_view input, uint8_t hook_mode) {
   }
   if (exact_blocks_)
     fuzzer::CallUserCode(Word(copy), 0, Word(fuzzer::FreeInput));
+  channel_.inputs.Commit();
+  if (result != -1 && !input.empty())
+    channel_.has_accepted.store(true, kRelaxed);
   channel_.phase.store(Phase::kEngine, kRelaxed);
   return {result != -1, stack_bytes};
 }
@@ -151,11 +163,14 @@ void Executor::CheckForLeak(bool rerun_first) {
   if (CallIfLinked(__lsan_do_recoverable_leak_check) != 0) {
     fuzzer::EndWorker(Ending::kLeak);
   }
-  if (++clean_leak_checks_ == kMaxCleanLeakChecks) {
-    detect_leaks_ = false;
+  if (++clean_leak_checks_ < kMaxCleanLeakChecks) return;
+  next_leak_check_ = runs_ + runs_ / kRunsPerLeakPause;
+  if (clean_leak_checks_ == kMaxCleanLeakChecks) {
     Log("INFO: libFuzzer disabled leak detection after every mutation.\n"
         "      The target keeps memory between runs without leaking it. Leaks "
-        "are now\n      reported only at exit.\n");
+        "are now\n"
+        "      looked for after an input with new coverage, and now and "
+        "then.\n");
   }
 }
 
@@ -180,7 +195,8 @@ bool Executor::Attend() {
 // The input is in memory twice more: in the channel, and for the target.
 void Executor::NoteEngineMemory() {
   channel_.engine_bytes =
-      arena::PeakBytes() + (exact_blocks_ ? 2 : 1) * largest_input_;
+      arena::PeakBytes() + (exact_blocks_ ? 2 : 1) * largest_input_ +
+      channel_.inputs.history_bytes() + channel_.fleet_bytes;
 }
 
 // The watcher sees only the present. This catches a peak between its looks.

@@ -44,6 +44,8 @@ class Executor {
   // again to rule out a cache that it has filled, which is far cheaper than
   // asking LeakSanitizer; that run is not counted.
   void CheckForLeak(bool rerun_first);
+  // False for most runs of a target that keeps memory without leaking it.
+  bool IsLeakCheckDue() const { return runs_ >= next_leak_check_; }
 
   // Calls `function(argument)` as a custom mutator that was given `input`.
   void RunCustomMutator(absl::string_view input, void (*function)(void*),
@@ -73,14 +75,16 @@ class Executor {
   Channel& channel_;
   const Options options_;
   const bool exact_blocks_;
-  bool detect_leaks_;
+  const bool detect_leaks_;
 
   std::vector<uint8_t> buffer_;
+  size_t buffer_used_ = 0;
   size_t largest_input_ = 0;
   uint64_t runs_ = 0;
   uint64_t calls_ = 0;
   bool suspects_leak_ = false;
   int clean_leak_checks_ = 0;
+  uint64_t next_leak_check_ = 0;
   int64_t next_purge_micros_ = 0;
 };
 

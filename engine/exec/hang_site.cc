@@ -60,7 +60,7 @@ bool CreateTimer() {
 }  // namespace
 
 bool SampleHang(cerebro::Channel& channel) {
-  channel.hang_pc = 0;
+  channel.site_pc = 0;
   latest.size = 0;
   _Unwind_Backtrace(AddFrame, nullptr);
   if (latest.size == 0 || latest.size == kMaxDepth) return false;
@@ -81,7 +81,7 @@ bool SampleHang(cerebro::Channel& channel) {
   }
   common_depth = depth;
   if (depth == 0 || channel.calls != hanging_call) return false;
-  channel.hang_pc = latest.pcs[latest.size - depth];
+  channel.site_pc = latest.pcs[latest.size - depth];
   if (cerebro::NowMicros() >= end_micros || HasLeftSystemCall(latest.pcs[0])) {
     return false;
   }

@@ -8,7 +8,7 @@ namespace fuzzer {
 // One stack cannot tell a loop from the functions that it calls. So a hang is
 // watched for a moment: the deepest frame that never returns has the loop.
 //
-// For the handler of VerdictSignal(). Sets Channel::hang_pc. Returns true if
+// For the handler of VerdictSignal(). Sets Channel::site_pc. Returns true if
 // the handler is to return, since the signal will come again.
 bool SampleHang(cerebro::Channel& channel);
 

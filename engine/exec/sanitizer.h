@@ -17,11 +17,20 @@ CEREBRO_OPTIONAL void __sanitizer_print_memory_profile(size_t, size_t);
 CEREBRO_OPTIONAL void __sanitizer_symbolize_pc(void*, const char*, char*,
                                                size_t);
 CEREBRO_OPTIONAL void __sanitizer_set_report_fd(void*);
+CEREBRO_OPTIONAL const char* __sanitizer_get_report_path();
 CEREBRO_OPTIONAL void __sanitizer_on_print(const char*);
 CEREBRO_OPTIONAL void __sanitizer_purge_allocator();
 CEREBRO_OPTIONAL size_t __sanitizer_get_heap_size();
 CEREBRO_OPTIONAL int __sanitizer_install_malloc_and_free_hooks(
     void (*)(const volatile void*, size_t), void (*)(const volatile void*));
+CEREBRO_OPTIONAL const char* __asan_default_options();
+CEREBRO_OPTIONAL int __asan_report_present();
+CEREBRO_OPTIONAL void* __asan_get_report_address();
+CEREBRO_OPTIONAL const char* __asan_get_report_description();
+CEREBRO_OPTIONAL size_t __asan_get_alloc_stack(void*, void**, size_t, int*);
+CEREBRO_OPTIONAL const char* __asan_locate_address(void*, char*, size_t, void**,
+                                                   size_t*);
+CEREBRO_OPTIONAL void __tsan_acquire(void*);
 CEREBRO_OPTIONAL void __lsan_enable();
 CEREBRO_OPTIONAL void __lsan_disable();
 CEREBRO_OPTIONAL int __lsan_do_recoverable_leak_check();

@@ -2,9 +2,12 @@
 
 #include <unwind.h>
 
+#include <algorithm>
 #include <cerrno>
-#include <cstddef>
+#include <cstdlib>
 
+#include "absl/strings/match.h"
+#include "absl/strings/str_format.h"
 #include "engine/base/log.h"
 #include "engine/base/random.h"
 #include "engine/exec/sanitizer.h"
@@ -13,52 +16,94 @@
 namespace fuzzer {
 namespace {
 
-// A sanitizer's own frames take up to half of these.
-constexpr size_t kFingerprintFrames = 24;
-
 struct Stack {
   static constexpr size_t kCapacity = 64;
   uintptr_t pcs[kCapacity];
   size_t size = 0;
+  uintptr_t interrupted = 0;
 };
 
 _Unwind_Reason_Code AddFrame(_Unwind_Context* context, void* argument) {
   Stack& stack = *static_cast<Stack*>(argument);
-  const uintptr_t pc = _Unwind_GetIP(context);
-  if (pc != 0) stack.pcs[stack.size++] = pc - 1;
+  int is_interrupted = 0;
+  const uintptr_t pc = _Unwind_GetIPInfo(context, &is_interrupted);
+  if (is_interrupted != 0 && stack.interrupted == 0) stack.interrupted = pc;
+  if (pc != 0) stack.pcs[stack.size++] = is_interrupted != 0 ? pc : pc - 1;
   return stack.size < Stack::kCapacity ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+// That unwinder follows frame pointers, and ends at the engine's handler.
+bool SanitizerUnwindsFast() {
+  const char* const all[] = {getenv("ASAN_OPTIONS"), getenv("LSAN_OPTIONS"),
+                             getenv("MSAN_OPTIONS"), getenv("UBSAN_OPTIONS"),
+                             cerebro::CallIfLinked(__asan_default_options)};
+  return std::any_of(std::begin(all), std::end(all), [](const char* text) {
+    const absl::string_view options = absl::NullSafeStringView(text);
+    return absl::StrContains(options, "fast_unwind_on_fatal=1") ||
+           absl::StrContains(options, "fast_unwind_on_fatal=true");
+  });
 }
 
 }  // namespace
 
-void PrintStackTrace() {
-  if (__sanitizer_print_stack_trace != nullptr) {
-    cerebro::CallIfLinked(__sanitizer_print_stack_trace);
-    return;
-  }
+void FormatStackTrace(absl::FunctionRef<void(absl::string_view)> write) {
+  // Not on the stack, of which a handler has little.
+  static char names[8192];
+  static char line[2048];
   Stack stack;
   _Unwind_Backtrace(AddFrame, &stack);
-  for (size_t i = 0; i < stack.size; ++i) {
-    const cerebro::hooks::LoadedObject object =
-        cerebro::hooks::ObjectAt(stack.pcs[i]);
-    cerebro::Log("    #%d %#x  (%s+%#x)\n", i, stack.pcs[i],
-                 object.is_executable() ? program_invocation_name : object.path,
-                 stack.pcs[i] - object.base);
+  int number = 0;
+  for (uintptr_t pc : absl::MakeSpan(stack.pcs, stack.size)) {
+    const cerebro::hooks::LoadedObject object = cerebro::hooks::ObjectAt(pc);
+    std::fill(std::begin(names), std::end(names), '\0');
+    if (__sanitizer_symbolize_pc == nullptr) {
+      absl::SNPrintF(
+          names, sizeof(names) - 1, " (%s+%#x)",
+          object.is_executable() ? program_invocation_name : object.path,
+          pc - object.base);
+    }
+    // It steps back from a return address, and gives each inlined function.
+    cerebro::CallIfLinked(__sanitizer_symbolize_pc,
+                          reinterpret_cast<void*>(pc + 1), "%F %L", names,
+                          sizeof(names) - 2);
+    for (absl::string_view name = names; !name.empty(); name = name.end() + 1) {
+      absl::SNPrintF(line, sizeof(line), "    #%d %#x %.1900s\n", number++, pc,
+                     name);
+      write(line);
+    }
   }
-  cerebro::Log("\n");
+  write("\n");
+}
+
+void PrintStackTrace() {
+  if (__sanitizer_print_stack_trace != nullptr && !SanitizerUnwindsFast()) {
+    cerebro::CallIfLinked(__sanitizer_print_stack_trace);
+  } else {
+    FormatStackTrace([](absl::string_view line) { cerebro::LogText(line); });
+  }
+}
+
+uintptr_t InterruptedPc() {
+  Stack stack;
+  _Unwind_Backtrace(AddFrame, &stack);
+  return stack.interrupted;
+}
+
+uint64_t Fingerprint(absl::Span<const uintptr_t> pcs) {
+  uint64_t hash = pcs.size() == Stack::kCapacity;  // It may have overflowed.
+  for (const uintptr_t* at = pcs.begin(); at != pcs.end(); ++at) {
+    if (at != pcs.begin() && at[-1] == *at) continue;
+    hash = cerebro::Mix(hash + *at - cerebro::hooks::ObjectAt(*at).base + 1,
+                        0x9E3779B97F4A7C15);
+    if (std::find(pcs.begin(), at, *at) != at) break;
+  }
+  return hash;
 }
 
 uint64_t StackFingerprint() {
   Stack stack;
   _Unwind_Backtrace(AddFrame, &stack);
-  uint64_t fingerprint = 0;
-  for (size_t i = 0; i < stack.size && i < kFingerprintFrames; ++i) {
-    const uintptr_t pc = stack.pcs[i];
-    fingerprint =
-        cerebro::Mix(fingerprint + pc - cerebro::hooks::ObjectAt(pc).base + 1,
-                     0x9E3779B97F4A7C15);
-  }
-  return fingerprint | 1;
+  return Fingerprint({stack.pcs, stack.size});
 }
 
 }  // namespace fuzzer

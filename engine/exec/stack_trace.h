@@ -3,16 +3,28 @@
 
 #include <cstdint>
 
-// Both are for signal handlers. See crash_handlers.h for the namespace.
+#include "absl/functional/function_ref.h"
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 
 namespace fuzzer {
 
-// Logs the calling thread's stack in the sanitizers' format, with names if a
-// runtime is linked in.
+// The calling thread's stack. All is for signal handlers. See crash_handlers.h
+// for the namespace.
+
+// Passes each line on, in the sanitizers' format. It has names if a runtime is
+// linked in.
+void FormatStackTrace(absl::FunctionRef<void(absl::string_view)> write);
+
+// Logs it, in the way that the sanitizer's options ask for.
 void PrintStackTrace();
 
-// Returns a hash of the calling thread's innermost return addresses, which is
-// the same in every process of one program. Never 0.
+// Where the signal that is being handled has hit, or 0.
+uintptr_t InterruptedPc();
+
+// A hash that is the same in every process of one program, and at any depth of
+// a recursion.
+uint64_t Fingerprint(absl::Span<const uintptr_t> pcs);
 uint64_t StackFingerprint();
 
 }  // namespace fuzzer

@@ -131,6 +131,13 @@ constexpr Flag kFlags[] = {
     CEREBRO_FLAG(keep_going,
                  "Carry on after a finding, and keep one input for each bug."),
     CEREBRO_FLAG(run_dir, "Record the run in this folder, or resume from it."),
+    CEREBRO_FLAG(prune_run_dir,
+                 "Remove its fixed findings, and seeds that add nothing."),
+    CEREBRO_FLAG(fail_on, "any finding fails the run, or only a new one."),
+    CEREBRO_FLAG(skip_frames, "Functions that do not tell bugs apart: a,b,c."),
+    CEREBRO_FLAG(replay_findings,
+                 "0 does not check a finding in a fresh process."),
+    CEREBRO_FLAG(allow_exit, "The target may end the run by exiting with 0."),
 };
 #undef CEREBRO_FLAG
 
@@ -299,6 +306,15 @@ absl::StatusOr<ParsedFlags> ParseFlags(
             return Set(*flag, argument.substr(equals + 1), options.*field);
           },
           flag->field));
+    } else if (const Flag* bare = FindFlag(argument.substr(1));
+               bare != nullptr &&
+               std::holds_alternative<std::string Options::*>(bare->field) &&
+               i + 1 < arguments.size() &&
+               !absl::StartsWith(arguments[i + 1], "-")) {
+      // Its value would be taken for an input to run.
+      return absl::InvalidArgumentError(
+          absl::StrCat(argument, " needs an equals sign; write ", argument, "=",
+                       Printable(arguments[i + 1])));
     } else if (std::count(std::begin(kFlagsWithoutEffect),
                           std::end(kFlagsWithoutEffect), name) > 0) {
       parsed.notes.push_back(
@@ -309,7 +325,23 @@ absl::StatusOr<ParsedFlags> ParseFlags(
                                           Advice(argument)));
     }
   }
+  if (options.fails_only_on_new()) {
+    options.keep_going = 1;
+  } else if (options.fail_on != "any") {
+    return Refuse(*FindFlag("fail_on"), options.fail_on, "any or new");
+  }
   return parsed;
+}
+
+bool IsForSupervisor(absl::string_view argument) {
+  constexpr absl::string_view kStarts[] = {
+      "-merge=",          "-set_cover_merge=", "-fork=",
+      "-minimize_crash=", "-cleanse_crash=",   "-jobs=",
+      "-workers="};
+  return std::any_of(std::begin(kStarts), std::end(kStarts),
+                     [&](absl::string_view start) {
+                       return absl::StartsWith(argument, start);
+                     });
 }
 
 std::string HelpText(const std::string& program) {

@@ -19,6 +19,10 @@ struct ParsedFlags {
 absl::StatusOr<ParsedFlags> ParseFlags(
     const std::vector<std::string>& arguments);
 
+// Whether `argument` chooses a mode in which other processes run the inputs.
+// As under libFuzzer, those processes are not shown it.
+bool IsForSupervisor(absl::string_view argument);
+
 std::string HelpText(const std::string& program);
 
 }  // namespace cerebro

@@ -103,6 +103,9 @@ absl::StatusOr<Mode> ChooseMode(const Options& options) {
         RequireFolder(DirectoryOf(options.exact_artifact_path),
                       "-exact_artifact_path", options));
   }
+  if (options.prune_run_dir != 0 && options.run_dir.empty()) {
+    return Mistake("-prune_run_dir needs -run_dir=DIR");
+  }
   if (mode != Mode::kFuzz) return mode;
   if (options.jobs > 0 && !options.run_dir.empty()) {
     return Mistake(

@@ -46,6 +46,7 @@ Executor::Options Options::executor_options() const {
   return {.handlers = {.limits = limits(),
                        .signals = HandledSignals(*this),
                        .may_patch_code = patch_hooks != 0,
+                       .may_exit = allow_exit != 0,
                        .exit_codes = exit_codes()},
           .detect_leaks = detect_leaks != 0,
           .purge_interval_seconds = purge_allocator_interval};

@@ -86,9 +86,15 @@ struct Options {
   int64_t regress = 0;
   int64_t keep_going = 0;
   std::string run_dir;
+  int64_t prune_run_dir = 0;
+  std::string fail_on = "any";
+  std::string skip_frames;
+  int64_t replay_findings = 1;
+  int64_t allow_exit = 0;
 
   Tuning tuning;  // From the environment.
 
+  bool fails_only_on_new() const { return fail_on == "new"; }
   Limits limits() const;
   ExitCodes exit_codes() const;
   Executor::Options executor_options() const;

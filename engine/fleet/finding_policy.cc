@@ -3,10 +3,15 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/base/files.h"
 #include "engine/base/log.h"
+#include "engine/base/status_macros.h"
+#include "engine/report/outcome_log.h"
 #include "engine/run_dir/records.h"
+#include "engine/watch/replay_check.h"
+#include "engine/watch/stop_rules.h"
 
 namespace cerebro {
 namespace {
@@ -14,97 +19,167 @@ namespace {
 // Workers restart in a millisecond, so one shallow bug could fill a disk.
 constexpr uint64_t kMaxIgnoredArtifactsPerBug = 100;
 
+// Whether `input` would be the better reproducer, if it failed alone.
+bool CouldReplace(const std::string& input, const Variant& old) {
+  return input.size() < old.input.size() ||
+         old.replay == Variant::kAfterOthers ||
+         old.replay == Variant::kNotAgain;
+}
+
 }  // namespace
 
+absl::Status FindingPolicy::AdoptArtifacts() {
+  for (Variant& saved : ReadSavedFindings(supervisor_.artifacts())) {
+    if (ledger_.Uses(saved.path.empty() ? saved.sequence_path : saved.path) ||
+        (saved.bug.artifact_kind == "timeout" && !HasShortTimeout(options_)))
+      continue;
+    CEREBRO_ASSIGN_OR_RETURN(failure, RunAgain(supervisor_, std::move(saved)));
+    if (!failure) continue;
+    ledger_.Adopt({.count = 1,
+                   .earlier_count = 1,
+                   .exit_status = failure->second.value(),
+                   .variants = {std::move(failure->first)}});
+    ledger_.NoteChange();
+  }
+  return absl::OkStatus();
+}
+
 std::string FindingPolicy::SavePending(const Outcome& preview) const {
-  if (!preview.input || ledger_.Knows(preview.fingerprint)) return "";
-  const std::string& run_dir = supervisor_.options().run_dir;
+  if (!preview.input || preview.is_report_cut_short) return "";
   const std::string kind =
       ArtifactKind(preview.ending) + std::string("-pending");
-  if (run_dir.empty()) {
+  if (options_.run_dir.empty())
     return supervisor_.artifacts().Save(kind, *preview.input, false).path;
-  }
-  std::string path = JoinPath(JoinPath(run_dir, kFindingsFolder),
+  std::string path = JoinPath(JoinPath(options_.run_dir, kFindingsFolder),
                               kind + "-" + Sha1(*preview.input));
   WriteFileAtomically(path, *preview.input).IgnoreError();
   return path;
 }
 
-std::optional<ExitStatus> FindingPolicy::Handle(const Outcome& outcome,
-                                                absl::string_view output,
-                                                bool is_seed, double seconds) {
-  const Options& options = supervisor_.options();
-  const std::string& input = *outcome.input;
-  FindingLedger::Finding& finding = ledger_.Record(outcome, output);
-  const uint64_t new_count = finding.count - finding.earlier_count;
-  const ExitStatus status = ExitStatus::Of(outcome, options.exit_codes());
-  const bool goes_on =
-      options.keep_going != 0 ||
-      (options.fork > 0 && (is_seed || IsIgnored(outcome.ending)));
-  if (new_count == 1 || !goes_on) {
-    finding.exit_status = status.value();
-    // Without -fork, the worker's report is in the log already.
-    if (options.fork > 0) {
-      LogText(goes_on || ReportIn(output).empty() ? finding.report : output);
-    }
-    LogOutcome(outcome, options.limits());
-    LogInput(input);
-  }
-
-  const bool is_smallest =
-      finding.count == 1 || input.size() < finding.input.size();
-  if (finding.count == 1) finding.first_seconds = seconds;
-  if (is_smallest) finding.input = input;
-  if (is_smallest || new_count == 1) ledger_.NoteChange();
-
-  if (options.keep_going != 0) {
-    if (is_smallest || (new_count == 1 && finding.path.empty())) {
-      ReplaceArtifact(finding);
-    }
-  } else if (!goes_on || new_count <= kMaxIgnoredArtifactsPerBug) {
-    const ArtifactWriter::Saved saved =
-        supervisor_.artifacts().Save(finding.artifact_kind, input);
-    supervisor_.artifacts().Announce(saved, input);
-    if (is_smallest) finding.path = saved.path;
-  } else if (new_count == kMaxIgnoredArtifactsPerBug + 1) {
-    Log("INFO: %d inputs are saved for %s; further ones are only counted\n",
-        kMaxIgnoredArtifactsPerBug, Printable(finding.signature.Title()));
-  }
-  if (goes_on) return std::nullopt;
-  return status;
+// Replays the failure if its input may be kept.
+std::optional<Variant> FindingPolicy::Examine(const Outcome& outcome,
+                                              const SupervisedWorker& worker) {
+  Bug bug = supervisor_.Identify(outcome, worker);
+  Finding* finding = ledger_.Find(bug.signature);
+  const Variant* like =
+      finding != nullptr ? finding->VariantLike(bug.signature) : nullptr;
+  // Only a replay tells the two ways of running out of memory apart.
+  const bool is_worthwhile =
+      finding == nullptr || outcome.ending == Ending::kRssLimit ||
+      (like == nullptr ? finding->HasRoomFor(bug.signature)
+                       : CouldReplace(*outcome.input, *like) &&
+                             (outcome.ending != Ending::kTimeout ||
+                              CanConfirmHangs(options_)));
+  if (!is_worthwhile) return Variant{std::move(bug), *outcome.input};
+  const auto history = [&worker] { return worker.channel().inputs.History(); };
+  return CheckReplay(supervisor_, {outcome, std::move(bug), history,
+                                   worker.channel().patches_code,
+                                   /*wants_sequence=*/like == nullptr});
 }
 
-void FindingPolicy::ReplaceArtifact(FindingLedger::Finding& finding) {
-  const ArtifactWriter& artifacts = supervisor_.artifacts();
-  // One exact path cannot hold several bugs, so it is the first one's.
-  const bool is_first = &finding == ledger_.findings().data();
-  const ArtifactWriter::Saved saved =
-      artifacts.Save(finding.artifact_kind, finding.input, is_first);
-  artifacts.Announce(saved, finding.input);
-  if (saved.path.empty()) return;
-  const std::string old_path = std::exchange(finding.path, saved.path);
-  const auto& all = ledger_.findings();
-  if (!old_path.empty() &&
-      std::none_of(all.begin(), all.end(),
-                   [&](const auto& other) { return other.path == old_path; })) {
-    unlink(old_path.c_str());
+bool FindingPolicy::IsWorthKeeping(Finding& finding,
+                                   const Variant& variant) const {
+  const Variant* like = finding.VariantLike(variant.bug.signature);
+  if (like == nullptr) return finding.HasRoomFor(variant.bug.signature);
+  return CouldReplace(variant.input, *like) &&
+         (variant.replay == Variant::kAlone || options_.replay_findings == 0);
+}
+
+std::optional<ExitStatus> FindingPolicy::Handle(const Outcome& outcome,
+                                                const SupervisedWorker& worker,
+                                                double seconds) {
+  std::optional<Variant> variant = Examine(outcome, worker);
+  if (!variant) {
+    supervisor_.StopPatching();
+    return std::nullopt;
   }
+  Finding* finding = ledger_.Find(variant->bug.signature);
+  if (finding == nullptr) {
+    finding = &ledger_.findings().emplace_back(
+        Finding{.is_new = true, .first_seconds = seconds, .variants = {}});
+  }
+  finding->state = Finding::kOpen;
+  const uint64_t hits = ++finding->count - finding->earlier_count;
+  const ExitStatus status = ExitStatus::Of(outcome, options_.exit_codes());
+  const bool is_ignored = options_.keep_going == 0 && options_.fork > 0 &&
+                          IsIgnored(outcome.ending);
+  const bool goes_on = options_.keep_going != 0 || is_ignored;
+  if (hits == 1 || !goes_on) {
+    finding->exit_status = status.value();
+    ledger_.NoteChange();
+    // Without -fork, what came before the report is in the log already.
+    const absl::string_view output = worker.recent_output();
+    if (options_.fork > 0 && !goes_on)
+      LogText(output.substr(
+          0, output.size() - SplitFailure(outcome, output).size()));
+    LogText(variant->bug.report);
+    LogOutcome(outcome, options_.limits());
+    if (variant->replay != Variant::kBuiltUp) LogInput(variant->input);
+  }
+
+  const bool is_kept = IsWorthKeeping(*finding, *variant);
+  if (options_.keep_going == 0) {
+    if (!goes_on || hits <= kMaxIgnoredArtifactsPerBug) {
+      SaveArtifact(*variant, /*may_use_exact_path=*/true, is_ignored);
+    } else if (hits == kMaxIgnoredArtifactsPerBug + 1) {
+      Log("INFO: %d inputs are saved for %s; further ones are only counted\n",
+          kMaxIgnoredArtifactsPerBug,
+          Printable(finding->bug().signature.Title()));
+    }
+    if (hits == 1 || !goes_on) ExplainReplay(*variant, supervisor_.artifacts());
+    if (is_kept) finding->Put(*std::move(variant));
+  } else if (is_kept) {
+    Keep(*finding, *std::move(variant));
+  }
+  if (is_kept) ledger_.NoteChange();
+  return goes_on ? std::nullopt : std::optional(status);
+}
+
+void FindingPolicy::SaveArtifact(Variant& variant, bool may_use_exact_path,
+                                 bool is_ignored) {
+  if (variant.replay == Variant::kBuiltUp) return;
+  const ArtifactWriter& artifacts = supervisor_.artifacts();
+  const ArtifactWriter::Saved saved = artifacts.Save(
+      variant.bug.artifact_kind, variant.input, may_use_exact_path);
+  artifacts.Announce(saved, variant.input, is_ignored);
+  variant.path = saved.path;
+}
+
+// Saves `variant`, and removes the files of the one that it replaces.
+void FindingPolicy::Keep(Finding& finding, Variant variant) {
+  // One exact path cannot hold several inputs, so it is the first one's.
+  const Variant* like = finding.VariantLike(variant.bug.signature);
+  const bool is_first =
+      like != nullptr
+          ? supervisor_.artifacts().IsExactPath(like->path)
+          : finding.variants.empty() && ledger_.findings().size() == 1;
+  SaveArtifact(variant, is_first, /*is_ignored=*/false);
+  ExplainReplay(variant, supervisor_.artifacts());
+  const bool is_saved = !variant.path.empty();
+  const std::optional<Variant> old = finding.Put(std::move(variant));
+  if (!old || !old->owns_files || !is_saved) return;
+  if (!ledger_.Uses(old->path)) unlink(old->path.c_str());
+  if (!old->sequence_path.empty() && !ledger_.Uses(old->sequence_path))
+    RemoveSequence(old->sequence_path);
 }
 
 bool FindingPolicy::IsIgnored(Ending ending) const {
-  const Options& options = supervisor_.options();
   const absl::string_view kind = ArtifactKind(ending);
-  return (kind == "timeout" ? options.ignore_timeouts
-          : kind == "oom"   ? options.ignore_ooms
-                            : options.ignore_crashes) != 0;
+  return (kind == "timeout" ? options_.ignore_timeouts
+          : kind == "oom"   ? options_.ignore_ooms
+                            : options_.ignore_crashes) != 0;
 }
 
 ExitStatus FindingPolicy::FinalStatus() const {
-  if (supervisor_.options().keep_going == 0) return {};
-  for (const FindingLedger::Finding& finding : ledger_.findings()) {
-    if (finding.state == FindingLedger::Finding::kFixed) continue;
-    return ExitStatus::OfRecord(finding.exit_status,
-                                supervisor_.options().exit_codes());
+  if (options_.keep_going == 0) return {};
+  for (const Finding& finding : ledger_.findings()) {
+    // Nothing could ever show that such a finding of an old build is fixed.
+    const bool is_past_checking = finding.state == Finding::kUnchecked &&
+                                  !finding.variants[0].can_be_replayed();
+    if (finding.state == Finding::kFixed || is_past_checking ||
+        (options_.fails_only_on_new() && !finding.is_new))
+      continue;
+    return ExitStatus::OfRecord(finding.exit_status, options_.exit_codes());
   }
   return {};
 }

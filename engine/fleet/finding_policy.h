@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "absl/strings/string_view.h"
+#include "engine/process/exit_status.h"
 #include "engine/report/finding_ledger.h"
 #include "engine/watch/supervisor.h"
 
@@ -14,8 +14,12 @@ namespace cerebro {
 // logs, and whether the run goes on.
 class FindingPolicy {
  public:
-  explicit FindingPolicy(const Supervisor& supervisor)
-      : supervisor_(supervisor) {}
+  explicit FindingPolicy(Supervisor& supervisor)
+      : supervisor_(supervisor), options_(supervisor.options()) {}
+
+  // Runs the findings that lie under -artifact_prefix. Those that fail are
+  // known.
+  absl::Status AdoptArtifacts();
 
   // Saves the input of a worker that is writing its report, and returns the
   // path for the caller to remove afterwards; empty if there is nothing to
@@ -25,7 +29,7 @@ class FindingPolicy {
   // `outcome` is a finding, `seconds` into the campaign. Returns the exit
   // status if the run is to end.
   std::optional<ExitStatus> Handle(const Outcome& outcome,
-                                   absl::string_view output, bool is_seed,
+                                   const SupervisedWorker& worker,
                                    double seconds);
 
   // The exit status of a run that has reached its limit.
@@ -35,9 +39,14 @@ class FindingPolicy {
 
  private:
   bool IsIgnored(Ending ending) const;
-  void ReplaceArtifact(FindingLedger::Finding& finding);
+  std::optional<Variant> Examine(const Outcome& outcome,
+                                 const SupervisedWorker& worker);
+  bool IsWorthKeeping(Finding& finding, const Variant& variant) const;
+  void Keep(Finding& finding, Variant variant);
+  void SaveArtifact(Variant& variant, bool may_use_exact_path, bool is_ignored);
 
-  const Supervisor& supervisor_;
+  Supervisor& supervisor_;
+  const Options& options_;
   FindingLedger ledger_;
 };
 

@@ -45,12 +45,20 @@ class Fleet {
 
   absl::StatusOr<ExitStatus> Run() {
     if (recorder_) CEREBRO_RETURN_IF_ERROR(recorder_->Begin());
+    if (options_.fails_only_on_new())
+      CEREBRO_RETURN_IF_ERROR(findings_.AdoptArtifacts());
     absl::Status status;
     while (status.ok() && !IsFinished()) status = Step();
     for (Slot& slot : slots_) Dismiss(slot);
     const Progress progress = Measure();
     log_.OnEnd(progress, status.ok() && !exit_status_,
                supervisor_.is_stop_requested());
+    if (log_.owes_coverage()) {
+      supervisor_.WithLibraries([this] {
+        state_.FollowModules();
+        log_.LogCoverage();
+      });
+    }
     bool is_saved = state_.directory.Finish();
     if (recorder_) is_saved &= recorder_->End(progress, has_loaded_seeds_);
     if (options_.keep_going != 0) findings_.ledger().LogTable();
@@ -143,10 +151,7 @@ class Fleet {
       } else if (has_loaded_seeds_) {
         notes.length_limit = state_.length_limit.value();
       }
-      if (suspect)
-        channel.input_size =
-            suspect->copy(channel.input_bytes(), channel.input_capacity);
-      findings_.ledger().ShareKnownCrashes(channel);
+      if (suspect) channel.inputs.Put(*suspect);
     };
     CEREBRO_ASSIGN_OR_RETURN(worker, supervisor_.StartWorker(brief));
     slot.worker = std::move(worker);
@@ -188,9 +193,11 @@ class Fleet {
 
   void ShowOutput(SupervisedWorker& worker,
                   const std::optional<Outcome>& outcome) {
-    log_.OnWorkerOutput(
-        worker.ReadOutput(), outcome.has_value(),
-        outcome && findings_.ledger().Knows(outcome->fingerprint));
+    log_.OnWorkerOutput(worker.ReadOutput(), worker.channel());
+    if (!outcome) return;
+    const bool has_report = outcome->is_finding() && !WasKilled(*outcome);
+    log_.OnWorkerEnd(
+        has_report ? SplitFailure(*outcome, worker.recent_output()).size() : 0);
   }
 
   // Brings the state to where the dead worker's was.
@@ -240,10 +247,11 @@ class Fleet {
   }
 
   std::optional<ExitStatus> HandleFinding(Slot& slot, const Outcome& outcome) {
-    const std::optional<ExitStatus> status = findings_.Handle(
-        outcome, slot.worker->recent_output(), /*is_seed=*/!has_loaded_seeds_,
-        supervisor_.elapsed_micros() / 1e6 +
-            (recorder_ ? recorder_->earlier_seconds() : 0));
+    const std::optional<ExitStatus> status =
+        findings_.Handle(outcome, *slot.worker,
+                         supervisor_.elapsed_micros() / 1e6 +
+                             (recorder_ ? recorder_->earlier_seconds() : 0));
+    log_.OnWorkerSilenced();
     if (recorder_) recorder_->OnFailure();
     return status;
   }
@@ -278,8 +286,9 @@ class Fleet {
     }
     exchange_.ReceiveAsSupervisor([this](SeedRecord& record) {
       // The first worker to publish is the first slot's.
-      if (slots_[0].mirror && !has_loaded_seeds_) {
-        slots_[0].mirror->FollowLibraries();
+      if (slots_[0].mirror && !has_loaded_seeds_ &&
+          supervisor_.libraries().empty()) {
+        supervisor_.libraries() = slots_[0].mirror->ExtraLibraries();
       }
       const std::string path = record.path;
       const SeedRecord::Details details = record.details;

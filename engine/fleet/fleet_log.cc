@@ -1,6 +1,7 @@
 #include "engine/fleet/fleet_log.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
@@ -9,21 +10,8 @@
 namespace cerebro {
 namespace {
 
-// Where the lines begin that open a sanitizer's report, if `text` ends in such.
-size_t ReportHead(absl::string_view text) {
-  while (absl::EndsWith(text, "\n")) {
-    const size_t start = text.substr(0, text.size() - 1).rfind('\n') + 1;
-    const absl::string_view line = text.substr(start);
-    if (!absl::EndsWith(line, "========\n") &&
-        !absl::EndsWith(line, ":DEADLYSIGNAL\n") &&
-        !(absl::StartsWith(line, "==") &&
-          absl::StrContains(line, "Sanitizer: "))) {
-      break;
-    }
-    text = text.substr(0, start);
-  }
-  return text.size();
-}
+constexpr int64_t kHoldMicros = 250 * kMicrosPerMilli;
+constexpr size_t kMaxHeldBytes = size_t{4} << 20;
 
 }  // namespace
 
@@ -34,21 +22,30 @@ bool FleetLog::OnWorkerStart() {
   return worker_logs_;
 }
 
-void FleetLog::OnWorkerOutput(absl::string_view output, bool has_ended,
-                              bool is_known_crash) {
+void FleetLog::OnWorkerEnd(size_t report_size) {
+  held_output_.resize(held_output_.size() -
+                      std::min(held_output_.size(), report_size));
+  LogText(std::exchange(held_output_, {}));
+}
+
+void FleetLog::OnWorkerOutput(absl::string_view output,
+                              const Channel& channel) {
   if (!is_forking_) {
-    // A crash is recognised only after the head of its report, which would
-    // flood the log. So a head waits for what follows it.
+    const bool is_ending =
+        channel.ending != Ending::kNone || channel.is_sanitizer_reporting();
+    if (channel.calls != held_call_ || held_output_.size() > kMaxHeldBytes ||
+        (!is_ending && NowMicros() - held_since_micros_ > kHoldMicros)) {
+      OnWorkerEnd(0);
+    }
+    if (held_output_.empty()) held_since_micros_ = NowMicros();
     held_output_.append(output.data(), output.size());
-    const size_t head = has_ended && !is_known_crash ? held_output_.size()
-                                                     : ReportHead(held_output_);
-    LogText(held_output_.substr(0, head));
-    held_output_.erase(0, has_ended ? held_output_.size() : head);
+    held_call_ = channel.calls;
     return;
   }
   // Of a forked worker's talk, only the engine's warnings matter.
   for (absl::string_view line : absl::StrSplit(output, '\n')) {
     if (absl::StartsWith(line, "WARNING: cannot ") ||
+        absl::StartsWith(line, "WARNING: cutting ") ||
         absl::StartsWith(line, "WARNING: skipping ")) {
       Log("%s\n", line);
     }
@@ -110,7 +107,6 @@ void FleetLog::OnEnd(const Progress& progress, bool has_reached_limit,
     if (LogsEachFind()) lines_.Event("DONE", progress);
     LogDone(progress.runs, progress.micros);
   }
-  if (options_.print_coverage != 0) lines_.Coverage();
 }
 
 }  // namespace cerebro

@@ -31,9 +31,11 @@ class FleetLog {
   bool OnWorkerStart();
   // For a worker that was killed before it could log its end.
   void OnWorkerSilenced() { worker_logs_ = false; }
-  // With `is_known_crash`, the output ends in a report that was cut short.
-  void OnWorkerOutput(absl::string_view output, bool has_ended,
-                      bool is_known_crash);
+  // A known bug's report must stay out of the log. So output is held until the
+  // call that may have written it is over, or for a moment.
+  void OnWorkerOutput(absl::string_view output, const Channel& channel);
+  // The last `report_size` bytes are a finding's, which is not logged here.
+  void OnWorkerEnd(size_t report_size);
 
   Progress Measure(const SearchLog::Effort& effort) const {
     return lines_.Measure(effort);
@@ -45,6 +47,11 @@ class FleetLog {
   void OnTick(const Progress& progress, bool is_worker_reporting);
   void OnEnd(const Progress& progress, bool has_reached_limit,
              bool is_stop_requested) const;
+  // For -print_coverage, unless a worker has printed it.
+  bool owes_coverage() const {
+    return !worker_logs_ && options_.print_coverage != 0;
+  }
+  void LogCoverage() const { lines_.Coverage(); }
 
  private:
   bool LogsEachFind() const {
@@ -58,6 +65,8 @@ class FleetLog {
   const bool is_forking_;
   StatusLine status_line_;
   std::string held_output_;
+  uint64_t held_call_ = 0;
+  int64_t held_since_micros_ = 0;
   bool worker_logs_ = false;
   uint64_t started_count_ = 0;
   int64_t next_pulse_micros_ = kMicrosPerSecond;

@@ -53,6 +53,7 @@ class FleetMember : public Peers {
       channel_.WakeWatcher();
       SleepMicros(kMicrosPerMilli);
     });
+    channel_.fleet_bytes = exchange_.used_bytes();
   }
 
   void OnTurnBegin(absl::string_view seed, size_t limit) override {
@@ -71,6 +72,7 @@ class FleetMember : public Peers {
         notes_.fuzzed_seed, static_cast<uint32_t>(runs),
         std::exchange(has_solved_, false)};
     ++notes_.turn_count;
+    notes_.edge_count = state.program.binary().edge_count();
     const auto& calls = state.program.indirect_calls();
     for (;
          notes_.call_count < std::min(calls.size(), MemberNotes::kCallCapacity);
@@ -78,7 +80,7 @@ class FleetMember : public Peers {
       const auto [caller, callee] = calls[notes_.call_count];
       notes_.indirect_calls[notes_.call_count] = {caller, callee};
     }
-    exchange_.ReceiveAsWorker(notes_.slot, [&state](SeedRecord& record) {
+    exchange_.ReceiveAsWorker(notes_.slot, [&](SeedRecord& record) {
       // Its finder deletes the file, and studies its compares.
       record.details.owns_file = false;
       state.directory.MarkKnown({record.path, record.input.size()});
@@ -86,6 +88,7 @@ class FleetMember : public Peers {
       if (change.kind == SearchState::Change::kAdded) {
         state.corpus.seed(change.seed).is_solved = true;
       }
+      channel_.fleet_bytes = exchange_.used_bytes();
     });
   }
 

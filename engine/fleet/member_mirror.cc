@@ -1,11 +1,9 @@
 #include "engine/fleet/member_mirror.h"
 
-#include <dlfcn.h>
-
 #include <algorithm>
-#include <cstring>
 
-#include "engine/base/log.h"
+#include "absl/strings/str_split.h"
+#include "engine/run_dir/snapshot.h"
 
 namespace cerebro {
 namespace {
@@ -22,19 +20,14 @@ constexpr uint64_t kShortLifeRuns = 50000;
 
 }  // namespace
 
-void MemberMirror::FollowLibraries() {
-  if (has_libraries_ || notes_.libraries_size == 0) return;
-  has_libraries_ = true;
-  const char* const end = notes_.libraries + notes_.libraries_size;
-  for (const char* path = notes_.libraries; path < end;
-       path += strlen(path) + 1) {
-    // The worker's own dlopen() still decides whether its symbols are global.
-    if (dlopen(path, RTLD_LAZY | RTLD_LOCAL) != nullptr) continue;
-    Log("WARNING: the functions of a library are left out of the records: %s\n",
-        Printable(dlerror()));
-    break;  // A later one would get its numbers.
-  }
-  state_.FollowModules();
+std::vector<std::string> MemberMirror::ExtraLibraries() const {
+  std::vector<std::string> paths =
+      absl::StrSplit(absl::string_view(notes_.libraries, notes_.libraries_size),
+                     absl::ByChar('\0'), absl::SkipEmpty());
+  if (paths.empty()) return paths;
+  for (const std::string& loaded : InstrumentedObjects())
+    std::erase(paths, loaded);
+  return paths;
 }
 
 void MemberMirror::ReadTurns() {
@@ -56,8 +49,9 @@ void MemberMirror::ReadTurns() {
 
 void MemberMirror::CatchUp() {
   ReadTurns();
-  read_hits_.resize(std::min(state_.program.binary().edge_count(),
-                             MemberNotes::kEdgeCapacity));
+  read_hits_.resize(std::min<size_t>(
+      std::max<size_t>(state_.program.binary().edge_count(), notes_.edge_count),
+      MemberNotes::kEdgeCapacity));
   for (EdgeId edge = 0; edge < read_hits_.size(); ++edge) {
     const uint32_t hits = notes_.sampled_hits[edge];
     if (hits == read_hits_[edge]) continue;

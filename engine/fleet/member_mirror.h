@@ -16,10 +16,9 @@ class MemberMirror {
   MemberMirror(SearchState& state, const MemberNotes& notes)
       : state_(state), notes_(notes) {}
 
-  // Loads the libraries that LLVMFuzzerInitialize loaded in the worker, which
-  // gives their edges and functions the same numbers here. Call it before the
-  // worker's seeds are accepted.
-  void FollowLibraries();
+  // The libraries that LLVMFuzzerInitialize has loaded in the worker, and that
+  // this process lacks.
+  std::vector<std::string> ExtraLibraries() const;
 
   // Call before the published seeds are accepted. Only the turns that have
   // ended by then are read, since a later one may name a seed that is unknown.
@@ -38,7 +37,7 @@ class MemberMirror {
  private:
   SearchState& state_;
   const MemberNotes& notes_;
-  bool has_libraries_ = false;
+
   uint64_t marked_turns_ = 0;
   uint64_t read_turns_ = 0;
   uint64_t replayed_turns_ = 0;

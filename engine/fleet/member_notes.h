@@ -49,6 +49,7 @@ struct MemberNotes {
   std::atomic<uint64_t> turns_begun;
   std::atomic<uint64_t> fuzzed_seed;  // Its ContentHash(), or 0.
   std::atomic<uint64_t> length_limit;
+  std::atomic<uint64_t> edge_count;
 
   // The instrumented libraries that are loaded when fuzzing starts, each ended
   // by a zero byte.

@@ -14,11 +14,19 @@ namespace {
 
 constexpr size_t kMaxRecordSize = SeedExchange::kRingSize / 2;
 
+// A record goes through the ring in pieces.
+struct Piece {
+  uint32_t size;  // Of what follows.
+  bool is_first;
+  bool is_last;
+};
+constexpr size_t kMaxPieceBytes = kMaxRecordSize / 2;
+
 struct Header {
-  uint64_t record_size;
   SeedRecord::Details details;
   uint32_t size, cost, edges;
-  uint32_t input_size, path_size, claim_count, function_count;
+  uint32_t input_size, path_size, claim_count, claim_function_count,
+      function_count;
 };
 
 template <typename Container>
@@ -35,34 +43,40 @@ void Take(absl::string_view& bytes, size_t count, Container& items) {
 }
 
 std::string Encode(const SeedRecord& record) {
-  const absl::string_view input = record.input.size() < kMaxRecordSize / 2
-                                      ? absl::string_view(record.input)
-                                      : "";
+  const absl::string_view input =
+      record.input.size() < kMaxPieceBytes || record.path.empty()
+          ? absl::string_view(record.input)
+          : "";
   std::string bytes(sizeof(Header), '\0');
   Append(bytes, input);
   Append(bytes, record.path);
   Append(bytes, record.claims);
+  Append(bytes, record.claim_functions);
   Append(bytes, record.trace.functions);
-  const Header header = {bytes.size(),
-                         record.details,
+  const Header header = {record.details,
                          record.trace.size,
                          record.trace.cost,
                          record.trace.edges,
                          static_cast<uint32_t>(input.size()),
                          static_cast<uint32_t>(record.path.size()),
                          static_cast<uint32_t>(record.claims.size()),
+                         static_cast<uint32_t>(record.claim_functions.size()),
                          static_cast<uint32_t>(record.trace.functions.size())};
   std::memcpy(bytes.data(), &header, sizeof(header));
   return bytes;
 }
 
-SeedRecord Decode(const Header& header, absl::string_view bytes) {
+SeedRecord Decode(absl::string_view bytes) {
+  Header header;
+  bytes.remove_prefix(
+      bytes.copy(reinterpret_cast<char*>(&header), sizeof(header)));
   SeedRecord record;
   record.details = header.details;
   record.trace = {header.size, header.cost, header.edges, {}};
   Take(bytes, header.input_size, record.input);
   Take(bytes, header.path_size, record.path);
   Take(bytes, header.claim_count, record.claims);
+  Take(bytes, header.claim_function_count, record.claim_functions);
   Take(bytes, header.function_count, record.trace.functions);
   if (record.input.empty()) {
     record.input = ReadFileStart(record.path, header.size).value_or("");
@@ -111,6 +125,14 @@ SeedExchange::SeedExchange(SharedMemory memory) : memory_(std::move(memory)) {
   for (size_t i = 0; i < memory_.size() / sizeof(Ring); ++i) {
     read_.push_back(ring(i).written);
   }
+  partial_.resize(read_.size());
+}
+
+size_t SeedExchange::used_bytes() const {
+  size_t bytes = 0;
+  for (size_t i = 0; i < read_.size(); ++i)
+    bytes += std::min<size_t>(ring(i).written, kRingSize);
+  return bytes;
 }
 
 SeedExchange::Ring& SeedExchange::ring(size_t worker) const {
@@ -120,12 +142,19 @@ SeedExchange::Ring& SeedExchange::ring(size_t worker) const {
 void SeedExchange::Publish(size_t worker, const SeedRecord& record,
                            absl::FunctionRef<void()> wait) {
   const std::string bytes = Encode(record);
-  if (bytes.size() > kMaxRecordSize) return;
   Ring& own = ring(worker);
-  const uint64_t end = own.written + bytes.size();
-  while (end - own.read_by_supervisor > kRingSize - kMaxRecordSize) wait();
-  own.Write(own.written, bytes);
-  own.written = end;
+  for (size_t at = 0; at < bytes.size(); at += kMaxPieceBytes) {
+    const absl::string_view part =
+        absl::string_view(bytes).substr(at, kMaxPieceBytes);
+    const Piece piece = {static_cast<uint32_t>(part.size()), at == 0,
+                         at + part.size() == bytes.size()};
+    const uint64_t end = own.written + sizeof(piece) + part.size();
+    while (end - own.read_by_supervisor > kRingSize - kMaxRecordSize) wait();
+    own.Write(own.written,
+              {reinterpret_cast<const char*>(&piece), sizeof(piece)});
+    own.Write(own.written + sizeof(piece), part);
+    own.written = end;
+  }
 }
 
 void SeedExchange::Drain(size_t worker,
@@ -133,18 +162,24 @@ void SeedExchange::Drain(size_t worker,
   const Ring& source = ring(worker);
   uint64_t& offset = read_[worker];
   for (const uint64_t end = source.written; offset < end;) {
-    Header header;
+    Piece piece = {};
     std::string bytes;
-    if (source.Read(offset, sizeof(header), &header)) {
-      bytes.resize(header.record_size - sizeof(header));
-    }
-    if (!source.Read(offset + sizeof(header), bytes.size(), bytes.data()) ||
+    std::string& partial = partial_[worker];
+    if (source.Read(offset, sizeof(piece), &piece)) bytes.resize(piece.size);
+    if (!source.Read(offset + sizeof(piece), bytes.size(), bytes.data()) ||
         bytes.empty()) {
       offset = source.written;
+      partial.clear();
       return;
     }
-    offset += header.record_size;
-    SeedRecord record = Decode(header, bytes);
+    offset += sizeof(piece) + piece.size;
+    if (piece.is_first) {
+      partial = std::move(bytes);
+    } else if (!partial.empty()) {
+      partial += bytes;
+    }
+    if (!piece.is_last || partial.empty()) continue;
+    SeedRecord record = Decode(std::exchange(partial, {}));
     if (!record.input.empty()) visit(record);
   }
 }

@@ -26,8 +26,8 @@ class SeedExchange {
                                              bool survives_exec);
   static absl::StatusOr<SeedExchange> Attach(int descriptor);
 
-  // `wait` is called until there is room. An input too large for the ring is
-  // passed by its path; without one, the record is not passed.
+  // `wait` is called until there is room. A large input is passed by its path,
+  // if it has one.
   void Publish(size_t worker, const SeedRecord& record,
                absl::FunctionRef<void()> wait);
 
@@ -36,6 +36,8 @@ class SeedExchange {
                        absl::FunctionRef<void(SeedRecord&)> visit);
   void ReceiveAsSupervisor(absl::FunctionRef<void(SeedRecord&)> visit);
 
+  // How much of the rings has been touched.
+  size_t used_bytes() const;
   int descriptor() const { return memory_.descriptor(); }
 
  private:
@@ -47,6 +49,7 @@ class SeedExchange {
 
   SharedMemory memory_;
   std::vector<uint64_t> read_;  // How far this process has read each ring.
+  std::vector<std::string> partial_;  // The pieces of a record so far, by ring.
 };
 
 }  // namespace cerebro

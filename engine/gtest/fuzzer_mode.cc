@@ -169,22 +169,22 @@ class FuzzerRun {
     CEREBRO_ASSIGN_OR_RETURN(failure, sandbox.Run(input));
     if (!failure) {
       const internal::FuzzTest& test = subject_.test();
-      bugs_.insert(path);
+      bugs_.emplace_back();
       Report(subject_,
              {input,
-              "",
+              {},
               {test.file, test.line,
                "These arguments failed after others, but pass alone. Does the "
-               "test keep state between calls?"},
-              ""},
+               "test keep state between calls?"}},
              absl::StrCat("Saved in ", Printable(path)));
       return absl::OkStatus();
     }
-    if (bugs_.insert(failure->bug).second) {
+    if (AddIfNew(bugs_, failure->bug.signature)) {
       Log("INFO: Shrinking %s\n", Printable(path));
       const Failure least = sandbox.Shrink(*std::move(failure));
       CEREBRO_ASSIGN_OR_RETURN(
-          kept, SaveInput(saved_.findings(), least.kind + "-", least.input));
+          kept, SaveInput(saved_.findings(), least.bug.artifact_kind + "-",
+                          least.input));
       kept_.insert(kept);
       Report(subject_, least,
              absl::StrCat("Saved in ", Printable(kept),
@@ -198,7 +198,7 @@ class FuzzerRun {
   const SavedInputs& saved_;
   std::vector<std::string> arguments_;
   std::vector<std::string> folders_;
-  std::set<std::string> bugs_;
+  std::vector<BugSignature> bugs_;
   std::set<std::string> kept_;
 };
 

@@ -42,7 +42,7 @@ Sandbox::Sandbox(const Subject& subject, std::vector<std::string> flags)
       supervisor_(WorkerMainOf({&argc_, &argv_, Subject::Target}), options_,
                   inbox_, launcher_,
                   /*must_restart=*/false),
-      target_(supervisor_, /*shows_output=*/false) {}
+      target_(supervisor_, RemoteTarget::Manner::kQuiet) {}
 
 Sandbox::~Sandbox() {
   // A worker that exits by itself writes its coverage profile.
@@ -58,32 +58,23 @@ absl::StatusOr<std::optional<Failure>> Sandbox::Run(absl::string_view input) {
 }
 
 Failure Sandbox::Describe(const RemoteTarget::Result& result) const {
-  const FindingLedger::Finding& finding = target_.finding(result);
-  Failure failure = {*result.failure->input, finding.artifact_kind, {}, {}};
-  if (std::optional<Assertion> assertion = subject_.TakeAssertion()) {
-    failure.bug = absl::StrCat(assertion->file, ":", assertion->line);
-    failure.cause = *std::move(assertion);
-  } else {
-    failure.bug = absl::StrCat(result.bug);
-    failure.cause = {
-        subject_.test().file, subject_.test().line,
-        absl::StrCat(finding.signature.Title(), "\n", finding.report)};
-  }
+  Failure failure = {*result.failure->input, result.bug, {}};
+  failure.cause = subject_.TakeAssertion().value_or(Assertion{
+      subject_.test().file, subject_.test().line,
+      absl::StrCat(result.bug.signature.Title(), "\n", result.bug.report)});
   return failure;
 }
 
 Failure Sandbox::Shrink(Failure failure) {
   const int64_t start = NowMicros();
-  if (failure.kind != "timeout") {
+  if (failure.bug.artifact_kind != "timeout") {
     const absl::StatusOr<std::optional<Failure>> again = Run(failure.input);
     // It may have needed what earlier inputs left behind.
-    if (!again.ok() || !*again || (*again)->bug != failure.bug) return failure;
+    if (!again.ok() || !*again ||
+        !(*again)->bug.signature.IsSameSite(failure.bug.signature))
+      return failure;
   }
-  Failure latest;
-  Reproducer reproducer(
-      target_,
-      [&](const auto& result) { return (latest = Describe(result)).bug; },
-      failure.bug, failure.kind == "timeout", NowMicros() - start);
+  Reproducer reproducer(target_, failure.bug, NowMicros() - start);
   const Type& type = subject_.arguments();
   failure.input = Encode(type, Decode(type, failure.input));
   int runs = 0;
@@ -91,10 +82,12 @@ Failure Sandbox::Shrink(Failure failure) {
     if (++runs > kMaxShrinkRuns || NowMicros() - start > kMaxShrinkMicros) {
       return Verdict::kGiveUp;
     }
+    subject_.TakeAssertion();
+    const auto result = target_.Run(Encode(type, candidate));
     const absl::StatusOr<bool> shows =
-        reproducer.Shows(target_.Run(Encode(type, candidate)));
+        result.ok() ? reproducer.Shows(*result) : result.status();
     if (!shows.ok()) return Verdict::kGiveUp;
-    if (*shows) failure = latest;
+    if (*shows) failure = Describe(*result);
     return *shows ? Verdict::kSameBug : Verdict::kNotThatBug;
   });
   return failure;

@@ -13,10 +13,9 @@ namespace cerebro::gtest {
 
 struct Failure {
   std::string input;
-  std::string kind;  // "crash", "leak", "timeout" or "oom".
+  Bug bug;
   // The failed assertion; or else the test's own line and the crash's report.
   Assertion cause;
-  std::string bug;  // Equal for two failures of one bug.
 };
 
 // Runs a test's body in child processes, so that nothing it does can end this

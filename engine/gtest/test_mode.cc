@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "engine/base/files.h"
@@ -118,7 +117,8 @@ class TestRun {
       return absl::OkStatus();
     }
     CEREBRO_ASSIGN_OR_RETURN(failure, sandbox_->Run(input));
-    if (!failure || !bugs_.insert(failure->bug).second) return absl::OkStatus();
+    if (!failure || !AddIfNew(bugs_, failure->bug.signature))
+      return absl::OkStatus();
     if (!origin.empty()) {
       Report(subject_, *failure, origin);
     } else {
@@ -134,10 +134,10 @@ class TestRun {
 
   void TryInThisProcess(absl::string_view input, absl::string_view origin) {
     if (!bugs_.empty() || subject_.RunHere(input)) return;
-    bugs_.insert("");
+    bugs_.emplace_back();
     const internal::FuzzTest& test = subject_.test();
     Report(subject_,
-           {std::string{input}, "", {test.file, test.line, "See above."}, ""},
+           {std::string{input}, {}, {test.file, test.line, "See above."}},
            origin);
   }
 
@@ -169,8 +169,8 @@ class TestRun {
         arguments.end(),
         {absl::StrCat("-runs=", runs), absl::StrCat("-seed=", settings_.seed),
          absl::StrCat("-max_total_time=", settings_.seconds), TimeoutFlag(),
-         "-reload=0", "-print_funcs=0", "-verbosity=0", "-close_fd_mask=1",
-         "-exact_artifact_path=" + finding, corpus});
+         "-reload=0", "-replay_findings=0", "-print_funcs=0", "-verbosity=0",
+         "-close_fd_mask=1", "-exact_artifact_path=" + finding, corpus});
     if (KindOfPath(saved_.corpus()) == PathKind::kDirectory) {
       arguments.push_back(saved_.corpus());
     }
@@ -200,7 +200,7 @@ class TestRun {
   const Settings settings_;
   const SavedInputs& saved_;
   std::optional<Sandbox> sandbox_;
-  absl::flat_hash_set<std::string> bugs_;
+  std::vector<BugSignature> bugs_;
   int64_t deadline_ = 0;
 };
 

@@ -16,6 +16,7 @@
 #include "engine/modes/modes.h"
 #include "engine/report/progress_log.h"
 #include "engine/watch/remote_target.h"
+#include "engine/watch/replay_check.h"
 
 namespace cerebro {
 namespace {
@@ -37,7 +38,7 @@ class Merge {
   explicit Merge(Supervisor& supervisor)
       : supervisor_(supervisor),
         options_(supervisor.options()),
-        target_(supervisor, /*shows_output=*/true) {}
+        target_(supervisor, RemoteTarget::Manner::kShown) {}
   ~Merge() {
     if (control_descriptor_ >= 0) close(control_descriptor_);
   }
@@ -73,6 +74,7 @@ class Merge {
     for (FileListing* listing : {&kept, &offered}) {
       kept_count_ = files_.size();
       SortSmallestFirst(listing->files);
+      WarnOfCutFiles(listing->files, options_.max_len);
       for (FileEntry& file : listing->files) {
         if (file.size > 0)
           files_.push_back(
@@ -136,24 +138,43 @@ class Merge {
         files_.size(), matches.size());
   }
 
+  // Returns whether the input is to blame by itself.
+  bool Report(const RemoteTarget::Result& result) {
+    LogOutcome(*result.failure, target_.limits());
+    Variant variant = {result.bug, *result.failure->input, Variant::kAlone};
+    if (!result.history.empty()) {
+      variant = *CheckReplay(supervisor_, {*result.failure, result.bug,
+                                           [&] { return result.history; }});
+    }
+    const ArtifactWriter& artifacts = supervisor_.artifacts();
+    if (variant.replay != Variant::kBuiltUp) {
+      artifacts.Announce(
+          artifacts.Save(variant.bug.artifact_kind, variant.input),
+          variant.input);
+    }
+    ExplainReplay(variant, artifacts);
+    return variant.replay <= Variant::kUnchecked &&
+           variant.input == *result.failure->input;
+  }
+
   absl::Status RunFile(size_t index) {
     MergeFile& file = files_[index];
     const absl::StatusOr<std::string> input =
-        ReadInput(file.path, options_.max_len, kMaxInputSize);
+        ReadInput(file.path, options_.max_len);
     if (!input.ok()) {
       Log("WARNING: %s\n", input.status().message());
       ++unread_count_;
       return absl::OkStatus();
     }
     CEREBRO_ASSIGN_OR_RETURN(result, target_.Run(*input));
+    if (result.failure && !Report(result)) {
+      CEREBRO_ASSIGN_OR_RETURN(alone, target_.Run(*input));
+      result = std::move(alone);
+    }
     file.state = result.failure ? State::kFailed : State::kDone;
     if (result.failure) {
-      LogOutcome(*result.failure, target_.limits());
-      const ArtifactWriter& artifacts = supervisor_.artifacts();
-      artifacts.Announce(
-          artifacts.Save(ArtifactKind(result.failure->ending), *input), *input);
       Log("MERGE-OUTER: skipping '%s': %s\n", Printable(file.path),
-          Printable(target_.finding(result).signature.Title()));
+          Printable(result.bug.signature.Title()));
     } else if (result.accepted) {
       std::copy_if(result.features.begin(), result.features.end(),
                    std::back_inserter(file.features), [this](Feature feature) {
@@ -176,9 +197,8 @@ class Merge {
     for (size_t index : selection.files) {
       supervisor_.Wait(0);
       if (supervisor_.is_interrupted()) return absl::CancelledError();
-      CEREBRO_ASSIGN_OR_RETURN(
-          input,
-          ReadInput(files_[index].path, options_.max_len, kMaxInputSize));
+      CEREBRO_ASSIGN_OR_RETURN(input,
+                               ReadInput(files_[index].path, options_.max_len));
       CEREBRO_RETURN_IF_ERROR(
           WriteFileAtomically(JoinPath(options_.paths[0], Sha1(input)), input));
     }

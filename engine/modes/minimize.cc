@@ -20,23 +20,20 @@ constexpr int64_t kDefaultRoundSeconds = 600;
 constexpr uint64_t kDefaultRoundRuns = 100000;
 constexpr uint64_t kMutantsPerRequest = 100;
 
-std::string BugOf(const RemoteTarget::Result& result) {
-  return absl::StrCat(result.bug);
-}
-
 // An input that fails, and the search for a simpler one.
 class FailingInput {
  public:
   FailingInput(Supervisor& supervisor, absl::string_view label)
       : supervisor_(supervisor),
         label_(label),
-        target_(supervisor, /*shows_output=*/true) {}
+        target_(supervisor, RemoteTarget::Manner::kShown) {}
 
   // Fails unless the file on the command line does.
   absl::Status Confirm() {
     const std::string& path = supervisor_.options().paths[0];
-    CEREBRO_ASSIGN_OR_RETURN(
-        input, ReadInput(path, supervisor_.options().max_len, kMaxInputSize));
+    CEREBRO_ASSIGN_OR_RETURN(input,
+                             ReadInput(path, supervisor_.options().max_len));
+    WarnOfCutFiles({{path, FileSize(path)}}, supervisor_.options().max_len);
     input_ = std::move(input);
     const int64_t start = NowMicros();
     CEREBRO_ASSIGN_OR_RETURN(result, target_.Run(input_));
@@ -47,11 +44,10 @@ class FailingInput {
     }
     LogOutcome(*result.failure, target_.limits());
     Log("%s: '%s' (%d bytes) caused a crash: %s\n", label_, Printable(path),
-        input_.size(), Printable(target_.finding(result).signature.Title()));
-    target_.set_shows_output(false);
-    reproducer_.emplace(target_, BugOf, BugOf(result),
-                        result.failure->ending == Ending::kTimeout,
-                        NowMicros() - start);
+        input_.size(), Printable(result.bug.signature.Title()));
+    target_.set_manner(RemoteTarget::Manner::kQuiet);
+    reproducer_.emplace(target_, result.bug, NowMicros() - start);
+    bugs_ = {result.bug.signature};
     return absl::OkStatus();
   }
 
@@ -80,25 +76,25 @@ class FailingInput {
   }
 
  private:
-  absl::StatusOr<bool> Judge(RemoteTarget::Result& result) {
+  absl::StatusOr<bool> Judge(const RemoteTarget::Result& result) {
     CEREBRO_ASSIGN_OR_RETURN(is_same, reproducer_->Shows(result));
     if (is_same) input_ = *result.failure->input;
-    if (!result.failure || result.bug == 0) return is_same;
-    const FindingLedger::Finding& other = target_.finding(result);
-    if (other.count == 1 && result.failure->ending != Ending::kTimeout) {
+    if (result.failure && result.failure->ending != Ending::kTimeout &&
+        AddIfNew(bugs_, result.bug.signature)) {
       const ArtifactWriter& artifacts = supervisor_.artifacts();
       Log("%s: passing over a different bug, %s; its input is %s\n", label_,
-          Printable(other.signature.Title()),
+          Printable(result.bug.signature.Title()),
           artifacts.Shown(artifacts.Save("other-bug", *result.failure->input,
                                          /*may_use_exact_path=*/false)));
     }
-    return false;
+    return is_same;
   }
 
   Supervisor& supervisor_;
   const absl::string_view label_;
   RemoteTarget target_;
   std::optional<Reproducer> reproducer_;
+  std::vector<BugSignature> bugs_;
   std::string input_;
 };
 

@@ -8,6 +8,7 @@
 #include "engine/corpus/input_files.h"
 #include "engine/modes/modes.h"
 #include "engine/watch/remote_target.h"
+#include "engine/watch/replay_check.h"
 
 namespace cerebro {
 
@@ -18,7 +19,7 @@ absl::StatusOr<ExitStatus> RunRegress(Supervisor& supervisor) {
     return absl::InvalidArgumentError(
         "-regress found no file to run; check the folders");
   }
-  RemoteTarget target(supervisor, /*shows_output=*/true);
+  RemoteTarget target(supervisor, RemoteTarget::Manner::kShown);
   std::vector<std::string> failures;
   ExitStatus status;
   const auto fail = [&](ExitStatus own, std::string line) {
@@ -32,21 +33,33 @@ absl::StatusOr<ExitStatus> RunRegress(Supervisor& supervisor) {
   for (const FileEntry& file : listing.files) {
     if (supervisor.is_stop_requested()) return absl::CancelledError();
     const absl::StatusOr<std::string> input =
-        ReadInput(file.path, options.max_len, kMaxInputSize);
+        ReadInput(file.path, options.max_len);
     if (!input.ok()) {
       fail(ExitStatus::Unfinished(),
            absl::StrCat("unreadable: ", input.status().message()));
       continue;
     }
     CEREBRO_ASSIGN_OR_RETURN(result, target.Run(*input));
+    if (!result.failure && input->size() < file.size) {
+      fail(ExitStatus::Unfinished(),
+           absl::StrCat("cut: ", Printable(file.path), " (only ", input->size(),
+                        " of ", file.size, " bytes ran; raise -max_len)"));
+    }
     if (!result.failure) continue;
     const Outcome& failure = *result.failure;
     LogOutcome(failure, target.limits());
     Log("REGRESS: that was from running %s\n", Printable(file.path));
+    Variant variant = {result.bug, *input, Variant::kAlone};
+    if (!result.history.empty()) {
+      variant = *CheckReplay(
+          supervisor, {failure, result.bug, [&] { return result.history; }});
+      ExplainReplay(variant, supervisor.artifacts());
+    }
     fail(ExitStatus::Of(failure, options.exit_codes()),
-         absl::StrCat(ArtifactKind(failure.ending), ": ", Printable(file.path),
-                      " (", Printable(target.finding(result).signature.Title()),
-                      ")"));
+         absl::StrCat(
+             ArtifactKind(failure.ending), ": ", Printable(file.path), " (",
+             Printable(result.bug.signature.Title()),
+             variant.replay > Variant::kUnchecked ? "; not alone)" : ")"));
   }
   CEREBRO_ASSIGN_OR_RETURN(status_at_exit, target.Finish());
   if (!status_at_exit.ok())

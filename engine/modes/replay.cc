@@ -48,6 +48,12 @@ absl::StatusOr<ExitStatus> Replay(const Options& options, Executor& executor) {
   CoverageMap coverage(options.coverage_options());
   Tracer tracer(options, executor, coverage, /*is_fuzzing=*/false);
   ReplayCoverage total(coverage);
+  const fuzzer::LastWords last_words([&] {
+    if (options.print_coverage == 0) return;
+    coverage.Scan(0);  // The run that has failed.
+    total.AddLastRun();
+    total.Log();
+  });
   // The target may change the working directory.
   std::vector<std::string> paths;
   paths.reserve(options.paths.size());
@@ -60,9 +66,8 @@ absl::StatusOr<ExitStatus> Replay(const Options& options, Executor& executor) {
   for (size_t i = 0; i < paths.size(); ++i) {
     const std::string shown = Printable(options.paths[i]);
     Log("Running: %s\n", shown);
-    CEREBRO_ASSIGN_OR_RETURN(input,
-                             ReadInput(paths[i], options.max_len,
-                                       executor.channel().input_capacity));
+    CEREBRO_ASSIGN_OR_RETURN(input, ReadInput(paths[i], options.max_len));
+    WarnOfCutFiles({{options.paths[i], FileSize(paths[i])}}, options.max_len);
     const int64_t start = NowMicros();
     for (int64_t time = 0; time < times; ++time) {
       tracer.Run(input);

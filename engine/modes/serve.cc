@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "engine/modes/modes.h"
+#include "engine/process/process_info.h"
 #include "engine/search/mutant_source.h"
 #include "engine/search/tracer.h"
 
@@ -44,6 +45,24 @@ void RunSmallerMutants(const Options& options, const Mailbox::Server& request,
   }
 }
 
+void RunSequence(const Options& options, Mailbox& mailbox, Executor& executor,
+                 CoverageMap& coverage) {
+  Mailbox::Server& server = mailbox.server;
+  std::vector<std::string> inputs = mailbox.Strings();
+  inputs.emplace_back(executor.channel().input());
+  mailbox.payload_size = 0;
+  Tracer tracer(options, executor, coverage,
+                /*is_fuzzing=*/server.patches_code);
+  const uint64_t peak_before = OwnPeakRssBytes();
+  for (server.position = 0; server.position < inputs.size();
+       ++server.position) {
+    tracer.RunAndLearn(inputs[server.position]);
+    if (executor.needs_attention()) executor.Attend();
+  }
+  server.position = inputs.size() - 1;
+  server.grown_bytes = OwnPeakRssBytes() - peak_before;
+}
+
 }  // namespace
 
 ExitStatus Serve(const Options& options, Executor& executor) {
@@ -61,6 +80,8 @@ ExitStatus Serve(const Options& options, Executor& executor) {
     if (server.command == Command::kRun) {
       server.accepted = tracer.Run(channel.input()).accepted;
       PutFeatures(coverage, mailbox);
+    } else if (server.command == Command::kRunSequence) {
+      RunSequence(options, mailbox, executor, coverage);
     } else {
       RunSmallerMutants(options, server, executor, coverage, tracer);
     }

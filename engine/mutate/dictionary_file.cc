@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -94,11 +95,11 @@ absl::StatusOr<std::string> ParseEntry(absl::string_view line) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<std::string>> ParseDictionary(
-    absl::string_view content) {
+Dictionary ParseDictionary(absl::string_view content) {
+  constexpr size_t kShownProblems = 10;
   constexpr size_t kShownLength = 80;
   const std::string text = NormalizeText(content);
-  std::vector<std::string> entries;
+  Dictionary dictionary;
   size_t number = 0;
   for (absl::string_view line : absl::StrSplit(text, '\n')) {
     ++number;
@@ -109,15 +110,16 @@ absl::StatusOr<std::vector<std::string>> ParseDictionary(
     if (entry.ok() && entry->empty()) {
       entry = absl::InvalidArgumentError("the value is empty; remove the line");
     }
-    if (!entry.ok()) {
-      return absl::InvalidArgumentError(
+    if (entry.ok()) {
+      dictionary.entries.push_back(*std::move(entry));
+    } else if (++dictionary.bad_lines <= kShownProblems) {
+      dictionary.problems.push_back(
           absl::StrCat("error in line ", number, "\n\t\t",
                        Printable(line.substr(0, kShownLength)), "\n",
                        entry.status().message()));
     }
-    entries.push_back(*std::move(entry));
   }
-  return entries;
+  return dictionary;
 }
 
 std::string FormatDictionaryEntry(absl::string_view entry) {

@@ -3,13 +3,14 @@
 
 #include <sys/types.h>
 
-#include <algorithm>
 #include <atomic>
+#include <climits>
 #include <csignal>
 #include <cstddef>
 #include <cstdint>
 
 #include "absl/strings/string_view.h"
+#include "engine/process/input_ring.h"
 
 namespace cerebro {
 
@@ -48,31 +49,41 @@ enum Attention : uint8_t {
   kEndingBegun = 16,   // Another thread is reporting; leave the input alone.
 };
 
+// Where an access that ASan has caught lies, if that puts a heap block under
+// suspicion of being too small. The input's block and its copies never are.
+enum class Overflow : uint8_t { kNone, kJustBehind, kAtEnd };
+
 // Tells a worker's main thread to report Channel::verdict with its stack.
 inline int VerdictSignal() { return SIGRTMAX - 3; }
 
 // The memory that a worker shares with its watcher. It holds the input being
 // run, so the watcher can save it however the worker ends. Starts as zeros.
 struct Channel {
-  static constexpr size_t kMaxKnownCrashes = 1024;
+  static constexpr size_t kMaxKnownCrashes = 4096;
   static constexpr size_t kMessageCapacity = size_t{64} << 20;
 
   // Written by the worker for each run.
   std::atomic<Phase> phase;
   std::atomic<uint64_t> calls;  // Into user code; shows progress.
   std::atomic<uint64_t> runs;
-  std::atomic<uint64_t> input_size;
+  std::atomic<bool> has_accepted;  // An input that is not empty.
 
   std::atomic<uint8_t> attention;
 
   // Written by the worker now and then.
   alignas(64) std::atomic<uint64_t> engine_bytes;  // Not the target's memory.
+  std::atomic<uint64_t> fleet_bytes;  // Its part that is shared with peers.
+  std::atomic<uint64_t> seeds_left;
   std::atomic<uint64_t> new_units;
   std::atomic<uint64_t> covered_edges;
   std::atomic<uint64_t> covered_features;
   std::atomic<uint64_t> corpus_size;
   std::atomic<uint64_t>
       handled_signals;  // A bit for each that is the engine's.
+
+  std::atomic<bool> patches_code;
+  std::atomic<bool> may_exit;  // With code 0, at any time.
+  std::atomic<bool> exits_on_purpose;
 
   // The first to set `ending` reports it.
   std::atomic<Ending> ending;
@@ -81,12 +92,19 @@ struct Channel {
   std::atomic<uint64_t> ending_detail;  // A signal, seconds, MiB or bytes.
   // Tells one crash from another before its stack is symbolized; 0 if unknown.
   std::atomic<uint64_t> crash_fingerprint;
-  // After a timeout, the pc of the frame that has the loop; 0 if unknown.
-  std::atomic<uint64_t> hang_pc;
+  std::atomic<bool> is_report_cut_short;  // Since its fingerprint is known.
+  // The pc of the frame that a signal has hit, or that has the loop of a hang.
+  std::atomic<uint64_t> site_pc;
+  std::atomic<Overflow> overflow;
+  char report_path[PATH_MAX];       // If the sanitizer writes to a file.
+  char own_stack[size_t{1} << 16];  // For a report that has none.
   // The value of `calls` when a sanitizer began a report, which no limit should
   // cut short; 0 once it has ended.
   std::atomic<uint64_t> reporting_in_call;
   std::atomic<pid_t> reporting_thread;
+  // Likewise when a verdict came while something else held the sanitizer's
+  // crash state: a report that is about to begin, or the harness.
+  std::atomic<uint64_t> declined_in_call;
 
   // Written by the watcher.
   std::atomic<pid_t> watcher;
@@ -95,6 +113,7 @@ struct Channel {
   // A worker that crashes with one of these ends without a report.
   std::atomic<uint32_t> known_crash_count;
   uint64_t known_crashes[kMaxKnownCrashes];
+  bool knows_all_crashes;
 
   // A watcher that is not the worker's parent cannot see how it exits. The
   // worker sets `parting`, then waits until the watcher sets `released`.
@@ -102,16 +121,12 @@ struct Channel {
   std::atomic<bool> parting;
   std::atomic<bool> released;
 
-  size_t input_capacity;
-
   // For whatever the driver's mode has to pass between the two.
   alignas(64) char message[kMessageCapacity];
 
-  // The input follows.
-  char* input_bytes() { return reinterpret_cast<char*>(this + 1); }
-  absl::string_view input() {
-    return {input_bytes(), std::min<size_t>(input_size, input_capacity)};
-  }
+  alignas(64) InputRing inputs;  // The last member.
+
+  absl::string_view input() const { return inputs.current(); }
 
   bool is_sanitizer_reporting() const {
     return reporting_in_call != 0 && reporting_in_call == calls;

@@ -32,7 +32,12 @@ struct Outcome {
   int exit_code = 0;
   int signal = 0;  // The one that killed it, if the watcher did not.
   uint64_t fingerprint = 0;
-  uint64_t hang_pc = 0;
+  // These are the channel's.
+  bool is_report_cut_short = false;
+  uint64_t site_pc = 0;
+  Overflow overflow = Overflow::kNone;
+  std::string report_path;
+  std::string own_stack;
   // What the target or the custom mutator had been given, if either is at
   // fault.
   std::optional<std::string> input;

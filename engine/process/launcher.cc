@@ -1,12 +1,15 @@
 #include "engine/process/launcher.h"
 
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/numbers.h"
@@ -20,16 +23,45 @@
 
 namespace cerebro {
 
+namespace {
+
+// Out of the way of the target's own files.
+constexpr int kPreferredLifeline = 800;
+
+void HoldOnTo(int lifeline) {
+  const int kept = fcntl(lifeline, F_DUPFD, kPreferredLifeline);
+  close(lifeline);
+  fcntl(kept, F_SETOWN, getpid());
+  fcntl(kept, F_SETSIG, SIGKILL);
+  fcntl(kept, F_SETFL, O_ASYNC);
+}
+
+// Returns a child that has ended and not been waited for, 0 if there is none,
+// or -1 if there is no such child at all.
+pid_t PeekAtChild(idtype_t type, pid_t pid) {
+  siginfo_t info = {};
+  return waitid(type, pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0
+             ? info.si_pid
+             : -1;
+}
+
+}  // namespace
+
+// Under ulimit -v, most of the address space is left to the target.
+size_t ChannelMemory::InputCapacity() {
+  rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &limit);
+  return std::min<size_t>(kMaxInputSize, limit.rlim_cur / 16);
+}
+
 absl::StatusOr<ChannelMemory> ChannelMemory::Create(bool survives_exec) {
-  // Under ulimit -v, leave most of the address space to the target.
-  size_t capacity = kMaxInputSize;
-  if (rlimit limit = {}; getrlimit(RLIMIT_AS, &limit) == 0) {
-    capacity = std::min<size_t>(capacity, limit.rlim_cur / 16);
-  }
+  const size_t capacity = InputCapacity();
   CEREBRO_ASSIGN_OR_RETURN(
-      memory, SharedMemory::Create(sizeof(Channel) + capacity, survives_exec));
+      memory,
+      SharedMemory::Create(sizeof(Channel) + InputRing::RoomFor(capacity),
+                           survives_exec));
   ChannelMemory owner(std::move(memory));
-  owner.channel().input_capacity = capacity;
+  owner.channel().inputs.set_capacity(capacity);
   owner.channel().watcher = getpid();
   return owner;
 }
@@ -42,15 +74,42 @@ absl::StatusOr<ChannelMemory> ChannelMemory::Attach(int descriptor) {
 Launcher::Launcher(const SignalInbox& inbox, std::string start_directory)
     : inbox_(inbox), start_directory_(std::move(start_directory)) {}
 
+Launcher::~Launcher() {
+  for (const auto& [child, lifeline] : lifelines_) close(lifeline);
+}
+
+void Launcher::ReapOrphans() const {
+  if (getpid() != 1) return;
+  for (pid_t child = 0;
+       (child = PeekAtChild(P_ALL, 0)) > 0 && !lifelines_.contains(child);) {
+    waitpid(child, nullptr, 0);
+  }
+}
+
 absl::StatusOr<pid_t> Launcher::Fork(Output output,
                                      absl::FunctionRef<void()> body) const {
   fflush(nullptr);  // Or each child would write the buffered text again.
+  std::erase_if(lifelines_, [](const auto& entry) {
+    return PeekAtChild(P_PID, entry.first) < 0 && close(entry.second) == 0;
+  });
   const pid_t parent = getpid();
-  const pid_t child = fork();
-  if (child < 0)
-    return SystemError("cannot start a process of", ExecutablePath());
-  if (child > 0) return child;
+  int ends[2] = {-1, -1};
+  const pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+  if (child < 0) {
+    const absl::Status error =
+        SystemError("cannot start a process of", ExecutablePath());
+    for (int end : ends) close(end);
+    return error;
+  }
+  lifelines_[child] = ends[1];
+  if (child > 0) {
+    close(ends[0]);
+    return child;
+  }
 
+  for (const auto& [other, lifeline] : std::exchange(lifelines_, {}))
+    close(lifeline);
+  HoldOnTo(ends[0]);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(ExitStatus::Interrupted().value());
   if (output.out >= 0) dup2(output.out, STDOUT_FILENO);

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <map>
 #include <string>
 #include <utility>
 
@@ -17,6 +18,9 @@ namespace cerebro {
 // Owns one Channel.
 class ChannelMemory {
  public:
+  // The longest input that a channel holds.
+  static size_t InputCapacity();
+
   static absl::StatusOr<ChannelMemory> Create(bool survives_exec);
   static absl::StatusOr<ChannelMemory> Attach(int descriptor);
 
@@ -42,6 +46,9 @@ class Launcher {
 
   // `inbox` must outlive the launcher.
   Launcher(const SignalInbox& inbox, std::string start_directory);
+  ~Launcher();
+  Launcher(const Launcher&) = delete;
+  Launcher& operator=(const Launcher&) = delete;
 
   // Runs `body`, which must not return, in a copy of this process.
   absl::StatusOr<pid_t> Fork(Output output,
@@ -51,11 +58,17 @@ class Launcher {
   absl::StatusOr<pid_t> Restart(Output output, const char* variable,
                                 int value) const;
 
+  // As a container's first process, waits for those whose parents have died.
+  void ReapOrphans() const;
+
   const std::string& start_directory() const { return start_directory_; }
 
  private:
   const SignalInbox& inbox_;
   const std::string start_directory_;
+  // For each child, a pipe whose closing kills it. Unlike PR_SET_PDEATHSIG,
+  // that holds after the child has changed its user.
+  mutable std::map<pid_t, int> lifelines_;
 };
 
 // Returns the number that Launcher::Restart() put in `variable`, or -1, and

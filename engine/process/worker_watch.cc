@@ -32,6 +32,11 @@ bool IsRequest(int signal) {
          signal == SIGUSR2;
 }
 
+template <size_t kSize>
+std::string TextIn(const char (&buffer)[kSize]) {
+  return {buffer, std::find(buffer, buffer + kSize, '\0')};
+}
+
 // As when the log is piped into `head`.
 bool IsOutputClosed() {
   pollfd outputs[] = {{STDOUT_FILENO, 0, 0}, {STDERR_FILENO, 0, 0}};
@@ -107,8 +112,16 @@ void WorkerWatch::Tick(int64_t elapsed) {
   if (state.is_paused) return;
   channel_.attention |= kTick;
 
-  const bool is_reporting =
-      channel_.ending != Ending::kNone || channel_.is_sanitizer_reporting();
+  const uint64_t declined = channel_.declined_in_call;
+  if (declined != 0 &&
+      (declined != channel_.calls || channel_.phase != verdict_phase_)) {
+    channel_.declined_in_call = 0;  // The run has ended after all.
+    channel_.verdict = Ending::kNone;
+    verdict_input_.reset();
+  }
+  const bool is_reporting = channel_.ending != Ending::kNone ||
+                            channel_.is_sanitizer_reporting() ||
+                            channel_.declined_in_call != 0;
   if (is_reporting || channel_.verdict != Ending::kNone) {
     // A tick late, so that a sidecar has saved the input by then.
     if (IsOverdue()) return Kill();
@@ -188,7 +201,11 @@ Outcome WorkerWatch::Describe() {
   outcome.detail = channel_.ending_detail;
   outcome.logged = channel_.ending_logged;
   outcome.fingerprint = channel_.crash_fingerprint;
-  outcome.hang_pc = channel_.hang_pc;
+  outcome.is_report_cut_short = channel_.is_report_cut_short;
+  outcome.site_pc = channel_.site_pc;
+  outcome.overflow = channel_.overflow;
+  outcome.report_path = TextIn(channel_.report_path);
+  outcome.own_stack = TextIn(channel_.own_stack);
   if (ended_ && !killed_ && !channel_.parting) {
     outcome.exit_code = WIFEXITED(status_) ? WEXITSTATUS(status_) : 0;
     outcome.signal = WIFSIGNALED(status_) ? WTERMSIG(status_) : 0;
@@ -196,6 +213,14 @@ Outcome WorkerWatch::Describe() {
 
   if (outcome.ending == Ending::kNone && channel_.is_sanitizer_reporting()) {
     outcome.ending = Ending::kSanitizerReport;
+  }
+  const bool has_exited = ended_ && !killed_ && outcome.signal == 0;
+  if (outcome.ending == Ending::kNone &&
+      (channel_.exits_on_purpose ||
+       (has_exited && (channel_.declined_in_call != 0 ||
+                       (channel_.may_exit && outcome.exit_code == 0))))) {
+    outcome.phase = Phase::kFinished;
+    if (!killed_) return outcome;
   }
   if (verdict_input_ &&
       (outcome.ending == Ending::kNone || outcome.ending == channel_.verdict)) {

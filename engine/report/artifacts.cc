@@ -48,25 +48,28 @@ ArtifactWriter::Saved ArtifactWriter::Save(absl::string_view kind,
   return {"", problem};
 }
 
-std::string ArtifactWriter::Shown(const Saved& saved) const {
-  if (saved.problem.ok() && base_directory_ == start_directory_) {
-    if (!exact_path_.empty() && saved.path == Resolve(exact_path_)) {
-      return Printable(exact_path_);
-    }
-    absl::string_view name = saved.path;
-    if (absl::ConsumePrefix(&name, Resolve(prefix_))) {
-      return Printable(absl::StrCat(prefix_, name));
-    }
-  }
-  return Printable(saved.path);
+std::string ArtifactWriter::Relative(const std::string& path) const {
+  if (base_directory_ != start_directory_) return path;
+  if (IsExactPath(path)) return exact_path_;
+  absl::string_view name = path;
+  return absl::ConsumePrefix(&name, Resolve(prefix_))
+             ? absl::StrCat(prefix_, name)
+             : path;
 }
 
-void ArtifactWriter::Announce(const Saved& saved,
-                              absl::string_view input) const {
+std::string ArtifactWriter::Shown(const Saved& saved) const {
+  return Printable(saved.problem.ok() ? Relative(saved.path) : saved.path);
+}
+
+void ArtifactWriter::Announce(const Saved& saved, absl::string_view input,
+                              bool is_ignored) const {
   if (!saved.problem.ok()) Log("WARNING: %s\n", saved.problem.message());
   if (saved.path.empty()) {
     Log("ERROR: the input could not be saved anywhere; decode the next line "
         "with base64 -d\n");
+  } else if (is_ignored) {
+    Log("INFO: that failure is ignored; its input is %s\n", Shown(saved));
+    return;
   } else {
     Log("artifact_prefix='%s'; Test unit written to %s\n", Printable(prefix_),
         Shown(saved));

@@ -26,11 +26,24 @@ class ArtifactWriter {
   Saved Save(absl::string_view kind, absl::string_view input,
              bool may_use_exact_path = true) const;
 
-  // Says where the input is. If it is nowhere, the log itself holds it.
-  void Announce(const Saved& saved, absl::string_view input) const;
+  // Says where the input is. If it is nowhere, the log itself holds it. Tools
+  // take the first such line for the run's finding, so one that `is_ignored`
+  // gets other words.
+  void Announce(const Saved& saved, absl::string_view input,
+                bool is_ignored = false) const;
 
   // `saved.path` as the log shows it.
   std::string Shown(const Saved& saved) const;
+
+  // The prefix and `name`, as an absolute path.
+  std::string PathOf(const std::string& name) const {
+    return Resolve(prefix_) + name;
+  }
+  bool IsExactPath(const std::string& path) const {
+    return !exact_path_.empty() && path == Resolve(exact_path_);
+  }
+  // `path` as the user would write it.
+  std::string Relative(const std::string& path) const;
 
  private:
   std::string Resolve(absl::string_view path) const;

@@ -1,174 +1,173 @@
 #include "engine/report/bug_signature.h"
 
 #include <algorithm>
+#include <csignal>
 #include <map>
+#include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
+#include "engine/base/files.h"
+#include "engine/report/stack_frames.h"
 
 namespace cerebro {
 namespace {
 
+using Frames = std::vector<Frame>;
+
 constexpr size_t kNamedFrames = 3;
 // Without names, the runtime's frames cannot be told from the target's.
 constexpr size_t kNamelessFrames = 6;
+constexpr size_t kOverflowedFrames = 48;
 constexpr auto kNotFound = absl::string_view::npos;
 
-constexpr absl::string_view kRuntimePrefixes[] = {
-    "fuzzer::",
-    "__sanitizer",
-    "__asan",
-    "__lsan",
-    "__msan",
-    "__tsan",
-    "__ubsan",
-    "__interceptor",
-    "___interceptor",
-    "__GI_",
-    "__libc_",
-    "__pthread_kill",
-    "__assert",
-    "__cxa_",
-    "__cxxabiv1",
-    "__gnu_cxx::__verbose",
-    "__run_exit",
-    "__restore_rt",
-    "std::terminate",
-    "testing::UnitTest::AddTestPartResult",
-    "testing::internal::AssertHelper",
-    "cerebro_fuzz_test_",
-    "std::__throw_",
-    "operator new",
-    "operator delete",
-    "printf_common",
-    "MemcmpInterceptor",
-    "cxa_at_exit_wrapper",
-    "MSanAtExitWrapper",
-    "MSanCxaAtExitWrapper"};
-constexpr absl::string_view kRuntimeNames[] = {
-    "abort",        "raise",  "gsignal", "pthread_kill", "exit",
-    "malloc",       "calloc", "realloc", "free",         "memcpy",
-    "memmove",      "memset", "memcmp",  "bcmp",         "memchr",
-    "strlen",       "strcmp", "strncmp", "strcpy",       "strncpy",
-    "strcat",       "strchr", "strstr",  "strdup",       "posix_memalign",
-    "aligned_alloc"};
-constexpr absl::string_view kRuntimeLibraries[] = {
-    "/libc.so",     "/libstdc++.so", "/libc++.so",    "/libc++abi.so",
-    "/libgcc_s.so", "vdso.so",       "/compiler-rt/", "sysdeps/"};
+// A function with one of these in its name allocates what its caller asks for.
+constexpr absl::string_view kWrapperWords[] = {
+    "alloc", "dup", "mem", "grow", "resize", "reserve", "fuzzeddataprovider"};
 
-struct Frame {
-  absl::string_view function;
-  absl::string_view place;  // "file:line" or "module+offset".
-};
-
-// Reads "#1 0x5a in Parse(int) /src/a.cc:7:3", or one that ends in
-// "(/out/fuzzer+0x1f)", perhaps without the name.
-Frame ParseFrame(absl::string_view line) {
-  line = line.substr(0, line.find(" (BuildId:"));
-  for (int i = 0; i < 2; ++i) {
-    const size_t space = std::min(line.find(' '), line.size());
-    if (i == 0 || absl::StartsWith(line, "0x")) line.remove_prefix(space);
-    line = absl::StripAsciiWhitespace(line);
-  }
-  absl::ConsumePrefix(&line, "in ");
-  size_t split = line.rfind(" /");
-  if (absl::EndsWith(line, ")")) {
-    split = line.rfind(" (");
-  } else if (split == kNotFound) {
-    split = line.rfind(' ');
-  }
-  if (split == kNotFound) return {"", line};
-  Frame frame = {absl::StripSuffix(line.substr(0, split), " <null>"),
-                 line.substr(split + 1)};
-  // TSan gives the line and then the module.
-  if (const size_t path = frame.function.rfind(" /"); path != kNotFound) {
-    frame = {frame.function.substr(0, path), frame.function.substr(path + 1)};
-  }
-  if (std::count(frame.place.begin(), frame.place.end(), ':') >= 2) {
-    frame.place = frame.place.substr(0, frame.place.rfind(':'));  // The column.
-  }
-  return frame;
-}
-
-bool IsRuntime(const Frame& frame) {
-  const auto any = [](const auto& list, auto test) {
-    return std::any_of(std::begin(list), std::end(list), test);
-  };
-  return any(kRuntimePrefixes,
-             [&](auto prefix) {
-               return absl::StartsWith(frame.function, prefix);
-             }) ||
-         any(kRuntimeNames,
-             [&](auto name) { return frame.function == name; }) ||
-         any(kRuntimeLibraries, [&](auto library) {
-           return absl::StrContains(frame.place, library);
-         });
-}
-
-// Drops the frames that the loop of a hang has called, inlined ones too.
+// Drops the frames above `pc`: a handler's, or those that a loop has called.
 absl::string_view FromFrameAt(absl::string_view report, uint64_t pc) {
+  if (pc == 0) return report;
   // The stack gives a return address as that of its call.
   for (uint64_t shown : {pc - 1, pc}) {
-    const size_t at = report.rfind(absl::StrCat(" 0x", absl::Hex(shown), " "));
-    if (at != kNotFound) return report.substr(report.rfind('\n', at) + 1);
+    const std::string address = absl::StrCat(absl::Hex(shown), " ");
+    for (const char* lead : {" 0x", " 0x0000", " 0x000000"}) {
+      const size_t at = report.rfind(lead + address);
+      if (at != kNotFound) return report.substr(report.rfind('\n', at) + 1);
+    }
   }
   return report;
 }
 
-// The frames of the report's first stack that are the target's.
-std::vector<Frame> TargetFrames(absl::string_view report) {
-  std::vector<Frame> frames;
-  bool in_stack = false;
-  for (absl::string_view line : absl::StrSplit(report, '\n')) {
-    line = absl::StripAsciiWhitespace(line);
-    if (line.size() > 1 && line[0] == '#' && absl::ascii_isdigit(line[1])) {
-      in_stack = true;
-      if (const Frame frame = ParseFrame(line); !IsRuntime(frame)) {
-        frames.push_back(frame);
-      }
-    } else if (in_stack) {
-      break;
-    }
+Frames OfTarget(Frames frames, const FrameRules& rules) {
+  for (Frame& frame : frames) {
+    if (frame.function.empty() && rules.name_of)
+      frame.function = rules.name_of(frame.ShortPlace());
+  }
+  std::erase_if(frames, [&](const Frame& frame) {
+    return IsRuntime(frame) ||
+           std::any_of(rules.skipped.begin(), rules.skipped.end(),
+                       [&](const auto& start) {
+                         return absl::StartsWith(frame.function, start);
+                       });
+  });
+  if (const auto own =
+          std::find_if_not(frames.begin(), frames.end(), IsStandardLibrary);
+      own != frames.end()) {
+    frames.erase(frames.begin(), own);
   }
   return frames;
 }
 
-std::string KindOf(const Outcome& outcome, absl::string_view report) {
+// The same at any depth of a recursion.
+void FoldRecursion(Frames& frames) {
+  const auto is_same = [](const Frame& a, const Frame& b) {
+    return a.Label(false) == b.Label(false);
+  };
+  frames.erase(std::unique(frames.begin(), frames.end(), is_same),
+               frames.end());
+  std::set<std::string> seen;
+  frames.erase(std::find_if(frames.begin(), frames.end(),
+                            [&](const Frame& frame) {
+                              return !seen.insert(frame.Label(false)).second;
+                            }),
+               frames.end());
+}
+
+std::string Places(const Frames& frames, size_t most) {
+  return absl::StrJoin(
+      frames.begin(), frames.begin() + std::min(most, frames.size()), " < ",
+      [](std::string* text, const Frame& frame) {
+        const absl::string_view place = frame.ShortPlace();
+        absl::StrAppend(text, place.find_first_of(":+") != kNotFound
+                                  ? place
+                                  : frame.Label(true));
+      });
+}
+
+std::string KindOf(const Outcome& outcome, const FailureText& text) {
   if (outcome.ending == Ending::kLeak) return "memory leak";
+  if (text.is_ubsan()) return "undefined-behavior";
+  if (text.is_go_panic()) return "Go panic";
   if (outcome.ending == Ending::kDeadlySignal) {
     return absl::StrCat("deadly signal ",
                         outcome.unannounced ? outcome.signal : outcome.detail);
   }
-  if (const char* text = SummaryText(outcome.ending)) return text;
+  if (const char* summary = SummaryText(outcome.ending)) return summary;
   constexpr absl::string_view kTool = "Sanitizer: ";
-  const size_t at = report.find(kTool, report.rfind("SUMMARY: ") + 1);
+  const size_t summary = text.body.rfind("SUMMARY: ");
+  absl::string_view line =
+      summary != kNotFound ? text.body.substr(summary) : text.head;
+  const size_t at = line.find(kTool);
   if (at == kNotFound) return "sanitizer report";
-  report.remove_prefix(at + kTool.size());
-  if (absl::StartsWith(report, "data race")) return "data race";
-  return absl::StrCat(report.substr(0, report.find_first_of(" \n")));
+  line.remove_prefix(at + kTool.size());
+  if (absl::StartsWith(line, "data race")) return "data race";
+  return absl::StrCat(line.substr(0, line.find_first_of(" \n")));
 }
 
-std::string Label(const Frame& frame, bool with_place) {
-  const absl::string_view place = absl::StripSuffix(
-      absl::StripPrefix(frame.place.substr(frame.place.rfind('/') + 1), "("),
-      ")");
-  if (frame.function.empty()) return absl::StrCat(place);
-  return absl::StrCat(frame.function, with_place ? " " : "",
-                      with_place ? place : "");
+// "a.c:3:12 signed integer overflow", with none of the values.
+std::string UbsanCause(absl::string_view head) {
+  constexpr size_t kWords = 3;
+  const std::pair<absl::string_view, absl::string_view> parts =
+      absl::StrSplit(head, absl::MaxSplits(": runtime error: ", 1));
+  std::vector<absl::string_view> words = {
+      parts.first.substr(parts.first.find_last_of("/\n ") + 1)};
+  for (absl::string_view word : absl::StrSplit(
+           parts.second, absl::ByAnyChar(" :,\n"), absl::SkipEmpty())) {
+    const bool is_value =
+        std::any_of(word.begin(), word.end(), absl::ascii_isdigit) ||
+        absl::EndsWith(word, "nan") || absl::EndsWith(word, "inf");
+    if (!is_value && words.size() <= kWords) words.push_back(word);
+  }
+  return absl::StrJoin(words, " ");
 }
 
 // Where the stack ran out is chance. The functions that recur are not.
-std::vector<std::string> RecurringFunctions(const std::vector<Frame>& frames) {
+std::vector<std::string> RecurringFunctions(const Frames& frames) {
   std::map<std::string, int> counts;
-  for (const Frame& frame : frames) ++counts[Label(frame, false)];
+  for (const Frame& frame : frames) ++counts[frame.Label(false)];
   std::vector<std::string> names;
   for (const auto& [name, count] : counts) {
     if (count > 2 && names.size() < kNamedFrames) names.push_back(name);
   }
   return names;
+}
+
+// The place of the check that has failed, if the message gives it. A library's
+// check, or one that cannot hold, stands for all that lead to it.
+std::string PlaceOfCheck(absl::string_view message) {
+  const absl::string_view line = message.substr(0, message.find('\n'));
+  const std::string place = PlaceIn(line);
+  for (absl::string_view never :
+       {"`0'", "`false'", "`0 &&", "`false &&", "`!\"", "failed: false"}) {
+    if (absl::StrContains(line, never)) return "";
+  }
+  return IsStandardLibrary({"", place}) ? "" : NameOf(place);
+}
+
+// What the harness allocates holds the input, or is for any code to fill.
+std::string AllocationIn(absl::string_view body, const FrameRules& rules) {
+  const Frames frames = OfTarget(
+      FirstStack(
+          body.substr(std::min(body.find("allocated by thread"), body.size()))),
+      rules);
+  const auto caller =
+      std::find_if(frames.begin(), frames.end(), [](const Frame& frame) {
+        const std::string name = absl::AsciiStrToLower(
+            frame.function.substr(0, frame.function.find('(')));
+        return !IsStandardLibrary(frame) &&
+               std::none_of(std::begin(kWrapperWords), std::end(kWrapperWords),
+                            [&](absl::string_view word) {
+                              return absl::StrContains(name, word);
+                            });
+      });
+  if (caller == frames.end() || caller->function.empty() ||
+      caller + 1 == frames.end())
+    return "";
+  return caller->Label(true);
 }
 
 }  // namespace
@@ -177,58 +176,80 @@ std::string BugSignature::Title() const {
   return frames.empty() ? kind : absl::StrCat(kind, " in ", frames[0]);
 }
 
-absl::string_view ReportIn(absl::string_view output) {
-  size_t start = kNotFound;
-  for (absl::string_view marker :
-       {"ERROR: libFuzzer: ", "Sanitizer: ", ": runtime error: "}) {
-    // A report's own SUMMARY line repeats the tool's name.
-    for (size_t at = output.size(); at > 0;) {
-      at = output.rfind(marker, at - 1);
-      if (at == kNotFound) break;
-      const size_t line = output.rfind('\n', at) + 1;
-      const absl::string_view head = output.substr(line, at - line);
-      if (marker[0] == 'S' && !absl::StrContains(head, "ERROR: ") &&
-          !absl::StrContains(head, "WARNING: ")) {
-        continue;
-      }
-      if (start == kNotFound || line > start) start = line;
-      break;
-    }
-  }
-  return start == kNotFound ? "" : output.substr(start);
+// A stray access lands behind any block, but one that runs off its end has
+// found the block that it was meant for.
+bool BugSignature::IsSameBug(const BugSignature& other) const {
+  if (kind != other.kind) return false;
+  if (!allocation.empty() && allocation == other.allocation) return true;
+  return !(is_at_end && other.is_at_end) && frames == other.frames &&
+         cause == other.cause;
 }
 
-BugSignature SignatureOf(const Outcome& outcome, absl::string_view report) {
-  if (outcome.unannounced) report = "";  // An earlier, recoverable one.
-  BugSignature signature = {KindOf(outcome, report), {}};
+bool AddIfNew(std::vector<BugSignature>& bugs, const BugSignature& bug) {
+  if (std::any_of(bugs.begin(), bugs.end(),
+                  [&](const auto& known) { return known.IsSameBug(bug); }))
+    return false;
+  bugs.push_back(bug);
+  return true;
+}
+
+BugSignature SignatureOf(const Outcome& outcome, const FailureText& text,
+                         const FrameRules& rules) {
+  BugSignature signature;
+  signature.kind = KindOf(outcome, text);
   // A memory profile lists what is allocated, not where the process was.
   if (outcome.ending == Ending::kRssLimit) return signature;
+  Frames frames = OfTarget(
+      text.is_go_panic() ? GoStack(text.message)
+                         : FirstStack(FromFrameAt(text.body, outcome.site_pc)),
+      rules);
+  if (frames.size() >= kOverflowedFrames &&
+      (signature.kind == "stack-overflow" || outcome.detail == SIGSEGV ||
+       text.is_go_panic())) {
+    signature.frames = RecurringFunctions(frames);
+    if (!signature.frames.empty()) return signature;
+  }
   const bool is_hang = outcome.ending == Ending::kTimeout;
-  std::vector<Frame> frames = TargetFrames(
-      is_hang && outcome.hang_pc != 0 ? FromFrameAt(report, outcome.hang_pc)
-                                      : report);
-  // Without names, the engine's handler is known by libc's frame below it.
-  if (const size_t libc = report.find("/libc.so");
-      outcome.ending == Ending::kDeadlySignal && libc != kNotFound &&
-      !frames.empty() && frames[0].function.empty() &&
-      !absl::StrContains(report.substr(0, libc), " in ")) {
-    frames = TargetFrames(report.substr(report.rfind('\n', libc) + 1));
-  }
+  const bool is_nameless = !frames.empty() && frames[0].function.empty();
   // A timeout stops a loop anywhere in it, so only its callers' places count.
-  if (is_hang && frames.size() > 1 && frames[0].function.empty()) {
-    frames.erase(frames.begin());
-  }
-  signature.frames =
-      frames.size() >= 48 &&
-              (signature.kind == "stack-overflow" || outcome.detail == SIGSEGV)
-          ? RecurringFunctions(frames)
-          : std::vector<std::string>();
-  if (!signature.frames.empty() || frames.empty()) return signature;
-  const size_t count =
-      frames[0].function.empty() ? kNamelessFrames : kNamedFrames;
+  if (is_hang && is_nameless && frames.size() > 1) frames.erase(frames.begin());
+
+  const std::string check =
+      text.is_go_panic() ? "" : PlaceOfCheck(text.message);
+  const auto checker =
+      std::find_if(frames.begin(), frames.end(), [&](const Frame& frame) {
+        return !check.empty() && frame.ShortPlace() == check;
+      });
+  const bool is_check_on_stack = checker != frames.end();
+  if (is_check_on_stack) frames.erase(frames.begin(), checker);
+  FoldRecursion(frames);
+
+  const size_t count = is_nameless ? kNamelessFrames : kNamedFrames;
   for (size_t i = 0; i < std::min(count, frames.size()); ++i) {
-    signature.frames.push_back(Label(frames[i], i == 0 && !is_hang));
+    signature.frames.push_back(frames[i].Label(i == 0 && !is_hang));
   }
+  if (is_hang) return signature;
+
+  const bool is_deliberate = IsDeliberate(outcome, text);
+  if (text.is_ubsan()) {
+    signature.cause = UbsanCause(text.head);
+    if (frames.empty()) signature.frames = {signature.cause};
+  } else if (is_deliberate && !check.empty() &&
+             (is_check_on_stack ||
+              (TellsOfFailure(text.message) && !is_nameless))) {
+    signature.cause = check;
+  } else if (is_deliberate ||
+             (is_nameless && outcome.ending == Ending::kMallocLimit)) {
+    signature.cause = absl::StrCat(check, check.empty() ? "" : " from ",
+                                   Places(frames, SIZE_MAX));
+  }
+  if (outcome.overflow != Overflow::kNone)
+    signature.allocation = AllocationIn(text.body, rules);
+  signature.is_at_end =
+      outcome.overflow == Overflow::kAtEnd && !signature.allocation.empty();
+  signature.site = Places(frames, count);
+  signature.stack =
+      Sha1(Places(frames, SIZE_MAX) + signature.allocation).substr(0, 16);
   return signature;
 }
 

@@ -3,64 +3,100 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "engine/base/log.h"
 
 namespace cerebro {
+namespace {
 
-FindingLedger::Finding& FindingLedger::Record(const Outcome& outcome,
-                                              absl::string_view output) {
-  // A fingerprint left by a report that the target survived is not this one's.
-  const uint64_t fingerprint = outcome.unannounced ? 0 : outcome.fingerprint;
-  size_t index = 0;
-  if (const auto known = by_fingerprint_.find(fingerprint);
-      known != by_fingerprint_.end()) {
-    index = known->second;
+// A parser reaches one bug by countless paths. A new site is rarer, and
+// likelier to be another bug.
+constexpr size_t kMaxStacks = 8;
+constexpr size_t kMaxVariants = 32;
+
+bool IsBetter(const Variant& a, const Variant& b) {
+  const auto rank = [](const Variant& one) {
+    return std::pair(std::max(one.replay, Variant::kUnchecked),
+                     one.input.size());
+  };
+  return rank(a) < rank(b);
+}
+
+bool Holds(const Finding& finding, const BugSignature& signature) {
+  return std::any_of(finding.variants.begin(), finding.variants.end(),
+                     [&](const Variant& variant) {
+                       return variant.bug.signature.IsSameBug(signature);
+                     });
+}
+
+void LogDetail(absl::string_view text) { Log("%34s%s\n", "", Printable(text)); }
+
+void LogFiles(const Variant& variant, absl::string_view lead) {
+  if (variant.replay == Variant::kBuiltUp)
+    return LogDetail("no input: the memory built up over many runs");
+  LogDetail(absl::StrCat(lead, !variant.path.empty() ? variant.path
+                               : !variant.sequence_path.empty()
+                                   ? variant.sequence_path
+                                   : "not saved; see its Base64 line above"));
+  if (variant.replay == Variant::kNotAgain)
+    LogDetail("  which did not fail again");
+  if (variant.replay == Variant::kAfterOthers)
+    LogDetail(absl::StrCat("  which fails only after other inputs: ",
+                           variant.sequence_path));
+}
+
+}  // namespace
+
+Variant* Finding::VariantLike(const BugSignature& signature) {
+  const auto like = std::find_if(
+      variants.begin(), variants.end(), [&](const Variant& variant) {
+        return variant.bug.signature.stack == signature.stack;
+      });
+  return like != variants.end() ? &*like : nullptr;
+}
+
+bool Finding::HasRoomFor(const BugSignature& signature) const {
+  const bool has_site = std::any_of(
+      variants.begin(), variants.end(), [&](const Variant& variant) {
+        return variant.bug.signature.site == signature.site;
+      });
+  return variants.size() < (has_site ? kMaxStacks : kMaxVariants);
+}
+
+std::optional<Variant> Finding::Put(Variant variant) {
+  std::optional<Variant> old;
+  if (Variant* like = VariantLike(variant.bug.signature)) {
+    old = std::exchange(*like, std::move(variant));
   } else {
-    const absl::string_view report = ReportIn(output);
-    BugSignature signature = SignatureOf(outcome, report);
-    // A bug that comes back after its fix has a new reproducer.
-    while (index < findings_.size() &&
-           (findings_[index].signature != signature ||
-            findings_[index].state == Finding::kFixed)) {
-      ++index;
-    }
-    if (index == findings_.size()) {
-      Finding& finding = findings_.emplace_back();
-      finding.signature = std::move(signature);
-      finding.artifact_kind = ArtifactKind(outcome.ending);
-      finding.report.assign(report.data(), report.size());
-    }
-    if (fingerprint != 0) {
-      by_fingerprint_.emplace(fingerprint, index);
-      fingerprints_.push_back(fingerprint);
-    }
+    variants.push_back(std::move(variant));
   }
-  ++findings_[index].count;
-  findings_[index].state = Finding::kOpen;
-  return findings_[index];
+  std::stable_sort(variants.begin(), variants.end(), IsBetter);
+  return old;
+}
+
+Finding* FindingLedger::Find(const BugSignature& signature) {
+  for (Finding& finding : findings_) {
+    if (finding.state != Finding::kFixed && Holds(finding, signature))
+      return &finding;
+  }
+  return nullptr;
 }
 
 void FindingLedger::Adopt(Finding finding) {
   for (Finding& known : findings_) {
-    if (known.signature != finding.signature || known.state != finding.state) {
+    if (known.state != finding.state || !Holds(known, finding.bug().signature))
       continue;
-    }
+    known.is_new &= finding.is_new;
     known.count += finding.count;
     known.earlier_count += finding.earlier_count;
-    if (finding.input.size() < known.input.size()) {
-      known.input = std::move(finding.input);
-      known.path = std::move(finding.path);
+    for (Variant& variant : finding.variants) {
+      const Variant* like = known.VariantLike(variant.bug.signature);
+      if (like == nullptr || IsBetter(variant, *like))
+        known.Put(std::move(variant));
     }
     return;
   }
   findings_.push_back(std::move(finding));
-}
-
-void FindingLedger::ShareKnownCrashes(Channel& channel) const {
-  const size_t count =
-      std::min(fingerprints_.size(), Channel::kMaxKnownCrashes);
-  std::copy_n(fingerprints_.begin(), count, channel.known_crashes);
-  channel.known_crash_count = count;
 }
 
 size_t FindingLedger::OpenCount() const {
@@ -72,10 +108,19 @@ size_t FindingLedger::OpenCount() const {
 uint64_t FindingLedger::NewFailures(absl::string_view artifact_kind) const {
   uint64_t count = 0;
   for (const Finding& finding : findings_) {
-    if (finding.artifact_kind != artifact_kind) continue;
+    if (finding.bug().artifact_kind != artifact_kind) continue;
     count += finding.count - finding.earlier_count;
   }
   return count;
+}
+
+bool FindingLedger::Uses(const std::string& path) const {
+  for (const Finding& finding : findings_) {
+    for (const Variant& variant : finding.variants) {
+      if (variant.path == path || variant.sequence_path == path) return true;
+    }
+  }
+  return false;
 }
 
 void FindingLedger::LogTable() const {
@@ -86,11 +131,21 @@ void FindingLedger::LogTable() const {
   size_t number = 0;
   for (const Finding& finding : findings_) {
     if (finding.state == Finding::kFixed) continue;
-    Log("%3d.  %-7s  %8d  %7d  %s\n%34s%s\n", ++number, finding.artifact_kind,
-        finding.count, finding.input.size(),
-        Printable(finding.signature.Title()), "",
-        finding.path.empty() ? "not saved; see its Base64 line above"
-                             : Printable(finding.path));
+    const BugSignature& signature = finding.bug().signature;
+    const std::string title = signature.Title();
+    Log("%3d.  %-7s  %8d  %7d  %s%s\n", ++number, finding.bug().artifact_kind,
+        finding.count, finding.variants[0].input.size(), Printable(title),
+        finding.is_new ? " [new]" : "");
+    for (const Variant& variant : finding.variants)
+      LogFiles(variant, &variant == finding.variants.data() ? "" : "also ");
+    if (!signature.allocation.empty())
+      LogDetail("past a block from " + signature.allocation);
+    const auto namesakes = std::count_if(
+        findings_.begin(), findings_.end(), [&](const Finding& other) {
+          return other.bug().signature.Title() == title;
+        });
+    if (namesakes > 1 && !signature.cause.empty())
+      LogDetail("at " + signature.cause);
   }
 }
 

@@ -1,50 +1,46 @@
 #ifndef CEREBRO_ENGINE_REPORT_FINDING_LEDGER_H_
 #define CEREBRO_ENGINE_REPORT_FINDING_LEDGER_H_
 
-#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/string_view.h"
-#include "engine/process/ending.h"
-#include "engine/report/bug_signature.h"
+#include "engine/report/variant.h"
 
 namespace cerebro {
+
+// One bug, and the failures that have shown it.
+struct Finding {
+  // Only a rebuild makes one other than open.
+  enum State { kOpen, kFixed, kUnchecked } state = kOpen;
+  bool is_new = false;  // No earlier session had it open.
+  uint64_t count = 0;
+  uint64_t earlier_count = 0;  // Its part from before the run was resumed.
+  double first_seconds = 0;
+  int exit_status = 0;  // What a run that stops for it ends with.
+  // At least one. The first is the surest, and then the smallest.
+  std::vector<Variant> variants;
+
+  const Bug& bug() const { return variants[0].bug; }
+  // The one with the stack of `signature`, or null.
+  Variant* VariantLike(const BugSignature& signature);
+  // Whether a variant with a new stack would be kept.
+  bool HasRoomFor(const BugSignature& signature) const;
+  // Adds `variant`, or puts it in place of its like, which is returned.
+  std::optional<Variant> Put(Variant variant);
+};
 
 // Groups the failures of a run into bugs.
 class FindingLedger {
  public:
-  struct Finding {
-    // Only a rebuild makes one other than open.
-    enum State { kOpen, kFixed, kUnchecked } state = kOpen;
-    BugSignature signature;
-    std::string artifact_kind;  // "crash", "leak", "timeout" or "oom".
-    std::string report;         // Of its first occurrence.
-    uint64_t count = 0;
-    uint64_t earlier_count = 0;  // Its part from before the run was resumed.
-    double first_seconds = 0;
-    int exit_status = 0;  // What a run that stops for it ends with.
-
-    // Its smallest reproducer, for those who keep one.
-    std::string input;
-    std::string path;
-  };
-
-  // Counts a failure, given what its worker wrote. The reference lasts until
-  // the next call.
-  Finding& Record(const Outcome& outcome, absl::string_view output);
+  // Null if there is none, or it was fixed: a bug that comes back is new.
+  // Pointers last until a finding is added.
+  Finding* Find(const BugSignature& signature);
 
   // Adds a finding of an earlier session, or joins it to its equal.
   void Adopt(Finding finding);
-
-  bool Knows(uint64_t fingerprint) const {
-    return by_fingerprint_.contains(fingerprint);
-  }
-
-  // Tells a worker which crashes it need not report again.
-  void ShareKnownCrashes(Channel& channel) const;
 
   std::vector<Finding>& findings() { return findings_; }
   const std::vector<Finding>& findings() const { return findings_; }
@@ -53,6 +49,8 @@ class FindingLedger {
   size_t OpenCount() const;
   // The failures of this session that have this kind of artifact.
   uint64_t NewFailures(absl::string_view artifact_kind) const;
+  // Whether a variant is saved under `path`.
+  bool Uses(const std::string& path) const;
 
   // Lets whoever stores the ledger know that more than a count has changed.
   void NoteChange() { ++revision_; }
@@ -62,8 +60,6 @@ class FindingLedger {
 
  private:
   std::vector<Finding> findings_;
-  absl::flat_hash_map<uint64_t, size_t> by_fingerprint_;
-  std::vector<uint64_t> fingerprints_;  // In the order first seen.
   uint64_t revision_ = 0;
 };
 

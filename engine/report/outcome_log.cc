@@ -16,6 +16,10 @@ void LogCause(const Outcome& outcome) {
   } else if (outcome.phase == Phase::kFinished) {
     Log("NOTE: this happened while the process was exiting, so no one input is "
         "to blame.\n");
+    if (outcome.ending == Ending::kSanitizerReport) {
+      Log("NOTE: the sanitizer looks for leaks at exit even with "
+          "-detect_leaks=0. ASAN_OPTIONS=detect_leaks=0 turns that off.\n");
+    }
   }
   const int signal = outcome.unannounced ? outcome.signal : outcome.detail;
   if (outcome.ending == Ending::kDeadlySignal) {
@@ -54,9 +58,22 @@ void LogInput(absl::string_view input) {
 void FinalStats::Add(const WorkerWatch& watch, const Channel& channel) {
   runs += channel.runs;
   new_units += channel.new_units;
+  seeds_left = channel.seeds_left;
+  has_accepted |= channel.has_accepted;
   slowest_run_micros =
       std::max(slowest_run_micros, watch.slowest_call_micros());
   peak_rss_bytes = std::max(peak_rss_bytes, watch.peak_rss_bytes());
+}
+
+void LogOmissions(const FinalStats& stats) {
+  if (stats.seeds_left > 0) {
+    Log("WARNING: the run ended before its seeds were loaded: %d seed files "
+        "never ran. Give it more time, or a smaller corpus by -merge=1.\n",
+        stats.seeds_left);
+  } else if (!stats.has_accepted && stats.runs > 2) {
+    Log("WARNING: the harness rejected every input by returning -1, so nothing "
+        "was kept. It has to return 0 for those that are of use.\n");
+  }
 }
 
 void LogFinalStats(const FinalStats& stats) {

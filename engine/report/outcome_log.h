@@ -23,10 +23,15 @@ struct FinalStats {
   int64_t micros = 0;
   int64_t slowest_run_micros = 0;
   uint64_t peak_rss_bytes = 0;
+  uint64_t seeds_left = 0;
+  bool has_accepted = false;
 
   // Counts in a worker that has ended.
   void Add(const WorkerWatch& watch, const Channel& channel);
 };
+
+// Warns of work that a run which ends in good order has not done.
+void LogOmissions(const FinalStats& stats);
 
 void LogFinalStats(const FinalStats& stats);
 

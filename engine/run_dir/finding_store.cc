@@ -8,61 +8,89 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
+#include "engine/watch/replay_check.h"
 #include "engine/watch/stop_rules.h"
 
 namespace cerebro {
 namespace {
 
-using Finding = FindingLedger::Finding;
-
 constexpr const char* kStateNames[] = {"open", "fixed", "unchecked"};
 
-std::string FileOf(const Finding& finding) {
-  return JoinPath(kFindingsFolder, absl::StrCat(finding.artifact_kind, "-",
-                                                Sha1(finding.input)));
+std::string FileOf(const Variant& variant) {
+  return variant.replay == Variant::kBuiltUp
+             ? ""
+             : absl::StrCat(variant.bug.artifact_kind, "-",
+                            Sha1(variant.input));
+}
+
+VariantRecord RecordOf(const Variant& variant) {
+  const BugSignature& signature = variant.bug.signature;
+  VariantRecord record = {
+      .kind = signature.kind,
+      .frames = signature.frames,
+      .cause = signature.cause,
+      .allocation = signature.allocation,
+      .at_end = signature.is_at_end,
+      .site = signature.site,
+      .stack = signature.stack,
+      .artifact_kind = variant.bug.artifact_kind,
+      .file = FileOf(variant),
+      .artifact = variant.path,
+      .input_base64 = absl::Base64Escape(variant.input),
+      .replay = Variant::kReplayNames[variant.replay],
+      .sequence = variant.earlier.empty() ? "" : variant.SequenceName(),
+      .earlier_base64 = {},
+      .report = variant.bug.report};
+  for (const std::string& input : variant.earlier)
+    record.earlier_base64.push_back(absl::Base64Escape(input));
+  return record;
 }
 
 bool CanRunAgain(absl::string_view kind, const Options& options) {
   return !absl::StartsWith(kind, "timeout") || HasShortTimeout(options);
 }
 
-// What the ledger makes of an input that has just failed.
-Finding Describe(RemoteTarget& target, const RemoteTarget::Result& result,
-                 const Options& options) {
-  Finding finding = target.finding(result);
-  finding.input = *result.failure->input;
-  finding.count = finding.earlier_count = 1;
-  finding.exit_status =
-      ExitStatus::Of(*result.failure, options.exit_codes()).value();
-  return finding;
+// Lines move and offsets change in a rebuild, but the kind and the name stay.
+bool IsAnotherBug(const BugSignature& then, const BugSignature& now) {
+  const auto function = [](const BugSignature& signature) {
+    const std::string frame =
+        signature.frames.empty() ? "" : signature.frames[0];
+    const size_t space = frame.rfind(' ');
+    return space != std::string::npos ? frame.substr(0, space) : "";
+  };
+  return then.kind != now.kind ||
+         (function(then) != function(now) && !function(then).empty() &&
+          !function(now).empty());
 }
 
 }  // namespace
 
 absl::Status FindingStore::Restore(bool has_changed) {
   const std::vector<FileEntry> unexplained = ReadIndex();
-  {
-    const FinalStats stats = supervisor_.stats();  // These runs are no fuzzing.
-    RemoteTarget target(supervisor_, /*shows_output=*/false);
-    if (has_changed) {
-      for (Finding& finding : ledger_.findings()) {
-        finding.state = Finding::kUnchecked;
-      }
+  for (Finding& finding : std::exchange(ledger_.findings(), {})) {
+    if (has_changed || finding.state == Finding::kUnchecked) {
+      CEREBRO_RETURN_IF_ERROR(Recheck(std::move(finding)));
+    } else {
+      ledger_.Adopt(std::move(finding));
     }
-    CEREBRO_RETURN_IF_ERROR(Recheck(target));
-    for (const FileEntry& file : unexplained) {
-      CEREBRO_RETURN_IF_ERROR(Recover(target, file));
-    }
-    CEREBRO_RETURN_IF_ERROR(target.Finish().status());
-    supervisor_.stats() = stats;
   }
+  for (const FileEntry& file : unexplained)
+    CEREBRO_RETURN_IF_ERROR(Recover(file));
   // The table at the end names these files.
+  const ArtifactWriter& artifacts = supervisor_.artifacts();
   for (Finding& finding : ledger_.findings()) {
-    if (Sha1OfFile(finding.path) != Sha1(finding.input)) finding.path.clear();
-    if (finding.path.empty() && finding.state != Finding::kFixed) {
-      finding.path = supervisor_.artifacts()
-                         .Save(finding.artifact_kind, finding.input, false)
-                         .path;
+    for (Variant& variant : finding.variants) {
+      if (Sha1OfFile(variant.path) != Sha1(variant.input)) variant.path.clear();
+      if (finding.state == Finding::kFixed ||
+          variant.replay == Variant::kBuiltUp)
+        continue;
+      if (variant.path.empty())
+        variant.path =
+            artifacts.Save(variant.bug.artifact_kind, variant.input, false)
+                .path;
+      const std::string folder = artifacts.PathOf(variant.SequenceName());
+      if (!variant.earlier.empty() && WriteSequence(variant, folder).ok())
+        variant.sequence_path = folder;
     }
   }
   ledger_.NoteChange();
@@ -70,80 +98,120 @@ absl::Status FindingStore::Restore(bool has_changed) {
   return absl::OkStatus();
 }
 
+std::optional<Variant> FindingStore::ReadVariant(VariantRecord& record) {
+  Variant variant = {
+      .bug = {{record.kind, record.frames, record.cause, record.allocation,
+               record.at_end, record.site, record.stack},
+              "crash",
+              std::move(record.report)},
+      .input = {},
+      .path = std::move(record.artifact)};
+  for (const char* kind : {"leak", "timeout", "oom"}) {
+    if (record.artifact_kind == kind) variant.bug.artifact_kind = kind;
+  }
+  for (size_t i = 0; i < std::size(Variant::kReplayNames); ++i) {
+    if (record.replay == Variant::kReplayNames[i])
+      variant.replay = static_cast<Variant::Replay>(i);
+  }
+  if (variant.replay == Variant::kBuiltUp) return variant;
+  bool is_whole = absl::Base64Unescape(record.input_base64, &variant.input) &&
+                  absl::EndsWith(record.file, Sha1(variant.input));
+  for (const std::string& input : record.earlier_base64)
+    is_whole &= absl::Base64Unescape(input, &variant.earlier.emplace_back());
+  if (!is_whole) {
+    Log("WARNING: the record of %s is damaged\n",
+        Printable(variant.bug.signature.Title()));
+    return std::nullopt;
+  }
+  const std::string name = JoinPath(kFindingsFolder, FileOf(variant));
+  if (const std::string path = JoinPath(directory_.path(), name);
+      Sha1OfFile(path) != Sha1(variant.input)) {
+    Log("WARNING: '%s' is missing or damaged; restoring it from %s\n",
+        Printable(path), FindingRecord::kFile);
+    directory_.Write(name, variant.input);
+  }
+  files_.insert(FileOf(variant));
+  if (!variant.earlier.empty()) {
+    WriteSequence(variant, PathOf(variant.SequenceName())).IgnoreError();
+    files_.insert(variant.SequenceName());
+  }
+  return variant;
+}
+
 std::vector<FileEntry> FindingStore::ReadIndex() {
-  std::vector<FileEntry> files =
-      ListFiles(JoinPath(directory_.path(), kFindingsFolder))
-          .value_or(FileListing())
-          .files;
   for (FindingRecord& record : directory_.past().findings) {
     Finding finding;
-    finding.signature = {record.kind, record.frames};
-    finding.artifact_kind = "crash";
-    for (const char* kind : {"leak", "timeout", "oom"}) {
-      if (record.artifact_kind == kind) finding.artifact_kind = kind;
-    }
     if (record.state == kStateNames[Finding::kFixed]) {
       finding.state = Finding::kFixed;
     } else if (record.state != kStateNames[Finding::kOpen]) {
       finding.state = Finding::kUnchecked;
     }
-    finding.report = std::move(record.report);
     finding.count = finding.earlier_count = std::max<int64_t>(1, record.count);
     finding.first_seconds = record.first_seconds;
     finding.exit_status = record.exit_status;
-    finding.path = std::move(record.artifact);
-    if (!absl::Base64Unescape(record.input_base64, &finding.input) ||
-        !absl::EndsWith(record.file, Sha1(finding.input))) {
-      Log("WARNING: the record of %s is damaged\n",
-          Printable(finding.signature.Title()));
-      continue;
+    record.variants.insert(record.variants.begin(),
+                           static_cast<VariantRecord&>(record));
+    for (VariantRecord& part : record.variants) {
+      if (auto variant = ReadVariant(part))
+        finding.variants.push_back(*std::move(variant));
     }
-    const std::string path = JoinPath(directory_.path(), FileOf(finding));
-    std::erase_if(files, [&](const auto& file) { return file.path == path; });
-    if (Sha1OfFile(path) != Sha1(finding.input)) {
-      Log("WARNING: '%s' is missing or damaged; restoring it from %s\n",
-          Printable(path), FindingRecord::kFile);
-      directory_.Write(FileOf(finding), finding.input);
-    }
-    files_.push_back(FileOf(finding));
-    ledger_.Adopt(std::move(finding));
+    if (!finding.variants.empty())
+      ledger_.findings().push_back(std::move(finding));
   }
+  std::vector<FileEntry> files =
+      ListFiles(PathOf("")).value_or(FileListing()).files;
   // Whatever else is there is the user's.
-  std::erase_if(files, [](const FileEntry& file) {
-    return !IsSha1(file.path.substr(file.path.rfind('-') + 1));
+  std::erase_if(files, [this](const FileEntry& file) {
+    return files_.contains(NameOf(file.path)) ||
+           !IsSha1(file.path.substr(file.path.rfind('-') + 1));
   });
   return files;
 }
 
-// A rebuild moves lines, so each finding takes the signature that it has now.
-absl::Status FindingStore::Recheck(RemoteTarget& target) {
-  const Options& options = supervisor_.options();
-  std::vector<Finding> old = std::exchange(ledger_.findings(), {});
-  for (Finding& finding : old) {
-    if (finding.state != Finding::kUnchecked) continue;
-    const std::string title = Printable(finding.signature.Title());
-    if (!CanRunAgain(finding.artifact_kind, options)) {
-      Log("INFO: not checked again without a -timeout of at most 60: %s\n",
-          title);
+// A rebuild moves lines, so each variant takes the signature that it has now.
+// They may turn out to be several bugs, of which some are fixed.
+absl::Status FindingStore::Recheck(Finding finding) {
+  const bool was_fixed = finding.state == Finding::kFixed;
+  const std::string title = Printable(finding.bug().signature.Title());
+  std::vector<Finding> parts;
+  for (Variant& variant : std::exchange(finding.variants, {})) {
+    Finding& part = parts.emplace_back(finding);
+    part.state = was_fixed ? Finding::kFixed : Finding::kUnchecked;
+    part.variants = {variant};
+    if (!variant.can_be_replayed() ||
+        !CanRunAgain(variant.bug.artifact_kind, supervisor_.options()))
       continue;
-    }
-    CEREBRO_ASSIGN_OR_RETURN(result, target.Run(finding.input));
-    Log("INFO: %s: %s\n", result.failure ? "still fails" : "no longer fails",
-        title);
-    finding.state = result.failure ? Finding::kOpen : Finding::kFixed;
-    if (!result.failure) continue;
-    Finding now = Describe(target, result, options);
-    finding.signature = std::move(now.signature);
-    finding.artifact_kind = std::move(now.artifact_kind);
-    finding.report = std::move(now.report);
-    finding.exit_status = now.exit_status;
+    CEREBRO_ASSIGN_OR_RETURN(failure, RunAgain(supervisor_, variant));
+    part.state = failure ? Finding::kOpen : Finding::kFixed;
+    if (!failure) continue;
+    part.is_new = was_fixed || IsAnotherBug(variant.bug.signature,
+                                            failure->first.bug.signature);
+    part.variants = {std::move(failure->first)};
+    part.exit_status = failure->second.value();
   }
-  for (Finding& finding : old) ledger_.Adopt(std::move(finding));
+  const auto rank = [](const Finding& part) {
+    return part.state == Finding::kFixed ? Finding::kUnchecked + 1 : part.state;
+  };
+  std::stable_sort(
+      parts.begin(), parts.end(),
+      [&](const Finding& a, const Finding& b) { return rank(a) < rank(b); });
+  Log("INFO: %s: %s\n",
+      parts[0].state == Finding::kOpen    ? "still fails"
+      : parts[0].state == Finding::kFixed ? "no longer fails"
+      : parts[0].variants[0].can_be_replayed()
+          ? "not checked again without a -timeout of at most 60"
+          : "cannot be checked, as no input reproduces it",
+      title);
+  // The first part has the count, less one for each of the others.
+  for (size_t i = 1; i < parts.size(); ++i) {
+    parts[i].count = parts[i].earlier_count = 1;
+    parts[0].earlier_count = parts[0].count -= parts[0].count > 1;
+  }
+  for (Finding& part : parts) ledger_.Adopt(std::move(part));
   return absl::OkStatus();
 }
 
-absl::Status FindingStore::Recover(RemoteTarget& target,
-                                   const FileEntry& file) {
+absl::Status FindingStore::Recover(const FileEntry& file) {
   const std::string name = NameOf(file.path);
   const absl::StatusOr<std::string> input = ReadFile(file.path, kMaxInputSize);
   if (!input.ok() || !CanRunAgain(name, supervisor_.options())) {
@@ -153,18 +221,29 @@ absl::Status FindingStore::Recover(RemoteTarget& target,
                    : input.status().message());
     return absl::OkStatus();
   }
-  CEREBRO_ASSIGN_OR_RETURN(result, target.Run(*input));
-  if (!result.failure) {
+  CEREBRO_ASSIGN_OR_RETURN(failure, RunAgain(supervisor_, {{}, *input}));
+  if (!failure) {
     Log("INFO: '%s' has no record and does not fail; it is left as it is\n",
         Printable(file.path));
     return absl::OkStatus();
   }
-  Finding finding = Describe(target, result, supervisor_.options());
   Log("INFO: recovered a finding from '%s': %s\n", Printable(file.path),
-      Printable(finding.signature.Title()));
-  ledger_.Adopt(std::move(finding));
-  files_.push_back(JoinPath(kFindingsFolder, name));
+      Printable(failure->first.bug.signature.Title()));
+  // No table has shown one that was pending.
+  ledger_.Adopt({.is_new = absl::StrContains(name, "-pending-"),
+                 .count = 1,
+                 .earlier_count = 1,
+                 .exit_status = failure->second.value(),
+                 .variants = {std::move(failure->first)}});
+  files_.insert(name);
   return absl::OkStatus();
+}
+
+size_t FindingStore::Prune() {
+  ledger_.NoteChange();
+  return std::erase_if(ledger_.findings(), [](const Finding& finding) {
+    return finding.state == Finding::kFixed;
+  });
 }
 
 // Files first, then the index, then the removals: a kill in between leaves a
@@ -177,33 +256,43 @@ void FindingStore::Save(bool with_counts) {
   saved_revision_ = ledger_.revision();
   saved_failures_ = failures;
 
-  const auto has = [](const std::vector<std::string>& all, const auto& one) {
-    return std::find(all.begin(), all.end(), one) != all.end();
-  };
-  std::vector<std::string> files;
+  std::set<std::string> files;
   std::string index;
   for (const Finding& finding : ledger_.findings()) {
-    const std::string& file = files.emplace_back(FileOf(finding));
-    if (!has(files_, file)) directory_.WriteDurably(file, finding.input);
-    AppendRecord(
-        FindingRecord{.kind = finding.signature.kind,
-                      .frames = finding.signature.frames,
-                      .artifact_kind = finding.artifact_kind,
-                      .state = kStateNames[finding.state],
-                      .count = static_cast<int64_t>(finding.count),
-                      .first_seconds = finding.first_seconds,
-                      .exit_status = finding.exit_status,
-                      .file = file.substr(file.find('/') + 1),
-                      .artifact = finding.path,
-                      .input_base64 = absl::Base64Escape(finding.input),
-                      .report = finding.report},
-        index);
+    std::vector<VariantRecord> parts;
+    for (const Variant& variant : finding.variants) {
+      const VariantRecord& part = parts.emplace_back(RecordOf(variant));
+      const auto is_unsaved = [&](const std::string& name) {
+        return !name.empty() && files.insert(name).second &&
+               !files_.contains(name);
+      };
+      if (is_unsaved(part.file))
+        directory_.WriteDurably(JoinPath(kFindingsFolder, part.file),
+                                variant.input);
+      // If this fails, the next session writes it from the index.
+      if (is_unsaved(part.sequence))
+        WriteSequence(variant, PathOf(part.sequence)).IgnoreError();
+    }
+    AppendRecord(FindingRecord{parts[0],
+                               kStateNames[finding.state],
+                               finding.is_new,
+                               static_cast<int64_t>(finding.count),
+                               finding.first_seconds,
+                               finding.exit_status,
+                               {parts.begin() + 1, parts.end()}},
+                 index);
   }
   directory_.Write(FindingRecord::kFile, std::move(index));
   for (const std::string& file : files_) {
-    if (!has(files, file)) directory_.Remove(file);
+    if (files.contains(file)) continue;
+    directory_.Remove(JoinPath(kFindingsFolder, file));
+    RemoveSequence(PathOf(file));
   }
   files_ = std::move(files);
+}
+
+std::string FindingStore::PathOf(const std::string& name) const {
+  return JoinPath(JoinPath(directory_.path(), kFindingsFolder), name);
 }
 
 }  // namespace cerebro

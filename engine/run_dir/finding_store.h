@@ -1,6 +1,8 @@
 #ifndef CEREBRO_ENGINE_RUN_DIR_FINDING_STORE_H_
 #define CEREBRO_ENGINE_RUN_DIR_FINDING_STORE_H_
 
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -8,7 +10,6 @@
 #include "engine/base/files.h"
 #include "engine/report/finding_ledger.h"
 #include "engine/run_dir/directory.h"
-#include "engine/watch/remote_target.h"
 #include "engine/watch/supervisor.h"
 
 namespace cerebro {
@@ -26,6 +27,9 @@ class FindingStore {
   // does not explain, and all of them if the target `has_changed`.
   absl::Status Restore(bool has_changed);
 
+  // Forgets the findings that are fixed. Returns how many.
+  size_t Prune();
+
   // Writes the ledger if a finding or a reproducer is new, and `with_counts`
   // also if only a count has risen.
   void Save(bool with_counts);
@@ -33,13 +37,16 @@ class FindingStore {
  private:
   // Returns the files of the findings folder that are not in the index.
   std::vector<FileEntry> ReadIndex();
-  absl::Status Recheck(RemoteTarget& target);
-  absl::Status Recover(RemoteTarget& target, const FileEntry& file);
+  std::optional<Variant> ReadVariant(VariantRecord& record);
+  absl::Status Recheck(Finding finding);
+  absl::Status Recover(const FileEntry& file);
+
+  std::string PathOf(const std::string& name) const;
 
   Supervisor& supervisor_;
   RunDirectory& directory_;
   FindingLedger& ledger_;
-  std::vector<std::string> files_;  // As saved, by finding.
+  std::set<std::string> files_;  // As saved, with the sequences.
   uint64_t saved_revision_ = 0;
   uint64_t saved_failures_ = 0;
 };

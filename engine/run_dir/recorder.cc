@@ -7,9 +7,11 @@
 #include <ctime>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
 #include "engine/process/process_info.h"
+#include "engine/process/shared_memory.h"
 #include "engine/run_dir/snapshot.h"
 
 namespace cerebro {
@@ -28,6 +30,14 @@ constexpr char kOwnExecutable[] = "/proc/self/exe";
 // Unlike the clock, it does not count the waits on a busy machine.
 int64_t CpuMicros() { return clock() * (kMicrosPerSecond / CLOCKS_PER_SEC); }
 
+std::string SkipFlagIn(const std::vector<std::string>& arguments) {
+  const auto flag = std::find_if(arguments.rbegin(), arguments.rend(),
+                                 [](const std::string& word) {
+                                   return word.starts_with("-skip_frames=");
+                                 });
+  return flag != arguments.rend() ? *flag : "";
+}
+
 std::string HostName() {
   char name[HOST_NAME_MAX + 1] = {};
   gethostname(name, HOST_NAME_MAX);
@@ -38,7 +48,8 @@ std::string HostName() {
 
 RunRecorder::RunRecorder(Supervisor& supervisor, RunDirectory& directory,
                          SearchState& state, FindingLedger& ledger)
-    : options_(supervisor.options()),
+    : supervisor_(supervisor),
+      options_(supervisor.options()),
       directory_(directory),
       state_(state),
       ledger_(ledger),
@@ -81,7 +92,9 @@ absl::Status RunRecorder::Begin() {
     for (QueueEntry& entry : past.queue) earlier_queue_[entry.sha1] = entry;
     state_.length_limit.RaiseTo(std::max<int64_t>(0, past.info.length_limit));
     // Before the new build is on record, in case this is interrupted.
-    CEREBRO_RETURN_IF_ERROR(findings_.Restore(has_changed));
+    CEREBRO_RETURN_IF_ERROR(
+        findings_.Restore(has_changed || SkipFlagIn(past.info.arguments) !=
+                                             SkipFlagIn(info_.arguments)));
   }
   past = {};
   WriteInfo("running");
@@ -103,6 +116,7 @@ void RunRecorder::OnSeed(SeedId id, const std::string& path,
                          bool is_from_file) {
   const std::string& input = state_.corpus.inputs()[id];
   if (id == sha1s_.size()) sha1s_.emplace_back();
+  if (state_.corpus.seed(id).is_transient) return;
   const std::string replaced = std::exchange(sha1s_[id], Sha1(input));
   if (const auto old = earlier_queue_.extract(sha1s_[id])) {
     state_.scheduler.NoteRuns(id, std::max<int64_t>(0, old.mapped().runs));
@@ -154,6 +168,9 @@ bool RunRecorder::End(const Progress& progress, bool has_loaded_seeds) {
     WriteSnapshot();
     WriteSample(progress);
   }
+  if (options_.prune_run_dir != 0 && has_loaded_seeds &&
+      supervisor_.stats().seeds_left == 0)
+    Prune();
   findings_.Save(/*with_counts=*/true);
   WriteInfo("stopped");
   const bool has_seeds = seeds_.Finish();
@@ -165,10 +182,28 @@ bool RunRecorder::End(const Progress& progress, bool has_loaded_seeds) {
   return false;
 }
 
+// A seed that was cut has not shown what it adds.
+void RunRecorder::Prune() {
+  if (!seeds_.RetryFailedWrites()) return;
+  const absl::flat_hash_set<std::string> queued(sha1s_.begin(), sha1s_.end());
+  size_t seeds = 0;
+  for (const FileEntry& file :
+       ListFiles(seeds_path_).value_or(FileListing()).files) {
+    const std::string name = NameOf(file.path);
+    if (IsSha1(name) && !queued.contains(name) &&
+        file.size <= state_.length_limit.max())
+      seeds += unlink(file.path.c_str()) == 0;
+  }
+  Log("INFO: pruned %d seeds and %d fixed findings from '%s'\n", seeds,
+      findings_.Prune(), Printable(options_.run_dir));
+}
+
 void RunRecorder::WriteInfo(const char* state) {
   info_.state = state;
   info_.length_limit = state_.length_limit.value();
-  const std::vector<std::string> objects = InstrumentedObjects();
+  std::vector<std::string> objects = InstrumentedObjects();
+  objects.insert(objects.end(), supervisor_.libraries().begin(),
+                 supervisor_.libraries().end());
   for (size_t i = info_.objects.size(); i < objects.size(); ++i) {
     info_.objects.push_back(objects[i]);
     info_.object_sha1s.push_back(Sha1OfFile(objects[i]));
@@ -176,8 +211,15 @@ void RunRecorder::WriteInfo(const char* state) {
   directory_.Write(RunInfo::kFile, FormatRecords<RunInfo>({info_}));
 }
 
-void RunRecorder::WriteSample(const Progress& progress) {
+RunRecorder::Totals RunRecorder::CountTotals() const {
   const PotentialTable& potentials = state_.scheduler.potentials();
+  return {static_cast<int64_t>(potentials.covered_count()),
+          potentials.TotalPotential()};
+}
+
+void RunRecorder::WriteSample(const Progress& progress) {
+  const Totals totals =
+      supervisor_.libraries().empty() ? CountTotals() : totals_;
   const auto whole = [](uint64_t value) { return static_cast<int64_t>(value); };
   directory_.AppendStats({.seconds = earlier_.seconds + progress.micros / 1e6,
                           .runs = earlier_.runs + whole(progress.runs),
@@ -185,10 +227,10 @@ void RunRecorder::WriteSample(const Progress& progress) {
                           .session = info_.session,
                           .edges = whole(progress.edges),
                           .features = whole(progress.features),
-                          .functions = whole(potentials.covered_count()),
+                          .functions = totals.functions,
                           .seeds = whole(progress.seeds),
                           .corpus_bytes = whole(progress.corpus_bytes),
-                          .potential = potentials.TotalPotential(),
+                          .potential = totals.potential,
                           .findings = whole(ledger_.OpenCount()),
                           .rss_mb = whole(progress.rss_bytes >> 20)});
 }
@@ -198,10 +240,19 @@ void RunRecorder::WriteSnapshot() {
   if (info_.object_sha1s[0].empty()) {
     info_.object_sha1s[0] = Sha1OfFile(kOwnExecutable);
   }
-  directory_.Write(QueueEntry::kFile,
-                   FormatRecords(DescribeQueue(state_, sha1s_)));
-  directory_.Write(FunctionRecord::kFile,
-                   FormatRecords(DescribeFunctions(state_, sha1s_)));
+  const auto shared =
+      SharedMemory::Create(sizeof(Totals), /*survives_exec=*/false);
+  Totals& totals =
+      shared.ok() ? *static_cast<Totals*>(shared->data()) : totals_;
+  supervisor_.WithLibraries([&] {
+    state_.FollowModules();
+    directory_.Write(QueueEntry::kFile,
+                     FormatRecords(DescribeQueue(state_, sha1s_)));
+    directory_.Write(FunctionRecord::kFile,
+                     FormatRecords(DescribeFunctions(state_, sha1s_)));
+    totals = CountTotals();
+  });
+  totals_ = totals;
 }
 
 }  // namespace cerebro

@@ -47,11 +47,19 @@ class RunRecorder {
   double earlier_seconds() const { return earlier_.seconds; }
 
  private:
+  struct Totals {
+    int64_t functions;
+    double potential;
+  };
+
+  Totals CountTotals() const;
   bool HasTargetChanged() const;
   void WriteInfo(const char* state);
   void WriteSample(const Progress& progress);
   void WriteSnapshot();
+  void Prune();
 
+  Supervisor& supervisor_;
   const Options& options_;
   RunDirectory& directory_;
   SearchState& state_;
@@ -64,6 +72,7 @@ class RunRecorder {
   StatsSample earlier_;
   std::vector<std::string> sha1s_;  // By seed.
   absl::flat_hash_map<std::string, QueueEntry> earlier_queue_;
+  Totals totals_ = {};  // The last snapshot's, which has seen the libraries.
   int64_t next_sample_micros_ = 0;
   int64_t next_snapshot_micros_ = 0;
 };

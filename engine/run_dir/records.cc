@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
@@ -32,10 +33,17 @@ void ForEachField(StatsSample& record, auto& visit) {
   FIELD(features), FIELD(functions), FIELD(seeds), FIELD(corpus_bytes);
   FIELD(potential), FIELD(findings), FIELD(rss_mb);
 }
+void ForEachField(VariantRecord& record, auto& visit) {
+  FIELD(kind), FIELD(frames), FIELD(cause), FIELD(allocation), FIELD(at_end);
+  FIELD(site), FIELD(stack), FIELD(artifact_kind), FIELD(file), FIELD(artifact);
+  FIELD(input_base64), FIELD(replay), FIELD(sequence), FIELD(earlier_base64);
+  FIELD(report);
+}
+
 void ForEachField(FindingRecord& record, auto& visit) {
-  FIELD(kind), FIELD(frames), FIELD(artifact_kind), FIELD(state), FIELD(count);
-  FIELD(first_seconds), FIELD(exit_status), FIELD(file), FIELD(artifact);
-  FIELD(input_base64), FIELD(report);
+  ForEachField(static_cast<VariantRecord&>(record), visit);
+  FIELD(state), FIELD(is_new), FIELD(count), FIELD(first_seconds);
+  FIELD(exit_status), FIELD(variants);
 }
 void ForEachField(QueueEntry& record, auto& visit) {
   FIELD(sha1), FIELD(size), FIELD(cost), FIELD(edges), FIELD(new_edge);
@@ -50,32 +58,79 @@ void ForEachField(FunctionRecord& record, auto& visit) {
 }
 #undef FIELD
 
-// Text that is not UTF-8 would stop the library.
-Json ToJson(const std::string& text) { return ToUtf8(text); }
-Json ToJson(const auto& value) { return value; }
-Json ToJson(const std::vector<std::string>& texts) {
-  Json array = Json::array();
-  for (const std::string& text : texts) array.push_back(ToUtf8(text));
-  return array;
-}
+// Text that is not UTF-8 is written twice: as Latin-1, for people, and exactly
+// under its name and this.
+constexpr char kExact[] = "_base64";
+
+struct Writer {
+  template <typename Record>
+  static Json ToJson(const Record& record) {
+    Writer writer;
+    // One list of fields serves both ways; the writer changes nothing.
+    ForEachField(const_cast<Record&>(record), writer);
+    return std::move(writer.object);
+  }
+
+  void operator()(const char* name, const auto& value) { object[name] = value; }
+  void operator()(const char* name, const std::string& text) {
+    if ((object[name] = ToUtf8(text)) != text)
+      object[absl::StrCat(name, kExact)] = absl::Base64Escape(text);
+  }
+  void operator()(const char* name, const std::vector<std::string>& texts) {
+    std::vector<std::string> copy(texts.size());
+    std::transform(texts.begin(), texts.end(), copy.begin(), ToUtf8);
+    object[name] = copy;
+    if (copy == texts) return;
+    for (size_t i = 0; i < texts.size(); ++i)
+      copy[i] = absl::Base64Escape(texts[i]);
+    object[absl::StrCat(name, kExact)] = copy;
+  }
+  void operator()(const char* name, const std::vector<VariantRecord>& records) {
+    Json& array = object[name] = Json::array();
+    for (const VariantRecord& record : records) array.push_back(ToJson(record));
+  }
+
+  Json object;
+};
 
 // Leaves a missing field at its default, and ignores unknown ones.
 class Reader {
  public:
-  explicit Reader(absl::string_view line)
-      : object_(Json::parse(line.begin(), line.end(), nullptr,
-                            /*allow_exceptions=*/false)) {}
+  explicit Reader(Json object) : object_(std::move(object)) {}
+  static Reader OfLine(absl::string_view line) {
+    return Reader(NestsTooDeeply(line)
+                      ? Json()
+                      : Json::parse(line.begin(), line.end(), nullptr,
+                                    /*allow_exceptions=*/false));
+  }
 
   template <typename Value>
   void operator()(const char* name, Value& value) {
     const auto field = object_.find(name);
     is_sound_ &= field == object_.end() ? !is_first_ : Get(*field, value);
     is_first_ = false;
+    ReadExact(name, value);
   }
 
   bool is_sound() const { return is_sound_; }
 
  private:
+  void ReadExact(const char*, auto&) const {}
+  void ReadExact(const char* name, std::string& text) const {
+    if (std::string exact; Get(ExactField(name), exact))
+      absl::Base64Unescape(exact, &text);
+  }
+  void ReadExact(const char* name, std::vector<std::string>& texts) const {
+    std::vector<std::string> exact;
+    if (!Get(ExactField(name), exact) || exact.size() != texts.size()) return;
+    for (size_t i = 0; i < exact.size(); ++i)
+      absl::Base64Unescape(exact[i], &texts[i]);
+  }
+  Json ExactField(const char* name) const {
+    const auto field = object_.find(absl::StrCat(name, kExact));
+    return field != object_.end() ? *field : Json();
+  }
+
   template <typename Value>
   static bool GetIf(bool fits, const Json& json, Value& value) {
     if (fits) value = json.get<Value>();
@@ -97,6 +152,11 @@ class Reader {
   static bool Get(const Json& json, std::string& value) {
     return GetIf(json.is_string(), json, value);
   }
+  static bool Get(const Json& json, VariantRecord& record) {
+    Reader reader(json);
+    ForEachField(record, reader);
+    return reader.is_sound();
+  }
   template <typename Item>
   static bool Get(const Json& json, std::vector<Item>& items) {
     return json.is_array() &&
@@ -114,13 +174,7 @@ class Reader {
 
 template <typename Record>
 void AppendRecord(const Record& record, std::string& text) {
-  Json object;
-  auto writer = [&object](const char* name, const auto& value) {
-    object[name] = ToJson(value);
-  };
-  // One list of fields serves both ways; the writer changes nothing.
-  ForEachField(const_cast<Record&>(record), writer);
-  absl::StrAppend(&text, object.dump(), "\n");
+  absl::StrAppend(&text, Writer::ToJson(record).dump(), "\n");
 }
 
 template <typename Record>
@@ -138,7 +192,7 @@ std::vector<Record> ReadRecords(const std::string& directory,
   size_t damaged = 0;
   for (absl::string_view line :
        absl::StrSplit(*text, '\n', absl::SkipWhitespace())) {
-    Reader reader(line);
+    Reader reader = Reader::OfLine(line);
     ForEachField(records.emplace_back(), reader);
     if (reader.is_sound()) continue;
     records.pop_back();
@@ -169,7 +223,7 @@ absl::StatusOr<RunInfo> ReadRunInfo(const std::string& directory,
                                     std::vector<std::string>& problems) {
   const std::string path = JoinPath(directory, RunInfo::kFile);
   // The version first: a later one may have changed any other field.
-  Reader header(ReadFile(path, kMaxFileBytes).value_or(""));
+  Reader header = Reader::OfLine(ReadFile(path, kMaxFileBytes).value_or(""));
   RunInfo info;
   header("version", info.version);
   if (info.version > kRunFormatVersion) {

@@ -55,20 +55,34 @@ struct StatsSample {
   int64_t rss_mb = 0;
 };
 
-struct FindingRecord {
-  static constexpr char kFile[] = "findings.jsonl";
-
+struct VariantRecord {
   std::string kind;
   std::vector<std::string> frames;
+  std::string cause;
+  std::string allocation;
+  bool at_end = false;
+  std::string site;
+  std::string stack;
   std::string artifact_kind;
+  std::string file;  // Its name in the findings folder; empty if it has none.
+  std::string artifact;
+  std::string input_base64;
+  std::string replay;
+  std::string sequence;  // Likewise a name.
+  std::vector<std::string> earlier_base64;
+  std::string report;
+};
+
+// Its own fields are those of its best variant.
+struct FindingRecord : VariantRecord {
+  static constexpr char kFile[] = "findings.jsonl";
+
   std::string state;  // "open", "fixed" or "unchecked".
+  bool is_new = false;
   int64_t count = 0;
   double first_seconds = 0;
   int64_t exit_status = 0;
-  std::string file;  // Its name in the findings folder.
-  std::string artifact;
-  std::string input_base64;
-  std::string report;
+  std::vector<VariantRecord> variants;  // The others.
 };
 
 struct QueueEntry {

@@ -120,6 +120,7 @@ std::vector<QueueEntry> DescribeQueue(const SearchState& state,
   std::vector<QueueEntry> queue;
   queue.reserve(sha1s.size());
   for (SeedId id = 0; id < sha1s.size(); ++id) {
+    if (sha1s[id].empty()) continue;  // It has no file.
     const Scheduler::SeedReport report = state.scheduler.Report(id);
     queue.push_back({.sha1 = sha1s[id],
                      .size = report.objectives.size,

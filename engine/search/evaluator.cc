@@ -55,8 +55,10 @@ bool Evaluator::TrySeed(std::string input, const std::string& path) {
   const bool is_pinned = options_.keep_seed != 0 && !path.empty();
   if (!result.accepted || !(result.is_new || is_pinned)) return false;
   SeedRecord record;
-  record.claims = state_.UncoveredHits();
   record.trace = state_.TraceOfLastRun(input.size(), tracer_.hook_calls());
+  state_.ClaimUncoveredHits(record);
+  if (IsSha1(NameOf(path))) record.details.inherited_size = input.size();
+  executor_.channel().inputs.Keep(input);
   record.input = std::move(input);
   record.path = path;
   record.details.is_pinned = is_pinned;
@@ -100,8 +102,9 @@ Find Evaluator::Keep(absl::string_view mutant, size_t focus,
                      Describe describe) {
   SeedRecord record;
   record.input = std::string(mutant);
-  record.claims = state_.UncoveredHits();
   record.trace = state_.TraceOfLastRun(mutant.size(), 0);
+  state_.ClaimUncoveredHits(record);
+  executor_.channel().inputs.Keep(mutant);
   record.details.focus = focus;
   record.details.depth = state_.corpus.seed(reducer_.seed()).depth + 1;
   Save(record);
@@ -135,7 +138,13 @@ void Evaluator::EndTurn() {
   LogChange(Commit(*std::move(record)), "1 Shrink-");
 }
 
+// Or each start would add files for what the corpus has already.
 void Evaluator::Save(SeedRecord& record) {
+  uint32_t& inherited = record.details.inherited_size;
+  if (record.details.is_transient ||
+      (inherited > 0 && record.input.size() > inherited / 2))
+    return;
+  inherited = 0;
   record.path = state_.directory.PathOf(record.input);
   record.details.owns_file = state_.directory.Save(record.input);
   ++executor_.channel().new_units;

@@ -39,7 +39,7 @@ absl::Status RunFuzzLoop(const Options& options, SearchState& state,
   CEREBRO_FOR_EACH_STAGE(CEREBRO_ADD)
 #undef CEREBRO_ADD
 
-  state.length_limit.Cap(executor.channel().input_capacity);
+  state.length_limit.Cap(executor.channel().inputs.capacity());
   SeedLoader loader(search, executor.channel());
   CEREBRO_RETURN_IF_ERROR(loader.Load());
   evaluator.LogEvent("INITED");

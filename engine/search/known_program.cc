@@ -36,9 +36,7 @@ bool KnownProgram::AddNewModules() {
   if (!binary_.AddNewModules()) return false;
   model_ = binary_.program();
   if (profile_) match_ = ApplyProfile(*profile_, model_);
-  for (const auto& [caller, callee] : indirect_calls_) {
-    model_.functions[caller].callees.push_back(callee);
-  }
+  for (const auto& [caller, callee] : indirect_calls_) Link(caller, callee);
   return true;
 }
 
@@ -52,13 +50,19 @@ bool KnownProgram::AddIndirectCalls(const hooks::CompareLog& log) {
 }
 
 bool KnownProgram::AddCall(FunctionId caller, FunctionId callee) {
-  if (caller >= model_.functions.size() || callee >= model_.functions.size() ||
+  if (caller == kNoFunction || callee == kNoFunction ||
       !known_calls_.emplace(caller, callee).second) {
     return false;
   }
   indirect_calls_.emplace_back(caller, callee);
-  model_.functions[caller].callees.push_back(callee);
+  Link(caller, callee);
   return true;
+}
+
+// Either may be in a library that only another process has loaded so far.
+void KnownProgram::Link(FunctionId caller, FunctionId callee) {
+  if (std::max(caller, callee) < model_.functions.size())
+    model_.functions[caller].callees.push_back(callee);
 }
 
 void KnownProgram::LogSource() const {

@@ -40,6 +40,8 @@ class KnownProgram {
   void LogSource() const;
 
  private:
+  void Link(FunctionId caller, FunctionId callee);
+
   BinaryModel binary_;
   ProgramModel model_;
   std::string profile_path_;

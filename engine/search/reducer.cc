@@ -12,6 +12,8 @@ constexpr uint64_t kMaxCostGrowth = 2;
 constexpr double kLeastEdgesKept = 0.9;
 // A replacement costs a counted run and a file, so it has to be worth them.
 constexpr double kLargestSizeKept = 7.0 / 8;
+// After so many runs with none, any will do.
+constexpr uint64_t kRunsPerSmallReduction = 4096;
 
 }  // namespace
 
@@ -50,8 +52,11 @@ bool Reducer::TakeIfEqual(absl::string_view mutant) {
 
 bool Reducer::EndTurn() {
   reducible_size_ = 0;
-  return parent_.size() <=
-         kLargestSizeKept * state_.corpus.inputs()[seed_].size();
+  const size_t size = state_.corpus.inputs()[seed_].size();
+  const uint64_t runs = state_.scheduler.Runs(seed_) -
+                        state_.corpus.seed(seed_).runs_at_reduction;
+  return parent_.size() <= kLargestSizeKept * size ||
+         (parent_.size() < size && runs >= kRunsPerSmallReduction);
 }
 
 std::optional<SeedRecord> Reducer::Replacement(uint64_t hook_calls) const {
@@ -64,6 +69,8 @@ std::optional<SeedRecord> Reducer::Replacement(uint64_t hook_calls) const {
   record.claims = state_.corpus.seed(seed_).claims;
   record.details.replaces = ContentHash(state_.corpus.inputs()[seed_]);
   record.details.focus = focus_;
+  record.details.is_transient = state_.corpus.seed(seed_).is_transient;
+  record.details.inherited_size = state_.corpus.seed(seed_).inherited_size;
   return record;
 }
 

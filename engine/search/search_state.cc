@@ -28,15 +28,33 @@ SearchState::SearchState(const Options& options,
 }
 
 void SearchState::FollowModules() {
-  if (program.AddNewModules()) scheduler.SetProgram(program.model());
+  const size_t known = program.model().functions.size();
+  if (!program.AddNewModules()) return;
+  scheduler.SetProgram(program.model());
+  // Seeds from another process may have run them.
+  for (FunctionId id = known; id < program.model().functions.size(); ++id) {
+    if (scheduler.potentials().IsCovered(id)) LearnStrings(id);
+  }
 }
 
-std::vector<Feature> SearchState::UncoveredHits() const {
-  std::vector<Feature> features;
+void SearchState::LearnStrings(FunctionId id) {
+  if (!learns_strings_) return;
+  for (const std::string& text :
+       image_strings_.NewStringsOf(program.model().functions[id]))
+    sources.vocabulary.AddImageString(text);
+}
+
+void SearchState::ClaimUncoveredHits(SeedRecord& record) const {
   coverage.ForEachHit([&](Feature feature) {
-    if (!coverage.IsCovered(feature)) features.push_back(feature);
+    if (coverage.IsCovered(feature)) return;
+    record.claims.push_back(feature);
+    record.claim_functions.push_back(
+        program.binary().FunctionOfEdge(CounterOf(feature)));
   });
-  return features;
+  record.details.is_transient =
+      !uses_value_profile_ && !record.claims.empty() &&
+      std::all_of(record.claims.begin(), record.claims.end(),
+                  CoverageMap::IsDistance);
 }
 
 SeedTrace SearchState::TraceOfLastRun(size_t input_size, uint64_t hook_calls) {
@@ -73,8 +91,15 @@ SeedTrace SearchState::TraceOfLastRun(size_t input_size, uint64_t hook_calls) {
 
 SearchState::Change SearchState::Accept(SeedRecord record) {
   if (record.details.replaces != 0) return Replace(record);
-  std::erase_if(record.claims,
-                [this](Feature f) { return coverage.IsCovered(f); });
+  std::vector<FunctionId>& claim_functions = record.claim_functions;
+  claim_functions.resize(record.claims.size(), kNoFunction);
+  size_t uncovered = 0;
+  for (size_t i = 0; i < record.claims.size(); ++i) {
+    if (coverage.IsCovered(record.claims[i])) continue;
+    record.claims[uncovered] = record.claims[i];
+    claim_functions[uncovered++] = claim_functions[i];
+  }
+  record.claims.resize(uncovered);
   if (record.claims.empty() &&
       (!record.details.is_pinned || corpus.Find(ContentHash(record.input)))) {
     return {};
@@ -87,7 +112,7 @@ SearchState::Change SearchState::Accept(SeedRecord record) {
   for (Feature feature : record.claims) {
     Claim& claim = claims.emplace_back();
     if (const uint32_t counter = CounterOf(feature); IsEdge(counter)) {
-      claim = {counter, program.binary().FunctionOfEdge(counter),
+      claim = {counter, claim_functions[claims.size() - 1],
                !coverage.IsEdgeCovered(counter)};
       if (claim.is_new_edge) change.new_edges.push_back(counter);
     }
@@ -99,10 +124,7 @@ SearchState::Change SearchState::Accept(SeedRecord record) {
     if (id >= functions.size() || scheduler.potentials().IsCovered(id))
       continue;
     change.new_functions.push_back(id);
-    if (!learns_strings_) continue;
-    for (const std::string& text : image_strings_.NewStringsOf(functions[id])) {
-      sources.vocabulary.AddImageString(text);
-    }
+    LearnStrings(id);
   }
 
   length_limit.RaiseTo(record.input.size());
@@ -115,6 +137,8 @@ SearchState::Change SearchState::Accept(SeedRecord record) {
                             .has_new_edge = !change.new_edges.empty(),
                             .is_pinned = record.details.is_pinned,
                             .owns_file = record.details.owns_file,
+                            .is_transient = record.details.is_transient,
+                            .inherited_size = record.details.inherited_size,
                             .hints = {}});
   return change;
 }
@@ -130,6 +154,8 @@ SearchState::Change SearchState::Replace(SeedRecord& record) {
     return change;
   }
   seed.owns_file = record.details.owns_file;
+  seed.inherited_size = record.details.inherited_size;
+  seed.runs_at_reduction = scheduler.Runs(*id);
   seed.focus = record.details.focus;
   corpus.Replace(*id, std::move(record.input));
   scheduler.Update(*id, record.trace);

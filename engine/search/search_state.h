@@ -36,7 +36,7 @@ class SearchState {
   SearchState(const Options& options, const std::string& spare_folder);
 
   // These two describe the run that `coverage` scanned last.
-  std::vector<Feature> UncoveredHits() const;
+  void ClaimUncoveredHits(SeedRecord& record) const;
   SeedTrace TraceOfLastRun(size_t input_size, uint64_t hook_calls);
 
   // Adds the seed if any of its claims is uncovered. Otherwise, puts it in
@@ -58,6 +58,7 @@ class SearchState {
 
  private:
   Change Replace(SeedRecord& record);
+  void LearnStrings(FunctionId id);
 
   const bool learns_strings_;
   const bool uses_value_profile_;

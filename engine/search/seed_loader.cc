@@ -22,6 +22,10 @@ absl::Status SeedLoader::Load() {
   state.FollowModules();
   if (peers.part.has_suspect)
     evaluator.tracer().Run(std::string(channel_.input()));
+  if (!peers.loading().is_done)
+    channel_.seeds_left =
+        state.seed_files.size() -
+        std::min<size_t>(state.seed_files.size(), peers.loading().next_file);
   // This run also absorbs the coverage of whatever the target sets up lazily.
   if (!peers.loading().has_run_empty_input.exchange(true))
     evaluator.tracer().Run("");
@@ -47,14 +51,14 @@ void SeedLoader::RunFiles() {
   while (next < files.size()) {
     evaluator.CanRun();
     if (evaluator.is_stopped()) return;
+    channel_.seeds_left = files.size() - next - 1;
     TryFile(files[next++].path);
   }
   if (files.empty() && next++ == 0) evaluator.TrySeed("\n", "");
 }
 
 bool SeedLoader::TryFile(const std::string& path) {
-  absl::StatusOr<std::string> input =
-      ReadInput(path, options.max_len, channel_.input_capacity);
+  absl::StatusOr<std::string> input = ReadInput(path, options.max_len);
   // A file that is gone was replaced by another fuzzer in the same folder.
   if (!input.ok() && !absl::IsNotFound(input.status())) {
     Log("WARNING: skipping a seed: %s\n", input.status().message());
@@ -93,6 +97,7 @@ void SeedLoader::ReloadIfDue() {
       std::max(std::max<int64_t>(1, options.reload) * kMicrosPerSecond,
                kTimePerRescan * (NowMicros() - start));
   SortSmallestFirst(files);
+  WarnOfCutFiles(files, options.max_len);
   bool is_any_kept = false;
   for (const FileEntry& file : files) {
     if (evaluator.CanRun()) is_any_kept |= TryFile(file.path);

@@ -18,26 +18,37 @@ constexpr size_t kMinDefaultLength = 4096;
 constexpr size_t kMaxDefaultLength = size_t{1} << 20;
 constexpr int64_t kDefaultLenControl = 100;
 
+void WarnOfProblems(const Dictionary& dictionary, const std::string& path) {
+  for (const std::string& problem : dictionary.problems)
+    Log("ParseDictionaryFile: %s\n", problem);
+  if (dictionary.bad_lines > 0) {
+    Log("WARNING: skipping %d line(s) of the dictionary '%s'; the rest is "
+        "used\n",
+        dictionary.bad_lines, Printable(path));
+  } else if (dictionary.entries.empty()) {
+    Log("WARNING: the dictionary '%s' has no entry\n", Printable(path));
+  }
+}
+
 // Returns the size of the longest entry.
 absl::StatusOr<size_t> LoadDictionary(const std::string& path, bool quiet,
                                       Vocabulary& vocabulary) {
   if (path.empty()) return 0;
   const absl::StatusOr<std::string> text = ReadFile(path, kMaxDictionaryBytes);
-  const absl::StatusOr<std::vector<std::string>> entries =
-      text.ok() ? ParseDictionary(*text) : text.status();
-  if (!entries.ok() || text->empty()) {
-    Log("ParseDictionaryFile: %s\n",
-        entries.ok() ? "the file is empty" : entries.status().message());
+  if (!text.ok()) {
+    Log("ParseDictionaryFile: %s\n", text.status().message());
     return absl::InvalidArgumentError(
         absl::StrCat("cannot use the dictionary '", Printable(path),
                      "'; correct it, or drop -dict"));
   }
+  const Dictionary dictionary = ParseDictionary(*text);
+  if (!quiet) WarnOfProblems(dictionary, path);
   size_t longest = 0;
-  for (const std::string& entry : *entries) {
+  for (const std::string& entry : dictionary.entries) {
     vocabulary.Add(Vocabulary::kUser, entry);
     longest = std::max(longest, entry.size());
   }
-  if (!quiet) Log("Dictionary: %d entries\n", entries->size());
+  if (!quiet) Log("Dictionary: %d entries\n", dictionary.entries.size());
   return longest;
 }
 
@@ -54,7 +65,7 @@ absl::Status ListSeeds(const Options& options, bool quiet, SearchState& state) {
     }
     for (FileEntry& file : listing.files) {
       if (file.size > kMaxInputSize && options.max_len == 0) {
-        return ReadInput(file.path, 0, kMaxInputSize).status();
+        return ReadInput(file.path, 0).status();
       }
       if (i == 0) state.directory.MarkKnown(file);
       state.seed_files.push_back(std::move(file));
@@ -124,6 +135,7 @@ absl::StatusOr<std::unique_ptr<SearchState>> StartState(
         "larger than %d bytes\n",
         max_length);
   }
+  if (!quiet) WarnOfCutFiles(files, options.max_len);
   if (!quiet) LogSeeds(files);
   return state;
 }

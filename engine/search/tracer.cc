@@ -23,6 +23,7 @@ Tracer::Tracer(const Options& options, Executor& executor,
       patcher_(is_fuzzing && options.patch_hooks != 0 && base_mode_ == 0 &&
                !IsUnderDebugger(getpid())) {
   coverage.ClearCounters();  // Of constructors and LLVMFuzzerInitialize.
+  executor.channel().patches_code = patcher_.enabled();
 }
 
 Tracer::Result Tracer::RunAndLearn(absl::string_view input) {
@@ -58,7 +59,8 @@ void Tracer::SetTracksDistance(bool tracks) {
   if (tracks) patcher_.RestoreCalls();
 }
 
-void Tracer::CheckForLeak() {
+void Tracer::CheckForLeak(bool is_new) {
+  if (!executor_.IsLeakCheckDue() && !(is_new && is_fuzzing_)) return;
   executor_.CheckForLeak(/*rerun_first=*/is_fuzzing_);
   coverage_.ClearCounters();
 }

@@ -54,11 +54,11 @@ class Tracer {
   Result RunInMode(absl::string_view input, uint8_t mode) {
     const Executor::Result result = executor_.Run(input, mode);
     const bool is_new = coverage_.Scan(result.stack_bytes);
-    if (executor_.suspects_leak()) CheckForLeak();
+    if (executor_.suspects_leak()) CheckForLeak(is_new);
     return {result.accepted, is_new};
   }
   Result RunUnpatched(absl::string_view input, uint8_t mode);
-  void CheckForLeak();
+  void CheckForLeak(bool is_new);
 
   Executor& executor_;
   CoverageMap& coverage_;

@@ -4,10 +4,11 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <vector>
 
-#include "absl/strings/str_split.h"
+#include "absl/types/span.h"
 #include "engine/flags/mode.h"
 #include "engine/process/channel.h"
 
@@ -32,7 +33,12 @@ struct Mailbox {
 
   // The input is the channel's, and the features come back as the payload.
   struct Server {
-    enum class Command : uint8_t { kRun, kRunSmallerMutants, kExit };
+    enum class Command : uint8_t {
+      kRun,
+      kRunSmallerMutants,
+      kRunSequence,
+      kExit
+    };
 
     std::atomic<uint32_t> requests;
     std::atomic<uint32_t> replies;
@@ -40,6 +46,10 @@ struct Mailbox {
     uint64_t mutant_count;
     uint64_t random_seed;
     bool accepted;
+    // A sequence is the payload's inputs and then the channel's.
+    bool patches_code;
+    uint64_t position;
+    uint64_t grown_bytes;  // By how much it has raised the peak of memory.
   };
 
   static constexpr size_t kNotesSize = size_t{20} << 20;
@@ -48,22 +58,29 @@ struct Mailbox {
     return *reinterpret_cast<Mailbox*>(channel.message);
   }
 
-  // What does not fit is left off. A string must not hold a zero byte.
-  void PutStrings(const std::vector<std::string>& strings) {
+  // What does not fit is left off.
+  void PutStrings(absl::Span<const std::string> strings) {
     payload_size = 0;
     for (const std::string& text : strings) {
-      if (text.size() >= sizeof(payload) - payload_size) break;
-      payload_size += text.copy(payload + payload_size, text.size());
-      payload[payload_size++] = '\0';
+      const size_t size = text.size();
+      if (size + sizeof(size) > sizeof(payload) - payload_size) break;
+      std::memcpy(payload + payload_size, &size, sizeof(size));
+      payload_size +=
+          sizeof(size) + text.copy(payload + payload_size + sizeof(size), size);
     }
   }
   std::vector<std::string> Strings() const {
-    if (payload_size == 0) return {};
-    return absl::StrSplit(absl::string_view(payload, payload_size - 1),
-                          absl::ByChar('\0'));
+    std::vector<std::string> strings;
+    for (size_t at = 0, size = 0; at < payload_size;
+         at += sizeof(size) + size) {
+      std::memcpy(&size, payload + at, sizeof(size));
+      strings.emplace_back(payload + at + sizeof(size), size);
+    }
+    return strings;
   }
 
   Role role;
+  bool leaves_code_alone;  // Whatever -patch_hooks says.
   First first;
   Server server;
   alignas(8) char notes[kNotesSize];  // A member's, laid out by the fleet.

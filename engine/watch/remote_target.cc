@@ -14,76 +14,95 @@ namespace cerebro {
 
 absl::StatusOr<RemoteTarget::Result> RemoteTarget::Run(
     absl::string_view input) {
-  return Call(Command::kRun, input);
+  return Call({Command::kRun, input});
 }
 
 absl::StatusOr<RemoteTarget::Result> RemoteTarget::RunSmallerMutants(
     absl::string_view input, uint64_t count, uint64_t random_seed) {
-  mutant_count_ = count;
-  random_seed_ = random_seed;
-  return Call(Command::kRunSmallerMutants, input);
+  return Call({Command::kRunSmallerMutants, input, count, random_seed});
+}
+
+absl::StatusOr<RemoteTarget::Result> RemoteTarget::RunSequence(
+    absl::Span<const std::string> earlier, absl::string_view input,
+    bool patches_code) {
+  worker_.reset();
+  absl::StatusOr<Result> result =
+      Call({Command::kRunSequence, input, 0, 0, earlier, patches_code});
+  worker_.reset();
+  return result;
 }
 
 absl::StatusOr<ExitStatus> RemoteTarget::Finish() {
   if (worker_ == nullptr) return ExitStatus();
-  CEREBRO_ASSIGN_OR_RETURN(outcome, Exchange(Command::kExit, ""));
+  CEREBRO_ASSIGN_OR_RETURN(outcome, Exchange({Command::kExit, ""}));
   worker_.reset();
-  if (shows_output_) LogOutcome(*outcome, limits_);
+  if (manner_ == Manner::kShown) LogOutcome(*outcome, limits_);
   return ExitStatus::Of(*outcome, supervisor_.options().exit_codes());
 }
 
 absl::StatusOr<RemoteTarget::Result> RemoteTarget::Call(
-    Command command, absl::string_view input) {
-  CEREBRO_ASSIGN_OR_RETURN(outcome, Exchange(command, input));
+    const Request& request) {
+  CEREBRO_ASSIGN_OR_RETURN(outcome, Exchange(request));
   for (Suspect suspect; outcome && WasKilled(*outcome) &&
-                        suspect.Spare(*outcome, std::string(input));) {
-    Log("WARNING: worker %d was killed; running the input again\n",
-        outcome->pid);
+                        suspect.Spare(*outcome, std::string(request.input));) {
+    if (manner_ < Manner::kAside) {
+      Log("WARNING: worker %d was killed; running the input again\n",
+          outcome->pid);
+    }
     worker_.reset();
-    CEREBRO_ASSIGN_OR_RETURN(second, Exchange(command, input));
+    CEREBRO_ASSIGN_OR_RETURN(second, Exchange(request));
     outcome = std::move(second);
   }
 
   Result result;
+  const Mailbox& mailbox = worker_->mailbox();
+  result.position = mailbox.server.position;
   if (!outcome) {
-    const Mailbox& mailbox = worker_->mailbox();
+    result.grown_bytes = mailbox.server.grown_bytes;
     result.accepted = mailbox.server.accepted;
     result.features.resize(mailbox.payload_size / sizeof(Feature));
     std::copy_n(reinterpret_cast<const Feature*>(mailbox.payload),
                 result.features.size(), result.features.begin());
     return result;
   }
-  const std::string output = worker_->recent_output();
-  worker_.reset();
+  const std::unique_ptr<SupervisedWorker> worker = std::move(worker_);
   if (!outcome->is_finding()) {
-    if (!shows_output_) LogText(output);
-    LogOutcome(*outcome, limits_);
+    if (manner_ == Manner::kQuiet) LogText(worker->recent_output());
+    if (manner_ < Manner::kAside) LogOutcome(*outcome, limits_);
     return WorkerFailure(*outcome);
   }
-  const FindingLedger::Finding& finding = ledger_.Record(*outcome, output);
-  result.bug = &finding - ledger_.findings().data();
+  result.bug = supervisor_.Identify(*outcome, *worker);
+  if (manner_ == Manner::kShown)
+    result.history = worker->channel().inputs.History();
   result.failure = std::move(outcome);
   return result;
 }
 
 // Returns the worker's outcome if it ends before it replies.
 absl::StatusOr<std::optional<Outcome>> RemoteTarget::Exchange(
-    Command command, absl::string_view input) {
+    const Request& request) {
   if (worker_ == nullptr) {
     CEREBRO_ASSIGN_OR_RETURN(
-        worker, supervisor_.StartWorker([this](Channel& channel) {
-          Mailbox::Of(channel).role = Mailbox::Role::kServer;
-          ledger_.ShareKnownCrashes(channel);
-        }));
+        worker, supervisor_.StartWorker(
+                    [this](Channel& channel) {
+                      Mailbox::Of(channel).role = Mailbox::Role::kServer;
+                      channel.knows_all_crashes = manner_ == Manner::kMute;
+                    },
+                    /*is_aside=*/manner_ >= Manner::kAside));
     worker_ = std::move(worker);
   }
   Channel& channel = worker_->channel();
   Mailbox::Server& server = worker_->mailbox().server;
-  channel.input_size =
-      input.copy(channel.input_bytes(), channel.input_capacity);
-  server.command = command;
-  server.mutant_count = mutant_count_;
-  server.random_seed = random_seed_;
+  if (request.input.size() > channel.inputs.capacity()) {
+    return absl::OutOfRangeError(
+        "an input is too large for the address space; raise ulimit -v");
+  }
+  channel.inputs.Put(request.input);
+  worker_->mailbox().PutStrings(request.earlier);
+  server.command = request.command;
+  server.mutant_count = request.mutant_count;
+  server.random_seed = request.random_seed;
+  server.patches_code = request.patches_code;
   worker_->watch().SetLimits(limits_);
   worker_->ForgetOutput();
   ++server.requests;
@@ -93,11 +112,12 @@ absl::StatusOr<std::optional<Outcome>> RemoteTarget::Exchange(
     const bool has_replied = server.replies == server.requests;
     std::optional<Outcome> outcome = worker_->watch().Poll();
     const std::string output = worker_->ReadOutput();
-    if (shows_output_) LogText(output);
+    if (manner_ == Manner::kShown) LogText(output);
     if (outcome && WasKilled(*outcome)) supervisor_.Wait(0);
     if (supervisor_.is_interrupted()) return absl::CancelledError();
     if (outcome || (has_replied && channel.verdict == Ending::kNone))
       return outcome;
+    if (NowMicros() > deadline_micros_) return absl::DeadlineExceededError("");
   }
 }
 

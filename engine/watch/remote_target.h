@@ -1,15 +1,14 @@
 #ifndef CEREBRO_ENGINE_WATCH_REMOTE_TARGET_H_
 #define CEREBRO_ENGINE_WATCH_REMOTE_TARGET_H_
 
-#include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 #include "engine/feedback/feature.h"
-#include "engine/report/finding_ledger.h"
 #include "engine/watch/supervisor.h"
 
 namespace cerebro {
@@ -20,15 +19,24 @@ class RemoteTarget {
  public:
   struct Result {
     std::optional<Outcome> failure;  // Its `input` is set.
-    size_t bug = 0;                  // The failure's index in the ledger.
+    Bug bug;
+    std::vector<std::string> history;  // What the failed worker had run before.
     bool accepted = false;
     std::vector<Feature> features;
+    // Of a sequence, as in Mailbox::Server.
+    size_t position = 0;
+    uint64_t grown_bytes = 0;
+  };
+  enum class Manner : uint8_t {
+    kShown,  // What the worker writes goes to the log.
+    kQuiet,
+    kAside,  // See Supervisor::StartWorker().
+    kMute,   // Also, crashes are not reported, and so not told apart.
   };
 
-  // With `shows_output`, what the worker writes goes to the log.
-  RemoteTarget(Supervisor& supervisor, bool shows_output)
+  RemoteTarget(Supervisor& supervisor, Manner manner)
       : supervisor_(supervisor),
-        shows_output_(shows_output),
+        manner_(manner),
         limits_(supervisor.options().limits()) {}
 
   absl::StatusOr<Result> Run(absl::string_view input);
@@ -38,30 +46,40 @@ class RemoteTarget {
                                            uint64_t count,
                                            uint64_t random_seed);
 
+  // Runs `earlier` and then `input`, until one fails, in a worker that runs
+  // nothing else.
+  absl::StatusOr<Result> RunSequence(absl::Span<const std::string> earlier,
+                                     absl::string_view input,
+                                     bool patches_code = false);
+
   // Lets the worker exit normally, so that it writes its coverage profile.
   // Returns its exit status; the next run starts another.
   absl::StatusOr<ExitStatus> Finish();
 
-  void set_shows_output(bool shows) { shows_output_ = shows; }
+  void set_manner(Manner manner) { manner_ = manner; }
+  // From then on, a run ends with an error.
+  void set_deadline(int64_t micros) { deadline_micros_ = micros; }
   Limits& limits() { return limits_; }
-  const FindingLedger::Finding& finding(const Result& result) const {
-    return ledger_.findings()[result.bug];
-  }
 
  private:
   using Command = Mailbox::Server::Command;
+  struct Request {
+    Command command;
+    absl::string_view input;
+    uint64_t mutant_count = 0;
+    uint64_t random_seed = 0;
+    absl::Span<const std::string> earlier = {};
+    bool patches_code = false;
+  };
 
-  absl::StatusOr<Result> Call(Command command, absl::string_view input);
-  absl::StatusOr<std::optional<Outcome>> Exchange(Command command,
-                                                  absl::string_view input);
+  absl::StatusOr<Result> Call(const Request& request);
+  absl::StatusOr<std::optional<Outcome>> Exchange(const Request& request);
 
   Supervisor& supervisor_;
-  bool shows_output_;
+  Manner manner_;
   Limits limits_;
-  FindingLedger ledger_;
+  int64_t deadline_micros_ = INT64_MAX;
   std::unique_ptr<SupervisedWorker> worker_;
-  uint64_t mutant_count_ = 0;
-  uint64_t random_seed_ = 0;
 };
 
 }  // namespace cerebro

@@ -11,6 +11,7 @@
 #include "engine/report/outcome_log.h"
 #include "engine/report/progress_log.h"
 #include "engine/watch/mailbox.h"
+#include "engine/watch/replay_check.h"
 
 namespace cerebro {
 namespace {
@@ -35,16 +36,18 @@ void ShareSetup(const Setup& setup, Channel& channel) {
 }
 
 SingleRun::SingleRun(pid_t worker, Channel& channel, SignalInbox& inbox,
-                     std::string start_directory)
+                     const Launcher& launcher, WorkerMain worker_main)
     : channel_(channel),
       inbox_(inbox),
-      start_directory_(std::move(start_directory)),
+      launcher_(launcher),
+      worker_main_(std::move(worker_main)),
       is_debugged_(channel.watcher_is_sidecar && IsUnderDebugger(worker)),
       watch_(worker, channel) {}
 
 std::optional<ExitStatus> SingleRun::Run() {
   for (;;) {
     const int signal = inbox_.Wait(kTickMicros);
+    launcher_.ReapOrphans();
     const std::optional<Outcome> outcome = watch_.Poll();
     ReadSetup();
     // Whoever signals a sidecar means the fuzzer, which has its own handlers.
@@ -71,13 +74,14 @@ void SingleRun::ReadSetup() {
   [[maybe_unused]] const int ignored = chdir(directory.c_str());
   Options options = ParseFlags(arguments)->options;
   options.seed = mailbox.first.random_seed;
-  artifacts_.emplace(options.artifact_prefix, options.exact_artifact_path,
-                     directory, start_directory_);
+
   if (mailbox.first.mode == Mode::kFuzz) stop_rules_.emplace(options);
   if (stop_rules_)
     status_line_.emplace(options.verbosity != 0 && !is_debugged_);
   watch_.SetLimits(options.limits());
   setup_ = Setup{std::move(arguments), std::move(options), mailbox.first.mode};
+  supervisor_.emplace(worker_main_, setup_->options, inbox_, launcher_,
+                      /*must_restart=*/channel_.watcher_is_sidecar);
   start_micros_ = NowMicros();
 }
 
@@ -98,13 +102,14 @@ void SingleRun::OnSignal(int signal) {
 void SingleRun::Enforce() {
   if (NowMicros() >= kill_at_micros_) watch_.Kill();
   if (!stop_rules_) return;
-  is_abandoned_ |=
-      !Tend(watch_, {*stop_rules_, *artifacts_, [this](const Outcome& preview) {
-                       // The target may live on after a sanitizer's report.
-                       if (channel_.ending != Ending::kNone ||
-                           !channel_.is_sanitizer_reporting())
-                         Save(preview);
-                     }});
+  is_abandoned_ |= !Tend(watch_, {*stop_rules_, supervisor_->artifacts(),
+                                  [this](const Outcome& preview) {
+                                    // The target may live on after a
+                                    // sanitizer's report.
+                                    if (channel_.ending != Ending::kNone ||
+                                        !channel_.is_sanitizer_reporting())
+                                      Save(preview);
+                                  }});
 }
 
 void SingleRun::ShowStatus() {
@@ -127,13 +132,44 @@ void SingleRun::Save(const Outcome& outcome) {
   // Quitting a debugger kills the process too, crash or no crash.
   const bool is_finding =
       outcome.is_finding() && !(is_debugged_ && outcome.unannounced);
-  saved_ = artifacts_->Save(is_finding ? ArtifactKind(outcome.ending)
-                            : outcome.is_finding() ? "last-input"
-                                                   : "mutator-input",
-                            *outcome.input, is_finding);
+  saved_ =
+      supervisor_->artifacts().Save(is_finding ? ArtifactKind(outcome.ending)
+                                    : outcome.is_finding() ? "last-input"
+                                                           : "mutator-input",
+                                    *outcome.input, is_finding);
 }
 
-ExitStatus SingleRun::Conclude(const Outcome& outcome) {
+// Returns false if the failure is the engine's own doing.
+bool SingleRun::Report(const Outcome& outcome) {
+  Save(outcome);
+  std::optional<Variant> variant = Variant{{}, outcome.input.value_or("")};
+  if (saved_ && outcome.is_finding() && !is_debugged_) {
+    const auto history = [this] { return channel_.inputs.History(); };
+    variant = CheckReplay(*supervisor_, {outcome,
+                                         {{}, ArtifactKind(outcome.ending), {}},
+                                         history,
+                                         channel_.patches_code});
+    const bool is_blamed = variant && variant->replay != Variant::kBuiltUp;
+    if (!is_blamed || variant->input != *outcome.input) {
+      unlink(saved_->path.c_str());
+      saved_.reset();
+    }
+    if (!variant) return false;
+    if (is_blamed && !saved_)
+      saved_ = supervisor_->artifacts().Save(ArtifactKind(outcome.ending),
+                                             variant->input);
+  }
+  if (!is_debugged_ || !outcome.unannounced)
+    LogOutcome(outcome, setup_->options.limits());
+  if (saved_) {
+    LogInput(variant->input);
+    supervisor_->artifacts().Announce(*saved_, variant->input);
+  }
+  ExplainReplay(*variant, supervisor_->artifacts());
+  return true;
+}
+
+std::optional<ExitStatus> SingleRun::Conclude(const Outcome& outcome) {
   status_line_.reset();
   if (!setup_) {
     if (outcome.ending == Ending::kInterrupted) LogInterrupted(outcome.pid);
@@ -147,18 +183,21 @@ ExitStatus SingleRun::Conclude(const Outcome& outcome) {
   if (is_abandoned_ && !outcome.input) {
     LogDone(stats.runs, stats.micros);
   } else {
-    Save(outcome);
-    if (!is_debugged_ || !outcome.unannounced)
-      LogOutcome(outcome, options.limits());
-    if (saved_) {
-      LogInput(*outcome.input);
-      artifacts_->Announce(*saved_, *outcome.input);
+    if (!Report(outcome)) {
+      supervisor_->StopPatching();
+      setup_->mode = Mode::kFleet;
+      int64_t& seconds = setup_->options.max_total_time;
+      if (seconds > 0)
+        seconds =
+            std::max<int64_t>(1, seconds - stats.micros / kMicrosPerSecond);
+      return std::nullopt;
     }
     const bool is_left_alone = outcome.unannounced && outcome.signal != 0 &&
                                options.LeavesAlone(outcome.signal);
     status = is_left_alone ? ExitStatus::BySignal(outcome.signal)
                            : ExitStatus::Of(outcome, options.exit_codes());
   }
+  if (status.ok() && setup_->mode == Mode::kFuzz) LogOmissions(stats);
   if (options.print_final_stats != 0) LogFinalStats(stats);
   return status;
 }

@@ -11,21 +11,24 @@
 #include "engine/report/artifacts.h"
 #include "engine/report/status_line.h"
 #include "engine/watch/stop_rules.h"
+#include "engine/watch/supervisor.h"
 
 namespace cerebro {
 
 // Watches the first worker, and sees to it that its finding is saved.
 class SingleRun {
  public:
+  // `worker_main` is for the workers that replay a finding.
   SingleRun(pid_t worker, Channel& channel, SignalInbox& inbox,
-            std::string start_directory);
+            const Launcher& launcher, WorkerMain worker_main);
 
-  // Returns when the worker has ended: with nothing if the mode is a
-  // supervised one.
+  // Returns when the worker has ended: with nothing if a supervisor has to go
+  // on.
   std::optional<ExitStatus> Run();
 
   // What the worker made of the flags. Its directory is this process's by now.
   const Setup& setup() const { return *setup_; }
+  Supervisor& supervisor() { return *supervisor_; }
 
  private:
   void ReadSetup();
@@ -33,16 +36,18 @@ class SingleRun {
   void Enforce();
   void ShowStatus();
   void Save(const Outcome& outcome);
-  ExitStatus Conclude(const Outcome& outcome);
+  bool Report(const Outcome& outcome);
+  std::optional<ExitStatus> Conclude(const Outcome& outcome);
 
   Channel& channel_;
   SignalInbox& inbox_;
-  const std::string start_directory_;
+  const Launcher& launcher_;
+  const WorkerMain worker_main_;
   const bool is_debugged_;
   WorkerWatch watch_;
 
   std::optional<Setup> setup_;
-  std::optional<ArtifactWriter> artifacts_;
+  std::optional<Supervisor> supervisor_;
   std::optional<StopRules> stop_rules_;
   std::optional<StatusLine> status_line_;
   std::optional<ArtifactWriter::Saved> saved_;

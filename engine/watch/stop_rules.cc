@@ -50,6 +50,15 @@ bool Tend(WorkerWatch& watch, const Tending& tending) {
   if (channel.watcher_is_sidecar || !tending.rules.ShouldAbandon(watch))
     return true;
   watch.Kill();
+  if (channel.phase == Phase::kCustomMutator) {
+    Log("WARNING: time is up, and the custom mutator has not returned. It "
+        "hangs, not the target.\n");
+    tending.artifacts.Announce(
+        tending.artifacts.Save("mutator-input", channel.input(),
+                               /*may_use_exact_path=*/false),
+        channel.input());
+    return false;
+  }
   Log("WARNING: time is up, and an input is still running. Pass -timeout=N to "
       "have a hang reported.\n");
   SaveSlowUnit(tending.artifacts, {std::string(channel.input()),

@@ -1,44 +1,54 @@
 #include "engine/watch/supervisor.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
-#include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "engine/base/files.h"
+#include "engine/base/log.h"
 #include "engine/base/status_macros.h"
+#include "engine/exec/sanitizer.h"
 
 namespace cerebro {
 namespace {
 
 constexpr size_t kRecentOutputBytes = size_t{1} << 20;
+// A worker waits when this much of its output is unread.
+constexpr int kPipeBytes = 1 << 20;
+constexpr size_t kReadBytes = size_t{32} << 10;
+constexpr int64_t kHelperMicros = 30 * kMicrosPerSecond;
 
 }  // namespace
 
 SupervisedWorker::SupervisedWorker(ChannelMemory memory, int output_descriptor,
-                                   pid_t pid, FinalStats& stats)
+                                   pid_t pid, FinalStats* stats,
+                                   bool& is_talkative)
     : memory_(std::move(memory)),
       output_descriptor_(output_descriptor),
       watch_(pid, memory_.channel()),
-      stats_(stats) {}
+      stats_(stats),
+      is_talkative_(is_talkative) {}
 
 SupervisedWorker::~SupervisedWorker() {
   watch_.Kill();
-  stats_.Add(watch_, channel());
+  if (stats_ != nullptr) stats_->Add(watch_, channel());
   close(output_descriptor_);
 }
 
 std::string SupervisedWorker::ReadOutput() {
-  const off_t end = lseek(output_descriptor_, 0, SEEK_END);
-  if (end <= output_offset_) return "";
-  std::string text(end - output_offset_, '\0');
-  text.resize(std::max<ssize_t>(
-      0, pread(output_descriptor_, text.data(), text.size(), output_offset_)));
-  output_offset_ += text.size();
-  fallocate(output_descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
-            output_offset_);
+  std::string text;
+  char buffer[kReadBytes];
+  for (ssize_t size = 0;
+       text.size() < kPipeBytes &&
+       (size = read(output_descriptor_, buffer, sizeof(buffer))) > 0;) {
+    text.append(buffer, size);
+  }
+  is_talkative_ |= text.size() >= kReadBytes;
   recent_output_ += text;
   if (recent_output_.size() > 2 * kRecentOutputBytes) {
     recent_output_.erase(0, recent_output_.size() - kRecentOutputBytes);
@@ -56,35 +66,75 @@ Supervisor::Supervisor(WorkerMain worker_main, const Options& options,
       must_restart_(must_restart),
       artifacts_(options.artifact_prefix, options.exact_artifact_path,
                  CurrentDirectory(), launcher.start_directory()),
-      start_micros_(NowMicros()) {}
+      start_micros_(NowMicros()),
+      bugs_(options.skip_frames) {}
 
 absl::StatusOr<std::unique_ptr<SupervisedWorker>> Supervisor::StartWorker(
-    absl::FunctionRef<void(Channel&)> brief) {
+    absl::FunctionRef<void(Channel&)> brief, bool is_aside) {
   CEREBRO_ASSIGN_OR_RETURN(memory, ChannelMemory::Create(must_restart_));
   Channel& channel = memory.channel();
+  bugs_.ShareKnownCrashes(channel);
+  Mailbox::Of(channel).leaves_code_alone = leaves_code_alone_;
   brief(channel);
-  // A file, not a pipe, so that a talkative target never has to wait.
-  const int output = memfd_create("cerebro-output", MFD_CLOEXEC);
-  if (output < 0)
+
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0)
     return SystemError("cannot capture the output of", options_.program);
-  fcntl(output, F_SETFL, O_APPEND);
+  fcntl(ends[0], F_SETFL, O_NONBLOCK);
+  fcntl(ends[0], F_SETPIPE_SZ, kPipeBytes);
+  const Launcher::Output output = {
+      is_aside ? open("/dev/null", O_WRONLY | O_CLOEXEC) : -1, ends[1]};
   const absl::StatusOr<pid_t> pid =
       must_restart_
-          ? launcher_.Restart({.error = output}, kChannelVariable,
-                              memory.descriptor())
-          : launcher_.Fork({.error = output}, [&] { worker_main_(channel); });
+          ? launcher_.Restart(output, kChannelVariable, memory.descriptor())
+          : launcher_.Fork(output, [&] {
+              for (int end : {ends[0], ends[1], output.out}) close(end);
+              worker_main_(channel);
+            });
+  for (int end : {output.out, output.error}) close(end);
   if (!pid.ok()) {
-    close(output);
+    close(ends[0]);
     return pid.status();
   }
-  auto worker = std::make_unique<SupervisedWorker>(std::move(memory), output,
-                                                   *pid, stats_);
+  auto worker = std::make_unique<SupervisedWorker>(
+      std::move(memory), ends[0], *pid, is_aside ? nullptr : &stats_,
+      has_talkative_worker_);
   worker->watch().SetLimits(options_.limits());
   return worker;
 }
 
+void Supervisor::StopPatching() {
+  if (std::exchange(leaves_code_alone_, true)) return;
+  Log("WARNING: the target fails only once the engine has patched its code, "
+      "which it seems to check. That is no finding; the run goes on as with "
+      "-patch_hooks=0.\n");
+}
+
+void Supervisor::WithLibraries(absl::FunctionRef<void()> work) {
+  if (libraries_.empty()) return work();
+  const absl::StatusOr<pid_t> helper = launcher_.Fork({}, [&] {
+    for (const std::string& path : libraries_) {
+      if (dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr) continue;
+      Log("WARNING: the functions of a library are left out of the records: "
+          "%s\n",
+          Printable(dlerror()));
+      break;  // A later one would get its numbers.
+    }
+    work();
+    ExitNow(0);
+  });
+  const int64_t deadline = NowMicros() + kHelperMicros;
+  while (helper.ok() && waitpid(*helper, nullptr, WNOHANG) == 0) {
+    if (NowMicros() > deadline) kill(*helper, SIGKILL);
+    Wait();
+  }
+}
+
 void Supervisor::Wait(int64_t micros) {
+  if (std::exchange(has_talkative_worker_, false))
+    micros = std::min(micros, kMicrosPerMilli / 4);
   const int signal = inbox_.Wait(micros);
+  launcher_.ReapOrphans();
   if (signal == 0) return;
   if (options_.LeavesAlone(signal)) DieBySignal(signal);
   (signal == SIGINT || signal == SIGTERM ? is_interrupted_

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
@@ -14,6 +15,7 @@
 #include "engine/process/signal_inbox.h"
 #include "engine/process/worker_watch.h"
 #include "engine/report/artifacts.h"
+#include "engine/report/bug_identifier.h"
 #include "engine/report/outcome_log.h"
 #include "engine/watch/mailbox.h"
 
@@ -29,8 +31,10 @@ using WorkerMain = std::function<void(Channel&)>;
 // A worker whose stderr goes to its supervisor. Killed when destroyed.
 class SupervisedWorker {
  public:
+  // `stats` may be null. `is_talkative` is set when the worker may be waiting
+  // for its output to be read.
   SupervisedWorker(ChannelMemory memory, int output_descriptor, pid_t pid,
-                   FinalStats& stats);
+                   FinalStats* stats, bool& is_talkative);
   ~SupervisedWorker();
 
   Channel& channel() const { return memory_.channel(); }
@@ -46,10 +50,11 @@ class SupervisedWorker {
  private:
   const ChannelMemory memory_;
   const int output_descriptor_;
-  off_t output_offset_ = 0;
+
   std::string recent_output_;
   WorkerWatch watch_;
-  FinalStats& stats_;
+  FinalStats* const stats_;
+  bool& is_talkative_;
 };
 
 // What the modes that run in the watcher have in common. This process never
@@ -62,9 +67,23 @@ class Supervisor {
   Supervisor(WorkerMain worker_main, const Options& options, SignalInbox& inbox,
              const Launcher& launcher, bool must_restart);
 
-  // `brief` fills in the mailbox before the worker starts.
+  // `brief` fills in the mailbox before the worker starts. One that `is_aside`
+  // only checks something: its runs do not count, and its stdout is muted.
   absl::StatusOr<std::unique_ptr<SupervisedWorker>> StartWorker(
-      absl::FunctionRef<void(Channel&)> brief);
+      absl::FunctionRef<void(Channel&)> brief, bool is_aside = false);
+
+  Bug Identify(const Outcome& outcome, const SupervisedWorker& worker) {
+    return bugs_.Identify(outcome, worker.recent_output());
+  }
+
+  // Says that the target cannot bear patching, and spares later workers.
+  void StopPatching();
+
+  // The instrumented libraries that workers load and this process has not.
+  std::vector<std::string>& libraries() { return libraries_; }
+  // Their constructors are the target's code, so `work` is done in a copy of
+  // this process that has loaded them, unless there are none.
+  void WithLibraries(absl::FunctionRef<void()> work);
 
   // Waits for a worker's news, a signal, or at most `micros`.
   void Wait(int64_t micros = kTickMicros);
@@ -89,6 +108,10 @@ class Supervisor {
   const ArtifactWriter artifacts_;
   const int64_t start_micros_;
   FinalStats stats_;
+  BugIdentifier bugs_;
+  std::vector<std::string> libraries_;
+  bool leaves_code_alone_ = false;
+  bool has_talkative_worker_ = false;
   bool is_interrupted_ = false;
   bool is_stop_requested_ = false;
 };

@@ -1,0 +1,75 @@
+#include "engine/exec/crash_notes.h"
+
+#include <algorithm>
+
+#include "engine/exec/sanitizer.h"
+#include "engine/exec/stack_trace.h"
+
+namespace fuzzer {
+namespace {
+
+using cerebro::CallIfLinked;
+using cerebro::Overflow;
+
+// Further on, the block is merely the nearest one.
+constexpr size_t kJustBehindBytes = 64;
+
+// A copy may have a terminator. Volatile, since ASan would check a memcmp.
+bool HoldsInput(const volatile char* block, size_t size,
+                absl::string_view input) {
+  return size - input.size() <= 1 &&
+         std::equal(input.begin(), input.end(), block);
+}
+
+}  // namespace
+
+bool IsKnownCrash(cerebro::Channel& channel, uint64_t fingerprint) {
+  channel.crash_fingerprint = fingerprint |= 1;
+  const uint64_t* known = channel.known_crashes;
+  const uint64_t* end = known + channel.known_crash_count;
+  return channel.is_report_cut_short =
+             channel.knows_all_crashes ||
+             std::find(known, end, fingerprint) != end;
+}
+
+uint64_t NoteOverflow(cerebro::Channel& channel) {
+  channel.overflow = Overflow::kNone;
+  if (CallIfLinked(__asan_report_present) == 0 ||
+      absl::string_view(CallIfLinked(__asan_get_report_description)) !=
+          "heap-buffer-overflow") {
+    return 0;
+  }
+  void* address = CallIfLinked(__asan_get_report_address);
+  uintptr_t pcs[8];
+  int thread = 0;
+  const size_t depth =
+      CallIfLinked(__asan_get_alloc_stack, address,
+                   reinterpret_cast<void**>(pcs), std::size(pcs), &thread);
+  // To locate any other address takes a lock that the report holds.
+  if (depth == 0) return 0;
+  void* block = nullptr;
+  size_t size = 0;
+  CallIfLinked(__asan_locate_address, address, nullptr, 0, &block, &size);
+  const size_t offset = static_cast<char*>(address) - static_cast<char*>(block);
+  if (offset >= size + kJustBehindBytes ||
+      HoldsInput(static_cast<char*>(block), size, channel.input())) {
+    return 0;
+  }
+  channel.overflow = offset <= size ? Overflow::kAtEnd : Overflow::kJustBehind;
+  return Fingerprint({pcs, depth}) + (offset <= size);
+}
+
+void NoteOwnStack(cerebro::Channel& channel) {
+  size_t size = 0;
+  FormatStackTrace([&](absl::string_view line) {
+    size +=
+        line.copy(channel.own_stack + size, sizeof(channel.own_stack) - size);
+  });
+}
+
+void NoteReportPath(cerebro::Channel& channel) {
+  absl::NullSafeStringView(CallIfLinked(__sanitizer_get_report_path))
+      .copy(channel.report_path, sizeof(channel.report_path));
+}
+
+}  // namespace fuzzer

@@ -1,0 +1,25 @@
+#ifndef CEREBRO_ENGINE_EXEC_CRASH_NOTES_H_
+#define CEREBRO_ENGINE_EXEC_CRASH_NOTES_H_
+
+#include <cstdint>
+
+#include "engine/process/channel.h"
+
+namespace fuzzer {
+
+// What a failing worker leaves in its channel, so that its supervisor can tell
+// which bug it is. See crash_handlers.h for the namespace.
+
+// Notes `fingerprint`, and returns whether the report can be left out.
+bool IsKnownCrash(cerebro::Channel& channel, uint64_t fingerprint);
+
+// Sets Channel::overflow for the report that ASan is writing, if any. Returns a
+// fingerprint of the suspected block, or 0.
+uint64_t NoteOverflow(cerebro::Channel& channel);
+
+void NoteOwnStack(cerebro::Channel& channel);
+void NoteReportPath(cerebro::Channel& channel);
+
+}  // namespace fuzzer
+
+#endif  // CEREBRO_ENGINE_EXEC_CRASH_NOTES_H_

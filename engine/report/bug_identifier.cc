@@ -1,0 +1,73 @@
+#include "engine/report/bug_identifier.h"
+
+#include <sys/auxv.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <tuple>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "analyzer/model/profile_symbol.h"
+#include "engine/base/files.h"
+#include "engine/report/stack_frames.h"
+
+namespace cerebro {
+namespace {
+
+constexpr size_t kMaxReportFileBytes = size_t{16} << 20;
+
+}  // namespace
+
+BugIdentifier::BugIdentifier(absl::string_view skip_frames)
+    : rules_{absl::StrSplit(skip_frames, ',', absl::SkipEmpty()),
+             [this](absl::string_view place) {
+               return NameInExecutable(place);
+             }} {}
+
+Bug BugIdentifier::Identify(const Outcome& outcome, absl::string_view output) {
+  const std::string whole = absl::StrCat(
+      output,
+      ReadFileStart(outcome.report_path, kMaxReportFileBytes).value_or(""));
+  FailureText text = SplitFailure(outcome, whole);
+  std::string body = absl::StrCat(
+      text.body, FirstStack(text.body).empty() ? outcome.own_stack : "");
+  // A fingerprint left by a report that the target survived is not this one's.
+  const uint64_t fingerprint = outcome.unannounced ? 0 : outcome.fingerprint;
+  Outcome first = outcome;
+  if (const auto known = bodies_.find(fingerprint); known != bodies_.end()) {
+    std::tie(body, first.site_pc) = known->second;
+  } else if (fingerprint != 0 && !outcome.is_report_cut_short &&
+             fingerprints_.size() < Channel::kMaxKnownCrashes) {
+    bodies_[fingerprint] = {body, outcome.site_pc};
+    fingerprints_.push_back(fingerprint);
+  }
+  text.body = body;
+  return {SignatureOf(first, text, rules_), ArtifactKind(outcome.ending),
+          absl::StrCat(text.message, text.head, body)};
+}
+
+void BugIdentifier::ShareKnownCrashes(Channel& channel) const {
+  std::copy(fingerprints_.begin(), fingerprints_.end(), channel.known_crashes);
+  channel.known_crash_count = fingerprints_.size();
+}
+
+// Without a sanitizer's runtime or its symbolizer, a stack has no names.
+std::string BugIdentifier::NameInExecutable(absl::string_view place) {
+  const size_t plus = place.rfind("+0x");
+  uintptr_t offset = 0;
+  if (plus == absl::string_view::npos ||
+      !absl::SimpleHexAtoi(place.substr(plus + 1), &offset) ||
+      (place.substr(0, plus) != program_invocation_short_name &&
+       place.substr(0, plus) != NameOf(ExecutablePath()))) {
+    return "";
+  }
+  const hooks::LoadedObject executable = hooks::ObjectAt(getauxval(AT_ENTRY));
+  if (symbols_ == nullptr) symbols_ = std::make_unique<SymbolTable>(executable);
+  const SymbolTable::Symbol* symbol = symbols_->Find(executable.base + offset);
+  const std::string name = symbol != nullptr ? absl::StrCat(symbol->name) : "";
+  return Demangle(name).value_or(name);
+}
+
+}  // namespace cerebro

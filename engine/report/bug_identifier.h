@@ -1,0 +1,47 @@
+#ifndef CEREBRO_ENGINE_REPORT_BUG_IDENTIFIER_H_
+#define CEREBRO_ENGINE_REPORT_BUG_IDENTIFIER_H_
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "analyzer/binary/symbol_table.h"
+#include "engine/process/channel.h"
+#include "engine/report/bug_signature.h"
+
+namespace cerebro {
+
+struct Bug {
+  BugSignature signature;
+  std::string artifact_kind;  // "crash", "leak", "timeout" or "oom".
+  std::string report;
+};
+
+// Tells which bug each failure of a run is. A worker need not symbolize a stack
+// that this has seen.
+class BugIdentifier {
+ public:
+  // `skip_frames` is the flag's value.
+  explicit BugIdentifier(absl::string_view skip_frames);
+  BugIdentifier(const BugIdentifier&) = delete;
+  BugIdentifier& operator=(const BugIdentifier&) = delete;
+
+  // `output` is the end of what the worker wrote.
+  Bug Identify(const Outcome& outcome, absl::string_view output);
+
+  void ShareKnownCrashes(Channel& channel) const;
+
+ private:
+  std::string NameInExecutable(absl::string_view place);
+
+  FrameRules rules_;
+  std::unique_ptr<SymbolTable> symbols_;
+  // By fingerprint, the body of the first report and its Outcome::site_pc.
+  absl::flat_hash_map<uint64_t, std::pair<std::string, uint64_t>> bodies_;
+  std::vector<uint64_t> fingerprints_;  // In the order first seen.
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_REPORT_BUG_IDENTIFIER_H_

@@ -1,0 +1,158 @@
+#include "engine/report/failure_text.h"
+
+#include <algorithm>
+#include <csignal>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+
+namespace cerebro {
+namespace {
+
+using absl::StrContains;
+
+constexpr auto kNotFound = absl::string_view::npos;
+constexpr absl::string_view kUbsanMark = ": runtime error: ";
+
+// How far ahead of the report a message may begin: if it only names a place, if
+// it tells of a failure, and if it is GoogleTest's, which prints values.
+constexpr int kPlaceLines = 3;
+constexpr int kFailureLines = 60;
+constexpr int kTestFailureLines = 2000;
+
+// Takes the last line off `text`.
+absl::string_view PopLine(absl::string_view& text) {
+  const size_t start =
+      text.size() < 2 ? 0 : text.rfind('\n', text.size() - 2) + 1;
+  const absl::string_view line = text.substr(start);
+  text = text.substr(0, start);
+  return line;
+}
+
+bool IsUbsanLine(absl::string_view line) {
+  return StrContains(line, kUbsanMark) && !absl::StartsWith(line, "panic: ");
+}
+
+bool IsGoPanic(absl::string_view line) {
+  return absl::StartsWith(line, "panic: ") ||
+         absl::StartsWith(line, "fatal error: ");
+}
+
+bool IsErrorLine(absl::string_view line, const Outcome& outcome) {
+  if (outcome.unannounced) return IsUbsanLine(line);
+  if (SummaryText(outcome.ending) != nullptr)
+    return StrContains(line, "ERROR: libFuzzer: ");
+  const absl::string_view lead = line.substr(0, line.find("Sanitizer: "));
+  return IsUbsanLine(line) ||
+         (lead.size() < line.size() &&
+          (StrContains(lead, "ERROR: ") || StrContains(lead, "WARNING: ")));
+}
+
+bool LeadsIntoError(absl::string_view line) {
+  return line == "\n" || absl::EndsWith(line, "========\n") ||
+         absl::EndsWith(line, ":DEADLYSIGNAL\n") ||
+         absl::StartsWith(line, "ALARM: working on");
+}
+
+// Where the message at the end of `text` begins; its size if there is none.
+size_t MessageStart(absl::string_view text, bool is_deliberate) {
+  size_t start = text.size();
+  const size_t none = start;
+  for (int back = 0; !text.empty() &&
+                     back < (is_deliberate ? kTestFailureLines : kPlaceLines);
+       ++back) {
+    const absl::string_view line = PopLine(text);
+    if (absl::EndsWith(line, ": Failure\n") ||
+        (back < kFailureLines && TellsOfFailure(line)))
+      return text.size();
+    if (is_deliberate && back < kPlaceLines && start == none &&
+        !PlaceIn(line).empty())
+      start = text.size();
+  }
+  return start;
+}
+
+}  // namespace
+
+bool FailureText::is_ubsan() const { return StrContains(head, kUbsanMark); }
+
+bool FailureText::is_go_panic() const { return IsGoPanic(message); }
+
+FailureText SplitFailure(const Outcome& outcome, absl::string_view output) {
+  absl::string_view before = output;
+  absl::string_view line;
+  while (!before.empty() && !IsErrorLine(line, outcome)) line = PopLine(before);
+  // A death that no handler saw is UBSan's only if UBSan's exit code says so:
+  // GCC's runtime calls no one back.
+  const bool has_error = IsErrorLine(line, outcome) &&
+                         (!outcome.unannounced || outcome.exit_code == 1);
+  const size_t body = has_error ? before.size() + line.size() : output.size();
+  if (!has_error) before = output;
+  for (absl::string_view rest = before;
+       !rest.empty() && LeadsIntoError(PopLine(rest));)
+    before = rest;
+  FailureText text = {{},
+                      output.substr(before.size(), body - before.size()),
+                      output.substr(body)};
+  if (absl::string_view(ArtifactKind(outcome.ending)) != "crash" ||
+      text.is_ubsan())
+    return text;
+
+  text.message =
+      before.substr(MessageStart(before, IsDeliberate(outcome, text)));
+  if (before.rfind("\ngoroutine ") == kNotFound) return text;
+  for (absl::string_view rest = before; !rest.empty();) {
+    if (IsGoPanic(PopLine(rest)))
+      return {before.substr(rest.size()), text.head, text.body};
+  }
+  return text;
+}
+
+bool IsDeliberate(const Outcome& outcome, const FailureText& text) {
+  if (text.is_go_panic())
+    return !absl::StartsWith(text.message, "panic: runtime error");
+  const uint64_t signal = outcome.unannounced ? outcome.signal : outcome.detail;
+  if (outcome.ending == Ending::kDeadlySignal)
+    return signal == SIGABRT || signal == SIGILL || signal == SIGTRAP;
+  return !text.is_ubsan() && (outcome.ending == Ending::kTargetExited ||
+                              StrContains(text.head, "Sanitizer: ABRT") ||
+                              StrContains(text.head, "Sanitizer: ILL") ||
+                              StrContains(text.head, "Sanitizer: TRAP"));
+}
+
+std::string PlaceIn(absl::string_view text) {
+  const absl::string_view line = text.substr(0, text.find('\n'));
+  std::string place;
+  size_t path = 0;
+  for (size_t at = 0; at < line.size(); ++at) {
+    if (!StrContains(" \t:([]'\"`,=", line[at])) continue;
+    const absl::string_view word = line.substr(path, at - path);
+    const absl::string_view rest = line.substr(at + 1);
+    const absl::string_view number =
+        rest.substr(0, rest.find_first_not_of("0123456789"));
+    const size_t dot = word.rfind('.');
+    if ((line[at] == ':' || line[at] == '(') && !number.empty() &&
+        dot != kNotFound && dot + 1 < word.size() &&
+        absl::ascii_isalpha(word[dot + 1])) {
+      place = absl::StrCat(word, ":", number);
+      // Only an old Rust puts the place behind the user's own words.
+      if (!StrContains(line, "panicked at '")) break;
+    }
+    path = at + 1;
+  }
+  return place;
+}
+
+bool TellsOfFailure(absl::string_view text) {
+  constexpr absl::string_view kSigns[] = {
+      "assertion",   "assert failed",    "check failed",      ": failure",
+      "panicked at", "terminate called", "uncaught exception"};
+  const std::string line =
+      absl::AsciiStrToLower(text.substr(0, text.find('\n')));
+  return std::any_of(
+      std::begin(kSigns), std::end(kSigns),
+      [&](absl::string_view sign) { return StrContains(line, sign); });
+}
+
+}  // namespace cerebro

@@ -1,0 +1,36 @@
+#ifndef CEREBRO_ENGINE_REPORT_FAILURE_TEXT_H_
+#define CEREBRO_ENGINE_REPORT_FAILURE_TEXT_H_
+
+#include "absl/strings/string_view.h"
+#include "engine/process/ending.h"
+
+namespace cerebro {
+
+// The end of a failed worker's output, taken apart. All parts may be empty, and
+// they follow each other.
+struct FailureText {
+  absl::string_view message;  // What an assertion or a panic has printed.
+  absl::string_view head;     // Up to and including the line of the error.
+  absl::string_view body;     // Stacks and the summary.
+
+  size_t size() const { return message.size() + head.size() + body.size(); }
+  bool is_ubsan() const;
+  bool is_go_panic() const;
+};
+
+FailureText SplitFailure(const Outcome& outcome, absl::string_view output);
+
+// Whether the target has chosen to end, by abort(), a trap or exit(). The code
+// that does so is often shared by many checks.
+bool IsDeliberate(const Outcome& outcome, const FailureText& text);
+
+// The first "name.ext:12" or "name.ext(12)" in the first line of `text`, as
+// "path:12"; or empty.
+std::string PlaceIn(absl::string_view text);
+
+// Whether the first line of `text` says that a check has failed.
+bool TellsOfFailure(absl::string_view text);
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_REPORT_FAILURE_TEXT_H_

@@ -1,0 +1,155 @@
+#include "engine/watch/replay_check.h"
+
+#include <algorithm>
+
+#include "engine/base/status_macros.h"
+#include "engine/watch/remote_target.h"
+
+namespace cerebro {
+namespace {
+
+using Inputs = std::vector<std::string>;
+
+// A hang that lasts this long again is taken to go on.
+constexpr int64_t kHangSeconds = 2;
+constexpr int64_t kAloneMicros = 20 * kMicrosPerSecond;
+constexpr int64_t kSearchMicros = 5 * kMicrosPerSecond;
+// An input that takes this part of the memory limit has a share in the blame.
+constexpr uint64_t kGreedyPart = 4;
+// So that a failure which comes by chance is not put down to the patches.
+constexpr int kPatchTrials = 4;
+
+class Replayer {
+ public:
+  Replayer(Supervisor& supervisor, const ReplayRequest& request)
+      : request_(request),
+        knows_bug_(!request.bug.signature.kind.empty()),
+        target_(supervisor, knows_bug_ ? RemoteTarget::Manner::kAside
+                                       : RemoteTarget::Manner::kMute),
+        variant_{request.bug, *request.outcome.input} {
+    int64_t& timeout = target_.limits().timeout_seconds;
+    if (is_hang()) timeout = std::min(timeout, kHangSeconds);
+    is_cut_short_ = is_hang() && !CanConfirmHangs(supervisor.options());
+  }
+
+  std::optional<Variant> Run() {
+    target_.set_deadline(NowMicros() + kAloneMicros);
+    absl::StatusOr<RemoteTarget::Result> alone =
+        target_.RunSequence({}, variant_.input);
+    if (!alone.ok()) return variant_;
+    if (Shows(*alone)) {
+      // This report holds nothing that other inputs have printed.
+      if (knows_bug_ && !is_hang()) variant_.bug = std::move(alone->bug);
+      if (!is_cut_short_) variant_.replay = Variant::kAlone;
+      return variant_;
+    }
+    if (request_.outcome.ending == Ending::kRssLimit && !alone->failure &&
+        alone->grown_bytes * kGreedyPart >> 20 <
+            static_cast<uint64_t>(target_.limits().rss_mb)) {
+      variant_.bug.signature.cause = "memory that built up over many runs";
+      return Variant{variant_.bug, "", Variant::kBuiltUp};
+    }
+    variant_.replay = Variant::kNotAgain;
+    if (!request_.wants_sequence) return variant_;
+    target_.set_deadline(NowMicros() + kSearchMicros);
+    const Inputs history = request_.history();
+    if (Try(history).value_or(false)) {
+      Shorten().IgnoreError();  // What there is by then will do.
+      variant_.replay =
+          variant_.earlier.empty() ? Variant::kAlone : Variant::kAfterOthers;
+    } else if (request_.was_patched && !is_hang() && NeedsPatches(history)) {
+      return std::nullopt;
+    }
+    return variant_;
+  }
+
+ private:
+  bool is_hang() const { return request_.outcome.ending == Ending::kTimeout; }
+
+  bool Shows(const RemoteTarget::Result& result) const {
+    if (!result.failure ||
+        result.bug.artifact_kind != request_.bug.artifact_kind)
+      return false;
+    const uint64_t fingerprint = request_.outcome.fingerprint;
+    // Where a hang is sampled is partly chance.
+    return !knows_bug_ || is_hang() ||
+           result.bug.signature.IsSameBug(request_.bug.signature) ||
+           (fingerprint != 0 && result.failure->fingerprint == fingerprint);
+  }
+
+  // If the bug shows, keeps the inputs up to the one that has failed.
+  absl::StatusOr<bool> Try(Inputs earlier) {
+    CEREBRO_ASSIGN_OR_RETURN(result,
+                             target_.RunSequence(earlier, variant_.input));
+    if (!Shows(result)) return false;
+    earlier.resize(std::min(earlier.size(), result.position));
+    variant_.earlier = std::move(earlier);
+    variant_.input = *result.failure->input;
+    return true;
+  }
+
+  // Leaves out halves of the earlier inputs, then quarters and so on.
+  absl::Status Shorten() {
+    const Inputs& earlier = variant_.earlier;
+    for (size_t length = earlier.size(); length > 0;
+         length =
+             std::min(length - length / 2 - (length == 1), earlier.size())) {
+      for (size_t begin = 0; begin < earlier.size();) {
+        Inputs rest = earlier;
+        rest.erase(rest.begin() + begin,
+                   rest.begin() + std::min(begin + length, rest.size()));
+        CEREBRO_ASSIGN_OR_RETURN(shows, Try(std::move(rest)));
+        if (!shows) begin += length;
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  bool NeedsPatches(Inputs history) {
+    target_.set_deadline(NowMicros() + kSearchMicros);
+    history.push_back(variant_.input);  // For the patcher to learn its code.
+    for (int trial = 0; trial < 2 * kPatchTrials; ++trial) {
+      const bool patches = trial % 2 == 0;
+      const auto result = target_.RunSequence(history, variant_.input, patches);
+      if (!result.ok() || Shows(*result) != patches) return false;
+    }
+    return true;
+  }
+
+  const ReplayRequest& request_;
+  const bool knows_bug_;
+  bool is_cut_short_;
+  RemoteTarget target_;
+  Variant variant_;
+};
+
+}  // namespace
+
+std::optional<Variant> CheckReplay(Supervisor& supervisor,
+                                   const ReplayRequest& request) {
+  if (supervisor.options().replay_findings == 0 ||
+      supervisor.is_interrupted()) {
+    return Variant{request.bug, *request.outcome.input};
+  }
+  return Replayer(supervisor, request).Run();
+}
+
+bool CanConfirmHangs(const Options& options) {
+  return options.limits().timeout_seconds <= kHangSeconds;
+}
+
+absl::StatusOr<std::optional<std::pair<Variant, ExitStatus>>> RunAgain(
+    Supervisor& supervisor, Variant variant) {
+  RemoteTarget target(supervisor, RemoteTarget::Manner::kAside);
+  CEREBRO_ASSIGN_OR_RETURN(result,
+                           target.RunSequence(variant.earlier, variant.input));
+  if (!result.failure) return std::nullopt;
+  variant.bug = std::move(result.bug);
+  variant.replay =
+      variant.earlier.empty() ? Variant::kAlone : Variant::kAfterOthers;
+  return std::pair(
+      std::move(variant),
+      ExitStatus::Of(*result.failure, supervisor.options().exit_codes()));
+}
+
+}  // namespace cerebro
