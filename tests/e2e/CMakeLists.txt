@@ -1,4 +1,14 @@
+add_library(e2e_fixture OBJECT fixture.cc)
+target_link_libraries(e2e_fixture PUBLIC cerebro_test_support GTest::gmock)
+target_compile_options(e2e_fixture PRIVATE -O0)
+
 cerebro_add_test(e2e_test
-  SOURCES differential_test.cc fixture.cc flags_test.cc interface_test.cc
-          link_test.cc modes_test.cc rules_test.cc
-  LIBS cerebro_test_support)
+  SOURCES differential_test.cc flags_test.cc interface_test.cc link_test.cc
+          modes_test.cc rules_test.cc
+  LIBS e2e_fixture)
+
+file(GLOB sources CONFIGURE_DEPENDS findings/*.cc)
+cerebro_add_test(findings_test SOURCES ${sources} LIBS e2e_fixture)
+add_dependencies(findings_test cerebro-report)
+target_compile_definitions(findings_test PRIVATE
+  REPORTER_PATH="$<TARGET_FILE:cerebro-report>")

@@ -1,6 +1,7 @@
 // Fuzzes the parser that the variable PARSER names. Whatever one accepts must
 // also survive being written and read again.
 
+#include <csignal>
 #include <cstdint>
 #include <cstdlib>
 #include <string>
@@ -12,6 +13,7 @@
 #include "engine/corpus/merge_control_file.h"
 #include "engine/flags/flags.h"
 #include "engine/mutate/dictionary_file.h"
+#include "engine/report/bug_signature.h"
 
 namespace cerebro {
 namespace {
@@ -32,17 +34,32 @@ void FuzzFlags(absl::string_view text) {
 }
 
 void FuzzDictionary(absl::string_view text) {
-  const auto entries = ParseDictionary(text);
-  if (!entries.ok()) {
-    return Require(
-        absl::StartsWith(entries.status().message(), "error in line "));
-  }
+  const Dictionary dictionary = ParseDictionary(text);
+  Require(dictionary.problems.empty() == (dictionary.bad_lines == 0));
+  for (const std::string& problem : dictionary.problems)
+    Require(absl::StartsWith(problem, "error in line "));
   std::string written;
-  for (const std::string& entry : *entries) {
+  for (const std::string& entry : dictionary.entries) {
     written += FormatDictionaryEntry(entry) + "\n";
   }
-  const auto again = ParseDictionary(written);
-  Require(again.ok() && *again == *entries);
+  const Dictionary again = ParseDictionary(written);
+  Require(again.bad_lines == 0 && again.entries == dictionary.entries);
+}
+
+void FuzzSignature(absl::string_view text) {
+  for (const Ending ending :
+       {Ending::kSanitizerReport, Ending::kDeadlySignal, Ending::kTimeout}) {
+    Outcome outcome;
+    outcome.ending = ending;
+    outcome.detail = SIGABRT;
+    outcome.site_pc = 2;
+    outcome.overflow = Overflow::kAtEnd;
+    const FailureText parts = SplitFailure(outcome, text);
+    Require(absl::EndsWith(
+        text, absl::StrCat(parts.message, parts.head, parts.body)));
+    const BugSignature signature = SignatureOf(outcome, parts, {});
+    Require(signature.IsSameSite(signature));
+  }
 }
 
 void FuzzControlFile(absl::string_view text) {
@@ -80,5 +97,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (name == "dictionary") cerebro::FuzzDictionary(text);
   if (name == "control") cerebro::FuzzControlFile(text);
   if (name == "profile") cerebro::FuzzProfile(text);
+  if (name == "signature") cerebro::FuzzSignature(text);
   return 0;
 }

@@ -18,7 +18,9 @@ std::string BuildParsersFuzzer() {
   for (const char* source :
        {"tests/fuzz/parsers_fuzzer.cc", "engine/base/text.cc",
         "engine/corpus/merge_control_file.cc", "engine/flags/flags.cc",
-        "engine/mutate/dictionary_file.cc", "analyzer/model/profile.cc",
+        "engine/mutate/dictionary_file.cc", "engine/process/ending.cc",
+        "engine/report/bug_signature.cc", "engine/report/failure_text.cc",
+        "engine/report/stack_frames.cc", "analyzer/model/profile.cc",
         "analyzer/model/profile_reader.cc", "analyzer/model/profile_text.cc"}) {
     // Naming the engine has each object made again when a header may have
     // changed.
@@ -63,6 +65,17 @@ TEST(SelfFuzzTest, Dictionary) {
 
 TEST(SelfFuzzTest, ControlFile) {
   Fuzz("control", "2\n1\na\nb\nSTARTED 0 1\nFT 0 7 8 9\nCOV 0 1\nSTARTED 1 2\n",
+       20000);
+}
+
+TEST(SelfFuzzTest, Signature) {
+  Fuzz("signature",
+       "panic: x\n\ngoroutine 1:\nmain.f(1)\n\t/f.go:1 +0x1\n"
+       "a.c:3: Assertion `0' failed.\na.c:1:2: runtime error: shift 1\n"
+       "==1==ERROR: AddressSanitizer: SEGV\n  #0 0x1 in F(int) /a.c:3:1\n  #1 "
+       "0x2 (/f+0x2)\n"
+       "allocated by thread\n  #0 0x3 in G /a.c:5:1\nSUMMARY: "
+       "AddressSanitizer: SEGV\n",
        20000);
 }
 

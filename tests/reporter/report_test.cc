@@ -144,16 +144,14 @@ TEST_F(ReportTest, ThePageShowsPlotsAndTablesAndKeepsTextAsTextInChromium) {
   for (const std::string& name : dir_.List(run + "/seeds")) {
     dir_.Write(JoinPath(run + "/seeds", name), markup);
   }
-  dir_.Write(run + "/findings.jsonl",
-             FormatRecords<FindingRecord>(
-                 {{.kind = markup,
-                   .frames = {markup},
-                   .artifact_kind = markup,
-                   .state = "open",
-                   .file = markup,
-                   .artifact = markup,
-                   .input_base64 = absl::Base64Escape(markup + "\xff\x01"),
-                   .report = markup}}));
+  FindingRecord finding;
+  finding.kind = finding.artifact_kind = finding.file = finding.artifact =
+      finding.report = finding.cause = finding.allocation = markup;
+  finding.frames = {markup};
+  finding.state = "open";
+  finding.input_base64 = absl::Base64Escape(markup + "\xff\x01");
+  finding.variants = {finding};
+  dir_.Write(run + "/findings.jsonl", FormatRecords<FindingRecord>({finding}));
   ASSERT_EQ(Run({REPORTER_PATH, run, "-o", "report.html"}).status, 0);
 
   // Without the page's policy, which would hide a lapse and block the probe.

@@ -13,7 +13,7 @@ BugSignature Read(const std::string& output,
                   Ending ending = Ending::kSanitizerReport) {
   Outcome outcome;
   outcome.ending = ending;
-  return SignatureOf(outcome, ReportIn(output));
+  return SignatureOf(outcome, SplitFailure(outcome, output), {});
 }
 
 std::string Report(const std::string& kind, const std::string& stack) {
@@ -52,7 +52,7 @@ TEST(BugSignatureTest, AStackOverflowIsKnownByWhatRecursNotByWhereItEnds) {
   const BugSignature first =
       Read(Report("stack-overflow", "    #0 0x3 in Peek /a.c:5:1\n" + cycle));
   EXPECT_THAT(first.frames, ElementsAre("Item", "List"));
-  EXPECT_EQ(first, Read(Report("stack-overflow", cycle)));
+  EXPECT_TRUE(first.IsSameBug(Read(Report("stack-overflow", cycle))));
 }
 
 TEST(BugSignatureTest, AHangIsKnownByItsFunctionNotByItsLine) {
@@ -63,7 +63,7 @@ TEST(BugSignatureTest, AHangIsKnownByItsFunctionNotByItsLine) {
                 Ending::kTimeout);
   };
   EXPECT_EQ(hang(3).Title(), "timeout in Spin");
-  EXPECT_EQ(hang(3), hang(4));
+  EXPECT_TRUE(hang(3).IsSameBug(hang(4)));
 }
 
 }  // namespace
