@@ -344,7 +344,8 @@ void EndWorker(Ending ending, uint64_t detail) {
       if (!options.skip_known_crashes ||
           !IsKnownCrash(*channel, StackFingerprint() + Fingerprint({&site, 1}) +
                                       2 * static_cast<uint64_t>(ending))) {
-        PrintStackTrace();
+        PrintStackTrace(/*is_exact=*/options.skip_known_crashes && is_signal &&
+                        detail != SIGABRT);
       }
     }
   }

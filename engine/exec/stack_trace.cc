@@ -75,8 +75,9 @@ void FormatStackTrace(absl::FunctionRef<void(absl::string_view)> write) {
   write("\n");
 }
 
-void PrintStackTrace() {
-  if (__sanitizer_print_stack_trace != nullptr && !SanitizerUnwindsFast()) {
+void PrintStackTrace(bool is_exact) {
+  if (!is_exact && __sanitizer_print_stack_trace != nullptr &&
+      !SanitizerUnwindsFast()) {
     cerebro::CallIfLinked(__sanitizer_print_stack_trace);
   } else {
     FormatStackTrace([](absl::string_view line) { cerebro::LogText(line); });

@@ -16,8 +16,10 @@ namespace fuzzer {
 // linked in.
 void FormatStackTrace(absl::FunctionRef<void(absl::string_view)> write);
 
-// Logs it, in the way that the sanitizer's options ask for.
-void PrintStackTrace();
+// Logs it, in the way that the sanitizer's options ask for. The sanitizer
+// takes an instruction that has faulted for a return address, and so may name
+// the line or function before it. With `is_exact` the engine's own is logged.
+void PrintStackTrace(bool is_exact);
 
 // Where the signal that is being handled has hit, or 0.
 uintptr_t InterruptedPc();

@@ -107,11 +107,8 @@ Dictionary ParseDictionary(absl::string_view content) {
     line = absl::StripAsciiWhitespace(line);
     if (line.empty() || line[0] == '#') continue;
     absl::StatusOr<std::string> entry = ParseEntry(line);
-    if (entry.ok() && entry->empty()) {
-      entry = absl::InvalidArgumentError("the value is empty; remove the line");
-    }
     if (entry.ok()) {
-      dictionary.entries.push_back(*std::move(entry));
+      if (!entry->empty()) dictionary.entries.push_back(*std::move(entry));
     } else if (++dictionary.bad_lines <= kShownProblems) {
       dictionary.problems.push_back(
           absl::StrCat("error in line ", number, "\n\t\t",

@@ -11,7 +11,7 @@
 
 namespace cerebro {
 
-// What a failure shows of its bug. docs/campaigns.md has the rules.
+// What a failure shows of its bug. docs/findings.md has the rules.
 struct BugSignature {
   std::string kind;  // "heap-buffer-overflow", "timeout", "deadly signal 6"...
   // Innermost first, without those of the engine, the sanitizers and libc.

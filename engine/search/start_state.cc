@@ -18,9 +18,13 @@ constexpr size_t kMinDefaultLength = 4096;
 constexpr size_t kMaxDefaultLength = size_t{1} << 20;
 constexpr int64_t kDefaultLenControl = 100;
 
+absl::Status RefuseDictionary(const std::string& path) {
+  return absl::InvalidArgumentError(
+      absl::StrCat("cannot use the dictionary '", Printable(path),
+                   "'; correct it, or drop -dict"));
+}
+
 void WarnOfProblems(const Dictionary& dictionary, const std::string& path) {
-  for (const std::string& problem : dictionary.problems)
-    Log("ParseDictionaryFile: %s\n", problem);
   if (dictionary.bad_lines > 0) {
     Log("WARNING: skipping %d line(s) of the dictionary '%s'; the rest is "
         "used\n",
@@ -37,11 +41,15 @@ absl::StatusOr<size_t> LoadDictionary(const std::string& path, bool quiet,
   const absl::StatusOr<std::string> text = ReadFile(path, kMaxDictionaryBytes);
   if (!text.ok()) {
     Log("ParseDictionaryFile: %s\n", text.status().message());
-    return absl::InvalidArgumentError(
-        absl::StrCat("cannot use the dictionary '", Printable(path),
-                     "'; correct it, or drop -dict"));
+    return RefuseDictionary(path);
   }
   const Dictionary dictionary = ParseDictionary(*text);
+  for (const std::string& problem : dictionary.problems) {
+    if (!quiet) Log("ParseDictionaryFile: %s\n", problem);
+  }
+  // With no good line, it is some other kind of file.
+  if (dictionary.bad_lines > 0 && dictionary.entries.empty())
+    return RefuseDictionary(path);
   if (!quiet) WarnOfProblems(dictionary, path);
   size_t longest = 0;
   for (const std::string& entry : dictionary.entries) {

@@ -82,7 +82,7 @@ Observed Observe(const std::string& fuzzer, const Scenario& scenario) {
   if (!scenario.seeds.empty()) box.Write("input", scenario.seeds.back());
   box.MakeDir("out");
   box.Write("good.dict", "# words\nk@1=\"one\"\n\n\"t\\x77o\"\n");
-  box.Write("bad.dict", "\"one\"\ntwo\n");
+  box.Write("bad.dict", "# words\ntwo\n");
   box.Write("stop", "now");
   Process process(box.Fuzzer(fuzzer, scenario.arguments, scenario.environment));
   if (scenario.signal != 0) {

@@ -188,10 +188,11 @@ TEST_F(ModesTest, CleanseBlanksAllButTheBug) {
   EXPECT_EQ(Read("clean"), "  <bug> ");
 }
 
-TEST_F(ModesTest, ForkFillsTheCorpusAndDropsFailingSeeds) {
+TEST_F(ModesTest, ForkFillsTheCorpusAndDropsSeedsWhoseCrashIsIgnored) {
   Fill("seeds", {"do:abort", "a"});
-  const Ended run = Run(Target(), {"-fork=2", "-runs=40000",
-                                   "-print_final_stats=1", "corpus", "seeds"});
+  const Ended run =
+      Run(Target(), {"-fork=2", "-ignore_crashes=1", "-runs=40000",
+                     "-print_final_stats=1", "corpus", "seeds"});
   EXPECT_TRUE(Ends(run, 0, {"number_of_executed_units: 40000"}));
   EXPECT_EQ(LastNumber(run.log, "^#[0-9]+: cov: ([0-9]+)"), 8);
   EXPECT_NE(List("corpus"), Words{});

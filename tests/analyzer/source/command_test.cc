@@ -201,6 +201,7 @@ TEST_F(CommandTest, MistakesInTheCommandAreExplained) {
 TEST_F(CommandTest, MistakesInTheDatabaseAreExplained) {
   const std::pair<std::string, std::string> cases[] = {
       {"[\n{", "not valid JSON: parse error at line 2"},
+      {std::string(100000, '['), "nests far deeper"},
       {"[]", "does not hold an array of compile commands"},
       {"[1]", "entry 1 is not valid: it needs a \"file\""},
       {R"([{"file": "a.c"}])", R"(needs "command" or "arguments")"},

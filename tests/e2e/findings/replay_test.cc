@@ -133,7 +133,7 @@ TEST_F(FindingsTest, AHangShowsTheTargetUnderTheFastUnwinder) {
       "void Spin() { for (;;) sink = 1; } void ParseRecord() { Spin(); }",
       "ParseRecord();", {kAsan, "-O0"});
   EXPECT_TRUE(Ends(Run(program, {"-timeout=1", "input"},
-                       {"ASAN_OPTIONS=fast_unwind_on_fatal=1"}),
+                       {"SYMBOLIZE=1", "ASAN_OPTIONS=fast_unwind_on_fatal=1"}),
                    kTimeoutExit, {" in ParseRecord"}));
 }
 

@@ -35,12 +35,14 @@ size_t FunctionsReached(const Words& corpus) {
 }
 
 TEST_F(FindingsTest, GccWorkersAgreeOnWhichEdgeIsWhich) {
+  Fill("corpus", {"@"});
   EXPECT_TRUE(Ends(
       Run(GccProgram("usleep(50);"), {"-fork=4", "-runs=20000", "corpus"}), 0));
   EXPECT_EQ(FunctionsReached(Contents("corpus")), 32U);
 }
 
 TEST_F(FindingsTest, GccEdgesKeepTheirNumbersAfterACrash) {
+  Fill("corpus", {"@"});
   Run(GccProgram(
           R"(static int runs; if (++runs == 10 && open("crashed", O_CREAT | O_EXCL, 0600) >= 0) abort();)"),
       {"-keep_going=1", "-runs=20000", "corpus"});
@@ -86,7 +88,7 @@ TEST_F(FindingsTest, NoWorkerOutlivesTheFuzzerAfterDroppingItsPrivileges) {
 
 TEST_F(FindingsTest, OrphansAreReapedAsTheFirstProcess) {
   const std::string unshare =
-      "unshare --user --map-root-user --pid --fork --kill-child";
+      "unshare --user --map-root-user --pid --fork --kill-child --mount-proc";
   if (RunInShell(unshare + " true", "", {}).status != 0)
     GTEST_SKIP() << "no PID namespaces here";
   // Waits until its grandchild, which has ended, is gone.

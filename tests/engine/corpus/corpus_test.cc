@@ -1,3 +1,5 @@
+#include "engine/corpus/corpus.h"
+
 #include <unistd.h>
 
 #include <string>
@@ -15,6 +17,19 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
+
+TEST(CorpusTest, NeitherOfTwoSeedsWithTheSameBytesMayDeleteTheirFile) {
+  Corpus corpus;
+  Corpus::Seed owner;
+  owner.owns_file = true;
+  const SeedId first = corpus.Add("abx", owner);
+  const SeedId second = corpus.Add("aby", owner);
+  corpus.Replace(first, "ab");
+  EXPECT_TRUE(corpus.seed(first).owns_file);
+  corpus.Replace(second, "ab");
+  EXPECT_FALSE(corpus.seed(first).owns_file);
+  EXPECT_FALSE(corpus.seed(second).owns_file);
+}
 
 TEST_F(FolderTest, ACorpusFolderReportsOnlyWhatOthersHaveWritten) {
   CorpusDirectory directory(root_);
