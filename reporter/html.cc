@@ -203,7 +203,7 @@ std::string Findings(const Summary& summary) {
         summary.findings.size() <= 3 && record.state != "fixed" ? " open" : "",
         record.state == "fixed" ? "" : "bad",
         Escape(record.state == "open" ? record.artifact_kind : record.state),
-        Escape(finding.Title()), Grouped(record.count),
+        Escape(finding.record.Title()), Grouped(record.count),
         Duration(record.first_seconds), commands, Grouped(finding.input.size()),
         Escape(Preview(finding.input, kInputPreviewBytes)),
         Block(record.report.empty() ? "The process left no report."

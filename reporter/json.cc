@@ -73,7 +73,7 @@ std::string RenderJson(const Summary& summary) {
   }
   for (const Finding& finding : summary.findings) {
     Json& item = json["findings"].emplace_back(AsStored(finding.record));
-    item["title"] = finding.Title();
+    item["title"] = finding.record.Title();
     item["command"] = finding.command;
     item["variant_commands"] = finding.variant_commands;
   }

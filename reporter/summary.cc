@@ -39,10 +39,7 @@ std::string CommandFor(const Run& run, const VariantRecord& record) {
 }
 
 bool IsSameBug(const FindingRecord& a, const FindingRecord& b) {
-  return a.kind == b.kind && (a.state == "fixed") == (b.state == "fixed") &&
-         a.allocation == b.allocation &&
-         (!a.allocation.empty() ||
-          (a.frames == b.frames && a.cause == b.cause));
+  return (a.state == "fixed") == (b.state == "fixed") && a.IsSameBug(b);
 }
 
 void MergeFindings(const Run& run, Summary& summary) {
@@ -312,12 +309,6 @@ absl::StatusOr<Run> ReadRun(const std::string& directory,
 }
 
 }  // namespace
-
-std::string Finding::Title() const {
-  return record.frames.empty()
-             ? record.kind
-             : absl::StrCat(record.kind, " in ", record.frames[0]);
-}
 
 std::string Finding::Caveat() const {
   return record.replay == "after-others"

@@ -34,8 +34,6 @@ struct Finding {
 
   // Empty if the input fails alone, as far as is known.
   std::string Caveat() const;
-
-  std::string Title() const;
 };
 
 struct Seed {

@@ -22,15 +22,15 @@ void AppendFindings(const Summary& summary, std::string& text) {
     const FindingRecord& record = finding.record;
     StrAppendFormat(
         &text, "%3d. %s (%shit %s times, %d bytes)\n", ++number,
-        Printable(finding.Title()),
+        Printable(finding.record.Title()),
         record.state == "open" ? "" : Printable(record.state) + ", ",
         Grouped(record.count), finding.input.size());
     for (size_t i = 1; i < record.frames.size(); ++i) {
       StrAppendFormat(&text, "     from %s\n", Printable(record.frames[i]));
     }
-    if (!record.allocation.empty())
+    if (!record.block.allocation.empty())
       StrAppendFormat(&text, "     past a block from %s\n",
-                      Printable(record.allocation));
+                      Printable(record.block.allocation));
     if (!finding.Caveat().empty())
       StrAppendFormat(&text, "     %s\n", finding.Caveat());
     if (!finding.command.empty())

@@ -147,15 +147,14 @@ void OnSanitizerOutput(const char* output) {
 
 void OnSanitizerDeath() {
   if (!IsWorker() || !BeginEndingOrWait(Ending::kSanitizerReport)) return;
-  if (options.skip_known_crashes && !channel->knows_all_crashes &&
-      sanitizer_call != channel->calls) {
-    if (ubsan_call != channel->calls) channel->crash_fingerprint = 0;
-    NoteOverflow(*channel);
-    // UBSan prints no stack unless it is told to. TSan holds its locks here.
-    if (CallIfLinked(__asan_report_present) == 0 && __tsan_acquire == nullptr &&
-        channel->ending_phase != Phase::kFinished) {
-      NoteOwnStack(*channel);
+  if (options.skip_known_crashes && !channel->knows_all_crashes) {
+    if (sanitizer_call != channel->calls) {
+      if (ubsan_call != channel->calls) channel->crash_fingerprint = 0;
+      NoteOverflow(*channel);
     }
+    // TSan holds its locks here.
+    if (__tsan_acquire == nullptr && channel->ending_phase != Phase::kFinished)
+      NoteOwnStack(*channel);
   }
   TakeLeave();
 }

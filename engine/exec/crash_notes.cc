@@ -60,6 +60,7 @@ uint64_t NoteOverflow(cerebro::Channel& channel) {
 }
 
 void NoteOwnStack(cerebro::Channel& channel) {
+  channel.site_pc = InterruptedPc();
   size_t size = 0;
   FormatStackTrace([&](absl::string_view line) {
     size +=

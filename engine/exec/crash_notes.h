@@ -17,6 +17,7 @@ bool IsKnownCrash(cerebro::Channel& channel, uint64_t fingerprint);
 // fingerprint of the suspected block, or 0.
 uint64_t NoteOverflow(cerebro::Channel& channel);
 
+// Sets Channel::own_stack, and Channel::site_pc if a signal has led here.
 void NoteOwnStack(cerebro::Channel& channel);
 void NoteReportPath(cerebro::Channel& channel);
 

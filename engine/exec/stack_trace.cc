@@ -17,18 +17,34 @@ namespace fuzzer {
 namespace {
 
 struct Stack {
-  static constexpr size_t kCapacity = 64;
+  static constexpr size_t kCapacity = 256;  // As the sanitizers'.
   uintptr_t pcs[kCapacity];
   size_t size = 0;
   uintptr_t interrupted = 0;
 };
 
+// Where a call through a null pointer was to return to. No unwinder knows, as
+// there is no code at its target.
+uintptr_t ReturnAddressOnEntry(_Unwind_Context* context) {
+#if defined(__x86_64__)
+  return *reinterpret_cast<const uintptr_t*>(_Unwind_GetCFA(context));
+#elif defined(__aarch64__)
+  return _Unwind_GetGR(context, 30);
+#else
+  return 0;
+#endif
+}
+
 _Unwind_Reason_Code AddFrame(_Unwind_Context* context, void* argument) {
   Stack& stack = *static_cast<Stack*>(argument);
   int is_interrupted = 0;
-  const uintptr_t pc = _Unwind_GetIPInfo(context, &is_interrupted);
+  uintptr_t pc = _Unwind_GetIPInfo(context, &is_interrupted);
+  const bool is_exact = is_interrupted != 0 && pc != 0;
+  if (is_interrupted != 0 && pc == 0) pc = ReturnAddressOnEntry(context);
+  if (pc == 0) return _URC_END_OF_STACK;
+  if (!is_exact) --pc;
   if (is_interrupted != 0 && stack.interrupted == 0) stack.interrupted = pc;
-  if (pc != 0) stack.pcs[stack.size++] = is_interrupted != 0 ? pc : pc - 1;
+  stack.pcs[stack.size++] = pc;
   return stack.size < Stack::kCapacity ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 

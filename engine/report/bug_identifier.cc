@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <tuple>
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
@@ -17,6 +18,18 @@ namespace cerebro {
 namespace {
 
 constexpr size_t kMaxReportFileBytes = size_t{16} << 20;
+
+// UBSan prints no stack unless it is told to. After a signal, a sanitizer's
+// fast unwinder loses the frames behind a library that has no frame pointers.
+bool NeedsOwnStack(const Outcome& outcome, absl::string_view body) {
+  const size_t frames = FirstStack(body).size();
+  return frames == 0 ||
+         (outcome.site_pc != 0 &&
+          frames < FirstStack(FromFrameAt(outcome.own_stack, outcome.site_pc,
+                                          /*keeps_inlined=*/true))
+                       .size()) ||
+         absl::StrContains(body, "(<unknown module>)");
+}
 
 }  // namespace
 
@@ -32,7 +45,7 @@ Bug BugIdentifier::Identify(const Outcome& outcome, absl::string_view output) {
       ReadFileStart(outcome.report_path, kMaxReportFileBytes).value_or(""));
   FailureText text = SplitFailure(outcome, whole);
   std::string body = absl::StrCat(
-      text.body, FirstStack(text.body).empty() ? outcome.own_stack : "");
+      text.body, NeedsOwnStack(outcome, text.body) ? outcome.own_stack : "");
   // A fingerprint left by a report that the target survived is not this one's.
   const uint64_t fingerprint = outcome.unannounced ? 0 : outcome.fingerprint;
   Outcome first = outcome;

@@ -8,7 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "analyzer/binary/symbol_table.h"
 #include "engine/process/channel.h"
-#include "engine/report/bug_signature.h"
+#include "engine/report/signature_reader.h"
 
 namespace cerebro {
 

@@ -1,188 +1,37 @@
 #include "engine/report/bug_signature.h"
 
 #include <algorithm>
-#include <csignal>
-#include <map>
-#include <set>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
-#include "absl/strings/str_split.h"
-#include "engine/base/files.h"
-#include "engine/report/stack_frames.h"
 
 namespace cerebro {
-namespace {
-
-using Frames = std::vector<Frame>;
-
-constexpr size_t kNamedFrames = 3;
-// Without names, the runtime's frames cannot be told from the target's.
-constexpr size_t kNamelessFrames = 6;
-constexpr size_t kOverflowedFrames = 48;
-constexpr auto kNotFound = absl::string_view::npos;
-
-// A function with one of these in its name allocates what its caller asks for.
-constexpr absl::string_view kWrapperWords[] = {
-    "alloc", "dup", "mem", "grow", "resize", "reserve", "fuzzeddataprovider"};
-
-// Drops the frames above `pc`: a handler's, or those that a loop has called.
-absl::string_view FromFrameAt(absl::string_view report, uint64_t pc) {
-  if (pc == 0) return report;
-  // The stack gives a return address as that of its call.
-  for (uint64_t shown : {pc - 1, pc}) {
-    const std::string address = absl::StrCat(absl::Hex(shown), " ");
-    for (const char* lead : {" 0x", " 0x0000", " 0x000000"}) {
-      const size_t at = report.rfind(lead + address);
-      if (at != kNotFound) return report.substr(report.rfind('\n', at) + 1);
-    }
-  }
-  return report;
-}
-
-Frames OfTarget(Frames frames, const FrameRules& rules) {
-  for (Frame& frame : frames) {
-    if (frame.function.empty() && rules.name_of)
-      frame.function = rules.name_of(frame.ShortPlace());
-  }
-  std::erase_if(frames, [&](const Frame& frame) {
-    return IsRuntime(frame) ||
-           std::any_of(rules.skipped.begin(), rules.skipped.end(),
-                       [&](const auto& start) {
-                         return absl::StartsWith(frame.function, start);
-                       });
-  });
-  if (const auto own =
-          std::find_if_not(frames.begin(), frames.end(), IsStandardLibrary);
-      own != frames.end()) {
-    frames.erase(frames.begin(), own);
-  }
-  return frames;
-}
-
-// The same at any depth of a recursion.
-void FoldRecursion(Frames& frames) {
-  const auto is_same = [](const Frame& a, const Frame& b) {
-    return a.Label(false) == b.Label(false);
-  };
-  frames.erase(std::unique(frames.begin(), frames.end(), is_same),
-               frames.end());
-  std::set<std::string> seen;
-  frames.erase(std::find_if(frames.begin(), frames.end(),
-                            [&](const Frame& frame) {
-                              return !seen.insert(frame.Label(false)).second;
-                            }),
-               frames.end());
-}
-
-std::string Places(const Frames& frames, size_t most) {
-  return absl::StrJoin(
-      frames.begin(), frames.begin() + std::min(most, frames.size()), " < ",
-      [](std::string* text, const Frame& frame) {
-        const absl::string_view place = frame.ShortPlace();
-        absl::StrAppend(text, place.find_first_of(":+") != kNotFound
-                                  ? place
-                                  : frame.Label(true));
-      });
-}
-
-std::string KindOf(const Outcome& outcome, const FailureText& text) {
-  if (outcome.ending == Ending::kLeak) return "memory leak";
-  if (text.is_ubsan()) return "undefined-behavior";
-  if (text.is_go_panic()) return "Go panic";
-  if (outcome.ending == Ending::kDeadlySignal) {
-    return absl::StrCat("deadly signal ",
-                        outcome.unannounced ? outcome.signal : outcome.detail);
-  }
-  if (const char* summary = SummaryText(outcome.ending)) return summary;
-  constexpr absl::string_view kTool = "Sanitizer: ";
-  const size_t summary = text.body.rfind("SUMMARY: ");
-  absl::string_view line =
-      summary != kNotFound ? text.body.substr(summary) : text.head;
-  const size_t at = line.find(kTool);
-  if (at == kNotFound) return "sanitizer report";
-  line.remove_prefix(at + kTool.size());
-  if (absl::StartsWith(line, "data race")) return "data race";
-  return absl::StrCat(line.substr(0, line.find_first_of(" \n")));
-}
-
-// "a.c:3:12 signed integer overflow", with none of the values.
-std::string UbsanCause(absl::string_view head) {
-  constexpr size_t kWords = 3;
-  const std::pair<absl::string_view, absl::string_view> parts =
-      absl::StrSplit(head, absl::MaxSplits(": runtime error: ", 1));
-  std::vector<absl::string_view> words = {
-      parts.first.substr(parts.first.find_last_of("/\n ") + 1)};
-  for (absl::string_view word : absl::StrSplit(
-           parts.second, absl::ByAnyChar(" :,\n"), absl::SkipEmpty())) {
-    const bool is_value =
-        std::any_of(word.begin(), word.end(), absl::ascii_isdigit) ||
-        absl::EndsWith(word, "nan") || absl::EndsWith(word, "inf");
-    if (!is_value && words.size() <= kWords) words.push_back(word);
-  }
-  return absl::StrJoin(words, " ");
-}
-
-// Where the stack ran out is chance. The functions that recur are not.
-std::vector<std::string> RecurringFunctions(const Frames& frames) {
-  std::map<std::string, int> counts;
-  for (const Frame& frame : frames) ++counts[frame.Label(false)];
-  std::vector<std::string> names;
-  for (const auto& [name, count] : counts) {
-    if (count > 2 && names.size() < kNamedFrames) names.push_back(name);
-  }
-  return names;
-}
-
-// The place of the check that has failed, if the message gives it. A library's
-// check, or one that cannot hold, stands for all that lead to it.
-std::string PlaceOfCheck(absl::string_view message) {
-  const absl::string_view line = message.substr(0, message.find('\n'));
-  const std::string place = PlaceIn(line);
-  for (absl::string_view never :
-       {"`0'", "`false'", "`0 &&", "`false &&", "`!\"", "failed: false"}) {
-    if (absl::StrContains(line, never)) return "";
-  }
-  return IsStandardLibrary({"", place}) ? "" : NameOf(place);
-}
-
-// What the harness allocates holds the input, or is for any code to fill.
-std::string AllocationIn(absl::string_view body, const FrameRules& rules) {
-  const Frames frames = OfTarget(
-      FirstStack(
-          body.substr(std::min(body.find("allocated by thread"), body.size()))),
-      rules);
-  const auto caller =
-      std::find_if(frames.begin(), frames.end(), [](const Frame& frame) {
-        const std::string name = absl::AsciiStrToLower(
-            frame.function.substr(0, frame.function.find('(')));
-        return !IsStandardLibrary(frame) &&
-               std::none_of(std::begin(kWrapperWords), std::end(kWrapperWords),
-                            [&](absl::string_view word) {
-                              return absl::StrContains(name, word);
-                            });
-      });
-  if (caller == frames.end() || caller->function.empty() ||
-      caller + 1 == frames.end())
-    return "";
-  return caller->Label(true);
-}
-
-}  // namespace
 
 std::string BugSignature::Title() const {
   return frames.empty() ? kind : absl::StrCat(kind, " in ", frames[0]);
+}
+
+// A function that gives different callers blocks of different sizes may only
+// be passing their sizes on.
+bool Block::HasOriginOf(const Block& other) const {
+  return !allocation.empty() && allocation == other.allocation &&
+         (caller.empty() || other.caller.empty() || caller == other.caller ||
+          size == other.size);
 }
 
 // A stray access lands behind any block, but one that runs off its end has
 // found the block that it was meant for.
 bool BugSignature::IsSameBug(const BugSignature& other) const {
   if (kind != other.kind) return false;
-  if (!allocation.empty() && allocation == other.allocation) return true;
-  return !(is_at_end && other.is_at_end) && frames == other.frames &&
-         cause == other.cause;
+  if (block.HasOriginOf(other.block)) return true;
+  return !(block.is_at_end && other.block.is_at_end) &&
+         frames == other.frames && cause == other.cause;
+}
+
+bool BugSignature::IsSameSite(const BugSignature& other) const {
+  return IsSameBug(other) && site == other.site &&
+         (absl::StartsWith(words, other.words) ||
+          absl::StartsWith(other.words, words));
 }
 
 bool AddIfNew(std::vector<BugSignature>& bugs, const BugSignature& bug) {
@@ -191,66 +40,6 @@ bool AddIfNew(std::vector<BugSignature>& bugs, const BugSignature& bug) {
     return false;
   bugs.push_back(bug);
   return true;
-}
-
-BugSignature SignatureOf(const Outcome& outcome, const FailureText& text,
-                         const FrameRules& rules) {
-  BugSignature signature;
-  signature.kind = KindOf(outcome, text);
-  // A memory profile lists what is allocated, not where the process was.
-  if (outcome.ending == Ending::kRssLimit) return signature;
-  Frames frames = OfTarget(
-      text.is_go_panic() ? GoStack(text.message)
-                         : FirstStack(FromFrameAt(text.body, outcome.site_pc)),
-      rules);
-  if (frames.size() >= kOverflowedFrames &&
-      (signature.kind == "stack-overflow" || outcome.detail == SIGSEGV ||
-       text.is_go_panic())) {
-    signature.frames = RecurringFunctions(frames);
-    if (!signature.frames.empty()) return signature;
-  }
-  const bool is_hang = outcome.ending == Ending::kTimeout;
-  const bool is_nameless = !frames.empty() && frames[0].function.empty();
-  // A timeout stops a loop anywhere in it, so only its callers' places count.
-  if (is_hang && is_nameless && frames.size() > 1) frames.erase(frames.begin());
-
-  const std::string check =
-      text.is_go_panic() ? "" : PlaceOfCheck(text.message);
-  const auto checker =
-      std::find_if(frames.begin(), frames.end(), [&](const Frame& frame) {
-        return !check.empty() && frame.ShortPlace() == check;
-      });
-  const bool is_check_on_stack = checker != frames.end();
-  if (is_check_on_stack) frames.erase(frames.begin(), checker);
-  FoldRecursion(frames);
-
-  const size_t count = is_nameless ? kNamelessFrames : kNamedFrames;
-  for (size_t i = 0; i < std::min(count, frames.size()); ++i) {
-    signature.frames.push_back(frames[i].Label(i == 0 && !is_hang));
-  }
-  if (is_hang) return signature;
-
-  const bool is_deliberate = IsDeliberate(outcome, text);
-  if (text.is_ubsan()) {
-    signature.cause = UbsanCause(text.head);
-    if (frames.empty()) signature.frames = {signature.cause};
-  } else if (is_deliberate && !check.empty() &&
-             (is_check_on_stack ||
-              (TellsOfFailure(text.message) && !is_nameless))) {
-    signature.cause = check;
-  } else if (is_deliberate ||
-             (is_nameless && outcome.ending == Ending::kMallocLimit)) {
-    signature.cause = absl::StrCat(check, check.empty() ? "" : " from ",
-                                   Places(frames, SIZE_MAX));
-  }
-  if (outcome.overflow != Overflow::kNone)
-    signature.allocation = AllocationIn(text.body, rules);
-  signature.is_at_end =
-      outcome.overflow == Overflow::kAtEnd && !signature.allocation.empty();
-  signature.site = Places(frames, count);
-  signature.stack =
-      Sha1(Places(frames, SIZE_MAX) + signature.allocation).substr(0, 16);
-  return signature;
 }
 
 }  // namespace cerebro

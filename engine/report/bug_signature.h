@@ -1,15 +1,23 @@
 #ifndef CEREBRO_ENGINE_REPORT_BUG_SIGNATURE_H_
 #define CEREBRO_ENGINE_REPORT_BUG_SIGNATURE_H_
 
-#include <functional>
+#include <cstdint>
 #include <string>
 #include <vector>
 
-#include "absl/strings/string_view.h"
-#include "engine/process/ending.h"
-#include "engine/report/failure_text.h"
-
 namespace cerebro {
+
+// The heap block that an access has run past.
+struct Block {
+  std::string allocation;  // Its function and line; empty if there is no block.
+  // The caller of that function, unless the function was still running.
+  std::string caller;
+  int64_t size = 0;
+  bool is_at_end = false;  // The access was the first past the block.
+
+  // Whether one wrong size explains both.
+  bool HasOriginOf(const Block& other) const;
+};
 
 // What a failure shows of its bug. docs/findings.md has the rules.
 struct BugSignature {
@@ -18,13 +26,12 @@ struct BugSignature {
   std::vector<std::string> frames;
   // What else has to be equal: the place in a message, or the whole stack.
   std::string cause;
-  // Where the block was allocated that an access has run past.
-  std::string allocation;
-  bool is_at_end = false;  // The access was the first past that block.
+  Block block;
 
-  // These two tell the variants of one bug apart.
+  // These three tell the variants of one bug apart.
   std::string site;   // The top frames, each with its line.
-  std::string stack;  // A hash of all frames.
+  std::string words;  // The wording of the last message, if it gave no place.
+  std::string stack;  // A hash of all frames, and of those words.
 
   // As in "timeout in Parse".
   std::string Title() const;
@@ -32,22 +39,11 @@ struct BugSignature {
   // Whether the two are counted as one finding.
   bool IsSameBug(const BugSignature& other) const;
   // Stricter, for an input that is to take the place of another.
-  bool IsSameSite(const BugSignature& other) const {
-    return IsSameBug(other) && site == other.site;
-  }
+  bool IsSameSite(const BugSignature& other) const;
 };
 
 // Returns false, and adds nothing, if `bugs` has that bug.
 bool AddIfNew(std::vector<BugSignature>& bugs, const BugSignature& bug);
-
-struct FrameRules {
-  std::vector<std::string> skipped;  // How names begin that are not to count.
-  // Given "module+0x1f", returns the function there if it can. May be null.
-  std::function<std::string(absl::string_view)> name_of;
-};
-
-BugSignature SignatureOf(const Outcome& outcome, const FailureText& text,
-                         const FrameRules& rules);
 
 }  // namespace cerebro
 

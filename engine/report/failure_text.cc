@@ -6,6 +6,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 
 namespace cerebro {
 namespace {
@@ -99,6 +101,8 @@ FailureText SplitFailure(const Outcome& outcome, absl::string_view output) {
       text.is_ubsan())
     return text;
 
+  absl::string_view ahead = before;
+  text.last_line = PopLine(ahead);
   text.message =
       before.substr(MessageStart(before, IsDeliberate(outcome, text)));
   if (before.rfind("\ngoroutine ") == kNotFound) return text;
@@ -153,6 +157,24 @@ bool TellsOfFailure(absl::string_view text) {
   return std::any_of(
       std::begin(kSigns), std::end(kSigns),
       [&](absl::string_view sign) { return StrContains(line, sign); });
+}
+
+std::string WordingOf(absl::string_view line, absl::string_view input) {
+  constexpr size_t kShortestWord = 3;
+  constexpr size_t kLongestWording = 120;
+  std::string words;
+  for (absl::string_view word :
+       absl::StrSplit(line, absl::ByAnyChar(" \t\r\n:;,'\"`()[]!?"))) {
+    absl::ConsumeSuffix(&word, ".");
+    if (word.size() < kShortestWord || !absl::ascii_isalpha(word[0]) ||
+        !std::all_of(word.begin() + 1, word.end(), absl::ascii_islower))
+      continue;
+    if (words.size() + word.size() > kLongestWording ||
+        StrContains(input, word))
+      break;
+    absl::StrAppend(&words, word, " ");
+  }
+  return words;
 }
 
 }  // namespace cerebro

@@ -1,17 +1,20 @@
 #ifndef CEREBRO_ENGINE_REPORT_FAILURE_TEXT_H_
 #define CEREBRO_ENGINE_REPORT_FAILURE_TEXT_H_
 
+#include <string>
+
 #include "absl/strings/string_view.h"
 #include "engine/process/ending.h"
 
 namespace cerebro {
 
 // The end of a failed worker's output, taken apart. All parts may be empty, and
-// they follow each other.
+// the first three follow each other.
 struct FailureText {
   absl::string_view message;  // What an assertion or a panic has printed.
   absl::string_view head;     // Up to and including the line of the error.
   absl::string_view body;     // Stacks and the summary.
+  absl::string_view last_line = {};  // Ahead of `head`, be it a message or not.
 
   size_t size() const { return message.size() + head.size() + body.size(); }
   bool is_ubsan() const;
@@ -30,6 +33,10 @@ std::string PlaceIn(absl::string_view text);
 
 // Whether the first line of `text` says that a check has failed.
 bool TellsOfFailure(absl::string_view text);
+
+// The plain words of `line`, each followed by a space. They end ahead of the
+// first that may have come from `input`.
+std::string WordingOf(absl::string_view line, absl::string_view input);
 
 }  // namespace cerebro
 

@@ -58,7 +58,8 @@ Variant* Finding::VariantLike(const BugSignature& signature) {
 bool Finding::HasRoomFor(const BugSignature& signature) const {
   const bool has_site = std::any_of(
       variants.begin(), variants.end(), [&](const Variant& variant) {
-        return variant.bug.signature.site == signature.site;
+        return variant.bug.signature.site == signature.site &&
+               variant.bug.signature.words == signature.words;
       });
   return variants.size() < (has_site ? kMaxStacks : kMaxVariants);
 }
@@ -138,8 +139,8 @@ void FindingLedger::LogTable() const {
         finding.is_new ? " [new]" : "");
     for (const Variant& variant : finding.variants)
       LogFiles(variant, &variant == finding.variants.data() ? "" : "also ");
-    if (!signature.allocation.empty())
-      LogDetail("past a block from " + signature.allocation);
+    if (!signature.block.allocation.empty())
+      LogDetail("past a block from " + signature.block.allocation);
     const auto namesakes = std::count_if(
         findings_.begin(), findings_.end(), [&](const Finding& other) {
           return other.bug().signature.Title() == title;

@@ -26,6 +26,9 @@ constexpr absl::string_view kRuntimePrefixes[] = {"fuzzer::",
                                                   "__libc_",
                                                   "__pthread_kill",
                                                   "__assert",
+                                                  "__chk_fail",
+                                                  "__fortify_fail",
+                                                  "__stack_chk_fail",
                                                   "__cxa_",
                                                   "__cxxabiv1",
                                                   "__gnu_cxx::__verbose",
@@ -36,7 +39,7 @@ constexpr absl::string_view kRuntimePrefixes[] = {"fuzzer::",
                                                   "testing::internal::",
                                                   "__gxx_personality",
                                                   "_Unwind_",
-                                                  "__clang_call_terminate",
+                                                  "__clang_",
                                                   "__rust",
                                                   "rust_panic",
                                                   "rust_begin_unwind",
@@ -65,6 +68,7 @@ constexpr absl::string_view kRuntimeNames[] = {"abort",
                                                "calloc",
                                                "realloc",
                                                "free",
+                                               "cfree",
                                                "memcpy",
                                                "memmove",
                                                "memset",
@@ -80,11 +84,14 @@ constexpr absl::string_view kRuntimeNames[] = {"abort",
                                                "strchr",
                                                "strstr",
                                                "strdup",
+                                               "malloc_printerr",
+                                               "_int_free",
+                                               "_int_malloc",
                                                "posix_memalign",
                                                "aligned_alloc"};
 constexpr absl::string_view kRuntimeLibraries[] = {
-    "/libc.so",     "/libstdc++.so", "/libc++.so",    "/libc++abi.so",
-    "/libgcc_s.so", "vdso.so",       "/compiler-rt/", "sysdeps/"};
+    "/libc.so", "/libstdc++.so", "/libc++.so", "/libc++abi.so", "/libgcc_s.so",
+    "vdso.so",  "/compiler-rt/", "sysdeps/",   "ubsan_handlers"};
 
 constexpr absl::string_view kStandardNamespaces[] = {
     "std::",   "__gnu_cxx::", "core::", "alloc::",
@@ -156,6 +163,23 @@ std::vector<Frame> FirstStack(absl::string_view text) {
     }
   }
   return frames;
+}
+
+absl::string_view FromFrameAt(absl::string_view report, uint64_t pc,
+                              bool keeps_inlined) {
+  if (pc == 0) return report;
+  // The stack gives a return address as that of its call.
+  for (uint64_t shown : {pc, pc - 1}) {
+    for (const char* lead : {" 0x", " 0x0000", " 0x000000"}) {
+      const std::string address = absl::StrCat(lead, absl::Hex(shown), " ");
+      size_t at = report.rfind(address);
+      if (at == kNotFound) continue;
+      if (keeps_inlined)
+        at = report.find(address, report.rfind(" #0 ", at) + 1);
+      return report.substr(report.rfind('\n', at) + 1);
+    }
+  }
+  return report;
 }
 
 // A frame is "main.f(0x1, 0x2)" and then "\t/src/f.go:12 +0x1d".

@@ -23,6 +23,11 @@ struct Frame {
 // The first stack in the sanitizers' format, innermost frame first.
 std::vector<Frame> FirstStack(absl::string_view text);
 
+// Drops the frames above `pc`: a handler's, or those that a loop has called.
+// Functions that are inlined at `pc` go too, unless `keeps_inlined`.
+absl::string_view FromFrameAt(absl::string_view report, uint64_t pc,
+                              bool keeps_inlined);
+
 // The first goroutine of a Go traceback, below its last call of panic().
 std::vector<Frame> GoStack(absl::string_view text);
 

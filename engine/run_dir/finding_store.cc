@@ -24,23 +24,15 @@ std::string FileOf(const Variant& variant) {
 }
 
 VariantRecord RecordOf(const Variant& variant) {
-  const BugSignature& signature = variant.bug.signature;
-  VariantRecord record = {
-      .kind = signature.kind,
-      .frames = signature.frames,
-      .cause = signature.cause,
-      .allocation = signature.allocation,
-      .at_end = signature.is_at_end,
-      .site = signature.site,
-      .stack = signature.stack,
-      .artifact_kind = variant.bug.artifact_kind,
-      .file = FileOf(variant),
-      .artifact = variant.path,
-      .input_base64 = absl::Base64Escape(variant.input),
-      .replay = Variant::kReplayNames[variant.replay],
-      .sequence = variant.earlier.empty() ? "" : variant.SequenceName(),
-      .earlier_base64 = {},
-      .report = variant.bug.report};
+  VariantRecord record;
+  static_cast<BugSignature&>(record) = variant.bug.signature;
+  record.artifact_kind = variant.bug.artifact_kind;
+  record.file = FileOf(variant);
+  record.artifact = variant.path;
+  record.input_base64 = absl::Base64Escape(variant.input);
+  record.replay = Variant::kReplayNames[variant.replay];
+  if (!variant.earlier.empty()) record.sequence = variant.SequenceName();
+  record.report = variant.bug.report;
   for (const std::string& input : variant.earlier)
     record.earlier_base64.push_back(absl::Base64Escape(input));
   return record;
@@ -99,13 +91,10 @@ absl::Status FindingStore::Restore(bool has_changed) {
 }
 
 std::optional<Variant> FindingStore::ReadVariant(VariantRecord& record) {
-  Variant variant = {
-      .bug = {{record.kind, record.frames, record.cause, record.allocation,
-               record.at_end, record.site, record.stack},
-              "crash",
-              std::move(record.report)},
-      .input = {},
-      .path = std::move(record.artifact)};
+  Variant variant = {.bug = {static_cast<const BugSignature&>(record), "crash",
+                             std::move(record.report)},
+                     .input = {},
+                     .path = std::move(record.artifact)};
   for (const char* kind : {"leak", "timeout", "oom"}) {
     if (record.artifact_kind == kind) variant.bug.artifact_kind = kind;
   }

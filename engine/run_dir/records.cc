@@ -34,10 +34,14 @@ void ForEachField(StatsSample& record, auto& visit) {
   FIELD(potential), FIELD(findings), FIELD(rss_mb);
 }
 void ForEachField(VariantRecord& record, auto& visit) {
-  FIELD(kind), FIELD(frames), FIELD(cause), FIELD(allocation), FIELD(at_end);
-  FIELD(site), FIELD(stack), FIELD(artifact_kind), FIELD(file), FIELD(artifact);
-  FIELD(input_base64), FIELD(replay), FIELD(sequence), FIELD(earlier_base64);
-  FIELD(report);
+  FIELD(kind), FIELD(frames), FIELD(cause);
+  visit("allocation", record.block.allocation);
+  visit("allocation_caller", record.block.caller);
+  visit("block_size", record.block.size);
+  visit("at_end", record.block.is_at_end);
+  FIELD(site), FIELD(words), FIELD(stack), FIELD(artifact_kind), FIELD(file);
+  FIELD(artifact), FIELD(input_base64), FIELD(replay), FIELD(sequence);
+  FIELD(earlier_base64), FIELD(report);
 }
 
 void ForEachField(FindingRecord& record, auto& visit) {

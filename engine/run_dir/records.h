@@ -9,6 +9,7 @@
 
 // The files of a run directory, for its writer and its readers. Each line is
 // one record as a JSON object. docs/run-directory.md explains the fields.
+#include "engine/report/bug_signature.h"
 
 namespace cerebro {
 
@@ -55,14 +56,7 @@ struct StatsSample {
   int64_t rss_mb = 0;
 };
 
-struct VariantRecord {
-  std::string kind;
-  std::vector<std::string> frames;
-  std::string cause;
-  std::string allocation;
-  bool at_end = false;
-  std::string site;
-  std::string stack;
+struct VariantRecord : BugSignature {
   std::string artifact_kind;
   std::string file;  // Its name in the findings folder; empty if it has none.
   std::string artifact;

@@ -13,7 +13,7 @@
 #include "engine/corpus/merge_control_file.h"
 #include "engine/flags/flags.h"
 #include "engine/mutate/dictionary_file.h"
-#include "engine/report/bug_signature.h"
+#include "engine/report/signature_reader.h"
 
 namespace cerebro {
 namespace {

@@ -20,8 +20,9 @@ std::string BuildParsersFuzzer() {
         "engine/corpus/merge_control_file.cc", "engine/flags/flags.cc",
         "engine/mutate/dictionary_file.cc", "engine/process/ending.cc",
         "engine/report/bug_signature.cc", "engine/report/failure_text.cc",
-        "engine/report/stack_frames.cc", "analyzer/model/profile.cc",
-        "analyzer/model/profile_reader.cc", "analyzer/model/profile_text.cc"}) {
+        "engine/report/signature_reader.cc", "engine/report/stack_frames.cc",
+        "analyzer/model/profile.cc", "analyzer/model/profile_reader.cc",
+        "analyzer/model/profile_text.cc"}) {
     // Naming the engine has each object made again when a header may have
     // changed.
     link.files.push_back(Build(

@@ -146,7 +146,7 @@ TEST_F(ReportTest, ThePageShowsPlotsAndTablesAndKeepsTextAsTextInChromium) {
   }
   FindingRecord finding;
   finding.kind = finding.artifact_kind = finding.file = finding.artifact =
-      finding.report = finding.cause = finding.allocation = markup;
+      finding.report = finding.cause = finding.block.allocation = markup;
   finding.frames = {markup};
   finding.state = "open";
   finding.input_base64 = absl::Base64Escape(markup + "\xff\x01");

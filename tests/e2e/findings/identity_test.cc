@@ -29,10 +29,16 @@ constexpr char kUndefined[] =
 constexpr char kThrow[] =
     "#include <stdexcept>\n#define BUG(n) if (!block) throw "
     "std::runtime_error(\"bad\")";
+
+constexpr char kNullCall[] =
+    "void (*volatile callback)();\n#define BUG(n) callback()";
+constexpr char kUnknownAllocator[] = R"(
+NOINLINE void Obtain(int size) { block = (char*)malloc(size); }
+#define BUG(n) Obtain(4 * n); block[4 * n + sink] = 1)";
 constexpr char kSilentHandler[] = R"(
 template <int kDepth> NOINLINE void Die() { Die<kDepth - 1>(); sink = kDepth; }
 template <> NOINLINE void Die<0>() { if (!block) abort(); }
-#define BUG(n) Die<12>())";
+#define BUG(n) Die<80>())";
 constexpr char kCheck[] = R"(
 struct Fatal {
   NOINLINE static void Fail() { if (!block) abort(); }
@@ -109,6 +115,8 @@ TEST_P(WayTest, ThreeBugsAreThreeFindings) {
   EXPECT_EQ(BugsKept(program), "ABC") << ended;
 }
 
+const Words kFastUnwinder = {
+    "ASAN_OPTIONS=fast_unwind_on_fatal=1:handle_abort=2:symbolize=0"};
 const Words kUbsan = {"-fsanitize=undefined", "-fno-sanitize-recover=all"};
 
 INSTANTIATE_TEST_SUITE_P(
@@ -137,6 +145,16 @@ INSTANTIATE_TEST_SUITE_P(
             kThrow,
             {kAsan, "-stdlib=libc++", "-static-libstdc++"}},
         Way{"ExceptionStaticStripped", kThrow, {kNoRuntime, "-static", "-s"}},
+        Way{"ExceptionFastUnwinder", kThrow, {kAsan}, kFastUnwinder},
+
+        Way{"NullCall", kNullCall, {kAsan}},
+        Way{"NullCallNoRuntime", kNullCall, {kNoRuntime}},
+
+        Way{"UnknownAllocator", kUnknownAllocator, {kAsan}},
+        Way{"OwnStackFormat",
+            kOverflow,
+            {kAsan},
+            {"ASAN_OPTIONS=stack_trace_format=%f"}},
         Way{"Gmock", kMock, {"-O0", "-lgmock", "-lgtest"}},
         Way{"Rust", kForeign, {kAsan}, {}, RustLibrary},
         Way{"Go", kForeign, {}, {}, GoLibrary},
@@ -158,6 +176,49 @@ TEST_F(FindingsTest, OneUndersizedBlockIsOneFindingWithAFileForEachPlace) {
   EXPECT_EQ(FindingCount(ended), 2) << ended;
   EXPECT_TRUE(ended.Logged("past a block from NewRecord")) << ended;
   EXPECT_EQ(BugsKept(program), "ABC");
+}
+
+TEST_F(FindingsTest, FaultsInOneInlinedFunctionAreToldApartByTheirLines) {
+  const std::string program = Program(R"(
+    __attribute__((always_inline)) inline void Parse(char tag) {
+      if (tag == 'A') block[1] = 1;
+      if (tag == 'B') block[2] = 1;
+      if (tag == 'C') __builtin_trap();
+      if (tag == 'D') __builtin_trap();
+    })",
+                                      "if (size) Parse(data[0]);", {"-O0"});
+  Fill("corpus", {"A", "B", "C", "D"});
+  const Ended ended =
+      RunSeeds(program, {}, Join(kDefaults, {"UBSAN_OPTIONS=handle_segv=0"}));
+  EXPECT_EQ(FindingCount(ended), 4) << ended;
+}
+
+TEST_F(FindingsTest, ExceptionsBehindNoexceptAreToldApartByTheirTypes) {
+  Fill("corpus", {"A", "B", "C"});
+  for (const char* library : {"-stdlib=libstdc++", "-stdlib=libc++"}) {
+    const std::string program = Program(
+        R"(
+      template <int N> struct Error {};
+      #define BUG(n) if (!block) throw Error<n>())" +
+            std::string(kThreeBugs),
+        std::string("[&]() noexcept {") + kByFirstByte + "}();", {library});
+    EXPECT_EQ(FindingCount(RunSeeds(program)), 3) << library;
+  }
+}
+
+TEST_F(FindingsTest, MessagesThatShareAnAbortEachKeepAReproducer) {
+  const std::string program = Program("", R"(
+    if (size == 0) return 0;
+    const char* why = size >= 6 ? "long name" : data[0] == 'A' ? "odd tag" : "no header";
+    fprintf(stderr, "fatal: %s at %zu near '%.*s'\n", why, size, (int)size, data);
+    abort();)",
+                                      {"-O0"});
+  Fill("corpus", {"A", "Aaaa", "B", "Bbbb", "Cccccccccccc"});
+  RunSeeds(program);
+  EXPECT_EQ(BugsKept(program), "ABC");
+  Run(program, {"-minimize_crash=1", "-runs=100", "-exact_artifact_path=least",
+                "corpus/1004"});
+  EXPECT_THAT(Read("least"), SizeIs(6));
 }
 
 TEST_F(FindingsTest, ReadsPastTheInputAreNotJoinedByItsBlock) {

@@ -1,6 +1,5 @@
-#include "engine/report/bug_signature.h"
-
 #include "absl/strings/str_cat.h"
+#include "engine/report/signature_reader.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
@@ -64,6 +63,26 @@ TEST(BugSignatureTest, AHangIsKnownByItsFunctionNotByItsLine) {
   };
   EXPECT_EQ(hang(3).Title(), "timeout in Spin");
   EXPECT_TRUE(hang(3).IsSameBug(hang(4)));
+}
+
+TEST(BugSignatureTest, ARaceIsTheSameWhicheverSideComesSecond) {
+  const auto race = [](const char* second, const char* first) {
+    return Read(absl::StrCat(
+        "WARNING: ThreadSanitizer: data race (pid=1)\n  Write of size 4:\n    "
+        "#0 ",
+        second, " (f+0x1)\n\n  Previous write of size 4:\n    #0 ", first,
+        " (f+0x2)\n\nSUMMARY: ThreadSanitizer: data race\n"));
+  };
+  const BugSignature signature = race("Get /a.c:1:1", "Put /a.c:5:1");
+  EXPECT_TRUE(signature.IsSameSite(race("Put /a.c:5:1", "Get /a.c:1:1")));
+  EXPECT_FALSE(signature.IsSameBug(race("Get /a.c:1:1", "Wipe /a.c:9:1")));
+}
+
+TEST(BugSignatureTest, AWordingHasNoValuesAndNothingOfTheInput) {
+  EXPECT_EQ(WordingOf("[12:03] Fatal: key 0x1f is too long (YWJj).\n", ""),
+            "Fatal key too long ");
+  EXPECT_EQ(WordingOf("unknown key 'colour' in table\n", "{colour}"),
+            "unknown key ");
 }
 
 }  // namespace
