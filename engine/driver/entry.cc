@@ -53,7 +53,8 @@ absl::StatusOr<ExitStatus> RunSupervisedMode(Mode mode,
 [[noreturn]] void Supervise(Mode mode, Supervisor& supervisor) {
   const ExitStatus status = ExitStatus::Of(RunSupervisedMode(mode, supervisor));
   supervisor.stats().micros = supervisor.elapsed_micros();
-  if ((status.ok() && (mode == Mode::kFleet || mode == Mode::kMerge)) ||
+  if ((status.ok() && (mode == Mode::kFleet || mode == Mode::kMerge ||
+                       mode == Mode::kRegress)) ||
       supervisor.stats().seeds_left > 0)
     LogOmissions(supervisor.stats());
   if (supervisor.options().print_final_stats != 0 && mode != Mode::kJobs) {

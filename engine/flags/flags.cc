@@ -232,7 +232,9 @@ absl::Status Set(const Flag& flag, absl::string_view text, int64_t& value) {
                              ", in digits and with no unit"));
 }
 
-absl::Status Set(const Flag&, absl::string_view text, std::string& value) {
+absl::Status Set(const Flag& flag, absl::string_view text, std::string& value) {
+  if (text.empty() && flag.field == Field(&Options::seed_inputs))
+    return Refuse(flag, text, "at least one file");
   value = std::string(text);
   return absl::OkStatus();
 }

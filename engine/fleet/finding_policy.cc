@@ -72,9 +72,10 @@ std::optional<Variant> FindingPolicy::Examine(const Outcome& outcome,
                               CanConfirmHangs(options_)));
   if (!is_worthwhile) return Variant{std::move(bug), *outcome.input};
   const auto history = [&worker] { return worker.channel().inputs.History(); };
-  return CheckReplay(supervisor_, {outcome, std::move(bug), history,
-                                   worker.channel().patches_code,
-                                   /*wants_sequence=*/like == nullptr});
+  return CheckReplay(
+      supervisor_,
+      {outcome, std::move(bug), history, worker.channel().patches_code,
+       /*wants_sequence=*/like == nullptr || !GoesOnPast(outcome.ending)});
 }
 
 bool FindingPolicy::IsWorthKeeping(Finding& finding,
@@ -101,9 +102,7 @@ std::optional<ExitStatus> FindingPolicy::Handle(const Outcome& outcome,
   finding->state = Finding::kOpen;
   const uint64_t hits = ++finding->count - finding->earlier_count;
   const ExitStatus status = ExitStatus::Of(outcome, options_.exit_codes());
-  const bool is_ignored = options_.keep_going == 0 && options_.fork > 0 &&
-                          IsIgnored(outcome.ending);
-  const bool goes_on = options_.keep_going != 0 || is_ignored;
+  const bool goes_on = GoesOnPast(outcome.ending);
   if (hits == 1 || !goes_on) {
     finding->exit_status = status.value();
     ledger_.NoteChange();
@@ -120,7 +119,8 @@ std::optional<ExitStatus> FindingPolicy::Handle(const Outcome& outcome,
   const bool is_kept = IsWorthKeeping(*finding, *variant);
   if (options_.keep_going == 0) {
     if (!goes_on || hits <= kMaxIgnoredArtifactsPerBug) {
-      SaveArtifact(*variant, /*may_use_exact_path=*/true, is_ignored);
+      SaveArtifact(*variant, /*may_use_exact_path=*/true,
+                   /*is_ignored=*/goes_on);
     } else if (hits == kMaxIgnoredArtifactsPerBug + 1) {
       Log("INFO: %d inputs are saved for %s; further ones are only counted\n",
           kMaxIgnoredArtifactsPerBug,
@@ -163,7 +163,9 @@ void FindingPolicy::Keep(Finding& finding, Variant variant) {
     RemoveSequence(old->sequence_path);
 }
 
-bool FindingPolicy::IsIgnored(Ending ending) const {
+bool FindingPolicy::GoesOnPast(Ending ending) const {
+  if (options_.keep_going != 0 || options_.fork == 0)
+    return options_.keep_going != 0;
   const absl::string_view kind = ArtifactKind(ending);
   return (kind == "timeout" ? options_.ignore_timeouts
           : kind == "oom"   ? options_.ignore_ooms

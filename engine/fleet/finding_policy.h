@@ -38,7 +38,7 @@ class FindingPolicy {
   FindingLedger& ledger() { return ledger_; }
 
  private:
-  bool IsIgnored(Ending ending) const;
+  bool GoesOnPast(Ending ending) const;
   std::optional<Variant> Examine(const Outcome& outcome,
                                  const SupervisedWorker& worker);
   bool IsWorthKeeping(Finding& finding, const Variant& variant) const;

@@ -96,7 +96,7 @@ absl::StatusOr<pid_t> Launcher::Fork(Output output,
   int ends[2] = {-1, -1};
   const pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
   if (child < 0) {
-    const absl::Status error =
+    absl::Status error =
         SystemError("cannot start a process of", ExecutablePath());
     for (int end : ends) close(end);
     return error;

@@ -77,7 +77,9 @@ struct Writer {
 
   void operator()(const char* name, const auto& value) { object[name] = value; }
   void operator()(const char* name, const std::string& text) {
-    if ((object[name] = ToUtf8(text)) != text)
+    const std::string copy = ToUtf8(text);
+    object[name] = copy;
+    if (copy != text)
       object[absl::StrCat(name, kExact)] = absl::Base64Escape(text);
   }
   void operator()(const char* name, const std::vector<std::string>& texts) {

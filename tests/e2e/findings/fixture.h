@@ -21,7 +21,7 @@ using ::testing::SizeIs;
 inline constexpr char kAsan[] = "-fsanitize=address";
 inline constexpr char kNoRuntime[] = "-fno-sanitize-link-runtime";
 // The sanitizers' options as a user has them.
-inline const Words kDefaults = {"SYMBOLIZE=1"};
+inline Words Defaults() { return {"SYMBOLIZE=1"}; }
 
 // A C++ harness: `ahead`, and then `body` with `data` and `size`.
 inline std::string Source(const std::string& ahead, const std::string& body) {
@@ -46,7 +46,7 @@ class FindingsTest : public FuzzerTest {
  protected:
   // Runs the seeds of "corpus" past any failure.
   Ended RunSeeds(const std::string& program, const Words& flags = {},
-                 const Words& environment = kDefaults) const {
+                 const Words& environment = Defaults()) const {
     return Run(program, Join({"-keep_going=1", "-runs=0", "corpus"}, flags),
                environment);
   }

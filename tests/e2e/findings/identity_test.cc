@@ -110,25 +110,23 @@ TEST_P(WayTest, ThreeBugsAreThreeFindings) {
   const std::string program =
       Program(way.bug + kThreeBugs, kByFirstByte, flags);
   Fill("corpus", {"A", "AA", "B", "BB", "C", "CC"});
-  const Ended ended = RunSeeds(program, {}, Join(kDefaults, way.environment));
+  const Ended ended = RunSeeds(program, {}, Join(Defaults(), way.environment));
   EXPECT_EQ(FindingCount(ended), 3) << ended;
   EXPECT_EQ(BugsKept(program), "ABC") << ended;
 }
 
-const Words kFastUnwinder = {
-    "ASAN_OPTIONS=fast_unwind_on_fatal=1:handle_abort=2:symbolize=0"};
-const Words kUbsan = {"-fsanitize=undefined", "-fno-sanitize-recover=all"};
+Words Ubsan() { return {"-fsanitize=undefined", "-fno-sanitize-recover=all"}; }
 
 INSTANTIATE_TEST_SUITE_P(
     , WayTest,
     testing::Values(
         Way{"Asan", kOverflow, {kAsan}},
         Way{"LogPath", kOverflow, {kAsan}, {"ASAN_OPTIONS=log_path=report"}},
-        Way{"Ubsan", kUndefined, kUbsan},
-        Way{"UbsanWithAsan", kUndefined, Join(kUbsan, {kAsan})},
+        Way{"Ubsan", kUndefined, Ubsan()},
+        Way{"UbsanWithAsan", kUndefined, Join(Ubsan(), {kAsan})},
         Way{"UbsanLogPath",
             kUndefined,
-            kUbsan,
+            Ubsan(),
             {"UBSAN_OPTIONS=log_path=report"}},
         Way{"UbsanTrap",
             kUndefined,
@@ -145,7 +143,10 @@ INSTANTIATE_TEST_SUITE_P(
             kThrow,
             {kAsan, "-stdlib=libc++", "-static-libstdc++"}},
         Way{"ExceptionStaticStripped", kThrow, {kNoRuntime, "-static", "-s"}},
-        Way{"ExceptionFastUnwinder", kThrow, {kAsan}, kFastUnwinder},
+        Way{"ExceptionFastUnwinder",
+            kThrow,
+            {kAsan},
+            {"ASAN_OPTIONS=fast_unwind_on_fatal=1:handle_abort=2:symbolize=0"}},
 
         Way{"NullCall", kNullCall, {kAsan}},
         Way{"NullCallNoRuntime", kNullCall, {kNoRuntime}},
@@ -189,7 +190,7 @@ TEST_F(FindingsTest, FaultsInOneInlinedFunctionAreToldApartByTheirLines) {
                                       "if (size) Parse(data[0]);", {"-O0"});
   Fill("corpus", {"A", "B", "C", "D"});
   const Ended ended =
-      RunSeeds(program, {}, Join(kDefaults, {"UBSAN_OPTIONS=handle_segv=0"}));
+      RunSeeds(program, {}, Join(Defaults(), {"UBSAN_OPTIONS=handle_segv=0"}));
   EXPECT_EQ(FindingCount(ended), 4) << ended;
 }
 
@@ -271,14 +272,14 @@ std::string TwoUbsanBugs() {
     NOINLINE void Multiply(int n) { sink = n * 0x7ffffff; })",
                  "if (size && data[0] == 'a') size >= 8 ? Multiply(data[0]) : "
                  "Shift(data[0]);",
-                 kUbsan);
+                 Ubsan());
 }
 
 TEST_F(FindingsTest, MinimizingKeepsTheUbsanBug) {
   Write("input", std::string(16, 'a'));
   Run(TwoUbsanBugs(),
       {"-minimize_crash=1", "-runs=100", "-exact_artifact_path=least", "input"},
-      kDefaults);
+      Defaults());
   EXPECT_THAT(Read("least"), SizeIs(8));
 }
 

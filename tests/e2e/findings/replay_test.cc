@@ -88,7 +88,7 @@ TEST_F(FindingsTest, OnlyANewFindingFailsTheRunIfSoAsked) {
     const auto run = [&](const char* flag) {
       return box.Run(Target(),
                      {flag, memory, "-keep_going=1", "-runs=0", "corpus"},
-                     kDefaults);
+                     Defaults());
     };
     box.Fill("corpus", {"do:abort"});
     EXPECT_TRUE(Ends(run("-fail_on=new"), kCrashExit, {"[new]"}));
@@ -121,8 +121,9 @@ TEST_F(FindingsTest, UnderForkOnlyTheFailureThatEndsTheRunIsAnnounced) {
 
 TEST_F(FindingsTest, CoverageIsPrintedAfterACrash) {
   Fill("corpus", {"a", "do:abort"});
-  const Ended ended = Run(
-      Target("address"), {"-print_coverage=1", "-runs=0", "corpus"}, kDefaults);
+  const Ended ended =
+      Run(Target("address"), {"-print_coverage=1", "-runs=0", "corpus"},
+          Defaults());
   EXPECT_THAT(Matches(ended.log, "^COVERED_FUNC.*letter_a"), SizeIs(1))
       << ended;
 }

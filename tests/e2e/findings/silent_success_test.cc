@@ -56,6 +56,11 @@ TEST_F(FindingsTest, RejectingEveryInputGetsAWarning) {
     EXPECT_THAT(Run(Target(), {mode, "-runs=1000"}).log,
                 Not(HasSubstr("rejected")));
   }
+  Fill("corpus", {"a", "b", "c"});
+  EXPECT_TRUE(Ends(Run(Program("", "return -1;"), {"-regress=1", "corpus"}), 0,
+                   {"rejected every input"}));
+  EXPECT_THAT(Run(Target(), {"-regress=1", "corpus"}).log,
+              Not(HasSubstr("rejected")));
 }
 
 TEST_F(FindingsTest, AStaticProgramAllocatesAndSaysThatTheLimitIsOff) {
@@ -72,8 +77,11 @@ TEST_F(FindingsTest, AStaticProgramAllocatesAndSaysThatTheLimitIsOff) {
 
 TEST_F(FindingsTest, AnEmptySeedListAndADictWithNoEqualsSignAreRefused) {
   Write("empty", "\n");
-  EXPECT_TRUE(Ends(Run(Target(), {"-seed_inputs=@empty", "-runs=0"}),
-                   kMistakeExit, {"-seed_inputs"}));
+  for (const char* list :
+       {"-seed_inputs=@empty", "-seed_inputs=", "-seed_inputs=,"}) {
+    EXPECT_TRUE(Ends(Run(Target(), {list, "-runs=0"}), kMistakeExit,
+                     {"-seed_inputs", "at least one file"}));
+  }
   EXPECT_TRUE(Ends(Run(Target(), {"-dict", "empty"}), kMistakeExit,
                    {"write -dict=empty"}));
 }
@@ -91,6 +99,9 @@ TEST_F(FindingsTest, ABadDictionaryLineCostsOnlyItself) {
   }
   Write("words", "\"alpha\"\n\"<beta/>\n");
   EXPECT_TRUE(Ends(Run(program, flags), 0, {"line 2", "the rest is used"}));
+  Write("words", "alpha\nbeta\n");
+  EXPECT_TRUE(
+      Ends(Run(program, flags), kMistakeExit, {"cannot use the dictionary"}));
 }
 
 TEST_F(FindingsTest, ALeakAtExitWithDetectionOffNamesTheOption) {
