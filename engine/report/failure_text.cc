@@ -18,7 +18,8 @@ constexpr auto kNotFound = absl::string_view::npos;
 constexpr absl::string_view kUbsanMark = ": runtime error: ";
 
 // How far ahead of the report a message may begin: if it only names a place, if
-// it tells of a failure, and if it is GoogleTest's, which prints values.
+// it tells of a failure, and if it is GoogleTest's, which prints values. For
+// the second, the indented lines of a backtrace do not count.
 constexpr int kPlaceLines = 3;
 constexpr int kFailureLines = 60;
 constexpr int kTestFailureLines = 2000;
@@ -30,6 +31,12 @@ absl::string_view PopLine(absl::string_view& text) {
   const absl::string_view line = text.substr(start);
   text = text.substr(0, start);
   return line;
+}
+
+absl::string_view FirstLines(absl::string_view text, int count) {
+  size_t end = 0;
+  while (count-- > 0) end = std::min(text.find('\n', end), text.size() - 1) + 1;
+  return text.substr(0, end);
 }
 
 bool IsUbsanLine(absl::string_view line) {
@@ -57,18 +64,28 @@ bool LeadsIntoError(absl::string_view line) {
          absl::StartsWith(line, "ALARM: working on");
 }
 
-// Where the message at the end of `text` begins; its size if there is none.
-size_t MessageStart(absl::string_view text, bool is_deliberate) {
-  size_t start = text.size();
-  const size_t none = start;
+// Rust panics a second time where the first cannot unwind any further.
+bool IsSecondPanic(absl::string_view text) {
+  const absl::string_view start = FirstLines(text, 2);
+  return StrContains(start, "panic in a function that cannot unwind") ||
+         StrContains(start, "panic in a destructor during cleanup");
+}
+
+// Where the message at the end of `output` begins; its size if there is none.
+size_t MessageStart(absl::string_view output, bool is_deliberate) {
+  size_t start = output.size();
+  absl::string_view text = output;
+  int unindented = 0;
   for (int back = 0; !text.empty() &&
                      back < (is_deliberate ? kTestFailureLines : kPlaceLines);
        ++back) {
     const absl::string_view line = PopLine(text);
     if (absl::EndsWith(line, ": Failure\n") ||
-        (back < kFailureLines && TellsOfFailure(line)))
+        (unindented < kFailureLines && TellsOfFailure(line) &&
+         !IsSecondPanic(output.substr(text.size()))))
       return text.size();
-    if (is_deliberate && back < kPlaceLines && start == none &&
+    if (!absl::StartsWith(line, " ")) ++unindented;
+    if (is_deliberate && back < kPlaceLines && start == output.size() &&
         !PlaceIn(line).empty())
       start = text.size();
   }
@@ -101,10 +118,11 @@ FailureText SplitFailure(const Outcome& outcome, absl::string_view output) {
       text.is_ubsan())
     return text;
 
-  absl::string_view ahead = before;
-  text.last_line = PopLine(ahead);
   text.message =
       before.substr(MessageStart(before, IsDeliberate(outcome, text)));
+  absl::string_view ahead = before;
+  text.reason = TellsOfFailure(text.message) ? FirstLines(text.message, 2)
+                                             : PopLine(ahead);
   if (before.rfind("\ngoroutine ") == kNotFound) return text;
   for (absl::string_view rest = before; !rest.empty();) {
     if (IsGoPanic(PopLine(rest)))

@@ -14,7 +14,8 @@ struct FailureText {
   absl::string_view message;  // What an assertion or a panic has printed.
   absl::string_view head;     // Up to and including the line of the error.
   absl::string_view body;     // Stacks and the summary.
-  absl::string_view last_line = {};  // Ahead of `head`, be it a message or not.
+  // The start of a message that tells of a failure, or else the last line.
+  absl::string_view reason = {};
 
   size_t size() const { return message.size() + head.size() + body.size(); }
   bool is_ubsan() const;

@@ -250,7 +250,7 @@ BugSignature SignatureOf(const Outcome& outcome, const FailureText& text,
   }
   // One call of abort() may serve many checks, as in a catch block.
   if (is_deliberate && check.empty())
-    signature.words = WordingOf(text.last_line, outcome.input.value_or(""));
+    signature.words = WordingOf(text.reason, outcome.input.value_or(""));
   Block& block = signature.block;
   if (outcome.overflow != Overflow::kNone)
     block = BlockIn(text.body, frames, rules);

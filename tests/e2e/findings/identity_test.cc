@@ -61,11 +61,16 @@ std::string RustLibrary(const TempDir& folder) {
 #[inline(never)] fn none() -> Option<u8> { std::env::var("UNSET_NAME").ok().map(|_| 1) }
 #[no_mangle] pub extern "C" fn BugA() { none().unwrap(); }
 #[no_mangle] pub extern "C" fn BugB() { none().unwrap(); }
-#[no_mangle] pub extern "C" fn BugC() { if none().is_none() { panic!("bad") } })");
-  const Ended built = RunProcess({{"rustc", "--crate-type=staticlib", "-g",
-                                   "-Cpanic=abort", "bugs.rs", "-o", "bugs.a"},
-                                  {},
-                                  folder.path()});
+#[no_mangle] pub extern "C" fn BugC() { if none().is_none() { panic!("bad") } }
+#[no_mangle] pub extern "C" fn ByTag(tag: u8) {
+  assert!(tag != b'A');
+  assert!(tag != b'B');
+  assert!(tag != b'C');
+})");
+  const Ended built = RunProcess(
+      {{"rustc", "--crate-type=staticlib", "-g", "bugs.rs", "-o", "bugs.a"},
+       {},
+       folder.path()});
   EXPECT_EQ(built.status, 0) << built;
   return folder.Path("bugs.a");
 }
@@ -192,6 +197,14 @@ TEST_F(FindingsTest, FaultsInOneInlinedFunctionAreToldApartByTheirLines) {
   const Ended ended =
       RunSeeds(program, {}, Join(Defaults(), {"UBSAN_OPTIONS=handle_segv=0"}));
   EXPECT_EQ(FindingCount(ended), 4) << ended;
+}
+
+TEST_F(FindingsTest, RustPanicsThatUnwindToOneEntryPointAreToldApart) {
+  const std::string program =
+      Program("extern \"C\" void ByTag(uint8_t);", "if (size) ByTag(data[0]);",
+              {RustLibrary(*this)});
+  Fill("corpus", {"A", "AA", "B", "BB", "C", "CC"});
+  EXPECT_EQ(FindingCount(RunSeeds(program)), 3);
 }
 
 TEST_F(FindingsTest, ExceptionsBehindNoexceptAreToldApartByTheirTypes) {

@@ -1,3 +1,6 @@
+#include <csignal>
+#include <string>
+
 #include "absl/strings/str_cat.h"
 #include "engine/report/signature_reader.h"
 #include "gmock/gmock.h"
@@ -83,6 +86,28 @@ TEST(BugSignatureTest, AWordingHasNoValuesAndNothingOfTheInput) {
             "Fatal key too long ");
   EXPECT_EQ(WordingOf("unknown key 'colour' in table\n", "{colour}"),
             "unknown key ");
+}
+
+TEST(BugSignatureTest, ARustPanicThatCannotUnwindIsKnownByItsFirstPlace) {
+  std::string backtrace = "stack backtrace:\n";
+  for (int i = 0; i < 100; ++i)
+    backtrace += "   1: Run\n             at ./lib.rs:2:1\n";
+  const auto panic = [&](const char* place) {
+    Outcome outcome;
+    outcome.ending = Ending::kDeadlySignal;
+    outcome.detail = SIGABRT;
+    const std::string output =
+        absl::StrCat("thread 'main' panicked at ", place, ":\nbad\n", backtrace,
+                     "\nthread 'main' panicked at "
+                     "library/core/src/panicking.rs:225:5:\npanic in a "
+                     "function that cannot unwind\n",
+                     backtrace,
+                     "==1== ERROR: libFuzzer: deadly signal\n    #0 0x1 in Run "
+                     "/lib.rs:2:1\n");
+    return SignatureOf(outcome, SplitFailure(outcome, output), {});
+  };
+  EXPECT_EQ(panic("src/lib.rs:7:3").cause, "lib.rs:7");
+  EXPECT_FALSE(panic("src/lib.rs:7:3").IsSameBug(panic("src/lib.rs:9:3")));
 }
 
 }  // namespace
