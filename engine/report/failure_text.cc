@@ -71,6 +71,15 @@ bool IsSecondPanic(absl::string_view text) {
          StrContains(start, "panic in a destructor during cleanup");
 }
 
+// Rust gives the place on a line of its own, ahead of "assertion failed".
+size_t StartWithPanicLine(absl::string_view ahead) {
+  const size_t start = ahead.size();
+  for (int back = 0; !ahead.empty() && back < kPlaceLines; ++back) {
+    if (StrContains(PopLine(ahead), "panicked at")) return ahead.size();
+  }
+  return start;
+}
+
 // Where the message at the end of `output` begins; its size if there is none.
 size_t MessageStart(absl::string_view output, bool is_deliberate) {
   size_t start = output.size();
@@ -83,7 +92,7 @@ size_t MessageStart(absl::string_view output, bool is_deliberate) {
     if (absl::EndsWith(line, ": Failure\n") ||
         (unindented < kFailureLines && TellsOfFailure(line) &&
          !IsSecondPanic(output.substr(text.size()))))
-      return text.size();
+      return PlaceIn(line).empty() ? StartWithPanicLine(text) : text.size();
     if (!absl::StartsWith(line, " ")) ++unindented;
     if (is_deliberate && back < kPlaceLines && start == output.size() &&
         !PlaceIn(line).empty())
