@@ -11,7 +11,7 @@ import json
 import os
 from pathlib import Path
 
-from . import afl, options, toolchain
+from . import afl, options, planting, toolchain
 from .apt import install_packages
 from .command import run, say
 from .libraries import EMPTY, LIBRARIES, Library
@@ -26,7 +26,8 @@ from .workspace import (AFL, AFL_CMPLOG, CEREBRO, LIBFUZZER, REPOSITORY, Workspa
 _PACKAGES = ["clang-14", "libclang-rt-14-dev", "lld-14", "llvm-14", "libstdc++-12-dev",
              "xz-utils", "python3-matplotlib"]
 _ENGINE_PACKAGES = ["cmake", "make", "g++", "pkg-config", "libabsl-dev", "libmd-dev",
-                    "libutfcpp-dev", "nlohmann-json3-dev", "libclang-14-dev"]
+                    "libutfcpp-dev", "nlohmann-json3-dev", "libclang-14-dev", "zlib1g-dev",
+                    "libcapstone-dev"]
 
 
 def _named_archive(text: str) -> tuple[str, Path]:
@@ -45,6 +46,11 @@ def _parse_arguments() -> argparse.Namespace:
                              "(default: build the repository's)")
     parser.add_argument("--asan", action="store_true", help="also build with AddressSanitizer")
     parser.add_argument("--afl", action="store_true", help="also build for AFL++")
+    copies = parser.add_mutually_exclusive_group()
+    copies.add_argument("--faults", dest="copy", action="store_const", const=planting.CHOSEN,
+                        help="build only for bench/bugs: with ASan and the faults of bench/faults")
+    copies.add_argument("--candidates", dest="copy", action="store_const",
+                        const=planting.CANDIDATES, help="the same for bench/bugs --choose")
     parser.add_argument("--libfuzzer", type=options.positive, default=22, metavar="LLVM",
                         help="the LLVM release to take libFuzzer from (default: %(default)s)")
     parser.add_argument("--jobs", type=options.positive, default=len(os.sched_getaffinity(0)))
@@ -65,7 +71,9 @@ def _engines(arguments: argparse.Namespace) -> list[Engine]:
                     or [(CEREBRO, _build_archive(arguments.workspace, arguments.jobs))])
     rival = afl.set_up(arguments.workspace) if arguments.afl else None
     engines = [toolchain.aflplusplus(rival, cmplog=True)] if rival else []
-    for asan in (False, True) if arguments.asan else (False,):
+    if rival and arguments.copy:  # This build writes the dictionary.
+        engines.append(toolchain.aflplusplus(rival))
+    for asan in (True,) if arguments.copy else (False, True) if arguments.asan else (False,):
         engines.append(toolchain.libfuzzer(arguments.libfuzzer, asan))
         engines += [toolchain.cerebro(name, path, asan) for name, path in archives.items()]
         if rival:
@@ -91,21 +99,23 @@ def _execute(steps: list[Step], verb: str, jobs: int) -> None:
 def main() -> None:
     arguments = _parse_arguments()
     workspace: Workspace = arguments.workspace
-    libraries = [*(LIBRARIES[name] for name in arguments.libraries), EMPTY]
+    libraries = [LIBRARIES[name] for name in arguments.libraries] + [EMPTY] * (not arguments.copy)
     install_packages([*_PACKAGES, f"libclang-rt-{arguments.libfuzzer}-dev",
                       *(package for library in libraries for package in library.packages)])
     engines = _engines(arguments)
 
-    compiles = [toolchain.fixed_work_step(workspace)]
+    compiles = [toolchain.helper_step(workspace, name) for name in ("fixed_work", "fault_switch")]
     links: list[tuple[Step, Engine]] = []
     for library in libraries:
         fetch(workspace, library)
-        write_seeds(workspace, library.name)
+        if arguments.copy:
+            library = planting.plant(workspace, library, arguments.copy)
+        write_seeds(workspace, library)
         _write_compile_commands(workspace, library)
         for engine in engines:
             compiles += toolchain.compile_steps(workspace, library, engine.instrumentation)
             links.append((toolchain.link_step(workspace, library, engine, False), engine))
-            if library is not EMPTY and engine.name not in (AFL, AFL_CMPLOG):
+            if not (library is EMPTY or arguments.copy or engine.name in (AFL, AFL_CMPLOG)):
                 links.append((toolchain.link_step(workspace, library, engine, True), engine))
 
     _execute(compiles, "Compiling", arguments.jobs)

@@ -77,7 +77,8 @@ class AflLauncher(Launcher):
         self.findings = directory / "afl/default/crashes"
 
     def command(self, seconds: int, random_seed: int) -> Command:
-        return [self._afl_fuzz, "-V", str(seconds), "-s", str(random_seed), *self._arguments]
+        # With -s it would stop timing its inputs, and cover far less.
+        return [self._afl_fuzz, "-V", str(seconds), *self._arguments]
 
     def runs(self, log: str) -> int | None:
         return logs.afl_runs(self._stats.read_text()) if self._stats.exists() else None

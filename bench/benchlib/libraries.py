@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .command import run
@@ -22,10 +22,14 @@ class Library:
     link_flags: tuple[str, ...] = ()
     # Fixed-work runs until libFuzzer's speed is steady; more features take longer.
     warm_up_runs: int = 1000
+    # False where FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION would turn its checks off.
+    fuzzing_mode: bool = True
+    variant_of: str | None = None  # The library whose harness and seeds it has.
+    has_faults: bool = False  # It is a copy that planting.py has made.
 
     @property
     def harness(self) -> Path:
-        return BENCH / "harness" / f"{self.name}.c"
+        return BENCH / "harness" / f"{self.variant_of or self.name}.c"
 
     def source_files(self, directory: Path) -> list[Path]:
         """The files to compile, the harness last."""
@@ -68,14 +72,28 @@ def _configure_libtiff(directory: Path) -> None:
          *(f"-Dtiff-{part}=OFF" for part in ("tools", "tests", "contrib", "docs"))], cwd=directory)
 
 
+def _configure_libzip(directory: Path) -> None:
+    features = ("COMMONCRYPTO", "GNUTLS", "MBEDTLS", "OPENSSL", "BZIP2", "LZMA", "ZSTD")
+    run(["cmake", "-B", "configured", *(f"-DENABLE_{feature}=OFF" for feature in features),
+         *(f"-DBUILD_{part}=OFF" for part in ("TOOLS", "REGRESS", "EXAMPLES", "DOC"))],
+        cwd=directory)
+
+
+def _configure_libtasn1(directory: Path) -> None:
+    run(["./configure", "--disable-doc"], cwd=directory)
+    run(["make", "-C", "lib/gl"], cwd=directory)  # It generates headers.
+
+
+_LIBPNG = Library("libpng", "libpng1.6", packages=("zlib1g-dev",), prepare=_configure_libpng,
+                  sources=("png*.c",), excluded=("pngtest.c",), link_flags=("-lz",))
+
 # The published goals are set on these.
 _MAIN = (
     Library("sqlite", "sqlite3", packages=("tcl", "make", "gcc"), prepare=_amalgamate_sqlite,
             sources=("sqlite3.c",), warm_up_runs=10_000,
             defines=("SQLITE_THREADSAFE=0", "SQLITE_OMIT_LOAD_EXTENSION", "SQLITE_TEMP_STORE=3",
                      "SQLITE_PRINTF_PRECISION_LIMIT=1000")),
-    Library("libpng", "libpng1.6", packages=("zlib1g-dev",), prepare=_configure_libpng,
-            sources=("png*.c",), excluded=("pngtest.c",), link_flags=("-lz",)),
+    _LIBPNG,
     Library("demangle", "libiberty", sources=("libiberty/cp-demangle.c",), includes=("include",),
             defines=("HAVE_STDLIB_H", "HAVE_STRING_H", "HAVE_LIMITS_H", "HAVE_ALLOCA_H")),
     Library("mujs", "mujs", sources=("one.c",)),
@@ -105,8 +123,27 @@ _SECOND = (
             includes=("libtiff", "configured/libtiff")),
 )
 
-LIBRARIES = {library.name: library for library in (*_MAIN, *_SECOND)}
-LIBRARY_SETS = {"main": [library.name for library in _MAIN],
-                "second": [library.name for library in _SECOND]}
+# Formats with lengths, checksums and compressed streams, all of them checked.
+_CONTAINERS = (
+    replace(_LIBPNG, name="libpng_checked", variant_of="libpng", defines=("CHECKS_SUMS",),
+            fuzzing_mode=False),
+    Library("libzip", "libzip", packages=("cmake", "make", "gcc", "zlib1g-dev"),
+            prepare=_configure_libzip, sources=("lib/*.c", "configured/*.c"),
+            excluded=("*win32*", "*winzip*", "*crypto*", "*bzip2*", "*_xz.c", "*zstd*", "*uwp*"),
+            includes=("lib", "configured"), link_flags=("-lz",), fuzzing_mode=False),
+    Library("flac", "flac", includes=("include", "src/libFLAC/include"), fuzzing_mode=False,
+            sources=tuple(f"src/libFLAC/{name}.c" for name in (
+                "bitmath", "bitreader", "cpu", "crc", "fixed", "format", "lpc", "md5", "memory",
+                "stream_decoder")),
+            defines=("FLAC__HAS_OGG=0", "FLAC__NO_ASM", "HAVE_LROUND", "HAVE_STDINT_H", "NDEBUG",
+                     'PACKAGE_VERSION="1"')),
+    Library("libtasn1", "libtasn1-6", packages=("make", "gcc"), prepare=_configure_libtasn1,
+            sources=("lib/*.c", "lib/gl/c-ctype.c"), defines=("HAVE_CONFIG_H", "ASN1_BUILDING"),
+            includes=(".", "lib", "lib/includes", "lib/gl"), fuzzing_mode=False),
+)
+
+_SETS = {"main": _MAIN, "second": _SECOND, "containers": _CONTAINERS}
+LIBRARIES = {library.name: library for members in _SETS.values() for library in members}
+LIBRARY_SETS = {name: [library.name for library in members] for name, members in _SETS.items()}
 
 EMPTY = Library("empty")

@@ -12,13 +12,12 @@ Trials already in the results directory are not run again.
 """
 
 import argparse
-import queue
 from pathlib import Path
 
 from . import options, report_tool, results
 from .command import BenchError, say
 from .contestants import parse_contestant
-from .parallel import for_each
+from .parallel import for_each_on_cores
 from .trials import Entry
 from .workspace import AFL, CEREBRO, LIBFUZZER
 
@@ -78,24 +77,16 @@ def turns(libraries: int, contestants: int, trials: int) -> list[tuple[int, int,
 
 
 def _run(pending: list[tuple[Entry, int]], cores: list[int], directory: Path, keep: bool) -> None:
-    idle: queue.SimpleQueue[int] = queue.SimpleQueue()
-    for core in cores:
-        idle.put(core)
-
-    def run_one(job: tuple[Entry, int]) -> None:
+    def run_one(job: tuple[Entry, int], core: int) -> None:
         entry, number = job
         files = results.trial_path(directory, entry.setup, number).with_suffix("")
-        core = idle.get()
-        try:
-            trial = entry.run_trial(number, core, files if keep else None)
-        finally:
-            idle.put(core)
+        trial = entry.run_trial(number, core, files if keep else None)
         results.save(directory, trial)
         say(f"{entry.setup.library}, {entry.setup.contestant}, trial {number}: "
             f"{trial.edges:,} edges, {trial.runs_per_second:,.0f} runs/s, "
             f"{trial.findings} findings")
 
-    for_each(pending, run_one, len(cores))
+    for_each_on_cores(pending, run_one, cores)
 
 
 def main() -> None:

@@ -3,6 +3,8 @@
 import struct
 import zlib
 
+from . import container_seeds
+from .libraries import Library
 from .workspace import BENCH, Workspace
 
 _SIDE = 4  # Of every image, in pixels.
@@ -96,6 +98,9 @@ def _generated(library: str) -> dict[str, bytes]:
         "libjpeg": {"grey.jpg": _jpeg()},
         "lcms": _icc_profiles(),
         "libtiff": {"grey.tif": _tiff(1, 1), "rgb.tif": _tiff(3, 2)},
+        "libzip": container_seeds.zip_archives(),
+        "flac": container_seeds.flac_streams(),
+        "libtasn1": container_seeds.der_records(),
         "zydis": {
             # The mode byte; push rbp; mov rbp, rsp; lea eax, [rdi+rsi]; pop rbp; ret
             "function64": bytes.fromhex("00 55 4889e5 8d0437 5d c3"),
@@ -105,11 +110,12 @@ def _generated(library: str) -> dict[str, bytes]:
     }.get(library, {})
 
 
-def write_seeds(workspace: Workspace, library: str) -> None:
+def write_seeds(workspace: Workspace, library: Library) -> None:
     """Brings the library's seed directory up to date, touching only what differs."""
-    seeds = _generated(library)
-    seeds.update({file.name: file.read_bytes() for file in BENCH.glob(f"seeds/{library}/*")})
-    directory = workspace.seeds(library)
+    name = library.variant_of or library.name
+    seeds = _generated(name)
+    seeds.update({file.name: file.read_bytes() for file in BENCH.glob(f"seeds/{name}/*")})
+    directory = workspace.seeds(library.name)
     directory.mkdir(parents=True, exist_ok=True)
     for file in directory.iterdir():
         if seeds.get(file.name) != file.read_bytes():

@@ -13,7 +13,6 @@ from .steps import Step
 from .workspace import AFL, AFL_CMPLOG, BENCH, LIBFUZZER, Workspace, digest
 
 CLANG = "clang-14"
-_COMMON_FLAGS = ("-O2", "-g", "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION")
 
 
 @dataclass(frozen=True)
@@ -81,11 +80,18 @@ def _package_version(package: str) -> str:
     return upstream_version(run(["dpkg-query", "--show", "--showformat=${Version}", package]))
 
 
+def compile_flags(workspace: Workspace, library: Library) -> list[str]:
+    return ["-O2", "-g",
+            *(["-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION"] if library.fuzzing_mode else []),
+            *(f"-I{workspace.source(library.name) / path}" for path in library.includes),
+            *(f"-D{define}" for define in library.defines),
+            *(["-include", str(BENCH / "harness/fault_switch.h")] if library.has_faults else [])]
+
+
 def compile_steps(workspace: Workspace, library: Library, how: Instrumentation) -> list[Step]:
     directory = workspace.source(library.name)
     objects = workspace.root / "obj" / library.name / how.name
-    flags = [*_COMMON_FLAGS, *(f"-I{directory / path}" for path in library.includes),
-             *(f"-D{define}" for define in library.defines)]
+    flags = compile_flags(workspace, library)
     env = dict(how.env)
     if how.writes_afl_dictionary:  # Each compile appends; afl-fuzz drops the repeats.
         env["AFL_LLVM_DICT2FILE"] = str(workspace.afl_dictionary(library.name))
@@ -94,16 +100,20 @@ def compile_steps(workspace: Workspace, library: Library, how: Instrumentation) 
             for file in library.source_files(directory)]
 
 
-def fixed_work_step(workspace: Workspace) -> Step:
-    source = BENCH / "harness/fixed_work.c"
-    return Step(workspace.root / "obj/fixed_work.o", [CLANG, "-O2", "-g", "-c", source], [source])
+def helper_step(workspace: Workspace, name: str) -> Step:
+    """For a file of bench/harness that is not instrumented."""
+    source = BENCH / f"harness/{name}.c"
+    return Step(workspace.root / f"obj/{name}.o", [CLANG, "-O2", "-g", "-c", source], [source])
 
 
 def link_step(workspace: Workspace, library: Library, engine: Engine, fixed: bool) -> Step:
     how = engine.instrumentation
     arguments: list[str | Path] = [step.output for step in compile_steps(workspace, library, how)]
     if fixed:
-        arguments += [fixed_work_step(workspace).output, "-Wl,--wrap=LLVMFuzzerTestOneInput"]
+        arguments += [helper_step(workspace, "fixed_work").output,
+                      "-Wl,--wrap=LLVMFuzzerTestOneInput"]
+    if library.has_faults:
+        arguments.append(helper_step(workspace, "fault_switch").output)
     arguments += [*engine.link_arguments, *library.link_flags, "-lm"]
     return Step(workspace.fuzzer(library.name, engine.name, asan=engine.asan, fixed=fixed),
                 [*how.compiler, "-fuse-ld=lld-14", *arguments],

@@ -14,7 +14,20 @@ from .replay import Replayer
 from .results import Setup, Trial
 from .workspace import AFL, AFL_CMPLOG, LIBFUZZER, Workspace, digest
 
-_SEEDS_PER_TRIAL = 100_000  # Each restart takes the next random seed.
+SEEDS_PER_TRIAL = 100_000  # Each restart takes the next random seed.
+
+
+def make_launcher(workspace: Workspace, library: str, fuzzer: Path, cmplog: Path | None,
+                  flags: list[str], directory: Path) -> Launcher:
+    """Only AFL++ has a `cmplog` binary."""
+    seeds = workspace.seeds(library)
+    if not cmplog:
+        return LibFuzzerLauncher(fuzzer, flags, seeds, directory)
+    arguments: list[str | Path] = ["-c", cmplog, *flags]
+    dictionary = workspace.afl_dictionary(library)
+    if dictionary.exists() and dictionary.stat().st_size > 0:
+        arguments += ["-x", dictionary]
+    return AflLauncher(Afl.of(workspace).fuzz, fuzzer, arguments, seeds, directory)
 
 
 class Entry:
@@ -36,28 +49,19 @@ class Entry:
         self._cmplog = keep("cmplog", AFL_CMPLOG, False) if contestant.engine == AFL else None
         self._scorer = keep("scorer", LIBFUZZER, False)
         self._triager = keep("triager", LIBFUZZER, True) if asan else None
-        self._seeds = workspace.seeds(library)
         self.setup = Setup(
             library, contestant.name,
             workspace.version(workspace.fuzzer(library, contestant.engine, asan=asan)),
             shlex.join(contestant.flags), seconds, asan,
-            digest(self._scorer, *sorted(self._seeds.iterdir())))
-
-    def _launcher(self, directory: Path) -> Launcher:
-        if self._cmplog:
-            dictionary = self._workspace.afl_dictionary(self.setup.library)
-            flags: list[str | Path] = ["-c", self._cmplog, *self._flags]
-            if dictionary.exists() and dictionary.stat().st_size > 0:
-                flags += ["-x", dictionary]
-            return AflLauncher(Afl.of(self._workspace).fuzz, self._fuzzer, flags, self._seeds,
-                               directory)
-        return LibFuzzerLauncher(self._fuzzer, self._flags, self._seeds, directory)
+            digest(self._scorer, *sorted(workspace.seeds(library).iterdir())))
 
     def run_trial(self, number: int, core: int, keep_in: Path | None) -> Trial:
         """`keep_in` receives the corpus, the findings and the last log."""
-        random_seed = number * _SEEDS_PER_TRIAL
+        random_seed = number * SEEDS_PER_TRIAL
         with self._workspace.scratch() as directory:
-            campaign = Campaign(self._launcher(directory), directory, core)
+            campaign = Campaign(make_launcher(self._workspace, self.setup.library, self._fuzzer,
+                                              self._cmplog, self._flags, directory),
+                                directory, core)
             outcome = campaign.run(self.setup.seconds, random_seed)
 
             scorer = Replayer(self._scorer, directory, core)

@@ -1,4 +1,4 @@
-// Decodes the input as a PNG image, with checksums off.
+// Decodes the input as a PNG image. Checksums are off without CHECKS_SUMS.
 
 #include <setjmp.h>
 #include <stdint.h>
@@ -39,8 +39,12 @@ static void Release(png_structp png, png_voidp block) { free(block); }
 static void Decode(png_structp png, png_infop info, Reader* reader) {
   if (setjmp(png_jmpbuf(png))) return;
   png_set_read_fn(png, reader, Read);
+#ifdef CHECKS_SUMS
+  png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
+#else
   png_set_crc_action(png, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);
   png_set_option(png, PNG_IGNORE_ADLER32, PNG_OPTION_ON);
+#endif
 
   png_read_info(png, info);
   const uint64_t height = png_get_image_height(png, info);
