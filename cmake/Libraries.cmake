@@ -3,11 +3,16 @@
 find_package(absl QUIET)
 find_package(nlohmann_json 3 QUIET)
 find_library(CEREBRO_LIBMD libmd.a)
+find_library(CEREBRO_LIBZ libz.a)
+find_library(CEREBRO_LIBCAPSTONE libcapstone.a)
 find_path(CEREBRO_UTFCPP utf8cpp/utf8.h)
-if(NOT absl_FOUND OR NOT nlohmann_json_FOUND OR NOT CEREBRO_LIBMD OR NOT CEREBRO_UTFCPP)
+if(NOT absl_FOUND OR NOT nlohmann_json_FOUND OR NOT CEREBRO_LIBMD OR NOT CEREBRO_UTFCPP
+   OR NOT CEREBRO_LIBZ OR NOT CEREBRO_LIBCAPSTONE)
   message(FATAL_ERROR
-    "Cerebro needs Abseil, nlohmann-json, libmd and utfcpp. On Debian or Ubuntu run:\n"
-    "  apt-get install libabsl-dev nlohmann-json3-dev libmd-dev libutfcpp-dev")
+    "Cerebro needs Abseil, nlohmann-json, libmd, utfcpp, zlib and Capstone. "
+    "On Debian or Ubuntu run:\n"
+    "  apt-get install libabsl-dev nlohmann-json3-dev libmd-dev libutfcpp-dev "
+    "zlib1g-dev libcapstone-dev")
 endif()
 
 add_library(cerebro_common INTERFACE)

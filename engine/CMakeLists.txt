@@ -2,9 +2,9 @@
 # reads this list.
 foreach(folder
     base
-    process
+    process structure
     exec feedback mutate schedule
-    flags report corpus
+    flags report corpus solve
     search watch
     modes run_dir
     fleet

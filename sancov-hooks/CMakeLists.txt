@@ -4,4 +4,5 @@ cerebro_add_part(hooks SOURCES
 
 # Separate members of the archive, so that a sanitizer keeps its own memcmp and
 # malloc.
-cerebro_add_objects(libc_wrappers malloc_functions.cc string_functions.cc)
+cerebro_add_objects(libc_wrappers malloc_functions.cc string_functions.cc
+  wide_functions.cc)

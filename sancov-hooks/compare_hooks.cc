@@ -5,11 +5,14 @@
 
 #include "sancov-hooks/compare_log.h"
 #include "sancov-hooks/sites.h"
+#include "sancov-hooks/watches.h"
 
 namespace cerebro::hooks {
 
 CompareLog compare_log;
 alignas(64) uint8_t value_profile[kValueProfileSize];
+uint32_t least_slack[kMaxSites][2];
+BoundedList<uint32_t, 256> tightened;
 
 namespace {
 
@@ -19,8 +22,10 @@ constexpr uint64_t kMaxSwitchCases = 1024;
 struct SiteInLog {
   uint32_t log_number;  // The rest is stale unless this is current.
   uint32_t last_digest;
+  uint32_t ordinal;
   uint16_t entries;
   uint16_t cases_at;
+  IntegerCompare* last_entry;
 };
 
 SiteInLog sites_in_log[kMaxSites];
@@ -89,13 +94,45 @@ void TrackStreak(uintptr_t pc, Closest& best, bool is_equal) {
   best.streak = 0;
 }
 
+void TrackSlack(uint32_t site, Slack slack) {
+  uint32_t(&least)[2] = least_slack[site];
+  if (slack.distance == 0) least[0] = least[1] = 1;
+  if (slack.distance >= least[slack.side] - uint32_t{1}) return;
+  const bool is_first = least[slack.side] == 0;
+  least[slack.side] = slack.distance + 1;
+  if (uint32_t* entry = is_first ? nullptr : tightened.Append())
+    *entry = 2 * site + slack.side;
+}
+
+void OnWatched(uintptr_t pc, uint64_t value, uint64_t other, uint8_t width) {
+  if (pc == watches.gauged) {
+    Gauge& gauge = watches.gauge;
+    const Slack slack = SlackOf(other, value, width);
+    ++gauge.calls;
+    if (slack.distance < gauge.slack[slack.side])
+      gauge.slack[slack.side] = slack.distance;
+    if (slack.distance == 0) gauge.slack[0] = 0;
+  }
+  if (Mismatch* mismatch = watches.OnCheck(pc, value != other)) {
+    mismatch->size = 0;
+    __builtin_memcpy(mismatch->operands[0], &value, sizeof(value));
+    __builtin_memcpy(mismatch->operands[1], &other, sizeof(other));
+  }
+}
+
+// Whether the mode can do without numbering the site.
+bool NeedsNoSite() { return (Mode() & ~(kValueProfile | kWatch)) == 0; }
+
 __attribute__((noinline)) void OnCompare(uint64_t other, uint64_t value,
                                          uintptr_t pc, uint8_t width,
                                          IntegerCompare::Kind kind) {
   if ((Mode() & kValueProfile) != 0) ProfileValues(pc, value, other);
-  if (Mode() == kValueProfile) return;
+  if ((Mode() & kWatch) != 0 && watches.MayHold(pc))
+    OnWatched(pc, value, other, width);
+  if (NeedsNoSite()) return;
   const uint32_t site = Visit(pc);
   if (site == sites.kFull) return;
+  if ((Mode() & kSlack) != 0) TrackSlack(site, SlackOf(other, value, width));
   if (kind == IntegerCompare::kVariables) {
     if ((Mode() & kBestStreak) != 0 && (value | other) <= UINT8_MAX)
       TrackStreak(pc, closest[site], value == other);
@@ -104,10 +141,16 @@ __attribute__((noinline)) void OnCompare(uint64_t other, uint64_t value,
               (other != 0 && !LooksLikeAddress(value)))) {
     TrackDistance(pc, closest[site], value, other);
   }
-  if (!ShouldLog(site, value, other)) return;
-  if (IntegerCompare* entry = compare_log.integers.Append()) {
-    *entry = {value, other, site, 0, width, kind};
+  if ((Mode() & kRecord) == 0) return;
+  SiteInLog& state = sites_in_log[site];
+  if (ShouldLog(site, value, other)) {
+    state.last_entry = compare_log.integers.Append();
+  } else if (state.entries < kMaxEntriesPerSite) {
+    return;
   }
+  // A long loop keeps its first compares and its last, which ended it.
+  if (IntegerCompare* entry = state.last_entry)
+    *entry = {value, other, site, state.ordinal, 0, width, kind};
 }
 
 // `table` holds the number of cases, their width in bits, then the cases in
@@ -123,7 +166,7 @@ __attribute__((noinline)) void OnSwitch(uint64_t value, const uint64_t* table,
     ProfileValues(pc + above, value, cases[above]);
     if (above > 0) ProfileValues(pc + above - 1, value, cases[above - 1]);
   }
-  if (Mode() == kValueProfile) return;
+  if (NeedsNoSite()) return;
   const uint32_t site = Visit(pc);
   if (!ShouldLog(site, value, 0)) return;
 
@@ -140,13 +183,13 @@ __attribute__((noinline)) void OnSwitch(uint64_t value, const uint64_t* table,
   }
   if (IntegerCompare* entry = compare_log.integers.Append()) {
     const auto width = static_cast<uint8_t>((table[1] + 7) / 8);
-    *entry = {value, state.cases_at, site,
-              count, width,          IntegerCompare::kSwitch};
+    *entry = {value, state.cases_at,         site, state.ordinal, count,
+              width, IntegerCompare::kSwitch};
   }
 }
 
 __attribute__((noinline)) void OnIndirectCall(uintptr_t callee, uintptr_t pc) {
-  if (Mode() == kValueProfile) return;
+  if (NeedsNoSite()) return;
   if (!ShouldLog(Visit(pc), callee, 0)) return;
   if (IndirectCall* entry = compare_log.indirect_calls.Append()) {
     *entry = {pc - 1, callee};
@@ -155,15 +198,17 @@ __attribute__((noinline)) void OnIndirectCall(uintptr_t callee, uintptr_t pc) {
 
 __attribute__((noinline)) void OnValue(uint64_t value, uintptr_t pc) {
   if ((Mode() & kValueProfile) != 0) ProfileValues(pc, value, 0);
-  if (Mode() != kValueProfile) Visit(pc);
+  if (!NeedsNoSite()) Visit(pc);
 }
 
 // Returns whether the mode needs more of a hook than counting its call.
 __attribute__((always_inline)) inline bool Active(uintptr_t pc) {
   const uint8_t mode = Mode();
   if (__builtin_expect(mode == 0, 1)) return false;
-  if (mode != kLearnSites) return true;
-  Count(pc);
+  if ((mode & ~(kLearnSites | kWatch)) != 0 ||
+      ((mode & kWatch) != 0 && watches.MayHold(pc)))
+    return true;
+  if ((mode & kLearnSites) != 0) Count(pc);
   return false;
 }
 
@@ -182,9 +227,10 @@ bool AdmitToLog(uint32_t site, uint64_t digest) {
   SiteInLog& state = sites_in_log[site];
   const auto folded = static_cast<uint32_t>(digest ^ (digest >> 32));
   if (state.log_number != log_number) {
-    state = {log_number, folded, 1, 0};
+    state = {log_number, folded, 0, 1, 0, nullptr};
     return true;
   }
+  ++state.ordinal;
   if (state.entries >= kMaxEntriesPerSite || state.last_digest == folded) {
     return false;
   }
@@ -192,6 +238,8 @@ bool AdmitToLog(uint32_t site, uint64_t digest) {
   ++state.entries;
   return true;
 }
+
+uint32_t OrdinalAt(uint32_t site) { return sites_in_log[site].ordinal; }
 
 #define CEREBRO_COMPARE_HOOKS(width, Type)                                     \
   CEREBRO_HOOK void __sanitizer_cov_trace_cmp##width(Type a, Type b) {         \
@@ -232,8 +280,22 @@ CEREBRO_HOOK void __sanitizer_cov_trace_gep(uintptr_t index) {
   if (Active(CEREBRO_CALLER_PC())) OnValue(index, CEREBRO_CALLER_PC());
 }
 
-// Defined so that any instrumentation links: loads and stores from Clang,
-// floating-point compares from GCC.
+// Only GCC calls these. Their bits are solved as an integer's are.
+CEREBRO_HOOK void __sanitizer_cov_trace_cmpf(float a, float b) {
+  if (Active(CEREBRO_CALLER_PC())) {
+    OnCompare(std::bit_cast<uint32_t>(a), std::bit_cast<uint32_t>(b),
+              CEREBRO_CALLER_PC(), sizeof(a), IntegerCompare::kVariables);
+  }
+}
+
+CEREBRO_HOOK void __sanitizer_cov_trace_cmpd(double a, double b) {
+  if (Active(CEREBRO_CALLER_PC())) {
+    OnCompare(std::bit_cast<uint64_t>(a), std::bit_cast<uint64_t>(b),
+              CEREBRO_CALLER_PC(), sizeof(a), IntegerCompare::kVariables);
+  }
+}
+
+// Defined so that any of Clang's instrumentation links.
 #define CEREBRO_ACCESS_HOOKS(width)                       \
   CEREBRO_HOOK void __sanitizer_cov_load##width(void*) {} \
   CEREBRO_HOOK void __sanitizer_cov_store##width(void*) {}
@@ -242,8 +304,6 @@ CEREBRO_ACCESS_HOOKS(2)
 CEREBRO_ACCESS_HOOKS(4)
 CEREBRO_ACCESS_HOOKS(8)
 CEREBRO_ACCESS_HOOKS(16)
-CEREBRO_HOOK void __sanitizer_cov_trace_cmpf(float, float) {}
-CEREBRO_HOOK void __sanitizer_cov_trace_cmpd(double, double) {}
 
 bool IsCompareHook(uintptr_t function) {
   const auto is_one_of = [function](auto*... hooks) {
@@ -256,7 +316,8 @@ bool IsCompareHook(uintptr_t function) {
       __sanitizer_cov_trace_const_cmp4, __sanitizer_cov_trace_const_cmp8,
       __sanitizer_cov_trace_switch, __sanitizer_cov_trace_pc_indir,
       __sanitizer_cov_trace_div4, __sanitizer_cov_trace_div8,
-      __sanitizer_cov_trace_gep);
+      __sanitizer_cov_trace_gep, __sanitizer_cov_trace_cmpf,
+      __sanitizer_cov_trace_cmpd);
 }
 
 }  // namespace cerebro::hooks

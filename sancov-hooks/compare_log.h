@@ -44,6 +44,7 @@ struct IntegerCompare {
   // CompareLog::switch_cases.
   uint64_t other;
   uint32_t site;
+  uint32_t ordinal;  // How often the site had run before.
   uint16_t case_count;
   uint8_t width;  // In bytes.
   Kind kind;
@@ -60,6 +61,7 @@ struct StringCompare {
   // For a search, the first is empty and the second is the needle.
   Operand operands[2];
   uint32_t site;
+  uint32_t ordinal;
   bool terminated;  // The operands are C strings, compared to their end.
 };
 
@@ -84,6 +86,8 @@ void ResetCompareLog();
 // Returns whether the log should take one more entry from `site`: a loop must
 // not crowd out the rest. `digest` tells an immediate repeat.
 bool AdmitToLog(uint32_t site, uint64_t digest);
+// How often AdmitToLog() has been asked of `site` in this run, less one.
+uint32_t OrdinalAt(uint32_t site);
 
 // Counters that kValueProfile and kBestDistance set to 1, by site and distance.
 inline constexpr size_t kValueProfileSize = size_t{1} << 16;

@@ -23,6 +23,8 @@ enum ModeBit : uint8_t {
   kValueProfile = 4,  // Mark how close the operands came.
   kBestDistance = 8,  // Mark that only if they never came closer.
   kBestStreak = 16,   // Mark a longer row of equal bytes than ever.
+  kWatch = 32,        // Report the sites of watches.h.
+  kSlack = 64,        // Note each site whose operands come closer than ever.
 };
 
 // Zero whenever the engine, not the target, is running.
@@ -36,7 +38,8 @@ inline void SetMode(uint8_t mode) {
 }
 
 inline bool StringHooksActive() {
-  return __builtin_expect((Mode() & (kRecord | kValueProfile)) != 0, 0);
+  return __builtin_expect((Mode() & (kRecord | kValueProfile | kWatch)) != 0,
+                          0);
 }
 
 }  // namespace cerebro::hooks

@@ -2,6 +2,7 @@
 
 #include "sancov-hooks/malloc_limit.h"
 #include "sancov-hooks/sites.h"
+#include "sancov-hooks/watches.h"
 
 namespace cerebro::hooks {
 
@@ -9,5 +10,6 @@ std::atomic<uint8_t> cerebro_hook_mode;
 MallocLimit cerebro_malloc_limit = {SIZE_MAX, nullptr};
 AddressTable<kMaxSites> sites;
 uint64_t hook_calls;
+Watches watches;
 
 }  // namespace cerebro::hooks

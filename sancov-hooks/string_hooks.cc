@@ -2,6 +2,7 @@
 
 #include "sancov-hooks/compare_log.h"
 #include "sancov-hooks/sites.h"
+#include "sancov-hooks/watches.h"
 
 namespace cerebro::hooks {
 namespace {
@@ -36,6 +37,19 @@ Operand Text(const char* text, size_t limit, size_t proven) {
   return operand;
 }
 
+// With its terminator, if that is within reach.
+Operand WideText(const wchar_t* text, size_t limit) {
+  constexpr size_t kWidth = sizeof(wchar_t);
+  const volatile wchar_t* const characters = text;
+  size_t count = 1;
+  while (count < limit && count < kMaxLength / kWidth &&
+         characters[count - 1] != 0 &&
+         reinterpret_cast<uintptr_t>(text + count) % kPageSize >= kWidth) {
+    ++count;
+  }
+  return Block(text, count * kWidth);
+}
+
 size_t CommonPrefix(Operand a, Operand b) {
   size_t size = 0;
   while (size < a.size && size < b.size && a.bytes[size] == b.bytes[size]) {
@@ -58,8 +72,27 @@ void Copy(Operand from, StringCompare::Operand& to) {
   for (size_t i = 0; i < from.size; ++i) to.bytes[i] = from.bytes[i];
 }
 
+void OnWatched(uintptr_t pc, Operand a, Operand b) {
+  if (a.size != b.size || a.size == 0 || a.size > Mismatch::kMaxSize) return;
+  Mismatch* mismatch = watches.OnCheck(pc, CommonPrefix(a, b) < a.size);
+  if (mismatch == nullptr) return;
+  mismatch->size = a.size;
+  for (size_t i = 0; i < a.size; ++i) {
+    mismatch->operands[0][i] = a.bytes[i];
+    mismatch->operands[1][i] = b.bytes[i];
+  }
+}
+
+// Whether the mode has any use for a call from `pc`.
+bool IsWanted(void* pc) {
+  return StringHooksActive() &&
+         ((Mode() & (kRecord | kValueProfile)) != 0 ||
+          watches.MayHold(reinterpret_cast<uintptr_t>(pc)));
+}
+
 void OnStrings(void* caller, Operand a, Operand b, bool terminated) {
   const auto pc = reinterpret_cast<uintptr_t>(caller);
+  if ((Mode() & kWatch) != 0 && watches.MayHold(pc)) OnWatched(pc, a, b);
   if ((Mode() & kValueProfile) != 0) {
     const size_t prefix = CommonPrefix(a, b);
     const bool differ = prefix < a.size && prefix < b.size;
@@ -75,11 +108,12 @@ void OnStrings(void* caller, Operand a, Operand b, bool terminated) {
   Copy(a, entry->operands[0]);
   Copy(b, entry->operands[1]);
   entry->site = site;
+  entry->ordinal = OrdinalAt(site);
   entry->terminated = terminated;
 }
 
 void OnTexts(void* pc, const char* a, const char* b, size_t limit) {
-  if (!StringHooksActive() || limit == 0) return;
+  if (!IsWanted(pc) || limit == 0) return;
   size_t proven = 1;
   while (proven < limit && proven < kMaxLength && a[proven - 1] != '\0' &&
          a[proven - 1] == b[proven - 1]) {
@@ -91,7 +125,7 @@ void OnTexts(void* pc, const char* a, const char* b, size_t limit) {
 }
 
 void OnTextSearch(void* pc, const char* needle) {
-  if (!StringHooksActive()) return;
+  if (!IsWanted(pc)) return;
   OnStrings(pc, {}, Text(needle, kMaxLength, kMaxLength), false);
 }
 
@@ -102,7 +136,7 @@ namespace hooks = cerebro::hooks;
 
 void __sanitizer_weak_hook_memcmp(void* pc, const void* a, const void* b,
                                   size_t size, int) {
-  if (!hooks::StringHooksActive() || size == 0) return;
+  if (!hooks::IsWanted(pc) || size == 0) return;
   hooks::OnStrings(pc, hooks::Block(a, size), hooks::Block(b, size), false);
 }
 
@@ -125,6 +159,13 @@ void __sanitizer_weak_hook_strcasecmp(void* pc, const char* a, const char* b,
   hooks::OnTexts(pc, a, b, SIZE_MAX);
 }
 
+void __sanitizer_weak_hook_wcsncmp(void* pc, const wchar_t* a, const wchar_t* b,
+                                   size_t limit) {
+  if (!hooks::IsWanted(pc) || limit == 0) return;
+  hooks::OnStrings(pc, hooks::WideText(a, limit), hooks::WideText(b, limit),
+                   false);
+}
+
 void __sanitizer_weak_hook_strstr(void* pc, const char*, const char* needle,
                                   char*) {
   hooks::OnTextSearch(pc, needle);
@@ -138,6 +179,6 @@ void __sanitizer_weak_hook_strcasestr(void* pc, const char*, const char* needle,
 void __sanitizer_weak_hook_memmem(void* pc, const void*, size_t,
                                   const void* needle, size_t needle_size,
                                   void*) {
-  if (!hooks::StringHooksActive()) return;
+  if (!hooks::IsWanted(pc)) return;
   hooks::OnStrings(pc, {}, hooks::Block(needle, needle_size), false);
 }

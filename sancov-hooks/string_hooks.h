@@ -33,5 +33,8 @@ CEREBRO_HOOK void __sanitizer_weak_hook_memmem(void* pc, const void* haystack,
                                                const void* needle,
                                                size_t needle_size,
                                                void* result);
+// Ours; no sanitizer calls it.
+CEREBRO_HOOK void __sanitizer_weak_hook_wcsncmp(void* pc, const wchar_t* a,
+                                                const wchar_t* b, size_t limit);
 
 #endif  // CEREBRO_SANCOV_HOOKS_STRING_HOOKS_H_

@@ -7,6 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
 #include "absl/types/span.h"
 #include "analyzer/binary/machine_code.h"
 #include "analyzer/binary/symbol_table.h"
@@ -25,6 +26,8 @@ namespace {
 constexpr double kCodeBytesPerBug = 3000;
 // Without any symbol, a function is taken to be this long for each counter.
 constexpr uint32_t kGuessedBytesPerEdge = 24;
+
+constexpr EdgeId kNoEdge = UINT32_MAX;
 
 template <typename Function>
 uintptr_t AddressOf(Function* function) {
@@ -102,7 +105,14 @@ void FindTracedPcs() {
 class BinaryModel::ObjectReader {
  public:
   ObjectReader(BinaryModel& model, const hooks::LoadedObject& object)
-      : model_(model), object_(object), symbols_(object) {}
+      : model_(model), object_(object), symbols_(object) {
+    for (const SymbolTable::Symbol& symbol : symbols_.functions()) {
+      if (absl::StartsWith(symbol.name, "__asan_report_") ||
+          absl::StartsWith(symbol.name, "__ubsan_handle_") ||
+          absl::StartsWith(symbol.name, "__msan_warning"))
+        model_.sanitizer_reports_.insert(symbol.address);
+    }
+  }
 
   void ReadPcTable(const hooks::Module& module, EdgeId first_edge) {
     FunctionId function = kNoFunction;
@@ -115,7 +125,11 @@ class BinaryModel::ObjectReader {
       if (function == kNoFunction) continue;
       model_.edge_functions_[first_edge + i] = function;
       ProgramFunction& added = model_.program_.functions[function];
-      ++added.edge_count;
+      if (added.edge_count++ == 0) {
+        model_.first_edges_of_functions_.resize(
+            model_.program_.functions.size(), kNoEdge);
+        model_.first_edges_of_functions_[function] = first_edge + i;
+      }
       if (symbols_.Find(added.address) == nullptr) {
         added.code_size += kGuessedBytesPerEdge;
       }
@@ -223,6 +237,15 @@ uintptr_t BinaryModel::EdgePc(EdgeId edge) const {
   return hooks::GetModule(module).EdgePc(edge - first_edges_[module]);
 }
 
+std::vector<EdgeId> BinaryModel::EdgesOf(FunctionId function) const {
+  std::vector<EdgeId> edges;
+  if (function >= first_edges_of_functions_.size()) return edges;
+  for (EdgeId edge = first_edges_of_functions_[function];
+       edge < edge_count() && edge_functions_[edge] == function; ++edge)
+    edges.push_back(edge);
+  return edges;
+}
+
 FunctionId BinaryModel::FunctionAt(uintptr_t pc) const {
   const auto after = std::upper_bound(by_address_.begin(), by_address_.end(),
                                       std::pair(pc, kNoFunction));
@@ -251,12 +274,22 @@ void BinaryModel::ReadControlFlow(const hooks::Module& module,
       if (caller != kNoFunction && callee != kNoFunction) {
         program_.functions[caller].callees.push_back(callee);
       }
+      if (caller != kNoFunction && scanf_functions_.contains(*at))
+        program_.functions[caller].calls_scanf = true;
     }
     if (caller != kNoFunction) linked[caller] = has_control_flow_table_ = true;
   }
 }
 
 void BinaryModel::LinkCalls(size_t first_module, FunctionId first_function) {
+  // A sanitizer's interceptor, if there is one.
+  for (const char* name :
+       {"sscanf", "fscanf", "__isoc99_sscanf", "__isoc99_fscanf",
+        "__isoc23_sscanf", "__isoc23_fscanf"}) {
+    if (void* function = dlsym(RTLD_DEFAULT, name))
+      scanf_functions_.insert(AddressOf(function));
+  }
+  dlerror();  // It must not show in the target's own.
   std::vector<bool> linked(program_.functions.size());
   for (size_t i = first_module; i < first_edges_.size(); ++i) {
     const hooks::Module& module = hooks::GetModule(i);
@@ -272,8 +305,9 @@ void BinaryModel::LinkCalls(size_t first_module, FunctionId first_function) {
     }
     ForEachBranch(object, caller.address, caller.code_size,
                   [&](uintptr_t, uintptr_t target) {
-                    const FunctionId callee =
-                        FunctionStartingAt(resolver.Resolve(object, target));
+                    target = resolver.Resolve(object, target);
+                    caller.calls_scanf |= scanf_functions_.contains(target);
+                    const FunctionId callee = FunctionStartingAt(target);
                     if (callee != kNoFunction) caller.callees.push_back(callee);
                   });
   }

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "analyzer/model/program_model.h"
 #include "sancov-hooks/modules.h"
 
@@ -43,6 +44,14 @@ class BinaryModel {
   }
   FunctionId FunctionAt(uintptr_t pc) const;
 
+  // Empty without a PC table.
+  std::vector<EdgeId> EdgesOf(FunctionId function) const;
+
+  // Whether a sanitizer's failed check calls this function.
+  bool IsSanitizerReport(uintptr_t address) const {
+    return sanitizer_reports_.contains(address);
+  }
+
  private:
   class ObjectReader;
 
@@ -55,6 +64,9 @@ class BinaryModel {
   ProgramModel program_;
   std::vector<FunctionId> edge_functions_;
   std::vector<std::pair<uintptr_t, FunctionId>> by_address_;
+  std::vector<EdgeId> first_edges_of_functions_;
+  absl::flat_hash_set<uintptr_t> sanitizer_reports_;
+  absl::flat_hash_set<uintptr_t> scanf_functions_;
   bool has_control_flow_table_ = false;
 };
 

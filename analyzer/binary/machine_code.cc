@@ -15,20 +15,15 @@ constexpr uint8_t kBoundPrefix = 0xF2;
 constexpr uint8_t kPushOpcode = 0x68;
 constexpr size_t kPltStubSize = 16;
 
-bool Holds(const hooks::LoadedObject& object, uintptr_t address, size_t size) {
-  const ElfW(Phdr)* segment = object.SegmentOf(address);
-  return segment != nullptr && (segment->p_flags & PF_R) != 0 &&
-         size <= object.End(*segment) - address;
-}
-
 // Returns the GOT slot that the stub at `target` jumps through, or 0.
 uintptr_t GotSlot(const hooks::LoadedObject& object, uintptr_t target) {
-  if (!kCanReadMachineCode || !Holds(object, target, kPltStubSize)) return 0;
+  if (!kCanReadMachineCode || !IsReadable(object, target, kPltStubSize))
+    return 0;
   if (ReadAt<uint32_t>(target) == kEndBranch) target += 4;
   if (ReadAt<uint8_t>(target) == kBoundPrefix) ++target;
   if (ReadAt<uint16_t>(target) != kIndirectJump) return 0;
   const uintptr_t slot = RelativeTarget(target + 2);
-  return Holds(object, slot, sizeof(uintptr_t)) ? slot : 0;
+  return IsReadable(object, slot, sizeof(uintptr_t)) ? slot : 0;
 }
 
 // Returns the address that the dynamic section gives under `tag`, or 0.
@@ -49,6 +44,19 @@ uintptr_t DynamicAddress(const hooks::LoadedObject& object, int64_t tag) {
 
 }  // namespace
 
+bool IsReadable(const hooks::LoadedObject& object, uintptr_t address,
+                size_t size) {
+  const ElfW(Phdr)* segment = object.SegmentOf(address);
+  return segment != nullptr && (segment->p_flags & PF_R) != 0 &&
+         size <= object.End(*segment) - address;
+}
+
+bool IsReadOnly(const hooks::LoadedObject& object, uintptr_t address,
+                size_t size) {
+  return IsReadable(object, address, size) &&
+         (object.SegmentOf(address)->p_flags & PF_W) == 0;
+}
+
 uintptr_t FollowPlt(const hooks::LoadedObject& object, uintptr_t target) {
   const uintptr_t slot = GotSlot(object, target);
   return slot != 0 ? ReadAt<uintptr_t>(slot) : target;
@@ -59,12 +67,12 @@ const char* LazyPltName(const hooks::LoadedObject& object, uintptr_t target) {
   const uintptr_t slot = GotSlot(object, target);
   if (slot == 0) return nullptr;
   uintptr_t push = ReadAt<uintptr_t>(slot);
-  if (!Holds(object, push, 9)) return nullptr;
+  if (!IsReadable(object, push, 9)) return nullptr;
   if (ReadAt<uint32_t>(push) == kEndBranch) push += 4;
   if (ReadAt<uint8_t>(push) != kPushOpcode) return nullptr;
   const uintptr_t row = DynamicAddress(object, DT_JMPREL) +
                         ReadAt<uint32_t>(push + 1) * sizeof(Elf64_Rela);
-  if (!Holds(object, row, sizeof(Elf64_Rela))) return nullptr;
+  if (!IsReadable(object, row, sizeof(Elf64_Rela))) return nullptr;
   const auto relocation = ReadAt<Elf64_Rela>(row);
   if (object.base + relocation.r_offset != slot) return nullptr;
   const auto symbol =
@@ -77,36 +85,38 @@ const char* LazyPltName(const hooks::LoadedObject& object, uintptr_t target) {
 bool Imports(const hooks::LoadedObject& object, const char* name) {
   const uintptr_t names = DynamicAddress(object, DT_STRTAB);
   const size_t size = DynamicAddress(object, DT_STRSZ) - object.base;
-  return Holds(object, names, size) &&
+  return IsReadable(object, names, size) &&
          std::string_view(reinterpret_cast<const char*>(names), size)
                  .find({name, strlen(name) + 1}) != std::string_view::npos;
 }
 
 void ForEachCall(const hooks::LoadedObject& object, uintptr_t code, size_t size,
                  absl::FunctionRef<void(uintptr_t, uintptr_t)> visit) {
-  if (!kCanReadMachineCode || !Holds(object, code, size)) return;
+  if (!kCanReadMachineCode || !IsReadable(object, code, size)) return;
   for (uintptr_t at = code; at + kCallSize <= code + size; ++at) {
     if (ReadAt<uint8_t>(at) != kCallOpcode) continue;
     const uintptr_t target = RelativeTarget(at + 1);
-    if (Holds(object, target, 1)) visit(at + kCallSize, target);
+    if (IsReadable(object, target, 1)) visit(at + kCallSize, target);
   }
 }
 
 void ForEachBranch(const hooks::LoadedObject& object, uintptr_t code,
                    size_t size,
                    absl::FunctionRef<void(uintptr_t, uintptr_t)> visit) {
-  if (!kCanReadMachineCode || !Holds(object, code, size)) return;
+  if (!kCanReadMachineCode || !IsReadable(object, code, size)) return;
   const uintptr_t end = code + size;
   for (uintptr_t at = code; at + kCallSize <= end; ++at) {
     const auto pair = ReadAt<uint16_t>(at);
     const auto opcode = static_cast<uint8_t>(pair);
     if (opcode == kCallOpcode || opcode == kJumpOpcode) {
       const uintptr_t target = RelativeTarget(at + 1);
-      if (target - code >= size && Holds(object, target, 1)) visit(at, target);
+      if (target - code >= size && IsReadable(object, target, 1))
+        visit(at, target);
     } else if ((pair == kIndirectCall || pair == kIndirectJump) &&
                at + 6 <= end) {  // -fno-plt
       const uintptr_t slot = RelativeTarget(at + 2);
-      if (Holds(object, slot, sizeof(slot))) visit(at, ReadAt<uintptr_t>(slot));
+      if (IsReadable(object, slot, sizeof(slot)))
+        visit(at, ReadAt<uintptr_t>(slot));
     }
   }
 }
@@ -114,7 +124,7 @@ void ForEachBranch(const hooks::LoadedObject& object, uintptr_t code,
 void ForEachDataReference(const hooks::LoadedObject& object, uintptr_t code,
                           size_t size,
                           absl::FunctionRef<void(uintptr_t)> visit) {
-  if (!kCanReadMachineCode || !Holds(object, code, size)) return;
+  if (!kCanReadMachineCode || !IsReadable(object, code, size)) return;
   const bool fixed_addresses = object.base == 0;
   for (uintptr_t at = code; at + 6 <= code + size; ++at) {
     const auto opcode = ReadAt<uint8_t>(at);
@@ -125,7 +135,7 @@ void ForEachDataReference(const hooks::LoadedObject& object, uintptr_t code,
     } else if (fixed_addresses) {  // An immediate or a displacement.
       target = ReadAt<uint32_t>(at + 1);
     }
-    if (target != 0 && Holds(object, target, 1)) visit(target);
+    if (target != 0 && IsReadable(object, target, 1)) visit(target);
   }
 }
 

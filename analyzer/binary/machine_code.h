@@ -38,6 +38,12 @@ inline uintptr_t RelativeTarget(uintptr_t address) {
   return address + sizeof(int32_t) + ReadAt<int32_t>(address);
 }
 
+// Whether `object` has all these bytes, and they can be read; or read only.
+bool IsReadable(const hooks::LoadedObject& object, uintptr_t address,
+                size_t size);
+bool IsReadOnly(const hooks::LoadedObject& object, uintptr_t address,
+                size_t size);
+
 // Returns the function behind `target` if that is a bound PLT stub of
 // `object`, and otherwise `target`.
 uintptr_t FollowPlt(const hooks::LoadedObject& object, uintptr_t target);

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
+
 namespace cerebro {
 namespace {
 
@@ -39,7 +42,22 @@ std::vector<double> ComplexityScores(const std::vector<Metrics>& metrics,
   return scores;
 }
 
-CallGraph BuildCallGraph(const ProgramModel& model, ComplexityScale scale) {
+bool IsSupportCode(const ProgramFunction& function) {
+  absl::string_view name = function.linkage_name;
+  if (!absl::ConsumePrefix(&name, "_Z")) return false;
+  // A local entity, a nested name, and its qualifiers.
+  name.remove_prefix(std::min(name.size(), name.find_first_not_of("ZNVKRO")));
+  // "St" is std::, and the other short ones are its strings and streams.
+  for (const char* scope :
+       {"St", "Sa", "Sb", "Ss", "Si", "So", "Sd", "9__gnu_cxx", "7testing",
+        "7cerebro", "18FuzzedDataProvider"}) {
+    if (absl::StartsWith(name, scope)) return true;
+  }
+  return false;
+}
+
+CallGraph BuildCallGraph(const ProgramModel& model, ComplexityScale scale,
+                         bool scores_support_code) {
   std::vector<Metrics> metrics;
   metrics.reserve(model.functions.size());
   for (const ProgramFunction& function : model.functions) {
@@ -47,7 +65,9 @@ CallGraph BuildCallGraph(const ProgramModel& model, ComplexityScale scale) {
   }
   CallGraph graph;
   for (double score : ComplexityScores(metrics, scale)) {
-    graph.AddFunction(score);
+    const bool counts =
+        scores_support_code || !IsSupportCode(model.functions[graph.size()]);
+    graph.AddFunction(counts ? score : 0);
   }
   for (FunctionId caller = 0; caller < model.functions.size(); ++caller) {
     for (FunctionId callee : model.functions[caller].callees) {

@@ -31,7 +31,12 @@ struct ProgramFunction {
 
   // Indices into ProgramModel::functions. May hold repeats.
   std::vector<FunctionId> callees;
+  bool calls_scanf = false;  // Or one of its kin.
 };
+
+// Whether it is of the C++ library or the test framework, going by its name.
+// Covering more of such code finds no bug in the target.
+bool IsSupportCode(const ProgramFunction& function);
 
 // What is known about the target before it runs.
 struct ProgramModel {
@@ -54,7 +59,9 @@ std::vector<double> ComplexityScores(const std::vector<Metrics>& metrics,
                                      ComplexityScale scale);
 
 // Scores the functions and links their calls. Ids are the model's indices.
-CallGraph BuildCallGraph(const ProgramModel& model, ComplexityScale scale);
+// Without `scores_support_code`, such functions have no complexity.
+CallGraph BuildCallGraph(const ProgramModel& model, ComplexityScale scale,
+                         bool scores_support_code = true);
 
 }  // namespace cerebro
 

@@ -3,29 +3,53 @@
 
 namespace cerebro {
 
-// A switch for each technique, so that a test or a benchmark can show what it
-// is worth. CEREBRO_WITHOUT=name,name turns some off; flags.cc lists the names.
-struct Tuning {
-  bool opening = true;  // Random seeds get the first turns.
-  bool trim = true;
-  bool text_edits = true;
-  bool operator_yield = true;  // Operators that find more are drawn more.
-  bool image_strings = true;   // Tokens from the text of covered functions.
-  bool indirect_calls = true;  // They join the call graph.
-  bool distance = true;        // To a compare's constant.
-  bool streaks = true;         // How far a byte-by-byte loop has matched.
+// The techniques that can be turned off, so that a test or a benchmark can show
+// what each is worth. docs/algorithm.md says what they are.
+#define CEREBRO_FOR_EACH_TECHNIQUE(X) \
+  X(opening)                          \
+  X(trim)                             \
+  X(text_edits)                       \
+  X(operator_yield)                   \
+  X(image_strings)                    \
+  X(start_up_strings)                 \
+  X(scan_formats)                     \
+  X(code_constants)                   \
+  X(indirect_calls)                   \
+  X(distance)                         \
+  X(streaks)                          \
+  X(checksums)                        \
+  X(lengths)                          \
+  X(streams)                          \
+  X(slack)                            \
+  X(depth)                            \
+  X(counts)                           \
+  X(sweep)                            \
+  X(restarts)                         \
+  X(block_potential)                  \
+  X(sanitizer_checks)                 \
+  X(solve)                            \
+  X(colouring)                        \
+  X(constant_compares)                \
+  X(variable_compares)                \
+  X(size_compares)                    \
+  X(switches)                         \
+  X(string_compares)                  \
+  X(terminators)                      \
+  X(joint_compares)                   \
+  X(big_endian)                       \
+  X(number_text)                      \
+  X(shifted_operands)                 \
+  X(encoded_operands)                 \
+  X(widened_operands)                 \
+  X(blind_hints)                      \
+  X(float_compares)                   \
+  X(table_cells)
 
-  bool solve = true;  // The rest are its parts.
-  bool colouring = true;
-  bool constant_compares = true;
-  bool variable_compares = true;
-  bool size_compares = true;
-  bool switches = true;
-  bool string_compares = true;
-  bool terminators = true;  // A string is also written with a zero byte.
-  bool joint_compares = true;
-  bool big_endian = true;
-  bool number_text = true;
+// CEREBRO_WITHOUT=name,name clears some.
+struct Tuning {
+#define CEREBRO_SWITCH(name) bool name = true;
+  CEREBRO_FOR_EACH_TECHNIQUE(CEREBRO_SWITCH)
+#undef CEREBRO_SWITCH
 };
 
 }  // namespace cerebro

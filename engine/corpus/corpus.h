@@ -12,6 +12,7 @@
 #include "engine/feedback/feature.h"
 #include "engine/mutate/edit.h"
 #include "engine/schedule/objectives.h"
+#include "engine/structure/layout.h"
 
 namespace cerebro {
 
@@ -21,7 +22,16 @@ uint64_t ContentHash(absl::string_view input);
 // The seeds in memory.
 class Corpus {
  public:
-  struct Seed {
+  // What the stages have learned of a seed, or of the plain text of a stream.
+  struct Study {
+    bool is_surveyed = false;  // Its format has been probed.
+    bool is_solved = false;    // Its compares have been studied.
+    bool is_swept = false;
+    std::vector<OperandHint> hints;
+    Layout layout;
+  };
+
+  struct Seed : Study {
     // The features that it was the first to hit. Each covered feature is
     // claimed by exactly one seed, so a replacement has to hit only these.
     std::vector<Feature> claims;
@@ -33,11 +43,13 @@ class Corpus {
     bool is_transient = false;  // These two are as in SeedRecord.
     uint32_t inherited_size = 0;
     uint64_t runs_at_reduction = 0;
-    bool is_solved = false;  // Its compares have been studied.
+    // A worker has died in one of its turns, and fixed probes might do it
+    // again.
+    bool has_failed = false;
     // Not 0 if a worker has died solving it: one more than the attempts to
     // skip next time.
     uint32_t resume_step = 0;
-    std::vector<OperandHint> hints;
+    std::vector<Study> streams;  // In the order of the layout's.
   };
 
   SeedId Add(std::string input, Seed seed);

@@ -46,6 +46,27 @@ void CallPatcher::RemoveCalls() {
   while (enabled_ && sites_learned_ < hooks::sites.size()) {
     Learn(hooks::sites.Address(sites_learned_++));
   }
+  WriteSpared(kCallOpcode);
+}
+
+void CallPatcher::Spare(std::vector<uintptr_t> return_addresses) {
+  ForgetUnloadedCode();
+  if (calls_removed_) WriteSpared(kTestOpcode);
+  spared_ = std::move(return_addresses);
+  if (calls_removed_) WriteSpared(kCallOpcode);
+}
+
+void CallPatcher::WriteSpared(uint8_t opcode) {
+  for (const uintptr_t return_address : spared_) {
+    const uintptr_t address = return_address - kCallSize;
+    auto* call = reinterpret_cast<uint8_t*>(address);
+    for (const Segment& segment : segments_) {
+      if (segment.known_calls.contains(call) && *call != opcode &&
+          (*call == kCallOpcode || *call == kTestOpcode) &&
+          MakeWritable(address, address + 1))
+        *call = opcode;
+    }
+  }
 }
 
 void CallPatcher::RestoreCalls() {
@@ -96,6 +117,7 @@ void CallPatcher::Learn(uintptr_t return_address) {
     return GiveUp();
   }
   *segment->calls.emplace_back(reinterpret_cast<uint8_t*>(call)) = kTestOpcode;
+  segment->known_calls.insert(segment->calls.back());
 }
 
 CallPatcher::Segment* CallPatcher::SegmentFor(uintptr_t call) {
@@ -116,6 +138,7 @@ CallPatcher::Segment* CallPatcher::SegmentFor(uintptr_t call) {
                                              object.End(*code),
                                              i,
                                              module.load_count,
+                                             {},
                                              {}});
     }
   }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "sancov-hooks/loaded_object.h"
 
 namespace cerebro {
@@ -30,6 +31,10 @@ class CallPatcher {
   void RemoveCalls();
   void RestoreCalls();
 
+  // RemoveCalls() leaves the calls with these return addresses in place, and no
+  // others.
+  void Spare(std::vector<uintptr_t> return_addresses);
+
  private:
   // The code of one loaded object.
   struct Segment {
@@ -39,6 +44,7 @@ class CallPatcher {
     size_t module;  // One of the object's, to tell when it is unloaded.
     uint32_t load_count;
     std::vector<uint8_t*> calls;
+    absl::flat_hash_set<const uint8_t*> known_calls;
     bool is_writable = false;  // Known since the last run.
   };
 
@@ -46,12 +52,14 @@ class CallPatcher {
   Segment* SegmentFor(uintptr_t call);
   void Learn(uintptr_t return_address);
   void WriteAll(uint8_t opcode);
+  void WriteSpared(uint8_t opcode);
   void GiveUp();
 
   bool enabled_;
   bool calls_removed_ = false;
   size_t sites_learned_ = 0;
   std::vector<Segment> segments_;
+  std::vector<uintptr_t> spared_;
 };
 
 }  // namespace cerebro

@@ -168,28 +168,9 @@ constexpr absl::string_view kFlagsWithoutEffect[] = {
     "trace_malloc",
     "use_clang_coverage"};
 
-#define CEREBRO_TECHNIQUE(name) \
-  { #name, &Tuning::name }
+#define CEREBRO_TECHNIQUE(name) {#name, &Tuning::name},
 constexpr std::pair<absl::string_view, bool Tuning::*> kTechniques[] = {
-    CEREBRO_TECHNIQUE(opening),
-    CEREBRO_TECHNIQUE(trim),
-    CEREBRO_TECHNIQUE(text_edits),
-    CEREBRO_TECHNIQUE(operator_yield),
-    CEREBRO_TECHNIQUE(image_strings),
-    CEREBRO_TECHNIQUE(indirect_calls),
-    CEREBRO_TECHNIQUE(distance),
-    CEREBRO_TECHNIQUE(streaks),
-    CEREBRO_TECHNIQUE(solve),
-    CEREBRO_TECHNIQUE(colouring),
-    CEREBRO_TECHNIQUE(constant_compares),
-    CEREBRO_TECHNIQUE(variable_compares),
-    CEREBRO_TECHNIQUE(size_compares),
-    CEREBRO_TECHNIQUE(switches),
-    CEREBRO_TECHNIQUE(string_compares),
-    CEREBRO_TECHNIQUE(terminators),
-    CEREBRO_TECHNIQUE(joint_compares),
-    CEREBRO_TECHNIQUE(big_endian),
-    CEREBRO_TECHNIQUE(number_text)};
+    CEREBRO_FOR_EACH_TECHNIQUE(CEREBRO_TECHNIQUE)};
 #undef CEREBRO_TECHNIQUE
 
 absl::Status TurnOff(absl::string_view names, ParsedFlags& parsed) {

@@ -87,6 +87,7 @@ void MemberMirror::Conclude(uint64_t runs, bool has_failed) {
   // So it is not trimmed again, which may be what failed.
   state_.scheduler.NoteRuns(*id, 1);
   Corpus::Seed& seed = state_.corpus.seed(*id);
+  seed.has_failed = true;
   if (const uint32_t step = notes_.resume_step; step > 0) {
     // A seed that fails by itself gets no further, and is given up.
     seed.is_solved = step <= seed.resume_step;

@@ -7,7 +7,7 @@
 #include "absl/strings/match.h"
 #include "analyzer/binary/image_strings.h"
 #include "engine/gtest/encoding.h"
-#include "engine/mutate/operand_matches.h"
+#include "engine/solve/operand_matches.h"
 
 namespace cerebro::gtest {
 namespace {

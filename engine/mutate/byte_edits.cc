@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "engine/base/integer_bytes.h"
 #include "engine/mutate/edits.h"
-#include "engine/mutate/integer_bytes.h"
 
 namespace cerebro::edits {
 namespace {

@@ -11,6 +11,7 @@
 #include "absl/strings/string_view.h"
 #include "engine/base/random.h"
 #include "engine/mutate/vocabulary.h"
+#include "engine/structure/patch.h"
 
 namespace cerebro {
 
@@ -42,13 +43,14 @@ class Edit {
   static constexpr size_t kNoFocus = SIZE_MAX;
 
   Edit(uint8_t* data, size_t size, size_t limit, size_t focus, Random& random,
-       EditSources& sources)
+       EditSources& sources, std::vector<Shift>& shifts)
       : data(data),
         size(size),
         limit(limit),
         focus(focus),
         random(random),
-        sources(sources) {}
+        sources(sources),
+        shifts(shifts) {}
 
   // Returns an offset up to `last`, and moves the focus there. Four places
   // get more than their share: near the focus, as edits that belong together
@@ -92,6 +94,9 @@ class Edit {
     if (old_length != new_length) {
       std::memmove(data + at + new_length, data + at + old_length,
                    size - at - old_length);
+      shifts.push_back({static_cast<uint32_t>(at),
+                        static_cast<uint32_t>(old_length),
+                        static_cast<uint32_t>(new_length)});
     }
     size = new_size;
     focus = at;
@@ -123,6 +128,7 @@ class Edit {
   size_t focus;
   Random& random;
   EditSources& sources;
+  std::vector<Shift>& shifts;          // Each change of size is added.
   Vocabulary::Token* token = nullptr;  // The last one used.
 };
 

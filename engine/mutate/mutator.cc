@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "absl/strings/str_cat.h"
-#include "engine/mutate/characters.h"
+#include "engine/base/characters.h"
 #include "engine/mutate/edits.h"
 
 namespace cerebro {
@@ -137,10 +137,39 @@ void Mutator::BeginTurn(absl::string_view seed, size_t focus) {
   }
 }
 
-size_t Mutator::Mutate(uint8_t* data, size_t size, size_t limit) {
+// The caller stacks its calls, and a second edit would spoil a number.
+size_t Mutator::MutateValue(uint8_t* data, size_t size, size_t limit) {
+  constexpr size_t kLargestNumber = 8;
+  const std::vector<OperandHint>& hints = sources_.seed_hints;
+  if (!hints.empty() && random_.OneIn(2)) {
+    // Best is a compare of this very value.
+    const absl::string_view value(reinterpret_cast<char*>(data), size);
+    const size_t first = random_.Below(hints.size());
+    for (size_t i = 0; i < hints.size(); ++i) {
+      const OperandHint& hint = hints[(first + i) % hints.size()];
+      absl::string_view found(hint.found, hint.found_size);
+      absl::string_view wanted(hint.wanted, hint.wanted_size);
+      if (size == limit && size < found.size()) {  // It may have been widened.
+        found = found.substr(0, size);
+        wanted = wanted.substr(0, size);
+      }
+      if (found != value || wanted.empty() || wanted.size() > limit) continue;
+      last_edit_count_ = 0;
+      last_token_ = nullptr;
+      return wanted.copy(reinterpret_cast<char*>(data), limit);
+    }
+  }
+  return Mutate(data, size, limit,
+                limit <= kLargestNumber ? 1 : options_.max_stack);
+}
+
+size_t Mutator::Mutate(uint8_t* data, size_t size, size_t limit,
+                       size_t max_stack) {
   if (limit == 0) return 0;
   if (size == 0) data[size++] = random_.Next();
-  Edit edit(data, std::min(size, limit), limit, seed_focus_, random_, sources_);
+  last_shifts_.clear();
+  Edit edit(data, std::min(size, limit), limit, seed_focus_, random_, sources_,
+            last_shifts_);
 
   Policy& policy = *policy_;
   ++policy.mutants_since_refresh;
@@ -148,8 +177,8 @@ size_t Mutator::Mutate(uint8_t* data, size_t size, size_t limit) {
   policy.heights.NoteUse(last_height_);
   const size_t most = size_t{1} << last_height_;
   // Many edits leave nothing of a short input.
-  const size_t count = std::min(
-      {random_.Between(most / 2 + 1, most), options_.max_stack, edit.size + 1});
+  const size_t count =
+      std::min({random_.Between(most / 2 + 1, most), max_stack, edit.size + 1});
   for (size_t done = 0; done < count;) {
     const uint8_t choice = policy.operators.Draw(random_);
     policy.operators.NoteUse(choice);

@@ -57,13 +57,19 @@ class Mutator {
 
   // Mutates the `size` bytes at `data`, which has room for `limit`. Returns
   // the new size, from 1 to `limit`, or 0 if `limit` is 0.
-  size_t Mutate(uint8_t* data, size_t size, size_t limit);
+  size_t Mutate(uint8_t* data, size_t size, size_t limit) {
+    return Mutate(data, size, limit, options_.max_stack);
+  }
+
+  // As Mutate(), for one value that a custom mutator has taken out of an input.
+  size_t MutateValue(uint8_t* data, size_t size, size_t limit);
 
   // Credits the edits of the last mutant, which was new.
   void Reward(bool found_edge);
 
   // Where the last mutant was edited last.
   size_t last_focus() const { return last_focus_; }
+  absl::Span<const Shift> last_shifts() const { return last_shifts_; }
 
   // The edits of the last mutant, as in "2 FlipBit-InsertToken-".
   std::string DescribeLast() const;
@@ -77,6 +83,8 @@ class Mutator {
     uint32_t mutants_since_refresh = 0;
   };
 
+  size_t Mutate(uint8_t* data, size_t size, size_t limit, size_t max_stack);
+
   const Options options_;
   Random& random_;
   EditSources& sources_;
@@ -89,6 +97,7 @@ class Mutator {
   size_t last_edit_count_ = 0;
   uint8_t last_height_ = 0;
   size_t last_focus_ = Edit::kNoFocus;
+  std::vector<Shift> last_shifts_;
   Vocabulary::Token* last_token_ = nullptr;
 };
 

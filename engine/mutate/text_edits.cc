@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cstring>
 
-#include "engine/mutate/characters.h"
+#include "engine/base/characters.h"
 #include "engine/mutate/edits.h"
 
 namespace cerebro::edits {

@@ -47,6 +47,9 @@ bool InsertToken(Edit& edit) {
 bool OverwriteToken(Edit& edit) {
   const absl::string_view token = edit.Token();
   if (token.empty() || token.size() > edit.limit) return false;
+  // A look-up in a hash table shows nothing until the key stands alone.
+  if (edit.size <= token.size() && edit.random.OneIn(4))
+    return edit.Replace(0, edit.size, token);
   const size_t last = std::min(edit.size - 1, edit.limit - token.size());
   return Overwrite(edit, edit.Position(last), token);
 }

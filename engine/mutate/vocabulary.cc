@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-#include "engine/mutate/characters.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "engine/base/characters.h"
 
 namespace cerebro {
 namespace {
@@ -10,7 +12,7 @@ namespace {
 constexpr size_t kMaxLearnedPerSource = 16384;
 constexpr size_t kMaxWholeStringLength = 32;
 constexpr size_t kMaxWordLength = 32;
-constexpr size_t kSourceWeights[Vocabulary::kSourceCount] = {4, 2, 3, 2};
+constexpr size_t kSourceWeights[Vocabulary::kSourceCount] = {4, 2, 3, 1, 2};
 
 }  // namespace
 
@@ -42,6 +44,36 @@ void Vocabulary::AddImageString(absl::string_view text) {
       Add(kImage, text.substr(begin, end - begin));
     }
   }
+}
+
+void Vocabulary::AddScanFormat(absl::string_view format) {
+  std::string text;
+  int numbers = 0;
+  for (size_t at = 0; at < format.size(); ++at) {
+    if (format[at] != '%') {
+      text.push_back(format[at]);
+      continue;
+    }
+    const size_t flags = at + 1;
+    at = format.find_first_not_of("*0123456789hlLjzt", flags);
+    if (at == absl::string_view::npos) return;
+    if (format[at] == '[') {
+      const size_t end = format.find(']', at + 2);
+      if (end == absl::string_view::npos) return;
+      text.push_back(format[at + 1] == '^' ? 'w' : format[at + 1]);
+      at = end;
+    } else if (absl::StrContains("diuoxXfegEGap", format[at])) {
+      // Each differs, so that a compare can be traced to its number.
+      const bool is_short =
+          format[flags] == '1' && !IsDigitByte(format[flags + 1]);
+      absl::StrAppend(&text, is_short ? 1 + numbers % 7 : 11 + numbers % 7);
+      ++numbers;
+    } else if (format[at] != 'n') {
+      text.push_back(format[at] == '%' ? '%' : 'w');
+    }
+  }
+  if (text != format && text.size() <= 4 * kMaxWholeStringLength)
+    Add(kCode, text);
 }
 
 Vocabulary::Token* Vocabulary::Pick(Random& random) {

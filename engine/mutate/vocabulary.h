@@ -21,6 +21,7 @@ class Vocabulary {
     kUser,      // -dict.
     kCompared,  // Strings and wide constants that the target compared with.
     kImage,     // Text constants of covered functions, and the words in them.
+    kCode,      // Constants of compares that call no hook; scanf formats.
     kProven,    // Learned tokens that have led to a new edge.
     kSourceCount,
   };
@@ -37,6 +38,9 @@ class Vocabulary {
 
   // Adds a text constant of the program if it is short, and each of its words.
   void AddImageString(absl::string_view text);
+
+  // Adds a text that the scanf format would match.
+  void AddScanFormat(absl::string_view format);
 
   // Returns null if there is no token. Tokens never move.
   Token* Pick(Random& random);

@@ -15,6 +15,9 @@ constexpr double kPriorHits = 4;
 constexpr double kPotentialPerEdge = 4;
 // Even a function with nothing left to cover may hide a bug.
 constexpr double kLeastShare = 0.1;
+// A seed also runs on past the edges that it claims, so their own worth is only
+// this part of what it is near.
+constexpr double kOwnPart = 0.75;
 
 }  // namespace
 
@@ -38,13 +41,25 @@ void FrontierWeights::Add(std::vector<Claim> claims) {
   seeds_.push_back({std::move(claims)});
 }
 
-double FrontierWeights::Share(FunctionId function,
-                              const PotentialTable& potentials) const {
+void FrontierWeights::SetWorth(uint32_t edge, float worth) {
+  if (edge >= worths_.size()) worths_.resize(edge + 1, -1);
+  worths_[edge] = worth;
+}
+
+double FrontierWeights::UncoveredBelow(FunctionId function,
+                                       const PotentialTable& potentials) const {
+  if (function >= edge_counts_.size() || potentials.IsCovered(function))
+    return 0;
+  return potentials.Combined(function) / 2 / kPotentialPerEdge;
+}
+
+double FrontierWeights::MeanWorth(FunctionId function,
+                                  const PotentialTable& potentials) const {
   if (function >= edge_counts_.size()) return 1;
   const double covered = std::max<uint32_t>(1, covered_edges_[function]);
   const double uncovered = std::max(0.0, edge_counts_[function] - covered) +
                            potentials.Potential(function) / kPotentialPerEdge;
-  return std::sqrt(kLeastShare + uncovered / covered);
+  return uncovered / covered;
 }
 
 double FrontierWeights::Weight(SeedId id,
@@ -57,12 +72,18 @@ double FrontierWeights::Weight(SeedId id,
   }
   double sum = 0;
   FunctionId function = kNoFunction;
-  double share = 1;
+  double mean_worth = 1;
   for (const Claim& claim : seed.claims) {
     if (claim.function != function) {
       function = claim.function;
-      share = Share(function, potentials);
+      mean_worth = MeanWorth(function, potentials);
     }
+    const bool is_known =
+        claim.edge < worths_.size() && worths_[claim.edge] >= 0;
+    const double share =
+        std::sqrt(kLeastShare + (is_known ? kOwnPart * worths_[claim.edge] +
+                                                (1 - kOwnPart) * mean_worth
+                                          : mean_worth));
     const double hits =
         claim.edge != Claim::kNoEdge ? sampled_hits_[claim.edge] : own_hits;
     sum +=

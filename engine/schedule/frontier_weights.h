@@ -40,6 +40,13 @@ class FrontierWeights {
   }
   void NoteRuns(SeedId seed, uint64_t runs) { seeds_[seed].runs += runs; }
 
+  // Says how many uncovered edges lie behind the branches next to `edge`. Until
+  // then it has the average of its function.
+  void SetWorth(uint32_t edge, float worth);
+  // What a new call of the function could cover, in edges.
+  double UncoveredBelow(FunctionId function,
+                        const PotentialTable& potentials) const;
+
   uint64_t Runs(SeedId seed) const { return seeds_[seed].runs; }
 
   double Weight(SeedId seed, const PotentialTable& potentials) const;
@@ -50,10 +57,11 @@ class FrontierWeights {
     uint64_t runs = 0;
   };
 
-  double Share(FunctionId function, const PotentialTable& potentials) const;
+  double MeanWorth(FunctionId function, const PotentialTable& potentials) const;
 
   std::vector<Seed> seeds_;
   std::vector<uint32_t> sampled_hits_;   // By edge.
+  std::vector<float> worths_;            // By edge; below 0 if not known.
   std::vector<uint32_t> edge_counts_;    // By function.
   std::vector<uint32_t> covered_edges_;  // By function.
 };

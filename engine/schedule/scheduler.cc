@@ -40,14 +40,15 @@ void Scheduler::SetProgram(const ProgramModel& program) {
   potentials_ =
       options_.schedule == Schedule::kCerebro
           ? PotentialTable(
-                BuildCallGraph(program, ComplexityScale::kLogarithmic),
+                BuildCallGraph(program, ComplexityScale::kLogarithmic,
+                               /*scores_support_code=*/false),
                 kFinePotential)
           : PotentialTable(BuildCallGraph(program, ComplexityScale::kLinear),
                            {});
   std::vector<uint32_t> edge_counts;
   edge_counts.reserve(program.functions.size());
   for (const ProgramFunction& function : program.functions) {
-    edge_counts.push_back(function.edge_count);
+    edge_counts.push_back(IsSupportCode(function) ? 0 : function.edge_count);
   }
   frontier_.SetFunctions(std::move(edge_counts));
   for (const Seed& seed : seeds_) {

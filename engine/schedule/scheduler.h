@@ -81,6 +81,11 @@ class Scheduler {
   void NoteSampledHit(uint32_t edge, uint32_t count = 1) {
     frontier_.NoteSampledHit(edge, count);
   }
+  // These two are as in FrontierWeights.
+  void SetWorth(uint32_t edge, float worth) { frontier_.SetWorth(edge, worth); }
+  double UncoveredBelow(FunctionId id) const {
+    return frontier_.UncoveredBelow(id, potentials_);
+  }
   bool wants_samples() const { return options_.schedule == Schedule::kCerebro; }
 
   // Scales the seed's energy from now on, since its mutants waste time: they

@@ -32,7 +32,7 @@ class BuiltinMutants : public MutantSource {
 
   Mutant Make(absl::string_view parent) override {
     size_ = mutator_.Mutate(buffer_.data(), Load(parent), limit_);
-    return {bytes(), mutator_.last_focus()};
+    return {bytes(), mutator_.last_focus(), mutator_.last_shifts()};
   }
 
   std::string Reward(bool found_edge) override {

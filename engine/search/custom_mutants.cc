@@ -148,7 +148,7 @@ size_t MutateForHarness(uint8_t* data, size_t size, size_t limit) {
   if (mutator == nullptr) {  // Called from the target, in a replay.
     mutator = new Mutator({}, *new Random(1), *new EditSources());
   }
-  size = mutator->Mutate(data, size, limit);
+  size = mutator->MutateValue(data, size, limit);
   CallIfLinked(__msan_unpoison, data, size);
   return size;
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/match.h"
+#include "engine/base/characters.h"
 #include "engine/base/clock.h"
 #include "engine/base/log.h"
 #include "engine/mutate/mutator.h"
@@ -33,7 +34,9 @@ Evaluator::Evaluator(const Options& options, SearchState& state,
               ValueOr(options.print_funcs, is_quiet_ ? 0 : 2)),
           .symbolize = options.print_funcs != Options::kUnset}),
       start_micros_(NowMicros()),
-      max_runs_(peers.part.max_runs) {}
+      max_runs_(peers.part.max_runs) {
+  mender_.SetSubject(reducer_.parent(), nullptr);
+}
 
 void Evaluator::Stop() {
   is_stopped_ = true;
@@ -76,14 +79,72 @@ void Evaluator::AddPlaceholderSeed() {
 
 void Evaluator::BeginTurn(SeedId seed) {
   reducer_.BeginTurn(seed, options_.reduce_inputs != 0);
-  peers_.OnTurnBegin(reducer_.parent(), state_.length_limit.value());
+  mender_.SetSubject(reducer_.parent(), nullptr);
+  // Part of a short input's cost is there whatever its size.
+  constexpr size_t kFixedBytes = 32;
+  seed_cost_ = state_.scheduler.Cost(seed);
+  cost_per_byte_ = seed_cost_ / (reducer_.parent().bytes.size() + kFixedBytes);
+  peers_.OnTurnBegin(reducer_.parent().bytes, state_.length_limit.value());
 }
 
-Find Evaluator::TryFitted(std::string mutant, size_t focus, const char* label) {
-  mutant.resize(
-      std::clamp<size_t>(mutant.size(), 1, state_.length_limit.max()));
-  if (options_.only_ascii != 0) ForceAscii(mutant);
-  return Try(mutant, focus, [label](Find) { return label; });
+Find Evaluator::TryPatched(absl::string_view bytes,
+                           absl::Span<const Patch> patches, const char* label) {
+  patched_.assign(bytes.data(), bytes.size());
+  const std::vector<Shift> shifts = ApplyPatches(patches, patched_);
+  patched_.resize(std::clamp<size_t>(patched_.size(), 1, max_size()));
+  if (options_.only_ascii != 0) ForceAscii(patched_);
+  const size_t focus = patches.empty()
+                           ? Edit::kNoFocus
+                           : patches[0].position + patches[0].bytes.size();
+  return Try({patched_, focus, shifts}, [label](Find) { return label; });
+}
+
+bool Evaluator::IsAllowed(absl::string_view input) const {
+  return input.size() <= state_.length_limit.max() &&
+         (options_.only_ascii == 0 ||
+          std::all_of(input.begin(), input.end(), IsTextByte));
+}
+
+Find Evaluator::TryMended(const Mutant& mutant, Describe describe) {
+  mender_.Begin(mutant, state_.length_limit.max());
+  const Parent& input = mender_.input();
+  // A seed should be valid, so a broken input is kept only for what the mended
+  // one lacks.
+  std::optional<Parent> broken;
+  Find find = Find::kNothing;
+  while (IsAllowed(input.bytes)) {
+    const Tracer::Result result = Run(input.bytes);
+    const bool has_mismatch = hooks::watches.mismatches.size() > 0;
+    if (has_mismatch && result.is_new && !broken) broken = input;
+    if (CanRun() && mender_.Repair()) continue;
+    if (result.is_new || !has_mismatch)
+      find = Judge(result, input.bytes, input.focus, input.layout, describe);
+    break;
+  }
+  if (broken && broken->bytes != input.bytes && CanRun()) {
+    if (const Tracer::Result result = Run(broken->bytes); result.is_new) {
+      find = std::max(find, Judge(result, broken->bytes, broken->focus,
+                                  broken->layout, describe));
+    }
+    if (CanRun() && IsAllowed(input.bytes)) Run(input.bytes);
+  }
+  return find;
+}
+
+Parent Evaluator::Tried() const {
+  Parent tried = is_mended_ ? mender_.mutant()
+                            : Parent{std::string(tried_.bytes), tried_.focus,
+                                     subject().layout};
+  tried.layout.Prune(tried.bytes);
+  return tried;
+}
+
+bool Evaluator::RecordTried() {
+  const absl::string_view input =
+      is_mended_ ? mender_.input().bytes : tried_.bytes;
+  if (!CanRun() || !IsAllowed(input)) return false;
+  tracer_.RunRecorded(input);
+  return true;
 }
 
 Tracer::Result Evaluator::RunAndSample(absl::string_view mutant) {
@@ -99,7 +160,7 @@ Tracer::Result Evaluator::RunAndSample(absl::string_view mutant) {
 }
 
 Find Evaluator::Keep(absl::string_view mutant, size_t focus,
-                     Describe describe) {
+                     const Layout& layout, Describe describe) {
   SeedRecord record;
   record.input = std::string(mutant);
   record.trace = state_.TraceOfLastRun(mutant.size(), 0);
@@ -115,6 +176,11 @@ Find Evaluator::Keep(absl::string_view mutant, size_t focus,
         std::min<uint64_t>(record.trace.cost + tracer_.hook_calls(), INT32_MAX);
   }
   const SearchState::Change change = Commit(std::move(record));
+  if (change.kind == SearchState::Change::kAdded) {
+    Layout& inherited = state_.corpus.seed(change.seed).layout;
+    inherited = layout;
+    inherited.Prune(mutant);
+  }
   coverage_log_.Log(state_.program.binary(), change.new_edges,
                     change.new_functions);
   const Find find = change.new_edges.empty() ? Find::kNewCount : Find::kNewEdge;
@@ -125,8 +191,9 @@ Find Evaluator::Keep(absl::string_view mutant, size_t focus,
 
 void Evaluator::EndTurn() {
   tracer_.SetTracksDistance(false);
+  if (mender_.checksums.DropHopeless()) tracer_.FollowWatches();
   if (!reducer_.EndTurn() || !CanRun() ||
-      !tracer_.RunCounted(reducer_.parent()).accepted) {
+      !tracer_.RunCounted(reducer_.parent().bytes).accepted) {
     return;
   }
   std::optional<SeedRecord> record = reducer_.Replacement(tracer_.hook_calls());
@@ -135,7 +202,10 @@ void Evaluator::EndTurn() {
   if (state_.corpus.seed(reducer_.seed()).owns_file) {
     state_.directory.Remove(state_.corpus.inputs()[reducer_.seed()]);
   }
-  LogChange(Commit(*std::move(record)), "1 Shrink-");
+  const SearchState::Change change = Commit(*std::move(record));
+  if (change.kind == SearchState::Change::kReplaced)
+    state_.corpus.seed(change.seed).layout = reducer_.parent().layout;
+  LogChange(change, "1 Shrink-");
 }
 
 // Or each start would add files for what the corpus has already.

@@ -6,6 +6,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "engine/report/coverage_log.h"
+#include "engine/search/mender.h"
 #include "engine/search/peers.h"
 #include "engine/search/reducer.h"
 #include "engine/search/search_log.h"
@@ -21,6 +22,27 @@ class Evaluator {
  public:
   // Returns the edits that made a new input, for the log.
   using Describe = absl::FunctionRef<std::string(Find)>;
+
+  // While it lasts, mutants are of `subject` and not of the turn's parent. They
+  // are plain text for `envelope`, or with none for the one in use before.
+  class Detour {
+   public:
+    Detour(Evaluator& evaluator, const Parent& subject,
+           const Envelope* envelope = nullptr)
+        : mender_(evaluator.mender_),
+          subject_(mender_.subject()),
+          envelope_(mender_.envelope()) {
+      mender_.SetSubject(subject, envelope != nullptr ? envelope : envelope_);
+    }
+    Detour(const Detour&) = delete;
+    Detour& operator=(const Detour&) = delete;
+    ~Detour() { mender_.SetSubject(subject_, envelope_); }
+
+   private:
+    Mender& mender_;
+    const Parent& subject_;
+    const Envelope* const envelope_;
+  };
 
   // All arguments must outlive the evaluator.
   Evaluator(const Options& options, SearchState& state, Executor& executor,
@@ -40,24 +62,38 @@ class Evaluator {
 
   // The inputs tried until EndTurn() are mutants of `seed`.
   void BeginTurn(SeedId seed);
-  const Reducer& turn() const { return reducer_; }
+  Reducer& turn() { return reducer_; }
   void EndTurn();
 
-  // `focus` is where `mutant` differs from its parent.
-  Find Try(absl::string_view mutant, size_t focus, Describe describe) {
-    const bool is_sampled =
-        executor_.runs() % FrontierWeights::kSamplingInterval == 0;
-    const Tracer::Result result =
-        is_sampled ? RunAndSample(mutant) : tracer_.Run(mutant);
-    if (!result.accepted) return Find::kNothing;
-    if (result.is_new) return Keep(mutant, focus, describe);
-    return reducer_.Offer(mutant) ? Find::kSmaller : Find::kNothing;
+  const Parent& subject() const { return mender_.subject(); }
+  bool is_in_stream() const { return mender_.envelope() != nullptr; }
+  // How long a mutant of the subject may be.
+  size_t max_size() const {
+    return is_in_stream() ? StreamCodec::kMaxPlainSize
+                          : state_.length_limit.max();
   }
-  // As Try(), for an input that is yet to be held to -max_len and -only_ascii.
-  Find TryFitted(std::string mutant, size_t focus, const char* label);
+
+  // Mends a mutant of the subject, which may take several runs. The last scan
+  // is then of the mended one.
+  Find Try(const Mutant& mutant, Describe describe) {
+    is_mended_ = mender_.IsNeeded(mutant);
+    if (is_mended_) return TryMended(mutant, describe);
+    tried_ = mutant;
+    return Judge(Run(mutant.bytes), mutant.bytes, mutant.focus,
+                 subject().layout, describe);
+  }
+  // As Try(), for a variant of the subject that is yet to be held to -max_len
+  // and -only_ascii. The patches are applied to `bytes`.
+  Find TryPatched(absl::string_view bytes, absl::Span<const Patch> patches,
+                  const char* label);
+  // The last mutant, mended.
+  Parent Tried() const;
+  // Runs it again and fills hooks::compare_log. Returns false if it may not.
+  bool RecordTried();
 
   // For runs that only observe, and keep nothing.
   Tracer& tracer() { return tracer_; }
+  Mender& mender() { return mender_; }
 
   void LogEvent(absl::string_view event);
   void LogSchedule(bool always) {
@@ -65,16 +101,44 @@ class Evaluator {
   }
 
   uint64_t runs() const { return executor_.runs(); }
+  // An estimate of the time spent so far, in the units of counted cost.
+  double work() const { return work_; }
+  double work_per_run() const { return (work_ + 1) / (runs() + 1); }
+  // Whether new edges have grown rare.
+  bool is_stalled() const {
+    constexpr uint64_t kRunsUntilStalled = 4096;
+    return runs() - last_new_edge_run_ >= kRunsUntilStalled;
+  }
   uint64_t last_new_edge_run() const { return last_new_edge_run_; }
   uint64_t last_find_run() const { return last_find_run_; }
   // The time of the watcher's last tick; the loop itself reads no clock.
   int64_t elapsed_micros() const { return elapsed_micros_; }
 
  private:
+  Tracer::Result Run(absl::string_view input) {
+    // As the seed's, and more for a longer input or a longer gauged loop.
+    work_ += std::max(seed_cost_, cost_per_byte_ * input.size()) +
+             kCostOfGaugedCall * hooks::watches.gauge.calls;
+    return executor_.runs() % FrontierWeights::kSamplingInterval == 0
+               ? RunAndSample(input)
+               : tracer_.Run(input);
+  }
+  Find Judge(Tracer::Result result, absl::string_view input, size_t focus,
+             const Layout& layout, Describe describe) {
+    if (!result.accepted) return Find::kNothing;
+    if (result.is_new) return Keep(input, focus, layout, describe);
+    return &subject() == &reducer_.parent() && reducer_.Offer(input, layout)
+               ? Find::kSmaller
+               : Find::kNothing;
+  }
+
   void Attend();
   void Stop();
+  Find TryMended(const Mutant& mutant, Describe describe);
+  bool IsAllowed(absl::string_view input) const;
   Tracer::Result RunAndSample(absl::string_view mutant);
-  Find Keep(absl::string_view mutant, size_t focus, Describe describe);
+  Find Keep(absl::string_view mutant, size_t focus, const Layout& layout,
+            Describe describe);
   void Save(SeedRecord& record);
   SearchState::Change Commit(SeedRecord record);
   void CheckExitConditions(const SearchState::Change& change);
@@ -86,10 +150,20 @@ class Evaluator {
   Peers& peers_;
   Tracer tracer_;
   Reducer reducer_;
+  Mender mender_;
   SearchLog log_;
   const bool is_quiet_;
   const NewCoverageLog coverage_log_;
   const int64_t start_micros_;
+
+  static constexpr double kCostOfGaugedCall = 8;
+  double work_ = 0;
+  double seed_cost_ = 0;
+  double cost_per_byte_ = 0;
+
+  bool is_mended_ = false;  // If not, the last mutant is `tried_`.
+  Mutant tried_ = {};
+  std::string patched_;
 
   uint64_t max_runs_;
   bool is_stopped_ = false;

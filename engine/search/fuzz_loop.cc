@@ -10,12 +10,44 @@ namespace {
 
 using Stages = std::vector<std::unique_ptr<Stage>>;
 
-void TakeTurn(const Search& search, const Stages& stages) {
-  const Turn turn = search.state.scheduler.Next();
+// Plain text has stages of its own, so that it has its own budgets and goals.
+struct Crew {
+  Stages for_seeds;
+  Stages for_streams;
+};
+
+void VisitStream(const Search& search, const Stages& stages, Visit visit) {
+  Evaluator& evaluator = search.evaluator;
+  const Parent& parent = evaluator.subject();
+  const size_t count = parent.layout.streams.size();
+  if (count == 0 || !evaluator.CanRun()) return;
+  visit.stream = search.random.Below(count);
+  visit.max_energy = visit.energy = std::max(1U, visit.energy / 2);
+  const std::optional<Envelope> envelope = Envelope::Open(
+      parent, parent.layout.streams[visit.stream], evaluator.mender().codec);
+  if (!envelope) return;
+  std::vector<Corpus::Study>& studies =
+      search.state.corpus.seed(visit.seed).streams;
+  studies.resize(std::max(studies.size(), count));
+  Parent plain = {envelope->plain(), Edit::kNoFocus, {}};
+  const Evaluator::Detour detour(evaluator, plain, &*envelope);
+  for (const auto& stage : stages) {
+    plain.layout =
+        search.state.corpus.seed(visit.seed).streams[visit.stream].layout;
+    plain.layout.Prune(plain.bytes);
+    search.BeginMutants();
+    stage->Run(visit);
+  }
+}
+
+void TakeTurn(const Search& search, const Crew& crew) {
+  const Stages& stages = crew.for_seeds;
+  const Visit turn = {search.state.scheduler.Next()};
   const uint64_t first_run = search.evaluator.runs();
   search.evaluator.BeginTurn(turn.seed);
   search.BeginMutants();
   for (const auto& stage : stages) stage->Run(turn);
+  VisitStream(search, crew.for_streams, turn);
   search.evaluator.EndTurn();
 
   const uint64_t runs = search.evaluator.runs() - first_run;
@@ -30,21 +62,27 @@ absl::Status RunFuzzLoop(const Options& options, SearchState& state,
                          Executor& executor, Peers& peers,
                          const InputFormat* format) {
   Random random(peers.part.random_seed);
+  if (options.tuning.start_up_strings && !peers.loading().is_done) {
+    state.coverage.Scan(0);  // Of constructors and LLVMFuzzerInitialize.
+    state.LearnStartUpStrings();
+  }
   Evaluator evaluator(options, state, executor, peers);
   const auto mutants = MakeMutantSource(
       {options, random, state.sources, executor, state.coverage, format});
   const Search search = {options, state, evaluator, *mutants, peers, random};
-  Stages stages;
-#define CEREBRO_ADD(make) stages.push_back(make(search));
-  CEREBRO_FOR_EACH_STAGE(CEREBRO_ADD)
+  Crew crew;
+  for (Stages* stages : {&crew.for_seeds, &crew.for_streams}) {
+#define CEREBRO_ADD(make) stages->push_back(make(search));
+    CEREBRO_FOR_EACH_STAGE(CEREBRO_ADD)
 #undef CEREBRO_ADD
+  }
 
   state.length_limit.Cap(executor.channel().inputs.capacity());
   SeedLoader loader(search, executor.channel());
   CEREBRO_RETURN_IF_ERROR(loader.Load());
   evaluator.LogEvent("INITED");
   for (uint64_t last_growth_run = 0; evaluator.CanRun();) {
-    TakeTurn(search, stages);
+    TakeTurn(search, crew);
     evaluator.LogSchedule(/*always=*/false);
     const uint64_t fruitless =
         evaluator.runs() - std::max(last_growth_run, evaluator.last_find_run());

@@ -16,6 +16,10 @@ namespace cerebro {
 struct Mutant {
   absl::string_view bytes;
   size_t focus;  // Where it differs from its parent, or Edit::kNoFocus.
+  // These two are for Layout::Follow().
+  absl::Span<const Shift> shifts = {};
+  uint32_t least_growing = 0;
+  bool is_random = false;  // No stage will compare its run with another.
 };
 
 // Where random mutants come from.

@@ -19,10 +19,13 @@ constexpr uint64_t kRunsPerSmallReduction = 4096;
 
 void Reducer::BeginTurn(SeedId seed, bool may_reduce) {
   seed_ = seed;
-  parent_ = state_.corpus.inputs()[seed];
-  focus_ = state_.corpus.seed(seed).focus;
-  reducible_size_ =
-      may_reduce && !state_.corpus.seed(seed).is_pinned ? parent_.size() : 0;
+  parent_.bytes = state_.corpus.inputs()[seed];
+  parent_.focus = state_.corpus.seed(seed).focus;
+  parent_.layout = state_.corpus.seed(seed).layout;
+  parent_.layout.Prune(parent_.bytes);
+  reducible_size_ = may_reduce && !state_.corpus.seed(seed).is_pinned
+                        ? parent_.bytes.size()
+                        : 0;
 }
 
 bool Reducer::HitsClaims() const {
@@ -32,7 +35,7 @@ bool Reducer::HitsClaims() const {
   });
 }
 
-bool Reducer::TakeIfEqual(absl::string_view mutant) {
+bool Reducer::TakeIfEqual(absl::string_view mutant, const Layout& layout) {
   if (mutant.empty() || !HitsClaims() ||
       state_.coverage.HitEdgeCount() <
           kLeastEdgesKept * state_.scheduler.Edges(seed_)) {
@@ -40,12 +43,15 @@ bool Reducer::TakeIfEqual(absl::string_view mutant) {
   }
   // Keep the focus on the same bytes, if they were behind the cut.
   const size_t same =
-      std::mismatch(mutant.begin(), mutant.end(), parent_.begin()).first -
+      std::mismatch(mutant.begin(), mutant.end(), parent_.bytes.begin()).first -
       mutant.begin();
-  if (focus_ != Edit::kNoFocus && focus_ > same) {
-    focus_ -= std::min(focus_ - same, parent_.size() - mutant.size());
+  if (parent_.focus != Edit::kNoFocus && parent_.focus > same) {
+    parent_.focus -=
+        std::min(parent_.focus - same, parent_.bytes.size() - mutant.size());
   }
-  parent_.assign(mutant.data(), mutant.size());
+  parent_.bytes.assign(mutant.data(), mutant.size());
+  parent_.layout = layout;
+  parent_.layout.Prune(mutant);
   reducible_size_ = mutant.size();
   return true;
 }
@@ -55,20 +61,20 @@ bool Reducer::EndTurn() {
   const size_t size = state_.corpus.inputs()[seed_].size();
   const uint64_t runs = state_.scheduler.Runs(seed_) -
                         state_.corpus.seed(seed_).runs_at_reduction;
-  return parent_.size() <= kLargestSizeKept * size ||
-         (parent_.size() < size && runs >= kRunsPerSmallReduction);
+  return parent_.bytes.size() <= kLargestSizeKept * size ||
+         (parent_.bytes.size() < size && runs >= kRunsPerSmallReduction);
 }
 
 std::optional<SeedRecord> Reducer::Replacement(uint64_t hook_calls) const {
   if (!HitsClaims()) return std::nullopt;
   SeedRecord record;
-  record.trace = state_.TraceOfLastRun(parent_.size(), hook_calls);
+  record.trace = state_.TraceOfLastRun(parent_.bytes.size(), hook_calls);
   if (record.trace.cost > kMaxCostGrowth * state_.scheduler.Cost(seed_))
     return std::nullopt;
-  record.input = parent_;
+  record.input = parent_.bytes;
   record.claims = state_.corpus.seed(seed_).claims;
   record.details.replaces = ContentHash(state_.corpus.inputs()[seed_]);
-  record.details.focus = focus_;
+  record.details.focus = parent_.focus;
   record.details.is_transient = state_.corpus.seed(seed_).is_transient;
   record.details.inherited_size = state_.corpus.seed(seed_).inherited_size;
   return record;

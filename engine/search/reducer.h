@@ -18,13 +18,13 @@ class Reducer {
   void BeginTurn(SeedId seed, bool may_reduce);
 
   SeedId seed() const { return seed_; }
-  const std::string& parent() const { return parent_; }
-  size_t focus() const { return focus_; }
+  const Parent& parent() const { return parent_; }
+  void SetLayout(const Layout& layout) { parent_.layout = layout; }
   bool can_reduce() const { return reducible_size_ > 0; }
 
   // For the mutant that was scanned last. Returns whether it is the parent now.
-  bool Offer(absl::string_view mutant) {
-    return mutant.size() < reducible_size_ && TakeIfEqual(mutant);
+  bool Offer(absl::string_view mutant, const Layout& layout) {
+    return mutant.size() < reducible_size_ && TakeIfEqual(mutant, layout);
   }
 
   // Returns whether the parent has shrunk enough to replace its seed.
@@ -35,13 +35,12 @@ class Reducer {
   std::optional<SeedRecord> Replacement(uint64_t hook_calls) const;
 
  private:
-  bool TakeIfEqual(absl::string_view mutant);
+  bool TakeIfEqual(absl::string_view mutant, const Layout& layout);
   bool HitsClaims() const;
 
   SearchState& state_;
   SeedId seed_ = 0;
-  std::string parent_;
-  size_t focus_ = 0;
+  Parent parent_;
   size_t reducible_size_ = 0;  // A mutant below it may replace the parent.
 };
 

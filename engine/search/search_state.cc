@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/match.h"
+#include "analyzer/binary/code_constants.h"
+#include "analyzer/binary/machine_code.h"
 #include "sancov-hooks/function_entries.h"
 
 namespace cerebro {
@@ -23,6 +26,7 @@ SearchState::SearchState(const Options& options,
                                       : AbsolutePath(options.paths[0])),
       scheduler({options.schedule, options.score_factor}),
       learns_strings_(options.use_cmp != 0 && options.tuning.image_strings),
+      learns_formats_(options.tuning.scan_formats),
       uses_value_profile_(options.use_value_profile != 0) {
   sources.donors = options.cross_over != 0 ? &corpus.inputs() : nullptr;
 }
@@ -39,9 +43,34 @@ void SearchState::FollowModules() {
 
 void SearchState::LearnStrings(FunctionId id) {
   if (!learns_strings_) return;
-  for (const std::string& text :
-       image_strings_.NewStringsOf(program.model().functions[id]))
+  const ProgramFunction& function = program.model().functions[id];
+  for (const std::string& text : image_strings_.NewStringsOf(function)) {
     sources.vocabulary.AddImageString(text);
+    if (learns_formats_ && function.calls_scanf)
+      sources.vocabulary.AddScanFormat(text);
+  }
+}
+
+void SearchState::LearnStartUpStrings() {
+  // Disassembling more would delay the start.
+  constexpr uint32_t kMaxCodeBytes = 64 << 10;
+  if (!learns_strings_) return;
+  uint32_t code_bytes = 0;
+  for (const FunctionId id : TraceOfLastRun(0, 0).functions) {
+    const ProgramFunction& function = program.model().functions[id];
+    if (IsSupportCode(function)) continue;
+    LearnStrings(id);
+    const hooks::LoadedObject object = hooks::ObjectAt(function.address);
+    // Only C++ builds strings in place.
+    if (!absl::StartsWith(function.linkage_name, "_") ||
+        !IsReadable(object, function.address, function.code_size) ||
+        code_bytes + function.code_size > kMaxCodeBytes)
+      continue;
+    code_bytes += function.code_size;
+    for (const std::string& text : InlinedStrings(
+             object, Disassemble(function.address, function.code_size)))
+      sources.vocabulary.AddImageString(text);
+  }
 }
 
 void SearchState::ClaimUncoveredHits(SeedRecord& record) const {
@@ -130,16 +159,16 @@ SearchState::Change SearchState::Accept(SeedRecord record) {
   length_limit.RaiseTo(record.input.size());
   scheduler.Add(record.trace, std::move(claims), record.details.depth);
   record.claims.shrink_to_fit();
-  change.seed = corpus.Add(std::move(record.input),
-                           {.claims = std::move(record.claims),
-                            .focus = record.details.focus,
-                            .depth = record.details.depth,
-                            .has_new_edge = !change.new_edges.empty(),
-                            .is_pinned = record.details.is_pinned,
-                            .owns_file = record.details.owns_file,
-                            .is_transient = record.details.is_transient,
-                            .inherited_size = record.details.inherited_size,
-                            .hints = {}});
+  Corpus::Seed seed;
+  seed.claims = std::move(record.claims);
+  seed.focus = record.details.focus;
+  seed.depth = record.details.depth;
+  seed.has_new_edge = !change.new_edges.empty();
+  seed.is_pinned = record.details.is_pinned;
+  seed.owns_file = record.details.owns_file;
+  seed.is_transient = record.details.is_transient;
+  seed.inherited_size = record.details.inherited_size;
+  change.seed = corpus.Add(std::move(record.input), std::move(seed));
   return change;
 }
 

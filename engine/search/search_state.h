@@ -14,6 +14,7 @@
 #include "engine/flags/options.h"
 #include "engine/mutate/edit.h"
 #include "engine/schedule/scheduler.h"
+#include "engine/search/known_code.h"
 #include "engine/search/known_program.h"
 #include "engine/search/length_limit.h"
 
@@ -46,7 +47,12 @@ class SearchState {
   // Takes in libraries that have been loaded since the last call.
   void FollowModules();
 
+  // Learns the text of the functions in the last scan, which set the target up.
+  // They hold the keys of its hash tables.
+  void LearnStartUpStrings();
+
   KnownProgram program;
+  KnownCode code;
   CoverageMap coverage;
   Corpus corpus;
   CorpusDirectory directory;
@@ -61,6 +67,7 @@ class SearchState {
   void LearnStrings(FunctionId id);
 
   const bool learns_strings_;
+  const bool learns_formats_;
   const bool uses_value_profile_;
   ImageStrings image_strings_;
 };

@@ -27,8 +27,10 @@ absl::Status SeedLoader::Load() {
         state.seed_files.size() -
         std::min<size_t>(state.seed_files.size(), peers.loading().next_file);
   // This run also absorbs the coverage of whatever the target sets up lazily.
-  if (!peers.loading().has_run_empty_input.exchange(true))
+  if (!peers.loading().has_run_empty_input.exchange(true)) {
     evaluator.tracer().Run("");
+    if (options.tuning.start_up_strings) state.LearnStartUpStrings();
+  }
   if (!peers.loading().is_done) RunFiles();
   if (!evaluator.is_stopped()) {
     if (hooks::ModuleCount() == 0 && !CoverageMap::HasExtraCounters() &&

@@ -1,8 +1,10 @@
 #ifndef CEREBRO_ENGINE_SEARCH_STAGE_H_
 #define CEREBRO_ENGINE_SEARCH_STAGE_H_
 
+#include <algorithm>
 #include <memory>
 
+#include "engine/search/budget.h"
 #include "engine/search/evaluator.h"
 #include "engine/search/mutant_source.h"
 
@@ -17,30 +19,75 @@ struct Search {
   Peers& peers;
   Random& random;
 
-  // Sets the source up for the turn's parent as it is now.
-  void BeginMutants() const {
-    mutants.BeginTurn(evaluator.turn().parent(), evaluator.turn().focus(),
-                      state.length_limit.value());
+  // Sets the source up for the evaluator's subject as it is now. A mutant may
+  // have `least_limit` bytes, even if the length limit is still below that.
+  void BeginMutants(size_t least_limit = 0) const {
+    const Parent& subject = evaluator.subject();
+    // The length limit follows the seeds, and not what they inflate to.
+    if (evaluator.is_in_stream())
+      least_limit = std::max(least_limit, 2 * subject.bytes.size() + 64);
+    mutants.BeginTurn(
+        subject.bytes, subject.focus,
+        std::clamp(least_limit, state.length_limit.value(),
+                   std::max(evaluator.max_size(), state.length_limit.value())));
+  }
+
+  // Tries one random mutant of the subject.
+  Find TryMutant() const {
+    return evaluator.Try(
+        mutants.Make(evaluator.subject().bytes),
+        [this](Find find) { return mutants.Reward(find == Find::kNewEdge); });
   }
 };
 
-// One step of each seed's turn. It keeps to a budget of its own, and stops once
-// the evaluator cannot run.
+// A seed's turn, or the part of it that goes to one of its streams.
+struct Visit : Turn {
+  static constexpr size_t kWhole = SIZE_MAX;
+
+  size_t stream = kWhole;  // In the seed's layout.
+};
+
+// One step of each visit. It keeps to a budget of its own, and stops once the
+// evaluator cannot run.
 class Stage : protected Search {
  public:
   explicit Stage(const Search& search) : Search(search) {}
   virtual ~Stage() = default;
 
-  virtual void Run(const Turn& turn) = 0;
+  virtual void Run(const Visit& visit) = 0;
   // `runs` are those of all stages together.
   virtual void OnTurnEnd(const Turn& /*turn*/, uint64_t /*runs*/) {}
+
+ protected:
+  // Adding a seed invalidates it.
+  Corpus::Study& StudyOf(const Visit& visit) const {
+    Corpus::Seed& seed = state.corpus.seed(visit.seed);
+    return visit.stream == Visit::kWhole ? seed : seed.streams[visit.stream];
+  }
+
+  // How long a climb may make an input. One that is kept raises the length
+  // limit, which slows all later runs.
+  size_t ClimbSize() const {
+    return std::min(evaluator.max_size(),
+                    2 * std::max(state.length_limit.value(),
+                                 evaluator.subject().bytes.size()));
+  }
+
+  Budget budget_{evaluator};
 };
 
 // In the order of a turn. Each has a file in stages/ that defines its maker.
 #define CEREBRO_FOR_EACH_STAGE(X) \
+  X(MakeReadStage)                \
+  X(MakeSurveyStage)              \
   X(MakeTrimStage)                \
   X(MakeDistanceStage)            \
   X(MakeSolveStage)               \
+  X(MakeSweepStage)               \
+  X(MakeTableStage)               \
+  X(MakeSlackStage)               \
+  X(MakeFloatStage)               \
+  X(MakeRecordStage)              \
   X(MakeHavocStage)
 
 #define CEREBRO_DECLARE(make) std::unique_ptr<Stage> make(const Search& search);

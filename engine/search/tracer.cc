@@ -51,12 +51,28 @@ Tracer::Result Tracer::RunUnpatched(absl::string_view input, uint8_t mode) {
   return result;
 }
 
+void Tracer::SetModeBits(uint8_t bits, bool are_set) {
+  base_mode_ = are_set ? base_mode_ | bits : base_mode_ & ~bits;
+  needs_patching_ = base_mode_ == 0;
+  if (are_set) patcher_.RestoreCalls();
+}
+
 void Tracer::SetTracksDistance(bool tracks) {
-  if (!can_track_distance() || tracks == (base_mode_ != 0)) return;
-  base_mode_ = tracks ? distance_mode_ : 0;
+  if (!can_track_distance() || tracks == tracks_distance()) return;
+  SetModeBits(distance_mode_, tracks);
   coverage_.SetScansDistances(tracks);
-  needs_patching_ = !tracks;
-  if (tracks) patcher_.RestoreCalls();
+}
+
+void Tracer::FollowWatches() {
+  hooks::Watches& watches = hooks::watches;
+  std::vector<uintptr_t> sites(std::begin(watches.checks),
+                               std::end(watches.checks));
+  sites.push_back(watches.gauged);
+  std::erase(sites, 0);
+  watch_mode_ = sites.empty() ? 0 : hooks::kWatch;
+  watches.Reindex();
+  watches.Reset();
+  patcher_.Spare(std::move(sites));
 }
 
 void Tracer::CheckForLeak(bool is_new) {

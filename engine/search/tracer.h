@@ -6,9 +6,11 @@
 #include "absl/strings/string_view.h"
 #include "engine/exec/call_patcher.h"
 #include "engine/exec/executor.h"
+#include "engine/exec/traps.h"
 #include "engine/feedback/coverage_map.h"
 #include "engine/flags/options.h"
 #include "sancov-hooks/hook_mode.h"
+#include "sancov-hooks/watches.h"
 
 namespace cerebro {
 
@@ -48,26 +50,47 @@ class Tracer {
   bool can_track_distance() const { return distance_mode_ != 0; }
   bool tracks_distance() const { return (base_mode_ & distance_mode_) != 0; }
 
+  // While on, runs fill hooks::tightened. That needs all hook calls too.
+  void SetTracksSlack(bool tracks) { SetModeBits(hooks::kSlack, tracks); }
+
+  // To be called when the sites in hooks::watches have changed. Their calls
+  // stay in place, and each run reports on them.
+  void FollowWatches();
+  // Has runs fill hooks::watches.gauge for this site, or for none with 0.
+  void SetGauged(uintptr_t pc) {
+    hooks::watches.gauged = pc;
+    FollowWatches();
+  }
+
+  // -patch_hooks=0 also keeps Traps from writing to the code.
+  bool CanSetTraps() const { return patcher_.enabled() && Traps::CanSet(); }
+
   uint64_t hook_calls() const { return hook_calls_; }
+  size_t stack_bytes() const { return stack_bytes_; }
 
  private:
   Result RunInMode(absl::string_view input, uint8_t mode) {
-    const Executor::Result result = executor_.Run(input, mode);
+    if (watch_mode_ != 0) hooks::watches.Reset();
+    const Executor::Result result = executor_.Run(input, mode | watch_mode_);
+    stack_bytes_ = result.stack_bytes;
     const bool is_new = coverage_.Scan(result.stack_bytes);
     if (executor_.suspects_leak()) CheckForLeak(is_new);
     return {result.accepted, is_new};
   }
   Result RunUnpatched(absl::string_view input, uint8_t mode);
+  void SetModeBits(uint8_t bits, bool are_set);
   void CheckForLeak(bool is_new);
 
   Executor& executor_;
   CoverageMap& coverage_;
   const bool is_fuzzing_;
   const uint8_t distance_mode_;  // 0 if it cannot be tracked.
-  uint8_t base_mode_;
+  uint8_t base_mode_;            // Not 0 while every run needs all hook calls.
+  uint8_t watch_mode_ = 0;
   CallPatcher patcher_;
   bool needs_patching_ = false;
   uint64_t hook_calls_ = 0;
+  size_t stack_bytes_ = 0;
 };
 
 }  // namespace cerebro

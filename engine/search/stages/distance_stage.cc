@@ -26,7 +26,8 @@ class DistanceStage : public Stage {
  public:
   using Stage::Stage;
 
-  void Run(const Turn& turn) override {
+  void Run(const Visit& turn) override {
+    if (turn.stream != Visit::kWhole) return;
     is_tracking_ = evaluator.tracer().can_track_distance() && IsDue(turn.seed);
     evaluator.tracer().SetTracksDistance(is_tracking_);
   }

@@ -18,17 +18,20 @@ class HavocStage : public Stage {
  public:
   using Stage::Stage;
 
-  void Run(const Turn& turn) override {
-    state.sources.seed_hints = state.corpus.seed(turn.seed).hints;
+  void Run(const Visit& turn) override {
+    state.sources.seed_hints = StudyOf(turn).hints;
     const int64_t start_micros = evaluator.elapsed_micros();
+    const Parent& subject = evaluator.subject();
     uint32_t energy = turn.energy;
     const auto reward = [&](Find find) {
       energy = std::max(energy, std::min(2 * energy, turn.max_energy));
       return mutants.Reward(find == Find::kNewEdge);
     };
     for (uint32_t i = 0; i < energy && evaluator.CanRun(); ++i) {
-      const Mutant mutant = mutants.Make(evaluator.turn().parent());
-      evaluator.Try(mutant.bytes, mutant.focus, reward);
+      Mutant mutant = mutants.Make(subject.bytes);
+      mutant.is_random = true;
+      if (!subject.layout.lengths.empty()) VaryMending(mutant, subject.layout);
+      evaluator.Try(mutant, reward);
       if (evaluator.elapsed_micros() != start_micros &&
           IsOverdue(turn, start_micros)) {
         return state.scheduler.Damp(turn.seed, kOverdueDamping);
@@ -37,6 +40,14 @@ class HavocStage : public Stage {
   }
 
  private:
+  // Wrong lengths find bugs too. And where several parts end together, bytes
+  // added there may be meant for an outer one.
+  void VaryMending(Mutant& mutant, const Layout& layout) {
+    const size_t way = random.Below(8);
+    if (way == 0) mutant.shifts = {};
+    if (way > 5) mutant.least_growing = random.Pick(layout.lengths).value() + 1;
+  }
+
   // Counted cost cannot see time in uninstrumented code or in the kernel. The
   // clock can, but a run bounded by -runs has to be repeatable.
   bool IsOverdue(const Turn& turn, int64_t start_micros) const {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/mutate/colouring.h"
-#include "engine/mutate/compare_solver.h"
 #include "engine/mutate/mutator.h"
 #include "engine/search/stage.h"
+#include "engine/solve/colouring.h"
+#include "engine/solve/compare_solver.h"
 #include "sancov-hooks/sites.h"
 
 namespace cerebro {
@@ -34,12 +34,12 @@ class SolveStage : public Stage {
  public:
   using Stage::Stage;
 
-  void Run(const Turn& turn) override {
+  void Run(const Visit& visit) override {
     if (options.use_cmp == 0 || !options.tuning.solve) return;
-    if (!state.corpus.seed(turn.seed).is_solved) {
-      Visit(turn.seed);
+    if (!StudyOf(visit).is_solved) {
+      Solve(visit);
     } else if (evaluator.tracer().tracks_distance()) {
-      Revisit(turn.seed);
+      Revisit(visit.seed);
     }
   }
 
@@ -48,42 +48,50 @@ class SolveStage : public Stage {
     return runs_spent_ <= kFreeRuns + share * evaluator.runs();
   }
 
-  void Visit(SeedId id) {
-    Corpus::Seed& seed = state.corpus.seed(id);
-    if (!IsWithin(seed.has_new_edge ? kShareForNewEdges : kShareForNewCounts))
+  void Solve(const Visit& visit) {
+    const Corpus::Seed& seed = state.corpus.seed(visit.seed);
+    const bool is_whole = visit.stream == Visit::kWhole;
+    if (!IsWithin(seed.has_new_edge ? kShareForNewEdges : kShareForNewCounts) ||
+        (!is_whole && seed.has_failed))
       return;
-    seed.is_solved = true;
+    StudyOf(visit).is_solved = true;
     // Without colouring the plan is the same each time, so a successor can go
     // on behind the attempt that a worker died of.
     resume_step_ = seed.resume_step;
-    peers.OnStageStep(std::max(1U, resume_step_));
-    std::vector<OperandHint> hints = Study(id, evaluator.turn().parent());
-    peers.OnStageStep(0);
+    if (is_whole) peers.OnStageStep(std::max(1U, resume_step_));
+    std::vector<OperandHint> hints = Study(visit.seed, evaluator.subject());
+    if (is_whole) peers.OnStageStep(0);
     if (hints_stored_ < kMaxStoredHints) {
       hints_stored_ += hints.size();
-      state.corpus.seed(id).hints = std::move(hints);
+      StudyOf(visit).hints = std::move(hints);
     }
   }
 
   // A mutant may show the same compares with other operands.
   void Revisit(SeedId id) {
-    const std::string& parent = evaluator.turn().parent();
-    const absl::string_view input =
-        random.OneIn(2) ? parent : mutants.Make(parent).bytes;
     resume_step_ = 0;
-    if (IsWithin(kShareForNewEdges)) Study(id, input);
+    if (!IsWithin(kShareForNewEdges) || !evaluator.CanRun()) return;
+    if (random.OneIn(2)) {
+      Study(id, evaluator.subject());
+      return;
+    }
+    TryMutant();
+    Study(id, evaluator.Tried());
   }
 
-  std::vector<OperandHint> Study(SeedId id, absl::string_view whole_input) {
+  std::vector<OperandHint> Study(SeedId id, Parent subject) {
     const uint64_t runs_before = evaluator.runs();
-    const std::string input =
-        Normalize(whole_input).substr(0, state.length_limit.max());
+    subject.bytes = Normalize(subject.bytes).substr(0, evaluator.max_size());
+    subject.layout.Prune(subject.bytes);
+    const Evaluator::Detour detour(evaluator, subject);
+    const std::string& input = subject.bytes;
+    if (input.empty()) return {};
     const bool colours = mutants.allows_byte_edits() && resume_step_ == 0 &&
                          options.tuning.colouring;
     const std::string coloured = colours ? ColourSeed(id, input) : input;
-    if (!evaluator.CanRun()) return {};
-
-    evaluator.tracer().RunRecorded(coloured);
+    if (coloured != input && Record(input))
+      solver_.SetBaseline(hooks::compare_log);
+    if (!Record(coloured)) return {};
     FollowIndirectCalls();
     CompareSolver::Plan plan =
         solver_.Study(hooks::compare_log, input, coloured);
@@ -92,11 +100,22 @@ class SolveStage : public Stage {
                   coloured);
       // A successor would die of the same proposal.
       if (mutants.format() != nullptr && resume_step_ == 0) TryProposals(input);
-    } else {
-      solver_.LearnBlindly(hooks::compare_log);
+    } else if (options.tuning.blind_hints) {
+      for (const OperandHint& hint : solver_.LearnBlindly(hooks::compare_log))
+        plan.hints.push_back(hint);
     }
     runs_spent_ += evaluator.runs() - runs_before + kRunsPerStudy;
     return std::move(plan.hints);
+  }
+
+  bool Record(absl::string_view input) {
+    if (!evaluator.CanRun()) return false;
+    if (evaluator.mender().IsNeeded({input, Edit::kNoFocus})) {
+      evaluator.TryPatched(input, {}, "1 Colour-");
+      return evaluator.RecordTried();
+    }
+    evaluator.tracer().RunRecorded(input);
+    return true;
   }
 
   std::string Normalize(absl::string_view input) const {
@@ -111,7 +130,7 @@ class SolveStage : public Stage {
   // Runs `input`.
   uint64_t PathOf(absl::string_view input) {
     hooks::hook_calls = 0;
-    evaluator.TryFitted(std::string{input}, Edit::kNoFocus, "1 Colour-");
+    evaluator.TryPatched(input, {}, "1 Colour-");
     // Buckets cannot tell how far a loop came, which tracking is all about.
     return state.coverage.Signature() +
            (evaluator.tracer().tracks_distance() ? hooks::hook_calls : 0);
@@ -124,11 +143,14 @@ class SolveStage : public Stage {
         LooksLikeText(input) ? kColouringRunsForText : kColouringRunsForBinary;
     std::string coloured = Colour(
         input, 8 + most * AffordableShare(id), random,
-        [&](absl::string_view candidate) {
+        [&](std::string& candidate) {
           const bool moves_fields = mutants.format() != nullptr &&
                                     Normalize(candidate).size() != input.size();
-          return !moves_fields && evaluator.CanRun() &&
-                 PathOf(candidate) == path;
+          if (moves_fields || !evaluator.CanRun() || PathOf(candidate) != path)
+            return false;
+          if (!evaluator.mender().checksums.empty())
+            candidate = evaluator.Tried().bytes;
+          return true;
         });
     if (coloured != input) coloured = Normalize(coloured);
     if (options.only_ascii != 0) ForceAscii(coloured);
@@ -142,10 +164,10 @@ class SolveStage : public Stage {
       if (max_attempts-- == 0 || !evaluator.CanRun()) return;
       if (++step <= resume_step_) continue;
       if (resume_step_ > 0) peers.OnStageStep(step);
-      const CompareSolver::Patch& patch = attempt.patches[0];
-      const Find find = evaluator.TryFitted(attempt.Apply(input, coloured),
-                                            patch.position + patch.bytes.size(),
-                                            "1 SolveCompare-");
+      const Patch& patch = attempt.patches[0];
+      const Find find =
+          evaluator.TryPatched(attempt.on_coloured_input ? coloured : input,
+                               attempt.patches, "1 SolveCompare-");
       if (find != Find::kNewEdge || attempt.on_coloured_input ||
           attempt.patches.size() > 1 || patch.bytes.size() < 2 ||
           patch.bytes.size() > hooks::StringCompare::kMaxLength) {
@@ -161,15 +183,13 @@ class SolveStage : public Stage {
 
   void TryProposals(const std::string& input) {
     const auto record = [this](absl::string_view probe) -> const auto& {
-      if (evaluator.CanRun()) {
-        evaluator.tracer().RunRecorded(
-            probe.substr(0, state.length_limit.max()));
-      }
+      Record(probe.substr(0, evaluator.max_size()));
       return hooks::compare_log;
     };
-    for (std::string& proposal : mutants.format()->Propose(input, record)) {
+    for (const std::string& proposal :
+         mutants.format()->Propose(input, record)) {
       if (!evaluator.CanRun()) return;
-      evaluator.TryFitted(std::move(proposal), Edit::kNoFocus, "1 SolveField-");
+      evaluator.TryPatched(proposal, {}, "1 SolveField-");
     }
   }
 

@@ -13,11 +13,12 @@ class TrimStage : public Stage {
  public:
   using Stage::Stage;
 
-  void Run(const Turn& turn) override {
-    if (options.tuning.trim && state.scheduler.Runs(turn.seed) == 0 &&
-        evaluator.turn().can_reduce() && mutants.allows_byte_edits() &&
-        evaluator.turn().parent().size() <= state.length_limit.max()) {
-      Trim(evaluator.turn().parent());
+  void Run(const Visit& turn) override {
+    if (options.tuning.trim && turn.stream == Visit::kWhole &&
+        state.scheduler.Runs(turn.seed) == 0 && evaluator.turn().can_reduce() &&
+        mutants.allows_byte_edits() &&
+        evaluator.subject().bytes.size() <= state.length_limit.max()) {
+      Trim(evaluator.subject().bytes);
       BeginMutants();
     }
   }
@@ -30,8 +31,9 @@ class TrimStage : public Stage {
       for (size_t end = parent.size(); end >= length && length < parent.size();
            end -= length) {
         if (evaluator.runs() >= last_run || !evaluator.CanRun()) return;
-        evaluator.TryFitted(parent.substr(0, end - length) + parent.substr(end),
-                            end - length, "1 Trim-");
+        const Patch cut = {static_cast<uint32_t>(end - length),
+                           static_cast<uint32_t>(length), ""};
+        evaluator.TryPatched(parent, {cut}, "1 Trim-");
       }
     }
   }

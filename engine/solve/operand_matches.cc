@@ -1,9 +1,9 @@
-#include "engine/mutate/operand_matches.h"
+#include "engine/solve/operand_matches.h"
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "engine/mutate/characters.h"
-#include "engine/mutate/integer_bytes.h"
+#include "engine/base/characters.h"
+#include "engine/base/integer_bytes.h"
 
 namespace cerebro {
 namespace {

@@ -1,5 +1,5 @@
-#ifndef CEREBRO_ENGINE_MUTATE_CHARACTERS_H_
-#define CEREBRO_ENGINE_MUTATE_CHARACTERS_H_
+#ifndef CEREBRO_ENGINE_BASE_CHARACTERS_H_
+#define CEREBRO_ENGINE_BASE_CHARACTERS_H_
 
 #include <array>
 #include <cstdint>
@@ -41,4 +41,4 @@ inline bool IsWordByte(uint8_t byte) {
 
 }  // namespace cerebro
 
-#endif  // CEREBRO_ENGINE_MUTATE_CHARACTERS_H_
+#endif  // CEREBRO_ENGINE_BASE_CHARACTERS_H_

@@ -1,5 +1,5 @@
-#ifndef CEREBRO_ENGINE_MUTATE_INTEGER_BYTES_H_
-#define CEREBRO_ENGINE_MUTATE_INTEGER_BYTES_H_
+#ifndef CEREBRO_ENGINE_BASE_INTEGER_BYTES_H_
+#define CEREBRO_ENGINE_BASE_INTEGER_BYTES_H_
 
 #include <cstddef>
 #include <cstdint>
@@ -28,4 +28,4 @@ inline void StoreInteger(uint8_t* bytes, size_t width, bool big_endian,
 
 }  // namespace cerebro
 
-#endif  // CEREBRO_ENGINE_MUTATE_INTEGER_BYTES_H_
+#endif  // CEREBRO_ENGINE_BASE_INTEGER_BYTES_H_

@@ -1,8 +1,7 @@
-#ifndef CEREBRO_ENGINE_MUTATE_COMPARE_SOLVER_H_
-#define CEREBRO_ENGINE_MUTATE_COMPARE_SOLVER_H_
+#ifndef CEREBRO_ENGINE_SOLVE_COMPARE_SOLVER_H_
+#define CEREBRO_ENGINE_SOLVE_COMPARE_SOLVER_H_
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,19 +19,10 @@ namespace cerebro {
 // which compares have been met or tried in vain, and spends little on those.
 class CompareSolver {
  public:
-  struct Patch {
-    uint32_t position;
-    uint32_t old_size;
-    std::string bytes;
-  };
-
   struct Attempt {
     std::vector<Patch> patches;  // They do not overlap.
     // The other operand may itself depend on the input, as a checksum does.
     bool on_coloured_input;
-
-    std::string Apply(absl::string_view original,
-                      absl::string_view coloured) const;
   };
 
   struct Plan {
@@ -49,6 +39,10 @@ class CompareSolver {
 
   CompareSolver(const Options& options, Random& random, EditSources& sources);
 
+  // `log` is from a run of the next Study()'s `original`. It shows how each
+  // operand changes with the input.
+  void SetBaseline(const hooks::CompareLog& log);
+
   // `log` is from a run of `coloured`. Also adds tokens and hints to the
   // sources.
   Plan Study(const hooks::CompareLog& log, absl::string_view original,
@@ -57,7 +51,8 @@ class CompareSolver {
   // For a target that decodes its input first, so that operands show only in
   // what a custom mutator passes to LLVMFuzzerMutate: turns compares with
   // constants into hints, whether or not they can be traced to the input.
-  void LearnBlindly(const hooks::CompareLog& log);
+  // Returns those that have never been met.
+  std::vector<OperandHint> LearnBlindly(const hooks::CompareLog& log);
 
  private:
   class Survey;
@@ -68,16 +63,16 @@ class CompareSolver {
     bool met = false;
   };
 
-  // Returns the hint, which joins the recent ones, unless it is too long.
-  std::optional<OperandHint> AddHint(uint32_t position, absl::string_view found,
-                                     absl::string_view wanted);
+  void AddHint(const OperandHint& hint);  // To the recent ones.
 
   const Options options_;
   Random& random_;
   EditSources& sources_;
   absl::flat_hash_map<uint64_t, Goal> goals_;
+  std::vector<hooks::IntegerCompare> baseline_integers_;
+  std::vector<hooks::StringCompare> baseline_strings_;
 };
 
 }  // namespace cerebro
 
-#endif  // CEREBRO_ENGINE_MUTATE_COMPARE_SOLVER_H_
+#endif  // CEREBRO_ENGINE_SOLVE_COMPARE_SOLVER_H_

@@ -1,5 +1,5 @@
-#ifndef CEREBRO_ENGINE_MUTATE_OPERAND_MATCHES_H_
-#define CEREBRO_ENGINE_MUTATE_OPERAND_MATCHES_H_
+#ifndef CEREBRO_ENGINE_SOLVE_OPERAND_MATCHES_H_
+#define CEREBRO_ENGINE_SOLVE_OPERAND_MATCHES_H_
 
 #include <algorithm>
 #include <cstddef>
@@ -64,4 +64,4 @@ class OperandFinder {
 
 }  // namespace cerebro
 
-#endif  // CEREBRO_ENGINE_MUTATE_OPERAND_MATCHES_H_
+#endif  // CEREBRO_ENGINE_SOLVE_OPERAND_MATCHES_H_

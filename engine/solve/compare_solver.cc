@@ -1,12 +1,15 @@
-#include "engine/mutate/compare_solver.h"
+#include "engine/solve/compare_solver.h"
 
 #include <algorithm>
 #include <bit>
+#include <optional>
+#include <tuple>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
-#include "engine/mutate/characters.h"
-#include "engine/mutate/operand_matches.h"
+#include "engine/base/characters.h"
+#include "engine/solve/indirect_operands.h"
+#include "engine/solve/operand_matches.h"
 
 namespace cerebro {
 namespace {
@@ -24,6 +27,8 @@ constexpr size_t kRecentHints = 2048;
 constexpr size_t kMaxGoals = size_t{1} << 20;
 constexpr size_t kMaxWantedSize = size_t{64} << 10;
 constexpr size_t kMaxLeadsPerSeed = 8192;
+// Each is a pass over the input.
+constexpr size_t kMaxIndirectSearches = 128;
 // Optimisers merge `a == x && b == y` into one branch, which shows no progress
 // until both hold. So a replacement is also tried with its neighbours'.
 constexpr size_t kNeighboursEachSide = 3;
@@ -49,9 +54,42 @@ uint64_t Digest(absl::string_view bytes) {
   return digest;
 }
 
-bool Overlap(const CompareSolver::Patch& a, const CompareSolver::Patch& b) {
-  return a.position < b.position + b.old_size &&
-         b.position < a.position + a.old_size;
+// The entry of `baseline` for the same call, or for the last one before it, of
+// which that call was then a repeat. It is sorted by site.
+template <typename Compare>
+const Compare* SameCall(const std::vector<Compare>& baseline,
+                        const Compare& compare) {
+  const auto after = std::upper_bound(
+      baseline.begin(), baseline.end(), compare, [](auto& a, auto& b) {
+        return std::tie(a.site, a.ordinal) < std::tie(b.site, b.ordinal);
+      });
+  return after != baseline.begin() && after[-1].site == compare.site
+             ? &after[-1]
+             : nullptr;
+}
+
+template <typename Compare, typename List>
+void CopyBySite(const List& list, std::vector<Compare>& copy) {
+  std::vector<uint64_t> order;
+  for (const Compare& compare : list)
+    order.push_back(uint64_t{compare.site} << 32 | order.size());
+  std::sort(order.begin(), order.end());
+  copy.clear();
+  for (const uint64_t key : order)
+    copy.push_back(list.begin()[key & UINT32_MAX]);
+}
+
+std::optional<OperandHint> MakeHint(uint32_t position, absl::string_view found,
+                                    absl::string_view wanted) {
+  if (found.empty() || found.size() > OperandHint::kMaxSize ||
+      wanted.size() > OperandHint::kMaxSize) {
+    return std::nullopt;
+  }
+  OperandHint hint = {};
+  hint.position = position;
+  hint.found_size = found.copy(hint.found, found.size());
+  hint.wanted_size = wanted.copy(hint.wanted, wanted.size());
+  return hint;
 }
 
 template <typename T>
@@ -71,7 +109,8 @@ class CompareSolver::Survey {
       : solver_(solver),
         tuning_(solver.options_.tuning),
         original_(original),
-        finder_(original, coloured, tuning_, solver.random_) {}
+        finder_(original, coloured, tuning_, solver.random_),
+        indirect_(original, coloured) {}
 
   void Read(const hooks::CompareLog& log) {
     for (const StringCompare& compare : log.strings) ReadStrings(compare);
@@ -124,9 +163,10 @@ class CompareSolver::Survey {
       if (plan.hints.size() == kHintsPerSeed) break;
       if (!hinted.insert(leads_[index].goal).second) continue;
       const Patch& patch = leads_[index].patch;
-      if (const auto hint = solver_.AddHint(
+      if (const auto hint = MakeHint(
               patch.position, original_.substr(patch.position, patch.old_size),
               patch.bytes)) {
+        solver_.AddHint(*hint);
         plan.hints.push_back(*hint);
       }
     }
@@ -184,12 +224,80 @@ class CompareSolver::Survey {
     }
   }
 
+  bool MaySearchIndirectly(uint64_t key,
+                           const std::vector<OperandMatch>& matches) {
+    if (std::any_of(matches.begin(), matches.end(),
+                    [this](auto& it) { return finder_.IsColoured(it); }))
+      return false;
+    const Goal& goal = solver_.goals_[key];
+    return !goal.met && goal.tries < kMaxTriesPerGoal &&
+           indirect_searches_++ < kMaxIndirectSearches;
+  }
+
+  void AddIndirectLeads(uint64_t goal, std::vector<Patch> patches,
+                        bool wants_constant) {
+    for (Patch& patch : patches) {
+      AddLead(goal, {patch.position, patch.old_size, OperandMatch::kBytes},
+              std::move(patch.bytes), wants_constant);
+    }
+  }
+
+  // For an operand that colouring has changed, and that is not in the input.
+  void ReadIndirectly(uint64_t goal, const IntegerCompare& compare, int side,
+                      uint64_t wanted,
+                      const std::vector<OperandMatch>& matches) {
+    const IntegerCompare* before =
+        SameCall(solver_.baseline_integers_, compare);
+    const uint64_t found = Operand(compare, side);
+    if (before == nullptr || Operand(*before, side) == found ||
+        LooksLikeAddress(found) || !MaySearchIndirectly(goal, matches))
+      return;
+    const bool is_constant = compare.kind != IntegerCompare::kVariables;
+    for (const uint64_t value : {wanted, wanted - 1, wanted + 1}) {
+      if (!tuning_.shifted_operands ||
+          (value != wanted && compare.kind == IntegerCompare::kSwitch))
+        break;
+      AddIndirectLeads(goal,
+                       indirect_.Shifted(Operand(*before, side), found, value,
+                                         compare.width),
+                       is_constant);
+    }
+    const uint32_t size = std::bit_ceil((std::bit_width(found) + 7U) / 8U);
+    for (const auto order :
+         {OperandMatch::kLittleEndian, OperandMatch::kBigEndian}) {
+      const OperandMatch field = {0, size, order};
+      if (!tuning_.encoded_operands || !field.CanHold(wanted, compare.width))
+        break;
+      AddIndirectLeads(goal,
+                       indirect_.Encoded(field.Encode(found, compare.width),
+                                         field.Encode(wanted, compare.width)),
+                       is_constant);
+    }
+  }
+
+  void ReadIndirectly(uint64_t goal, const StringCompare& compare, int side,
+                      bool is_constant) {
+    const absl::string_view found = View(compare.operands[side]);
+    const absl::string_view wanted = View(compare.operands[1 - side]);
+    const StringCompare* before = SameCall(solver_.baseline_strings_, compare);
+    if (tuning_.shifted_operands && before != nullptr) {
+      AddIndirectLeads(
+          goal, indirect_.Shifted(View(before->operands[side]), found, wanted),
+          is_constant);
+    }
+    if (tuning_.encoded_operands)
+      AddIndirectLeads(goal, indirect_.Encoded(found, wanted), is_constant);
+    if (tuning_.widened_operands)
+      AddIndirectLeads(goal, indirect_.Widened(found, wanted), is_constant);
+  }
+
   void ReadConstant(const IntegerCompare& compare) {
     const uint64_t goal = GoalKey(compare.site, compare.other);
-    for (const OperandMatch& match :
-         finder_.FindInteger(compare.value, compare.width)) {
+    const std::vector<OperandMatch> matches =
+        finder_.FindInteger(compare.value, compare.width);
+    for (const OperandMatch& match : matches)
       AddIntegerLead(goal, match, compare.other, compare.width, true);
-    }
+    ReadIndirectly(goal, compare, 0, compare.other, matches);
     LearnTag(compare.other, compare.width);
     // The compare may be of the input's size.
     const auto size = static_cast<uint32_t>(original_.size());
@@ -216,19 +324,25 @@ class CompareSolver::Survey {
     // Letters are worth telling apart; a checksum is never the same twice.
     const uint64_t goal = GoalKey(
         compare.site, is_key || compare.width == 1 ? wanted : ~uint64_t{0});
-    for (const OperandMatch& match :
-         finder_.FindInteger(found, compare.width)) {
+    const std::vector<OperandMatch> matches =
+        finder_.FindInteger(found, compare.width);
+    for (const OperandMatch& match : matches) {
       if (found != 0 || finder_.IsColoured(match)) {
         AddIntegerLead(goal, match, wanted, compare.width, is_key);
       }
     }
+    ReadIndirectly(goal, compare, side, wanted, matches);
   }
 
   void ReadSwitch(const IntegerCompare& compare, const uint64_t* cases) {
     Meet(compare.site, compare.value);
     const std::vector<OperandMatch> matches =
         finder_.FindInteger(compare.value, compare.width);
-    if (matches.empty()) return;
+    if (matches.empty()) {
+      const IntegerCompare* before =
+          SameCall(solver_.baseline_integers_, compare);
+      if (before == nullptr || before->value == compare.value) return;
+    }
     // A large switch in a loop would flood the plan with cases long met.
     const size_t chosen = solver_.random_.Below(compare.case_count);
     for (size_t i = 0; i < compare.case_count; ++i) {
@@ -243,6 +357,7 @@ class CompareSolver::Survey {
           AddLead(goal, match, match.Encode(cases[i], compare.width), true);
         }
       }
+      ReadIndirectly(goal, compare, 0, cases[i], matches);
       LearnTag(cases[i], compare.width);
     }
   }
@@ -279,6 +394,10 @@ class CompareSolver::Survey {
         continue;
       }
       std::vector<OperandMatch> matches = finder_.FindBytes(found);
+      if (!found.empty() && matches.empty() &&
+          !solver_.options_.is_constant(compare.operands[side].address) &&
+          MaySearchIndirectly(goal, matches))
+        ReadIndirectly(goal, compare, side, is_constant);
       if (is_search || (found.empty() && is_constant)) {  // Or an empty field.
         const auto end = static_cast<uint32_t>(original_.size());
         matches = {{0, 0, OperandMatch::kBytes},
@@ -336,7 +455,7 @@ class CompareSolver::Survey {
         if (other.is_coloured && !solver_.goals_[other.goal].met &&
             std::none_of(joint.patches.begin(), joint.patches.end(),
                          [&](const Patch& patch) {
-                           return Overlap(patch, other.patch);
+                           return patch.Overlaps(other.patch);
                          })) {
           joint.patches.push_back(other.patch);
           if (step > 0 && joint.patches.size() == 2) attempts.push_back(joint);
@@ -350,62 +469,70 @@ class CompareSolver::Survey {
   const Tuning& tuning_;
   const absl::string_view original_;
   OperandFinder finder_;
+  IndirectOperands indirect_;
+  size_t indirect_searches_ = 0;
   std::vector<Lead> leads_;  // In the order of the log.
   absl::flat_hash_set<uint64_t> seen_;
   absl::flat_hash_map<uint64_t, uint32_t> operand_uses_;
 };
 
-std::string CompareSolver::Attempt::Apply(absl::string_view original,
-                                          absl::string_view coloured) const {
-  std::string input(on_coloured_input ? coloured : original);
-  std::vector<const Patch*> from_the_end;
-  from_the_end.reserve(patches.size());
-  for (const Patch& patch : patches) from_the_end.push_back(&patch);
-  std::sort(
-      from_the_end.begin(), from_the_end.end(),
-      [](const Patch* a, const Patch* b) { return a->position > b->position; });
-  for (const Patch* patch : from_the_end) {
-    input.replace(patch->position, patch->old_size, patch->bytes);
-  }
-  return input;
-}
-
 CompareSolver::CompareSolver(const Options& options, Random& random,
                              EditSources& sources)
     : options_(options), random_(random), sources_(sources) {}
 
-std::optional<OperandHint> CompareSolver::AddHint(uint32_t position,
-                                                  absl::string_view found,
-                                                  absl::string_view wanted) {
-  if (found.empty() || found.size() > OperandHint::kMaxSize ||
-      wanted.size() > OperandHint::kMaxSize) {
-    return std::nullopt;
-  }
-  OperandHint hint = {};
-  hint.position = position;
-  hint.found_size = found.copy(hint.found, found.size());
-  hint.wanted_size = wanted.copy(hint.wanted, wanted.size());
+void CompareSolver::AddHint(const OperandHint& hint) {
   std::vector<OperandHint>& recent = sources_.recent_hints;
   if (recent.size() < kRecentHints) {
     recent.push_back(hint);
   } else {
     recent[random_.Below(recent.size())] = hint;
   }
-  return hint;
 }
 
-void CompareSolver::LearnBlindly(const hooks::CompareLog& log) {
-  for (const IntegerCompare& compare : log.integers) {
-    if (compare.kind != IntegerCompare::kConstant || compare.width < 1 ||
-        compare.width > 8 || LooksLikeAddress(compare.value) ||
-        goals_[GoalKey(compare.site, compare.other)].tries++ >=
-            kMaxTriesPerGoal) {
-      continue;
-    }
-    const OperandMatch field = {0, compare.width, OperandMatch::kLittleEndian};
-    AddHint(0, field.Encode(compare.value, compare.width),
-            field.Encode(compare.other, compare.width));
+std::vector<OperandHint> CompareSolver::LearnBlindly(
+    const hooks::CompareLog& log) {
+  std::vector<OperandHint> unmet;
+  const auto learn = [&](uint64_t key, absl::string_view found,
+                         absl::string_view wanted) {
+    Goal& goal = goals_[key];
+    goal.met |= found == wanted;
+    if (goal.met) return;
+    const std::optional<OperandHint> hint = MakeHint(0, found, wanted);
+    if (!hint) return;
+    unmet.push_back(*hint);
+    if (goal.tries < kMaxTriesPerGoal) AddHint(*hint);
+    goal.tries += goal.tries < kMaxTriesPerGoal;
+  };
+  for (const StringCompare& compare : log.strings) {
+    const bool is_first = options_.is_constant(compare.operands[0].address);
+    const absl::string_view wanted = View(compare.operands[is_first ? 0 : 1]);
+    learn(GoalKey(compare.site, Digest(wanted)),
+          View(compare.operands[is_first ? 1 : 0]), wanted);
   }
+  for (const IntegerCompare& compare : log.integers) {
+    if (compare.kind == IntegerCompare::kSwitch || compare.width < 1 ||
+        compare.width > 8 || LooksLikeAddress(compare.value) ||
+        LooksLikeAddress(compare.other) || compare.ordinal > kComparesPerLookUp)
+      continue;
+    const OperandMatch field = {0, compare.width, OperandMatch::kLittleEndian};
+    const std::string value = field.Encode(compare.value, compare.width);
+    const std::string other = field.Encode(compare.other, compare.width);
+    if (compare.kind == IntegerCompare::kConstant) {
+      learn(GoalKey(compare.site, compare.other), value, other);
+    } else {
+      learn(GoalKey(compare.site, ~uint64_t{0}), value, other);
+      learn(GoalKey(compare.site, ~uint64_t{0}), other, value);
+    }
+  }
+  // The last compares are those that stopped the run.
+  if (unmet.size() > kHintsPerSeed)
+    unmet.erase(unmet.begin(), unmet.end() - kHintsPerSeed);
+  return unmet;
+}
+
+void CompareSolver::SetBaseline(const hooks::CompareLog& log) {
+  CopyBySite(log.integers, baseline_integers_);
+  CopyBySite(log.strings, baseline_strings_);
 }
 
 CompareSolver::Plan CompareSolver::Study(const hooks::CompareLog& log,
@@ -414,6 +541,8 @@ CompareSolver::Plan CompareSolver::Study(const hooks::CompareLog& log,
   if (goals_.size() > kMaxGoals) goals_.clear();
   Survey survey(*this, original, coloured);
   survey.Read(log);
+  baseline_integers_.clear();
+  baseline_strings_.clear();
   return survey.MakePlan();
 }
 

@@ -1,10 +1,10 @@
-#include "engine/mutate/colouring.h"
+#include "engine/solve/colouring.h"
 
 #include <algorithm>
 #include <deque>
 #include <utility>
 
-#include "engine/mutate/characters.h"
+#include "engine/base/characters.h"
 
 namespace cerebro {
 namespace {
@@ -28,7 +28,7 @@ char Recolour(uint8_t byte, Random& random) {
 }  // namespace
 
 std::string Colour(absl::string_view input, size_t max_runs, Random& random,
-                   absl::FunctionRef<bool(absl::string_view)> takes_same_path) {
+                   absl::FunctionRef<bool(std::string&)> takes_same_path) {
   std::string coloured(input);
   // Halving in this order tries the largest ranges first.
   std::deque<std::pair<size_t, size_t>> ranges = {{0, input.size()}};

@@ -1,0 +1,158 @@
+#include "analyzer/binary/code_constants.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <map>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+#include "analyzer/binary/machine_code.h"
+
+namespace cerebro {
+namespace {
+
+// A constant belongs to a compare that comes within so many instructions.
+constexpr size_t kReach = 12;
+constexpr size_t kMaxFloats = 16;
+
+template <typename T>
+std::string BytesOf(T value) {
+  return {reinterpret_cast<const char*>(&value), sizeof(value)};
+}
+
+// Not by memcpy, which a sanitizer would check against the variable's size.
+std::string ConstantAt(const hooks::LoadedObject& object,
+                       const Operand& source) {
+  std::string bytes;
+  if (source.is_fixed_address() &&
+      IsReadOnly(object, source.value, source.size)) {
+    for (size_t i = 0; i < source.size; ++i)
+      bytes.push_back(ReadAt<char>(source.value + i));
+  }
+  return bytes;
+}
+
+bool IsNear(absl::Span<const Instruction> code, size_t at,
+            Instruction::Kind kind) {
+  const absl::Span<const Instruction> next = code.subspan(at, kReach);
+  return std::any_of(next.begin(), next.end(),
+                     [kind](const Instruction& it) { return it.kind == kind; });
+}
+
+// Masks and fills are not worth a token.
+bool IsVaried(std::string bytes) {
+  std::sort(bytes.begin(), bytes.end());
+  return std::unique(bytes.begin(), bytes.end()) - bytes.begin() > 3;
+}
+
+template <typename Float, typename Bits>
+void AddFloats(std::vector<Float> values, std::vector<std::string>& tokens) {
+  std::erase_if(values, [](Float it) { return !std::isnormal(it); });
+  std::sort(values.begin(), values.end());
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  values.resize(std::min(values.size(), kMaxFloats));
+  for (size_t i = 0; i < values.size(); ++i) {
+    // Two may bound a range; one alone may be a limit from either side.
+    const Bits bits = std::bit_cast<Bits>(values[i]);
+    const Float between = i > 0 ? values[i - 1] / 2 + values[i] / 2
+                                : std::bit_cast<Float>(bits - 1);
+    for (const Float value : {values[i], between}) {
+      std::string bytes = BytesOf(value);
+      tokens.push_back(bytes);
+      tokens.emplace_back(bytes.rbegin(), bytes.rend());
+      tokens.push_back(
+          absl::StrFormat("%.*g", sizeof(Float) == 4 ? 6 : 15, value));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> HooklessConstants(const hooks::LoadedObject& object,
+                                           absl::Span<const Instruction> code) {
+  std::vector<std::string> tokens;
+  std::vector<float> floats;
+  std::vector<double> doubles;
+  std::string half;  // Of what may be 128 bits.
+  size_t half_at = 0;
+  for (size_t i = 0; i < code.size(); ++i) {
+    const Operand& source = code[i].operands[1];
+    const Instruction::Kind kind = code[i].kind;
+    if (source.kind == Operand::kImmediate && source.size == sizeof(uint64_t) &&
+        kind == Instruction::kMove && IsVaried(BytesOf(source.value)) &&
+        IsNear(code, i, Instruction::kCompareIntegers)) {
+      const std::string bytes = BytesOf(source.value);
+      if (!half.empty() && half != bytes && i - half_at <= kReach)
+        tokens.insert(tokens.end(), {half + bytes, bytes + half});
+      half = bytes;
+      half_at = i;
+    }
+    const std::string bytes = ConstantAt(object, source);
+    if (bytes.empty()) continue;
+    if ((kind == Instruction::kCompareFloats ||
+         kind == Instruction::kMoveFloat) &&
+        IsNear(code, i, Instruction::kCompareFloats)) {
+      if (bytes.size() == sizeof(float))
+        floats.push_back(ReadAt<float>(source.value));
+      if (bytes.size() == sizeof(double))
+        doubles.push_back(ReadAt<double>(source.value));
+    } else if (bytes.size() >= 16 && IsVaried(bytes) &&
+               IsNear(code, i, Instruction::kCompareVectors)) {
+      // A longer constant is compared in pieces, which need not lie in order.
+      if (!tokens.empty() && tokens.back().size() == bytes.size())
+        tokens.insert(tokens.end(),
+                      {tokens.back() + bytes, bytes + tokens.back()});
+      tokens.emplace_back(bytes.rbegin(), bytes.rend());
+      tokens.push_back(bytes);
+    }
+  }
+  // A float is often widened before the compare.
+  floats.insert(floats.end(), doubles.begin(), doubles.end());
+  AddFloats<float, uint32_t>(floats, tokens);
+  AddFloats<double, uint64_t>(doubles, tokens);
+  return tokens;
+}
+
+std::vector<std::string> InlinedStrings(const hooks::LoadedObject& object,
+                                        absl::Span<const Instruction> code) {
+  constexpr size_t kMinLength = 3;
+  std::vector<std::string> strings;
+  std::map<std::pair<int, int64_t>, char> stored;  // By base and displacement.
+  const auto flush = [&] {
+    std::string text;
+    for (auto it = stored.begin(); it != stored.end();) {
+      const auto [place, byte] = *it++;
+      if (absl::ascii_isprint(byte)) text.push_back(byte);
+      if (absl::ascii_isprint(byte) && it != stored.end() &&
+          it->first == std::pair(place.first, place.second + 1))
+        continue;
+      if (text.size() >= kMinLength) strings.push_back(text);
+      text.clear();
+    }
+    stored.clear();
+  };
+  std::map<std::pair<int, int>, std::string> registers;  // By kind and number.
+  for (const Instruction& instruction : code) {
+    const auto& [to, from] = instruction.operands;
+    if (instruction.kind == Instruction::kCall) flush();
+    if (instruction.kind != Instruction::kMove) continue;
+    const std::string bytes =
+        from.kind == Operand::kImmediate ? BytesOf(from.value)
+        : from.kind == Operand::kMemory  ? ConstantAt(object, from)
+                                         : registers[{from.kind, from.base}];
+    if (to.kind != Operand::kMemory) {
+      if (to.base >= 0) registers[{to.kind, to.base}] = bytes;
+      continue;
+    }
+    // A base that is used again points to another string by now.
+    if (!bytes.empty() && to.value == 0 && stored.contains({to.base, 0}))
+      flush();
+    for (size_t i = 0; i < std::min<size_t>(to.size, bytes.size()); ++i)
+      stored[{to.base, to.value + i}] = bytes[i];
+  }
+  flush();
+  return strings;
+}
+
+}  // namespace cerebro

@@ -1,0 +1,228 @@
+#include "analyzer/binary/disassembler.h"
+
+#if defined(__x86_64__)
+
+#include <capstone/capstone.h>
+#include <ucontext.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+// These keep the linker from taking Capstone's other processors, five megabytes
+// that every fuzzer would carry.
+#define CEREBRO_LEAVE_OUT(processor)                               \
+  extern "C" __attribute__((weak)) int processor##_global_init() { \
+    return CS_ERR_ARCH;                                            \
+  }                                                                \
+  extern "C" __attribute__((weak)) int processor##_option() {      \
+    return CS_ERR_ARCH;                                            \
+  }
+CEREBRO_LEAVE_OUT(AArch64)
+CEREBRO_LEAVE_OUT(ARM)
+CEREBRO_LEAVE_OUT(EVM)
+CEREBRO_LEAVE_OUT(M680X)
+CEREBRO_LEAVE_OUT(M68K)
+CEREBRO_LEAVE_OUT(Mips)
+CEREBRO_LEAVE_OUT(PPC)
+CEREBRO_LEAVE_OUT(Sparc)
+CEREBRO_LEAVE_OUT(SystemZ)
+CEREBRO_LEAVE_OUT(TMS320C64x)
+CEREBRO_LEAVE_OUT(XCore)
+
+namespace cerebro {
+namespace {
+
+struct Decoder {
+  Decoder() {
+    // malloc() is the target's. Only cs_disasm() would call realloc().
+    cs_opt_mem memory = {
+        [](size_t size) { return operator new(size); },
+        [](size_t count, size_t size) {
+          return std::memset(operator new(count* size), 0, count * size);
+        },
+        [](void*, size_t) -> void* { abort(); },
+        [](void* block) { operator delete(block); },
+        // Instructions are not shown, and their text would take half the time.
+        [](char* text, size_t, const char*, va_list) -> int {
+          return *text = 0;
+        }};
+    cs_option(0, CS_OPT_MEM, reinterpret_cast<size_t>(&memory));
+    if (cs_open(CS_ARCH_X86, CS_MODE_64, &handle) != CS_ERR_OK) abort();
+    cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON);
+    decoded = cs_malloc(handle);
+  }
+
+  csh handle = 0;
+  cs_insn* decoded = nullptr;
+};
+
+int8_t GeneralRegister(unsigned name) {
+  if (name >= X86_REG_R8 && name <= X86_REG_R15)
+    return REG_R8 + name - X86_REG_R8;
+  constexpr struct {
+    x86_reg name;
+    int8_t place;
+  } kNamed[] = {{X86_REG_RAX, REG_RAX}, {X86_REG_RBX, REG_RBX},
+                {X86_REG_RCX, REG_RCX}, {X86_REG_RDX, REG_RDX},
+                {X86_REG_RSI, REG_RSI}, {X86_REG_RDI, REG_RDI},
+                {X86_REG_RBP, REG_RBP}, {X86_REG_RSP, REG_RSP}};
+  for (const auto& row : kNamed) {
+    if (row.name == name) return row.place;
+  }
+  return Operand::kNoRegister;
+}
+
+// An address that the general registers do not give is of kind kNone.
+Operand Convert(const cs_x86_op& from, uintptr_t next_instruction) {
+  Operand to = {.size = from.size};
+  if (from.type == X86_OP_IMM) {
+    to.kind = Operand::kImmediate;
+    to.value = from.imm;
+  } else if (from.type == X86_OP_REG) {
+    const bool is_vector =
+        from.reg >= X86_REG_XMM0 && from.reg <= X86_REG_XMM15;
+    to.kind = is_vector ? Operand::kVector : Operand::kRegister;
+    to.base = is_vector ? from.reg - X86_REG_XMM0 : GeneralRegister(from.reg);
+  } else if (from.type == X86_OP_MEM && from.mem.segment == X86_REG_INVALID) {
+    const bool is_relative = from.mem.base == X86_REG_RIP;
+    to.base = GeneralRegister(from.mem.base);
+    to.index = GeneralRegister(from.mem.index);
+    to.scale = from.mem.scale;
+    to.value = from.mem.disp + (is_relative ? next_instruction : 0);
+    if ((to.base >= 0 || is_relative || from.mem.base == X86_REG_INVALID) &&
+        (to.index >= 0 || from.mem.index == X86_REG_INVALID))
+      to.kind = Operand::kMemory;
+  }
+  return to;
+}
+
+Instruction::Kind KindOf(csh handle, const cs_insn& decoded) {
+  switch (decoded.id) {
+    case X86_INS_MOV:
+    case X86_INS_MOVABS:
+    case X86_INS_MOVZX:
+    case X86_INS_MOVSX:
+    case X86_INS_MOVAPS:
+    case X86_INS_MOVUPS:
+    case X86_INS_MOVDQA:
+    case X86_INS_MOVDQU:
+    case X86_INS_VMOVAPS:
+    case X86_INS_VMOVUPS:
+    case X86_INS_VMOVDQA:
+    case X86_INS_VMOVDQU:
+      return Instruction::kMove;
+    case X86_INS_LEA:
+      return Instruction::kLoadAddress;
+    case X86_INS_MOVSS:
+    case X86_INS_MOVSD:
+    case X86_INS_VMOVSS:
+    case X86_INS_VMOVSD:
+      return Instruction::kMoveFloat;
+    case X86_INS_COMISS:
+    case X86_INS_COMISD:
+    case X86_INS_UCOMISS:
+    case X86_INS_UCOMISD:
+    case X86_INS_VCOMISS:
+    case X86_INS_VCOMISD:
+    case X86_INS_VUCOMISS:
+    case X86_INS_VUCOMISD:
+    case X86_INS_CMPEQSS:
+    case X86_INS_CMPEQSD:
+    case X86_INS_CMPLTSS:
+    case X86_INS_CMPLTSD:
+    case X86_INS_CMPLESS:
+    case X86_INS_CMPLESD:
+    case X86_INS_CMPNEQSS:
+    case X86_INS_CMPNEQSD:
+    case X86_INS_CMPNLTSS:
+    case X86_INS_CMPNLTSD:
+    case X86_INS_CMPNLESS:
+    case X86_INS_CMPNLESD:
+      return Instruction::kCompareFloats;
+    case X86_INS_PCMPEQB:
+    case X86_INS_PCMPEQW:
+    case X86_INS_PCMPEQD:
+    case X86_INS_PCMPEQQ:
+    case X86_INS_VPCMPEQB:
+    case X86_INS_VPCMPEQW:
+    case X86_INS_VPCMPEQD:
+    case X86_INS_VPCMPEQQ:
+    case X86_INS_PXOR:
+    case X86_INS_VPXOR:
+      return Instruction::kCompareVectors;
+    case X86_INS_CMP:
+    case X86_INS_XOR:
+    case X86_INS_SBB:
+      return Instruction::kCompareIntegers;
+    case X86_INS_CALL:
+      return Instruction::kCall;
+    case X86_INS_JMP:
+      return Instruction::kJump;
+    case X86_INS_RET:
+    case X86_INS_UD2:
+    case X86_INS_INT3:
+    case X86_INS_HLT:
+      return Instruction::kStop;
+    default:
+      return cs_insn_group(handle, &decoded, CS_GRP_JUMP) ? Instruction::kBranch
+                                                          : Instruction::kOther;
+  }
+}
+
+bool JumpsLandWell(const std::vector<Instruction>& code) {
+  return std::all_of(code.begin(), code.end(), [&](const Instruction& jump) {
+    if (jump.kind != Instruction::kBranch && jump.kind != Instruction::kJump)
+      return true;
+    const auto next = std::partition_point(
+        code.begin(), code.end(),
+        [&](auto& it) { return it.address < jump.target(); });
+    return next == code.begin() || next == code.end() ||
+           next->address == jump.target();
+  });
+}
+
+}  // namespace
+
+std::vector<Instruction> Disassemble(uintptr_t code, size_t size) {
+  static Decoder decoder;
+  std::vector<Instruction> instructions;
+  const auto* bytes = reinterpret_cast<const uint8_t*>(code);
+  for (uint64_t address = code; size > 0;) {
+    if (!cs_disasm_iter(decoder.handle, &bytes, &size, &address,
+                        decoder.decoded))
+      return {};
+    const cs_insn& decoded = *decoder.decoded;
+    const cs_x86& x86 = decoded.detail->x86;
+    Instruction& added = instructions.emplace_back(
+        Instruction{decoded.address,
+                    static_cast<uint8_t>(decoded.size),
+                    KindOf(decoder.handle, decoded),
+                    {}});
+    if (x86.op_count > 0) added.operands[0] = Convert(x86.operands[0], address);
+    if (x86.op_count > 1)
+      added.operands[1] = Convert(x86.operands[x86.op_count - 1], address);
+    if (added.kind == Instruction::kCompareFloats) {
+      const char* const name = cs_insn_name(decoder.handle, decoded.id);
+      added.operands[0].size = added.operands[1].size =
+          name[std::strlen(name) - 1] == 'd' ? sizeof(double) : sizeof(float);
+    }
+  }
+  return JumpsLandWell(instructions) ? instructions
+                                     : std::vector<Instruction>();
+}
+
+bool Operand::IsOnStack() const { return base == REG_RSP; }
+
+}  // namespace cerebro
+
+#else
+
+namespace cerebro {
+
+std::vector<Instruction> Disassemble(uintptr_t, size_t) { return {}; }
+bool Operand::IsOnStack() const { return false; }
+
+}  // namespace cerebro
+
+#endif

@@ -1,0 +1,56 @@
+#ifndef CEREBRO_ENGINE_SEARCH_CLIMBER_H_
+#define CEREBRO_ENGINE_SEARCH_CLIMBER_H_
+
+#include <cstdint>
+
+#include "absl/functional/function_ref.h"
+#include "engine/search/edge_set.h"
+#include "engine/search/stage.h"
+
+namespace cerebro {
+
+// Drives a distance down: a mutant that gets closer becomes the parent of the
+// next. None is kept unless it is new by coverage, so the corpus does not grow.
+class Climber : private Search {
+ public:
+  static constexpr uint64_t kFar = UINT64_MAX;
+
+  struct Goal {
+    // Returns the last run's distance, or kFar if it tells nothing.
+    absl::FunctionRef<uint64_t()> distance;
+    // Called before each run.
+    absl::FunctionRef<void()> prepare;
+    // A mutant must keep the holder's edges in this function, or the access
+    // behind the compare is lost.
+    FunctionId function = kNoFunction;
+    // For a record, which is to be doubled: the distance of a run that has
+    // none. 0 for a bound, which is to be met.
+    uint64_t bottom = 0;
+    // The climb ends after so many mutants without progress.
+    uint32_t patience;
+    // No mutant is longer.
+    size_t max_size;
+  };
+
+  // Leaves the best input in `holder`, and returns its distance.
+  static uint64_t Climb(const Search& search, const Goal& goal, Parent& holder);
+
+ private:
+  Climber(const Search& search, const Goal& goal, Parent& holder);
+
+  void Run();
+  void BeginMutants() const;
+  bool IsOnPath() const;
+  bool JudgeMutant();
+  bool FollowSlope(const std::string& before, const Parent& after,
+                   uint64_t distance, double gain);
+
+  const Goal& goal_;
+  Parent& holder_;
+  uint64_t distance_;
+  const EdgeSet path_;
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_SEARCH_CLIMBER_H_

@@ -1,0 +1,36 @@
+#include "engine/search/mender.h"
+
+namespace cerebro {
+namespace {
+
+// The target may have a decoder of its own, which stored blocks do not test.
+constexpr uint32_t kMutantsPerCompression = 16;
+
+}  // namespace
+
+void Mender::Begin(const Mutant& mutant, size_t max_size) {
+  max_size_ = max_size;
+  mutant_.bytes.assign(mutant.bytes.data(), mutant.bytes.size());
+  mutant_.focus = mutant.focus;
+  mutant_.layout = subject_->layout;
+  mutant_.layout.Follow(mutant.shifts, mutant_.bytes, mutant.least_growing);
+  mutants_sealed_ += mutant.is_random ? 1 : 0;
+  compresses_ =
+      mutant.is_random && mutants_sealed_ % kMutantsPerCompression == 0;
+  if (envelope_ != nullptr) Seal();
+  repair_.emplace(checksums, subject_->bytes, mutant.focus);
+}
+
+void Mender::Seal() {
+  envelope_->Seal(mutant_.bytes, compresses_, max_size_, sealed_);
+}
+
+bool Mender::Repair() {
+  std::string* const texts[] = {&mutant_.bytes, &sealed_.bytes};
+  const int changed =
+      repair_->Step(absl::MakeSpan(texts, envelope_ != nullptr ? 2 : 1));
+  if (changed == 0 && envelope_ != nullptr) Seal();
+  return changed != Checksums::Repair::kNone;
+}
+
+}  // namespace cerebro

@@ -1,0 +1,123 @@
+// Disassembles the functions that seeds run, a few at a time. That gives
+// tokens, the sites for traps, and what lies behind each branch of the
+// frontier.
+
+#include <algorithm>
+#include <utility>
+
+#include "analyzer/binary/code_constants.h"
+#include "analyzer/binary/machine_code.h"
+#include "engine/search/block_worth.h"
+#include "engine/search/stage.h"
+
+namespace cerebro {
+namespace {
+
+// So much code may be read at once, and then a byte for so much counted cost of
+// the runs: about a fiftieth of the time.
+constexpr double kFreeBytes = 16 << 10;
+constexpr double kCostPerByte = 2000;
+
+// The address of the shadow memory is in the displacement of ASan's loads.
+constexpr int64_t kMaxTableDisplacement = 1 << 28;
+
+class ReadStage : public Stage {
+ public:
+  using Stage::Stage;
+
+  void Run(const Visit& visit) override {
+    if (visit.stream != Visit::kWhole) return;
+    const BinaryModel& binary = state.program.binary();
+    FunctionId last = kNoFunction;
+    for (const Feature claim : state.corpus.seed(visit.seed).claims) {
+      const FunctionId id = binary.FunctionOfEdge(CounterOf(claim));
+      if (id == kNoFunction || id == std::exchange(last, id)) continue;
+      Read(id);
+      const auto known = state.code.functions.find(id);
+      if (known != state.code.functions.end()) Weigh(known->second);
+    }
+  }
+
+  void OnTurnEnd(const Turn& turn, uint64_t runs) override {
+    bytes_left_ += runs * (state.scheduler.Cost(turn.seed) / kCostPerByte);
+  }
+
+ private:
+  void Read(FunctionId id) {
+    if (bytes_left_ <= 0 || state.code.functions.contains(id)) return;
+    const BinaryModel& binary = state.program.binary();
+    const ProgramFunction& function = binary.program().functions[id];
+    KnownCode::Function& known = state.code.functions[id];
+    const hooks::LoadedObject object = hooks::ObjectAt(function.address);
+    if (IsSupportCode(function) ||
+        !IsReadable(object, function.address, function.code_size))
+      return;
+    bytes_left_ -= function.code_size;
+    const std::vector<Instruction> code =
+        Disassemble(function.address, function.code_size);
+    known.graph = BuildBlockGraph(binary, id, code);
+    if (options.use_cmp == 0) return;
+    if (options.tuning.code_constants) {
+      for (const std::string& token : HooklessConstants(object, code))
+        state.sources.vocabulary.Add(Vocabulary::kCode, token);
+    }
+    if (object.is_executable()) FindSites(object, code, known);
+  }
+
+  static void FindSites(const hooks::LoadedObject& object,
+                        absl::Span<const Instruction> code,
+                        KnownCode::Function& known) {
+    bool names_table = false;
+    for (const Instruction& instruction : code) {
+      const auto& [to, from] = instruction.operands;
+      if (instruction.kind == Instruction::kCompareFloats) {
+        if (to.kind == Operand::kVector &&
+            (from.kind == Operand::kVector || from.is_fixed_address() ||
+             (from.kind == Operand::kMemory && from.IsOnStack())))
+          known.float_compares.push_back(instruction);
+      } else if (instruction.kind == Instruction::kMove &&
+                 from.kind == Operand::kMemory &&
+                 from.size <= sizeof(uint16_t) && !from.is_fixed_address() &&
+                 !from.IsOnStack() &&
+                 static_cast<int64_t>(from.value) < kMaxTableDisplacement) {
+        known.table_loads.push_back(instruction);
+      }
+      names_table |= IsReadOnly(object, from.value, 1) &&
+                     instruction.kind <= Instruction::kLoadAddress;
+    }
+    if (!names_table) known.table_loads.clear();
+  }
+
+  void Weigh(KnownCode::Function& known) const {
+    if (options.schedule != Schedule::kCerebro ||
+        !options.tuning.block_potential)
+      return;
+    const std::vector<BlockGraph::Node>& nodes = known.graph.nodes;
+    std::vector<bool> is_covered;
+    is_covered.reserve(nodes.size());
+    for (const BlockGraph::Node& node : nodes)
+      is_covered.push_back(state.coverage.IsEdgeCovered(node.edge));
+    const size_t covered =
+        std::count(is_covered.begin(), is_covered.end(), true);
+    // A large function is weighed again only once it has changed by a part.
+    if (covered <= known.weighed_with + known.weighed_with / 64) return;
+    known.weighed_with = covered;
+    const std::vector<float> worths = BlockWorths(
+        known.graph, is_covered,
+        [this](FunctionId id) { return state.scheduler.UncoveredBelow(id); },
+        options.tuning.sanitizer_checks);
+    for (size_t i = 0; i < nodes.size(); ++i) {
+      if (is_covered[i]) state.scheduler.SetWorth(nodes[i].edge, worths[i]);
+    }
+  }
+
+  double bytes_left_ = kFreeBytes;
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> MakeReadStage(const Search& search) {
+  return std::make_unique<ReadStage>(search);
+}
+
+}  // namespace cerebro

@@ -1,0 +1,4 @@
+cerebro_add_part(solve
+  SOURCES colouring.cc compare_solver.cc extrapolation.cc indirect_operands.cc
+          operand_matches.cc
+  DEPS mutate)

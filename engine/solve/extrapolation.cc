@@ -1,0 +1,94 @@
+#include "engine/solve/extrapolation.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "engine/base/characters.h"
+#include "engine/structure/field.h"
+
+namespace cerebro {
+namespace {
+
+constexpr uint32_t kMaxDigits = 18;
+
+void MoveOn(const Field& old_field, absl::string_view before,
+            const Field& field, absl::string_view after, double times,
+            std::vector<Patch>& patches) {
+  const std::optional<uint64_t> old = old_field.Read(before);
+  const std::optional<uint64_t> now = field.Read(after);
+  if (!old || !now) return;
+  const double change = static_cast<int64_t>(*now - *old) * times;
+  if (std::abs(change) >= 0x1p62) return;
+  const uint64_t value = *now + std::lround(change);
+  std::string bytes = field.form.Encode(value);
+  if (value == *now || bytes.empty() || bytes.size() > kMaxDigits) return;
+  patches.push_back({field.position, field.size, std::move(bytes)});
+}
+
+// The digits from `first` on, if they take in all up to `end`.
+std::optional<Field> DigitsAt(absl::string_view text, uint32_t first,
+                              uint32_t end) {
+  uint8_t size = 0;
+  while (size < kMaxDigits && first + size < text.size() &&
+         IsDigitByte(text[first + size]))
+    ++size;
+  if (size == 0 || first + size < end) return std::nullopt;
+  return Field{first, size, {NumberForm::kDecimal, 1}};
+}
+
+}  // namespace
+
+std::vector<Patch> Extrapolate(absl::string_view before,
+                               absl::string_view after, double times,
+                               size_t max_size) {
+  // The two differ from `first` on, and not in their last `tail` bytes.
+  const uint32_t first =
+      std::mismatch(before.begin(), before.end(), after.begin(), after.end())
+          .first -
+      before.begin();
+  const uint32_t tail = std::mismatch(before.rbegin(), before.rend() - first,
+                                      after.rbegin(), after.rend() - first)
+                            .first -
+                        before.rbegin();
+  const uint32_t old_size = before.size() - first - tail;
+  const uint32_t new_size = after.size() - first - tail;
+
+  std::vector<Patch> patches;
+  uint32_t number = first;
+  while (number > 0 && IsDigitByte(after[number - 1])) --number;
+  const auto old_digits = DigitsAt(before, number, first + old_size);
+  const auto new_digits = DigitsAt(after, number, first + new_size);
+  if (old_digits && new_digits)
+    MoveOn(*old_digits, before, *new_digits, after, times, patches);
+
+  // The changed bytes are a field's lowest. It is as narrow as the result lets
+  // it be.
+  for (const auto order : {NumberForm::kLittleEndian, NumberForm::kBigEndian}) {
+    const size_t known = patches.size();
+    for (uint8_t size = 1; size <= 8 && patches.size() == known; size *= 2) {
+      const uint32_t at =
+          order == NumberForm::kLittleEndian ? first : first + new_size - size;
+      if (old_size != new_size || size < new_size || at > first) continue;
+      const Field field = {at, size, {order, size}};
+      MoveOn(field, before, field, after, times, patches);
+      if (size == 1 && patches.size() > known) return patches;
+    }
+  }
+
+  if (old_size == 0 && new_size > 0 && times > 0 && after.size() < max_size) {
+    const size_t size =
+        std::min<double>(std::floor(times) * new_size,
+                         (max_size - after.size()) / new_size * new_size);
+    Patch patch = {first, 0, ""};
+    while (patch.bytes.size() < size)
+      patch.bytes.append(after.data() + first, new_size);
+    if (size > 0) patches.push_back(std::move(patch));
+  }
+  std::erase_if(patches, [&](const Patch& it) {
+    return after.size() - it.old_size + it.bytes.size() > max_size;
+  });
+  return patches;
+}
+
+}  // namespace cerebro

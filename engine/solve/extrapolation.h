@@ -1,0 +1,21 @@
+#ifndef CEREBRO_ENGINE_SOLVE_EXTRAPOLATION_H_
+#define CEREBRO_ENGINE_SOLVE_EXTRAPOLATION_H_
+
+#include <cstddef>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "engine/structure/patch.h"
+
+namespace cerebro {
+
+// One edit has made `before` into `after`. Returns patches for `after` that do
+// it `times` more: they move a number on, or repeat inserted bytes. `times` may
+// be negative, or a fraction. No patch makes the input longer than `max_size`.
+std::vector<Patch> Extrapolate(absl::string_view before,
+                               absl::string_view after, double times,
+                               size_t max_size);
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_SOLVE_EXTRAPOLATION_H_

@@ -1,0 +1,272 @@
+#include "engine/structure/checksums.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "sancov-hooks/sites.h"
+
+namespace cerebro {
+namespace {
+
+using hooks::IntegerCompare;
+using hooks::Mismatch;
+using hooks::StringCompare;
+using hooks::watches;
+
+constexpr uint8_t kMaxTrials = 4;
+constexpr size_t kMaxKept = 12;  // The other watches are for trials.
+constexpr size_t kMinComparedBytes = 4;
+// Each entry of a log costs a search of the input.
+constexpr size_t kMaxSearches = 64;
+
+// Three sums, one inside the other, take seven.
+constexpr int kMaxSteps = 12;
+constexpr size_t kPlacesPerWay = 2;
+constexpr size_t kMaxPlaces = 3;
+constexpr size_t kMaxPlacesOnTrial = 6;
+
+constexpr uint32_t kLeastSuccesses = 2;
+// A check is dropped after so many failures if it has this part as many
+// successes.
+constexpr uint32_t kLeastFailures = 256;
+constexpr uint32_t kFailuresPerSuccess = 4;
+
+// Widest first. Text is as in NMEA and Intel HEX, tar, and FIX.
+constexpr NumberForm kForms[] = {
+    {NumberForm::kLittleEndian, 8}, {NumberForm::kBigEndian, 8},
+    {NumberForm::kLowerHex, 8},     {NumberForm::kUpperHex, 8},
+    {NumberForm::kOctal, 6},        {NumberForm::kLittleEndian, 4},
+    {NumberForm::kBigEndian, 4},    {NumberForm::kLowerHex, 4},
+    {NumberForm::kUpperHex, 4},     {NumberForm::kLittleEndian, 3},
+    {NumberForm::kBigEndian, 3},    {NumberForm::kDecimal, 3},
+    {NumberForm::kLittleEndian, 2}, {NumberForm::kBigEndian, 2},
+    {NumberForm::kLowerHex, 2},     {NumberForm::kUpperHex, 2},
+    {NumberForm::kLittleEndian, 1}};
+
+absl::string_view BytesOf(const StringCompare::Operand& operand) {
+  return {reinterpret_cast<const char*>(operand.bytes),
+          std::min<size_t>(operand.size, StringCompare::kMaxLength)};
+}
+
+std::string OperandOf(const Mismatch& mismatch, int side, NumberForm form) {
+  const uint8_t* bytes = mismatch.operands[side];
+  if (mismatch.size > 0)
+    return {bytes, bytes + std::min<size_t>(mismatch.size, Mismatch::kMaxSize)};
+  uint64_t value = 0;
+  std::memcpy(&value, bytes, sizeof(value));
+  return form.Encode(value);
+}
+
+size_t Find(absl::string_view text, absl::string_view bytes, size_t from = 0) {
+  if (bytes.empty() || from >= text.size()) return std::string::npos;
+  const void* match = memmem(text.data() + from, text.size() - from,
+                             bytes.data(), bytes.size());
+  return match != nullptr ? static_cast<const char*>(match) - text.data()
+                          : std::string::npos;
+}
+
+}  // namespace
+
+bool Checksums::MayTry(uint32_t site) const {
+  const auto trials = trials_.find(site);
+  return checks_.size() < hooks::Watches::kMaxChecks &&
+         (trials == trials_.end() || trials->second < kMaxTrials) &&
+         std::none_of(checks_.begin(), checks_.end(),
+                      [site](const Check& it) { return it.site == site; });
+}
+
+std::vector<uint32_t> Checksums::BeginTrial(const hooks::CompareLog& log,
+                                            absl::string_view input) {
+  // A compare that a valid input may fail is some other kind.
+  absl::flat_hash_set<uint32_t> passed_over;
+  for (const IntegerCompare& compare : log.integers) {
+    if (compare.kind == IntegerCompare::kVariables &&
+        compare.value != compare.other)
+      passed_over.insert(compare.site);
+  }
+  for (const StringCompare& compare : log.strings) {
+    if (BytesOf(compare.operands[0]) != BytesOf(compare.operands[1]))
+      passed_over.insert(compare.site);
+  }
+
+  std::vector<uint32_t> places;
+  size_t searches = 0;
+  const auto consider = [&](uint32_t site, absl::Span<const NumberForm> forms,
+                            const auto& encode) {
+    if (!passed_over.insert(site).second || !MayTry(site) ||
+        ++searches > kMaxSearches)
+      return;
+    Check check = {.site = site, .ways = {}};
+    for (const NumberForm form : forms) {
+      const size_t at = Find(input, encode(form));
+      if (at == std::string::npos) continue;
+      if (check.ways.empty()) places.push_back(at);
+      check.ways.insert(check.ways.end(), {{0, form}, {1, form}});
+    }
+    ++trials_[site];
+    if (!check.ways.empty()) checks_.push_back(std::move(check));
+  };
+  for (const IntegerCompare& compare : log.integers) {
+    if (compare.kind != IntegerCompare::kVariables) continue;
+    consider(compare.site, kForms, [&](NumberForm form) {
+      return form.is_text() || form.size <= compare.width
+                 ? form.Encode(compare.value)
+                 : "";
+    });
+  }
+  for (const StringCompare& compare : log.strings) {
+    const absl::string_view bytes = BytesOf(compare.operands[0]);
+    if (bytes.size() >= kMinComparedBytes && bytes.size() <= Mismatch::kMaxSize)
+      consider(compare.site, {kForms, 1}, [&](NumberForm) { return bytes; });
+  }
+  Watch();
+  return places;
+}
+
+void Checksums::EndTrial() {
+  size_t kept = 0;
+  std::erase_if(checks_, [&kept](Check& check) {
+    if (std::exchange(check.is_on_trial, false)) {
+      std::erase_if(check.ways,
+                    [](const Way& it) { return it.successes == 0; });
+      if (check.successes < std::max(kLeastSuccesses, check.failures))
+        return true;
+    }
+    return ++kept > kMaxKept;
+  });
+  Watch();
+}
+
+std::vector<uint32_t> Checksums::PlacesIn(const hooks::CompareLog& log,
+                                          absl::string_view input) const {
+  std::vector<uint32_t> places;
+  for (const Check& check : checks_) {
+    size_t from = 0;
+    for (const IntegerCompare& compare : log.integers) {
+      if (compare.site != check.site || compare.value != compare.other)
+        continue;
+      const size_t at =
+          Find(input, check.ways[0].form.Encode(compare.value), from);
+      if (at == std::string::npos) continue;
+      places.push_back(at);
+      from = at + 1;
+    }
+  }
+  return places;
+}
+
+bool Checksums::DropHopeless() {
+  const size_t dropped = std::erase_if(checks_, [](const Check& check) {
+    return check.failures >= kLeastFailures &&
+           check.failures > kFailuresPerSuccess * check.successes;
+  });
+  if (dropped > 0) Watch();
+  return dropped > 0;
+}
+
+void Checksums::Watch() const {
+  for (size_t i = 0; i < hooks::Watches::kMaxChecks; ++i) {
+    watches.checks[i] =
+        i < checks_.size() ? hooks::sites.Address(checks_[i].site) : 0;
+  }
+}
+
+// A wrong write may also end the run before the check.
+bool Checksums::Repair::HasLastStepFailed() const {
+  bool has_earlier = false;
+  for (const Mismatch& mismatch : watches.mismatches) {
+    if (mismatch.ordinal == ordinal_ && mismatch.check == check_) return true;
+    has_earlier |= mismatch.ordinal >= first_ordinal_;
+  }
+  return !has_earlier && watches.checks_run <= ordinal_;
+}
+
+int Checksums::Repair::Step(absl::Span<std::string* const> texts) {
+  int undone = kNone;
+  if (!places_.empty()) {
+    Check& check = checksums_.checks_[check_];
+    const Place place = std::move(places_.back());
+    places_.pop_back();
+    if (HasLastStepFailed()) {
+      texts[undone = place.text]->replace(place.position, place.computed.size(),
+                                          place.stored);
+      if (!places_.empty() && steps_ < kMaxSteps)
+        return std::min(undone, Write(texts));
+      ++check.failures;
+      first_ordinal_ = ordinal_ + 1;
+      // The run that was made is of other bytes.
+      places_.clear();
+      return undone;
+    }
+    ++check.successes;
+    ++check.ways[place.way].successes;
+    if (place.way > 0) std::swap(check.ways[place.way], check.ways[0]);
+    places_.clear();
+  }
+  for (const Mismatch& mismatch : watches.mismatches) {
+    if (steps_ >= kMaxSteps) break;
+    if (mismatch.ordinal < first_ordinal_ ||
+        mismatch.check >= checksums_.checks_.size())
+      continue;
+    ordinal_ = mismatch.ordinal;
+    check_ = mismatch.check;
+    FindPlaces(mismatch, texts);
+    if (!places_.empty()) return Write(texts);
+    first_ordinal_ = ordinal_ + 1;
+  }
+  return kNone;
+}
+
+int Checksums::Repair::Write(absl::Span<std::string* const> texts) {
+  ++steps_;
+  const Place& place = places_.back();
+  texts[place.text]->replace(place.position, place.stored.size(),
+                             place.computed);
+  return place.text;
+}
+
+void Checksums::Repair::FindPlaces(const Mismatch& mismatch,
+                                   absl::Span<std::string* const> texts) {
+  const Check& check = checksums_.checks_[check_];
+  for (int text = 0; text < std::ssize(texts) && places_.empty(); ++text) {
+    for (size_t i = 0; i < check.ways.size(); ++i) {
+      const Way& way = check.ways[i];
+      Place place = {text, 0, i, OperandOf(mismatch, way.side, way.form),
+                     OperandOf(mismatch, 1 - way.side, way.form)};
+      if (place.computed.size() == place.stored.size())
+        AddPlaces(std::move(place), *texts[text]);
+    }
+  }
+  places_.resize(std::min(places_.size(),
+                          check.is_on_trial ? kMaxPlacesOnTrial : kMaxPlaces));
+  std::reverse(places_.begin(), places_.end());
+}
+
+// A sum mostly follows its data, so the search starts at the edit.
+void Checksums::Repair::AddPlaces(Place place, absl::string_view text) {
+  const size_t size = place.stored.size();
+  const bool is_aligned = place.text == 0 && text.size() == parent_.size();
+  const size_t start = place.text == 0 && focus_ < text.size()
+                           ? focus_ - std::min(focus_, size)
+                           : 0;
+  // One byte that equals the edited one is a comparison of text.
+  if (size == 1 && place.text == 0 && focus_ < text.size() &&
+      text[focus_] == place.computed[0])
+    return;
+  size_t added = 0;
+  for (const auto& [from, to] : {std::pair(start, text.size()), {0, start}}) {
+    for (size_t at = Find(text, place.stored, from);
+         at < to && added < kPlacesPerWay;
+         at = Find(text, place.stored, at + 1)) {
+      // That would only undo the edit.
+      if (is_aligned && parent_.substr(at, size) == place.computed) return;
+      place.position = at;
+      places_.push_back(place);
+      ++added;
+    }
+  }
+}
+
+}  // namespace cerebro

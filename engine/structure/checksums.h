@@ -1,0 +1,114 @@
+#ifndef CEREBRO_ENGINE_STRUCTURE_CHECKSUMS_H_
+#define CEREBRO_ENGINE_STRUCTURE_CHECKSUMS_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "engine/structure/field.h"
+#include "sancov-hooks/watches.h"
+
+namespace cerebro {
+
+// The compares at which the target checks a stored value against one that it
+// has computed. Whatever the function, a run that fails there shows the right
+// value, and writing that into the input passes the check. A field that must
+// repeat another is kept right in the same way.
+//
+// It fills hooks::watches.checks.
+class Checksums {
+ public:
+  class Repair;
+
+  Checksums() { Watch(); }
+
+  bool empty() const { return checks_.empty(); }
+  size_t size() const { return checks_.size(); }
+
+  // `log` is from a run of `input`. Watches the compares that held in it and
+  // have an operand in it, unless they have had their chance. Returns where
+  // those operands are. Mutants are then to be repaired as usual.
+  std::vector<uint32_t> BeginTrial(const hooks::CompareLog& log,
+                                   absl::string_view input);
+  // Keeps those that could be repaired.
+  void EndTrial();
+
+  // Where the values are that the run of `input` checked and found right.
+  std::vector<uint32_t> PlacesIn(const hooks::CompareLog& log,
+                                 absl::string_view input) const;
+
+  // Stops watching those that can no longer be repaired. Returns whether there
+  // were any.
+  bool DropHopeless();
+
+ private:
+  // One operand of a check, written in one form.
+  struct Way {
+    uint8_t side;
+    NumberForm form;  // Not used for a compare of bytes.
+    uint32_t successes = 0;
+  };
+
+  struct Check {
+    uint32_t site;
+    std::vector<Way> ways;  // The likeliest first.
+    bool is_on_trial = true;
+    uint32_t successes = 0;
+    uint32_t failures = 0;
+  };
+
+  bool MayTry(uint32_t site) const;
+  void Watch() const;
+
+  std::vector<Check> checks_;
+  absl::flat_hash_map<uint32_t, uint8_t> trials_;  // By site.
+};
+
+// Makes one mutant pass its checks, with a run after each step. An inner repair
+// breaks the sum around it, so a check may need several.
+class Checksums::Repair {
+ public:
+  static constexpr int kNone = -1;
+
+  // The mutant differs from `parent`, which must outlive this, near `focus`.
+  Repair(Checksums& checksums, absl::string_view parent, size_t focus)
+      : checksums_(checksums), parent_(parent), focus_(focus) {}
+
+  // Reads the last run's mismatches, and changes one of `texts`: the mutant,
+  // then any input that it is compressed into. Returns its index, or kNone if
+  // no further run is needed.
+  int Step(absl::Span<std::string* const> texts);
+
+ private:
+  struct Place {
+    int text;
+    size_t position;
+    size_t way;
+    std::string stored;
+    std::string computed;
+  };
+
+  bool HasLastStepFailed() const;
+  void FindPlaces(const hooks::Mismatch& mismatch,
+                  absl::Span<std::string* const> texts);
+  void AddPlaces(Place place, absl::string_view text);
+  int Write(absl::Span<std::string* const> texts);
+
+  Checksums& checksums_;
+  const absl::string_view parent_;
+  const size_t focus_;
+  int steps_ = 0;
+  // The mismatch in hand, and the places left to try. The last has been tried.
+  uint32_t ordinal_ = 0;
+  uint8_t check_ = 0;
+  std::vector<Place> places_;
+  uint32_t first_ordinal_ = 0;  // Earlier mismatches have been given up.
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_STRUCTURE_CHECKSUMS_H_

@@ -1,0 +1,25 @@
+#include "engine/structure/patch.h"
+
+#include <algorithm>
+
+namespace cerebro {
+
+std::vector<Shift> ApplyPatches(absl::Span<const Patch> patches,
+                                std::string& input) {
+  std::vector<const Patch*> from_the_end;
+  from_the_end.reserve(patches.size());
+  for (const Patch& patch : patches) from_the_end.push_back(&patch);
+  std::stable_sort(
+      from_the_end.begin(), from_the_end.end(),
+      [](const Patch* a, const Patch* b) { return a->position > b->position; });
+  std::vector<Shift> shifts;
+  for (const Patch* patch : from_the_end) {
+    input.replace(patch->position, patch->old_size, patch->bytes);
+    const auto size = static_cast<uint32_t>(patch->bytes.size());
+    if (size != patch->old_size)
+      shifts.push_back({patch->position, patch->old_size, size});
+  }
+  return shifts;
+}
+
+}  // namespace cerebro
