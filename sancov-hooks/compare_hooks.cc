@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "sancov-hooks/compare_log.h"
+#include "sancov-hooks/function_entries.h"
 #include "sancov-hooks/sites.h"
 #include "sancov-hooks/watches.h"
 
@@ -66,6 +67,7 @@ struct Closest {
   // For a loop that compares text: how many bytes in a row were equal.
   uint8_t streak;
   uint8_t longest_streak;
+  uint8_t streak_run;  // A streak ends with its run.
 };
 
 Closest closest[kMaxSites];
@@ -76,7 +78,7 @@ void TrackDistance(uintptr_t pc, Closest& best, uint64_t value,
   const uint8_t bits = std::popcount(value ^ constant);
   const uint8_t width =
       std::bit_width(value > constant ? value - constant : constant - value);
-  if (!best.is_known) best = {true, bits, width, 0, 0};
+  if (!best.is_known) best = {true, bits, width, 0, 0, 0};
   if (bits < best.differing_bits)
     MarkValueProfile(pc, best.differing_bits = bits);
   if (width < best.difference_width)
@@ -85,6 +87,8 @@ void TrackDistance(uintptr_t pc, Closest& best, uint64_t value,
 
 void TrackStreak(uintptr_t pc, Closest& best, bool is_equal) {
   constexpr uint8_t kLongestTracked = 64;
+  if (best.streak_run != static_cast<uint8_t>(run_stamp)) best.streak = 0;
+  best.streak_run = run_stamp;
   if (is_equal) {
     best.streak += best.streak < kLongestTracked;
     return;

@@ -1,11 +1,11 @@
 // Decodes the input as DER against a small schema. What decodes is read, and
 // encoded again.
 
+#include "libtasn1.h"
+
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#include "libtasn1.h"
 
 static const char kSchema[] =
     "Bench { 1 2 3 } DEFINITIONS IMPLICIT TAGS ::= BEGIN\n"
@@ -46,7 +46,8 @@ static void ParseSchema(void) {
   if (file == NULL || fputs(kSchema, file) < 0 || fflush(file) != 0) abort();
   char path[32];
   snprintf(path, sizeof(path), "/proc/self/fd/%d", fileno(file));
-  if (asn1_parser2tree(path, &definitions, NULL) != ASN1_SUCCESS) abort();
+  char error[ASN1_MAX_ERROR_DESCRIPTION_SIZE];
+  if (asn1_parser2tree(path, &definitions, error) != ASN1_SUCCESS) abort();
   fclose(file);
 }
 

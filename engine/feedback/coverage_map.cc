@@ -163,9 +163,17 @@ void CoverageMap::MarkCovered(Feature feature) {
     seen.resize(2 * (at + kPadding));
     FollowModules();
   }
-  covered_edges_ += IsEdge(counter) && seen[at] == 0;
-  ++covered_features_;
+  covered_edges_ += IsEdge(counter) && !WasEdgeCovered(counter);
+  covered_features_ += IsForgotten(feature) ? 0 : 1;
   seen[at] |= BucketBitOf(feature);
+}
+
+void CoverageMap::Forget(Feature feature) {
+  if (!IsCovered(feature)) return;
+  const uint32_t counter = CounterOf(feature);
+  std::vector<uint8_t>& seen = IsEdge(counter) ? seen_edges_ : seen_auxiliary_;
+  seen[kPadding + counter % kFirstAuxiliaryCounter] &= ~BucketBitOf(feature);
+  forgotten_[counter] |= BucketBitOf(feature);
 }
 
 }  // namespace cerebro

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "engine/feedback/counter_scan.h"
 #include "engine/feedback/feature.h"
 #include "sancov-hooks/modules.h"
@@ -69,6 +70,17 @@ class CoverageMap {
   // `feature` may belong to a module that only another process has loaded.
   void MarkCovered(Feature feature);
 
+  // Has scans take a covered feature as new again. It is still counted below.
+  void Forget(Feature feature);
+  bool IsForgotten(Feature feature) const {
+    const auto entry = forgotten_.find(CounterOf(feature));
+    return entry != forgotten_.end() &&
+           (entry->second & BucketBitOf(feature)) != 0;
+  }
+  bool WasEdgeCovered(uint32_t edge) const {
+    return IsEdgeCovered(edge) || forgotten_.contains(edge);
+  }
+
   size_t covered_edges() const { return covered_edges_; }
   size_t covered_features() const { return covered_features_; }
 
@@ -94,6 +106,7 @@ class CoverageMap {
   // Both have a spare block at each end, as the scan requires.
   std::vector<uint8_t> seen_edges_;
   std::vector<uint8_t> seen_auxiliary_;
+  absl::flat_hash_map<uint32_t, uint8_t> forgotten_;  // Buckets, by counter.
   size_t covered_edges_ = 0;
   size_t covered_features_ = 0;
 

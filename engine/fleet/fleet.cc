@@ -141,7 +141,9 @@ class Fleet {
           .max_runs = RunsLeft(slot),
           .writes_log = log_.OnWorkerStart(),
           .reads_files = notes.slot == 0,
-          .has_suspect = suspect.has_value()};
+          .has_suspect = suspect.has_value(),
+          .index = notes.slot,
+          .count = slot.runs > 0 ? 1 : static_cast<uint32_t>(slots_.size())};
       notes.loading.has_run_empty_input = started_count_ > 1;
       if (!supervisor_.must_restart()) {
         notes.state = &state_;

@@ -5,13 +5,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "absl/strings/string_view.h"
 #include "engine/base/random.h"
 #include "engine/mutate/vocabulary.h"
-#include "engine/structure/patch.h"
+#include "engine/structure/layout.h"
 
 namespace cerebro {
 
@@ -35,6 +36,9 @@ struct EditSources {
   std::vector<OperandHint> seed_hints;
   // Inputs to splice from, or null.
   const std::vector<std::string>* donors = nullptr;
+  // Of the seed being mutated, or null; and of a donor, by its index.
+  const Layout* layout = nullptr;
+  std::function<const Layout&(size_t)> layout_of_donor;
 };
 
 // An input being mutated in place. Its size never passes `limit`.

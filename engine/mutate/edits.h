@@ -26,6 +26,8 @@ bool RepeatBlock(Edit& edit);
 bool SpliceInsert(Edit& edit);
 bool SpliceOverwrite(Edit& edit);
 bool SpliceTail(Edit& edit);
+bool ExtendPart(Edit& edit);
+bool SpliceRecord(Edit& edit);
 
 // token_edits.cc: dictionaries and compare operands.
 bool InsertToken(Edit& edit);

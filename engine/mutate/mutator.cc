@@ -16,7 +16,7 @@ struct Operator {
   // Prior weights.
   uint8_t for_binary;
   uint8_t for_text;
-  enum { kPlain, kSplices, kText } kind = kPlain;
+  enum { kPlain, kSplices, kText, kRecords } kind = kPlain;
 };
 
 #define CEREBRO_OPERATOR(name, ...) \
@@ -38,6 +38,8 @@ constexpr Operator kOperators[] = {
     CEREBRO_OPERATOR(SpliceInsert, 4, 4, Operator::kSplices),
     CEREBRO_OPERATOR(SpliceOverwrite, 4, 2, Operator::kSplices),
     CEREBRO_OPERATOR(SpliceTail, 3, 3, Operator::kSplices),
+    CEREBRO_OPERATOR(ExtendPart, 6, 4, Operator::kRecords),
+    CEREBRO_OPERATOR(SpliceRecord, 16, 4, Operator::kRecords),
     CEREBRO_OPERATOR(InsertToken, 3, 4),
     CEREBRO_OPERATOR(OverwriteToken, 3, 3),
     CEREBRO_OPERATOR(ApplySeedHint, 6, 4),
@@ -116,6 +118,8 @@ Mutator::Mutator(const Options& options, Random& random, EditSources& sources)
   for (size_t i = 0; i < kOperatorCount; ++i) {
     const bool allowed =
         (options.cross_over || kOperators[i].kind != Operator::kSplices) &&
+        (options.tuning.record_edits ||
+         kOperators[i].kind != Operator::kRecords) &&
         (options.tuning.text_edits || kOperators[i].kind != Operator::kText);
     for_binary[i] = allowed ? kOperators[i].for_binary : 0;
     for_text[i] = allowed ? kOperators[i].for_text : 0;

@@ -2,13 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>  //KNOB
 #include <utility>
 
 namespace cerebro {
 namespace {
 
 // A new hit count is worth this much of a new edge.
-constexpr double kHitCountWorth = 0.1;
+static bool K(const char* k) {
+  const char* w = getenv("CEREBRO_WITHOUT");
+  return !(w && strstr(w, k));
+}  // KNOB
+const double kHitCountWorth = K("k3") ? 0.02 : 0.1;
 // Added to an edge's sampled hits, so that the first few do not count much.
 constexpr double kPriorHits = 4;
 // This much potential counts like one uncovered edge.
@@ -39,6 +44,14 @@ void FrontierWeights::Add(std::vector<Claim> claims) {
     ++covered_edges_[claim.function];
   }
   seeds_.push_back({std::move(claims)});
+}
+
+void FrontierWeights::Retire(SeedId seed) {
+  for (const Claim& claim : std::exchange(seeds_[seed].claims, {})) {
+    if (!claim.is_new_edge) continue;
+    sampled_hits_[claim.edge] = 0;
+    if (claim.function != kNoFunction) --covered_edges_[claim.function];
+  }
 }
 
 void FrontierWeights::SetWorth(uint32_t edge, float worth) {
@@ -89,6 +102,8 @@ double FrontierWeights::Weight(SeedId id,
     sum +=
         (claim.is_new_edge ? 1 : kHitCountWorth) * share / (kPriorHits + hits);
   }
+  static const bool k4 = K("k4");
+  if (k4) return std::pow(sum, 0.75);  // KNOB
   return std::sqrt(sum);
 }
 

@@ -35,6 +35,9 @@ class FrontierWeights {
   // Seeds are added in the order of their ids.
   void Add(std::vector<Claim> claims);
 
+  // Whichever seed claims its edges next starts afresh on them.
+  void Retire(SeedId seed);
+
   void NoteSampledHit(uint32_t edge, uint32_t count = 1) {
     if (edge < sampled_hits_.size()) sampled_hits_[edge] += count;
   }

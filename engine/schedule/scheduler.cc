@@ -160,17 +160,19 @@ Turn Scheduler::FrontierTurn() {
   // Finds come in bursts, which must not bring the cycle to a halt.
   std::deque<SeedId>& ahead =
       urgent_.empty() || turns_ % 2 == 0 ? opening_ : urgent_;
-  if (ahead.empty()) {
-    id = NextInCycle();
-  } else {
-    id = ahead.front();
-    ahead.pop_front();
-  }
+  do {
+    if (ahead.empty()) {
+      id = NextInCycle();
+    } else {
+      id = ahead.front();
+      ahead.pop_front();
+    }
+  } while (seeds_[id].is_retired);
   Reweigh(id);
   const double energy =
-      kMeanFrontierEnergy * PotentialFactor(options_.score_factor,
-                                            seeds_[id].weight,
-                                            weight_sum_ / size());
+      kMeanFrontierEnergy *
+      PotentialFactor(options_.score_factor, seeds_[id].weight,
+                      weight_sum_ / (size() - retired_count_));
   const auto bounded = [](double runs) -> uint32_t {
     return std::clamp(runs, kMinFrontierEnergy, kMaxFrontierEnergy);
   };
@@ -179,6 +181,7 @@ Turn Scheduler::FrontierTurn() {
 
 void Scheduler::Reweigh(SeedId id) {
   Seed& seed = seeds_[id];
+  if (seed.is_retired) return;
   weight_sum_ -= seed.weight;
   seed.weight = frontier_.Weight(id, potentials_) * seed.damping *
                 std::min(kMaxSpeedGain, seed.speed / typical_speed_) *
@@ -200,6 +203,14 @@ double Scheduler::CombinedScore(const Seed& seed) const {
 
 void Scheduler::NoteRuns(SeedId seed, uint64_t runs) {
   frontier_.NoteRuns(seed, runs);
+}
+
+void Scheduler::Retire(SeedId id) {
+  Seed& seed = seeds_[id];
+  if (std::exchange(seed.is_retired, true)) return;
+  ++retired_count_;
+  weight_sum_ -= std::exchange(seed.weight, 0);
+  frontier_.Retire(id);
 }
 
 void Scheduler::Damp(SeedId id, double factor) {

@@ -92,6 +92,10 @@ class Scheduler {
   // keep crashing, or are far slower than their counted cost says.
   void Damp(SeedId seed, double factor);
 
+  // The default schedule gives it no more turns. Some seed must remain.
+  void Retire(SeedId seed);
+  bool IsRetired(SeedId seed) const { return seeds_[seed].is_retired; }
+
   size_t size() const { return seeds_.size(); }
   uint32_t cycle() const;
   ParetoSorter::QueueSizes queue_sizes() const;
@@ -110,6 +114,7 @@ class Scheduler {
     FunctionSet functions;
     uint32_t depth = 0;
     uint32_t handicap = 0;
+    bool is_retired = false;
     float speed = 1;  // A power of its cost.
     float damping = 1;
     float weight = 0;  // Its part of weight_sum_.
@@ -136,6 +141,7 @@ class Scheduler {
 
   std::deque<SeedId> opening_;
   std::deque<SeedId> urgent_;  // Get a turn ahead of the cycle.
+  size_t retired_count_ = 0;
   uint64_t turns_ = 0;
   uint64_t next_full_reweigh_ = 0;
   double weight_sum_ = 0;

@@ -18,11 +18,18 @@ std::vector<float> BlockWorths(
     const BlockGraph& graph, const std::vector<bool>& is_covered,
     absl::FunctionRef<double(FunctionId)> uncovered_below, bool counts_checks) {
   const std::vector<BlockGraph::Node>& nodes = graph.nodes;
+  // An uncovered node goes to those at the innermost branch before it, which
+  // are the ones with the fewest rivals.
+  std::vector<size_t> fewest(nodes.size(), SIZE_MAX);
   std::vector<uint32_t> sharers(nodes.size());
   for (size_t node = 0; node < nodes.size(); ++node) {
     if (!is_covered[node]) continue;
-    for (const uint32_t rival : nodes[node].rivals)
-      sharers[rival] += !is_covered[rival];
+    const size_t count = nodes[node].rivals.size();
+    for (const uint32_t rival : nodes[node].rivals) {
+      if (is_covered[rival] || count > fewest[rival]) continue;
+      sharers[rival] =
+          std::exchange(fewest[rival], count) == count ? sharers[rival] + 1 : 1;
+    }
   }
 
   std::vector<float> shares(nodes.size());
@@ -47,8 +54,10 @@ std::vector<float> BlockWorths(
   std::vector<float> worths(nodes.size());
   for (size_t node = 0; node < nodes.size(); ++node) {
     if (!is_covered[node]) continue;
-    for (const uint32_t rival : nodes[node].rivals)
-      worths[node] += shares[rival];
+    for (const uint32_t rival : nodes[node].rivals) {
+      if (fewest[rival] == nodes[node].rivals.size())
+        worths[node] += shares[rival];
+    }
     if (counts_checks)
       worths[node] +=
           kWorthOfCheck * std::min(nodes[node].sanitizer_checks, kMaxChecks);

@@ -9,10 +9,10 @@ namespace cerebro {
 namespace {
 
 constexpr char kLabel[] = "1 Climb-";
-// A climb has at most this many times its patience.
-constexpr uint64_t kMaxPatiences = 64;
+// A climb may do the work of this many typical runs for each of its patience.
+constexpr double kMaxWork = 64;
 // Less than this part of the way to a bound is no progress.
-constexpr uint64_t kLeastProgress = 128;
+constexpr uint64_t kLeastProgress = 1024;
 
 }  // namespace
 
@@ -38,28 +38,51 @@ Climber::Climber(const Search& search, const Goal& goal, Parent& holder)
       }) {}
 
 void Climber::Run() {
-  const uint64_t last_run = evaluator.runs() + kMaxPatiences * goal_.patience;
+  // Mutants may be far slower than the search's others.
+  const double last_work =
+      evaluator.Measure().work() +
+      kMaxWork * goal_.patience * evaluator.meter().per_run();
+  if (goal_.bottom != 0) PumpHolder();
   BeginMutants();
   for (uint32_t left = goal_.patience;
        left > 0 && distance_ != kFar && (goal_.bottom == 0 || distance_ > 0) &&
-       evaluator.runs() < last_run && evaluator.CanRun();
+       evaluator.Measure().work() < last_work && evaluator.CanRun();
        --left) {
     const uint64_t before = distance_;
     goal_.prepare();
     TryMutant();
     if (!JudgeMutant()) continue;
+    if (goal_.bottom != 0) PumpHolder();
     BeginMutants();
     if (before - distance_ > (goal_.bottom == 0 ? before / kLeastProgress : 0))
       left = goal_.patience;
   }
 }
 
-void Climber::BeginMutants() const {
-  Search::BeginMutants(std::min(2 * holder_.bytes.size(), goal_.max_size));
-}
-
 bool Climber::IsOnPath() const {
   return path_.size() == 0 || path_.Lost(/*counts=*/false) == 0;
+}
+
+// Returns whether the result has become the holder.
+bool Climber::TryPatch(const Parent& input, const Patch& patch) {
+  if (!evaluator.CanRun()) return false;
+  const Evaluator::Detour detour(evaluator, input);
+  goal_.prepare();
+  evaluator.TryPatched(input.bytes, {patch}, kLabel);
+  if (goal_.distance() >= distance_ || !IsOnPath()) return false;
+  distance_ = goal_.distance();
+  holder_ = evaluator.Tried();
+  return true;
+}
+
+// What a loop or a recursion consumes tends to repeat.
+void Climber::PumpHolder() {
+  for (bool has_grown = true; has_grown && distance_ > 0;) {
+    const std::vector<Patch> patches = Pump(holder_.bytes, MutantLimit());
+    has_grown =
+        std::any_of(patches.begin(), patches.end(),
+                    [this](const Patch& it) { return TryPatch(holder_, it); });
+  }
 }
 
 // Returns whether the holder has changed.
@@ -90,7 +113,6 @@ bool Climber::JudgeMutant() {
 // The edit from `before` to `after` has gained so much, and left `distance`.
 bool Climber::FollowSlope(const std::string& before, const Parent& after,
                           uint64_t distance, double gain) {
-  const Evaluator::Detour detour(evaluator, after);
   const uint64_t old = distance_;
   // The bound itself may be on the other path.
   const std::array<uint64_t, 2> ways = {
@@ -99,15 +121,10 @@ bool Climber::FollowSlope(const std::string& before, const Parent& after,
       goal_.bottom == 0 ? distance - 1 : 0};
   for (const uint64_t way : ways) {
     for (const Patch& patch :
-         Extrapolate(before, after.bytes, way / gain, goal_.max_size)) {
-      if (!evaluator.CanRun() || distance_ <= distance - way) break;
-      goal_.prepare();
-      evaluator.TryPatched(after.bytes, {patch}, kLabel);
-      if (goal_.distance() >= distance_ || !IsOnPath()) continue;
-      distance_ = goal_.distance();
-      holder_ = evaluator.Tried();
+         Extrapolate(before, after.bytes, way / gain, MutantLimit())) {
+      if (distance_ > distance - way) TryPatch(after, patch);
     }
-    if (distance > 2 * kLeastProgress) break;
+    if (distance > kLeastProgress) break;
   }
   return distance_ < old;
 }

@@ -28,8 +28,6 @@ class Climber : private Search {
     uint64_t bottom = 0;
     // The climb ends after so many mutants without progress.
     uint32_t patience;
-    // No mutant is longer.
-    size_t max_size;
   };
 
   // Leaves the best input in `holder`, and returns its distance.
@@ -39,8 +37,9 @@ class Climber : private Search {
   Climber(const Search& search, const Goal& goal, Parent& holder);
 
   void Run();
-  void BeginMutants() const;
   bool IsOnPath() const;
+  void PumpHolder();
+  bool TryPatch(const Parent& input, const Patch& patch);
   bool JudgeMutant();
   bool FollowSlope(const std::string& before, const Parent& after,
                    uint64_t distance, double gain);

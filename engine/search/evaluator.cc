@@ -80,6 +80,7 @@ void Evaluator::AddPlaceholderSeed() {
 void Evaluator::BeginTurn(SeedId seed) {
   reducer_.BeginTurn(seed, options_.reduce_inputs != 0);
   mender_.SetSubject(reducer_.parent(), nullptr);
+  Measure();
   // Part of a short input's cost is there whatever its size.
   constexpr size_t kFixedBytes = 32;
   seed_cost_ = state_.scheduler.Cost(seed);
@@ -116,7 +117,7 @@ Find Evaluator::TryMended(const Mutant& mutant, Describe describe) {
     const Tracer::Result result = Run(input.bytes);
     const bool has_mismatch = hooks::watches.mismatches.size() > 0;
     if (has_mismatch && result.is_new && !broken) broken = input;
-    if (CanRun() && mender_.Repair()) continue;
+    if (CanRun() && mender_.Repair(state_.coverage)) continue;
     if (result.is_new || !has_mismatch)
       find = Judge(result, input.bytes, input.focus, input.layout, describe);
     break;
@@ -185,6 +186,7 @@ Find Evaluator::Keep(absl::string_view mutant, size_t focus,
                     change.new_functions);
   const Find find = change.new_edges.empty() ? Find::kNewCount : Find::kNewEdge;
   if (find == Find::kNewEdge) last_new_edge_run_ = runs();
+  meter_.NoteEdges(change.new_edges.size());
   LogChange(change, describe(find));
   return find;
 }
@@ -252,7 +254,9 @@ void Evaluator::CheckExitConditions(const SearchState::Change& change) {
 
 void Evaluator::LogChange(const SearchState::Change& change,
                           absl::string_view edits) {
-  if (is_quiet_ || change.kind == SearchState::Change::kNone) return;
+  if (is_quiet_ || change.is_repeat ||
+      change.kind == SearchState::Change::kNone)
+    return;
   log_.Change(change,
               log_.Measure({runs(), NowMicros() - start_micros_,
                             executor_.channel().peak_rss_bytes}),

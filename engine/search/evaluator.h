@@ -11,6 +11,7 @@
 #include "engine/search/reducer.h"
 #include "engine/search/search_log.h"
 #include "engine/search/tracer.h"
+#include "engine/search/work_meter.h"
 
 namespace cerebro {
 
@@ -101,9 +102,12 @@ class Evaluator {
   }
 
   uint64_t runs() const { return executor_.runs(); }
-  // An estimate of the time spent so far, in the units of counted cost.
-  double work() const { return work_; }
-  double work_per_run() const { return (work_ + 1) / (runs() + 1); }
+  // It is up to date as of the turn's start, or of the last Measure().
+  WorkMeter& meter() { return meter_; }
+  const WorkMeter& Measure() {
+    meter_.Update(runs());
+    return meter_;
+  }
   // Whether new edges have grown rare.
   bool is_stalled() const {
     constexpr uint64_t kRunsUntilStalled = 4096;
@@ -117,8 +121,8 @@ class Evaluator {
  private:
   Tracer::Result Run(absl::string_view input) {
     // As the seed's, and more for a longer input or a longer gauged loop.
-    work_ += std::max(seed_cost_, cost_per_byte_ * input.size()) +
-             kCostOfGaugedCall * hooks::watches.gauge.calls;
+    meter_.Estimate(std::max(seed_cost_, cost_per_byte_ * input.size()) +
+                    kCostOfGaugedCall * hooks::watches.gauge.calls);
     return executor_.runs() % FrontierWeights::kSamplingInterval == 0
                ? RunAndSample(input)
                : tracer_.Run(input);
@@ -157,7 +161,7 @@ class Evaluator {
   const int64_t start_micros_;
 
   static constexpr double kCostOfGaugedCall = 8;
-  double work_ = 0;
+  WorkMeter meter_{options_.runs < 0};
   double seed_cost_ = 0;
   double cost_per_byte_ = 0;
 

@@ -48,6 +48,7 @@ void TakeTurn(const Search& search, const Crew& crew) {
   search.BeginMutants();
   for (const auto& stage : stages) stage->Run(turn);
   VisitStream(search, crew.for_streams, turn);
+  search.state.sources.layout = nullptr;
   search.evaluator.EndTurn();
 
   const uint64_t runs = search.evaluator.runs() - first_run;

@@ -25,10 +25,14 @@ void Mender::Seal() {
   envelope_->Seal(mutant_.bytes, compresses_, max_size_, sealed_);
 }
 
-bool Mender::Repair() {
+bool Mender::Repair(const CoverageMap& coverage) {
+  if (!repair_->has_begun() && hooks::watches.mismatches.size() == 0)
+    return false;
   std::string* const texts[] = {&mutant_.bytes, &sealed_.bytes};
-  const int changed =
-      repair_->Step(absl::MakeSpan(texts, envelope_ != nullptr ? 2 : 1));
+  const int changed = repair_->Step(
+      absl::MakeSpan(texts, envelope_ != nullptr ? 2 : 1),
+      {coverage.Signature(),
+       trial_path_ != nullptr ? trial_path_->Lost(/*counts=*/true) : 0});
   if (changed == 0 && envelope_ != nullptr) Seal();
   return changed != Checksums::Repair::kNone;
 }

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 
+#include "engine/search/edge_set.h"
 #include "engine/search/mutant_source.h"
 #include "engine/structure/checksums.h"
 #include "engine/structure/envelope.h"
@@ -31,7 +32,9 @@ class Mender {
   // Makes input(), which may be longer than `max_size` all the same.
   void Begin(const Mutant& mutant, size_t max_size);
   // After a run of input(). Returns whether that has changed.
-  bool Repair();
+  bool Repair(const CoverageMap& coverage);
+  // While checks are on trial: the path that a repair should lead back to.
+  void SetTrialPath(const EdgeSet* path) { trial_path_ = path; }
 
   const Parent& mutant() const { return mutant_; }
   const Parent& input() const {
@@ -46,6 +49,7 @@ class Mender {
 
   const Parent* subject_ = nullptr;
   const Envelope* envelope_ = nullptr;
+  const EdgeSet* trial_path_ = nullptr;
   size_t max_size_ = 0;
   uint32_t mutants_sealed_ = 0;
   bool compresses_ = false;

@@ -20,6 +20,9 @@ class Peers {
     bool writes_log = true;
     bool reads_files = true;   // Only one worker reloads the corpus folder.
     bool has_suspect = false;  // Run the channel's input first.
+    // Its place among the workers that start together on the same seeds.
+    uint32_t index = 0;
+    uint32_t count = 1;
   };
 
   // How far the loading of the seeds has come; a successor goes on from there.

@@ -29,6 +29,15 @@ SearchState::SearchState(const Options& options,
       learns_formats_(options.tuning.scan_formats),
       uses_value_profile_(options.use_value_profile != 0) {
   sources.donors = options.cross_over != 0 ? &corpus.inputs() : nullptr;
+  sources.layout_of_donor = [this](size_t id) -> const Layout& {
+    return corpus.seed(id).layout;
+  };
+}
+
+void SearchState::Retire(SeedId id) {
+  for (const Feature feature : std::exchange(corpus.seed(id).claims, {}))
+    coverage.Forget(feature);
+  scheduler.Retire(id);
 }
 
 void SearchState::FollowModules() {
@@ -81,9 +90,12 @@ void SearchState::ClaimUncoveredHits(SeedRecord& record) const {
         program.binary().FunctionOfEdge(CounterOf(feature)));
   });
   record.details.is_transient =
-      !uses_value_profile_ && !record.claims.empty() &&
-      std::all_of(record.claims.begin(), record.claims.end(),
-                  CoverageMap::IsDistance);
+      !record.claims.empty() &&
+      std::all_of(
+          record.claims.begin(), record.claims.end(), [this](Feature it) {
+            return coverage.IsForgotten(it) ||
+                   (!uses_value_profile_ && CoverageMap::IsDistance(it));
+          });
 }
 
 SeedTrace SearchState::TraceOfLastRun(size_t input_size, uint64_t hook_calls) {
@@ -136,6 +148,7 @@ SearchState::Change SearchState::Accept(SeedRecord record) {
 
   Change change;
   change.kind = Change::kAdded;
+  change.is_repeat = !record.claims.empty();
   std::vector<Claim> claims;
   claims.reserve(record.claims.size());
   for (Feature feature : record.claims) {
@@ -143,8 +156,10 @@ SearchState::Change SearchState::Accept(SeedRecord record) {
     if (const uint32_t counter = CounterOf(feature); IsEdge(counter)) {
       claim = {counter, claim_functions[claims.size() - 1],
                !coverage.IsEdgeCovered(counter)};
-      if (claim.is_new_edge) change.new_edges.push_back(counter);
+      if (claim.is_new_edge && !coverage.WasEdgeCovered(counter))
+        change.new_edges.push_back(counter);
     }
+    change.is_repeat &= coverage.IsForgotten(feature);
     claim.is_closest = !uses_value_profile_ && CoverageMap::IsDistance(feature);
     coverage.MarkCovered(feature);
   }
@@ -157,13 +172,16 @@ SearchState::Change SearchState::Accept(SeedRecord record) {
   }
 
   length_limit.RaiseTo(record.input.size());
+  const bool has_new_edge =
+      std::any_of(claims.begin(), claims.end(),
+                  [](const Claim& it) { return it.is_new_edge; });
   scheduler.Add(record.trace, std::move(claims), record.details.depth);
   record.claims.shrink_to_fit();
   Corpus::Seed seed;
   seed.claims = std::move(record.claims);
   seed.focus = record.details.focus;
   seed.depth = record.details.depth;
-  seed.has_new_edge = !change.new_edges.empty();
+  seed.has_new_edge = has_new_edge;
   seed.is_pinned = record.details.is_pinned;
   seed.owns_file = record.details.owns_file;
   seed.is_transient = record.details.is_transient;
@@ -177,7 +195,8 @@ SearchState::Change SearchState::Replace(SeedRecord& record) {
   const std::optional<SeedId> id = corpus.Find(record.details.replaces);
   if (!id) return change;
   Corpus::Seed& seed = corpus.seed(*id);
-  if (seed.is_pinned || record.input.size() >= corpus.inputs()[*id].size() ||
+  if (seed.is_pinned || scheduler.IsRetired(*id) ||
+      record.input.size() >= corpus.inputs()[*id].size() ||
       !std::includes(record.claims.begin(), record.claims.end(),
                      seed.claims.begin(), seed.claims.end())) {
     return change;

@@ -31,6 +31,7 @@ class SearchState {
     SeedId seed = 0;
     std::vector<EdgeId> new_edges;
     std::vector<FunctionId> new_functions;
+    bool is_repeat = false;  // It only claims what a retired seed had.
   };
 
   // Finds are written to the first corpus folder, or else to `spare_folder`.
@@ -43,6 +44,9 @@ class SearchState {
   // Adds the seed if any of its claims is uncovered. Otherwise, puts it in
   // place of the seed that it names, if it is smaller and has all its claims.
   Change Accept(SeedRecord record);
+
+  // Gives the seed no more turns, and lets other inputs claim its features.
+  void Retire(SeedId id);
 
   // Takes in libraries that have been loaded since the last call.
   void FollowModules();
@@ -59,6 +63,7 @@ class SearchState {
   Scheduler scheduler;
   EditSources sources;
 
+  uint32_t restarts = 0;  // How often seeds have been retired.
   LengthLimit length_limit{0, 0};
   std::vector<FileEntry> seed_files;  // Smallest first.
 

@@ -43,6 +43,7 @@ absl::Status SeedLoader::Load() {
     if (state.corpus.size() == 0) evaluator.AddPlaceholderSeed();
   }
   if (!peers.loading().is_done && options.tuning.opening) OpenWithRandomSeeds();
+  if (peers.part.count > 1 && options.tuning.opening) TakeOwnShare();
   peers.OnSeedsLoaded(state);
   return absl::OkStatus();
 }
@@ -78,12 +79,34 @@ void SeedLoader::OpenWithRandomSeeds() {
   if (state.corpus.size() <= kFewSeeds) return;
   std::vector<SeedId> seeds(state.corpus.size());
   std::iota(seeds.begin(), seeds.end(), 0);
+  OpenWithSomeOf(std::move(seeds));
+}
+
+void SeedLoader::OpenWithSomeOf(std::vector<SeedId> seeds) {
   const size_t count = std::min(seeds.size(), kMaxOpeningTurns);
   for (size_t i = 0; i < count; ++i) {
     std::swap(seeds[i], seeds[random.Between(i, seeds.size() - 1)]);
   }
   seeds.resize(count);
   state.scheduler.OpenWith(seeds);
+}
+
+// Workers that start together would solve the same seeds in the same order.
+void SeedLoader::TakeOwnShare() {
+  const size_t size = state.corpus.size();
+  state.scheduler.OpenWith({});
+  for (size_t turns = size * peers.part.index / peers.part.count; turns > 0;
+       --turns)
+    state.scheduler.Next();
+  std::vector<SeedId> own;
+  for (SeedId id = 0; id < size; ++id) {
+    if (id % peers.part.count == peers.part.index) {
+      own.push_back(id);
+    } else {
+      state.corpus.seed(id).is_solved = true;
+    }
+  }
+  OpenWithSomeOf(std::move(own));
 }
 
 void SeedLoader::ReloadIfDue() {

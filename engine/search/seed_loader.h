@@ -29,6 +29,8 @@ class SeedLoader : private Search {
   void RunFiles();
   bool TryFile(const std::string& path);
   void OpenWithRandomSeeds();
+  void TakeOwnShare();
+  void OpenWithSomeOf(std::vector<SeedId> seeds);
 
   Channel& channel_;
   int64_t next_reload_micros_ = options.reload * kMicrosPerSecond;

@@ -19,17 +19,25 @@ struct Search {
   Peers& peers;
   Random& random;
 
-  // Sets the source up for the evaluator's subject as it is now. A mutant may
-  // have `least_limit` bytes, even if the length limit is still below that.
-  void BeginMutants(size_t least_limit = 0) const {
-    const Parent& subject = evaluator.subject();
+  // How long a mutant of the subject should be at most, for now.
+  size_t MutantLimit() const {
+    const size_t limit = state.length_limit.value();
     // The length limit follows the seeds, and not what they inflate to.
-    if (evaluator.is_in_stream())
-      least_limit = std::max(least_limit, 2 * subject.bytes.size() + 64);
-    mutants.BeginTurn(
-        subject.bytes, subject.focus,
-        std::clamp(least_limit, state.length_limit.value(),
-                   std::max(evaluator.max_size(), state.length_limit.value())));
+    return evaluator.is_in_stream()
+               ? std::min(
+                     evaluator.max_size(),
+                     std::max(
+                         limit,
+                         2 * evaluator.mender().envelope()->plain().size() +
+                             64))
+               : limit;
+  }
+
+  // Sets the source up for the evaluator's subject as it is now.
+  void BeginMutants() const {
+    const Parent& subject = evaluator.subject();
+    state.sources.layout = &subject.layout;
+    mutants.BeginTurn(subject.bytes, subject.focus, MutantLimit());
   }
 
   // Tries one random mutant of the subject.
@@ -65,12 +73,9 @@ class Stage : protected Search {
     return visit.stream == Visit::kWhole ? seed : seed.streams[visit.stream];
   }
 
-  // How long a climb may make an input. One that is kept raises the length
-  // limit, which slows all later runs.
-  size_t ClimbSize() const {
-    return std::min(evaluator.max_size(),
-                    2 * std::max(state.length_limit.value(),
-                                 evaluator.subject().bytes.size()));
+  // A factor for a stage's share of the work.
+  static double ShareOf(const Visit& visit) {
+    return visit.stream == Visit::kWhole ? 1 : 0.25;
   }
 
   Budget budget_{evaluator};
@@ -81,14 +86,15 @@ class Stage : protected Search {
   X(MakeReadStage)                \
   X(MakeSurveyStage)              \
   X(MakeTrimStage)                \
-  X(MakeDistanceStage)            \
-  X(MakeSolveStage)               \
   X(MakeSweepStage)               \
   X(MakeTableStage)               \
   X(MakeSlackStage)               \
   X(MakeFloatStage)               \
   X(MakeRecordStage)              \
-  X(MakeHavocStage)
+  X(MakeDistanceStage)            \
+  X(MakeSolveStage)               \
+  X(MakeHavocStage)               \
+  X(MakeRestartStage)
 
 #define CEREBRO_DECLARE(make) std::unique_ptr<Stage> make(const Search& search);
 CEREBRO_FOR_EACH_STAGE(CEREBRO_DECLARE)

@@ -1,4 +1,5 @@
 cerebro_add_part(solve
-  SOURCES colouring.cc compare_solver.cc extrapolation.cc indirect_operands.cc
+  SOURCES byte_loops.cc
+          colouring.cc compare_solver.cc extrapolation.cc indirect_operands.cc
           operand_matches.cc
   DEPS mutate)

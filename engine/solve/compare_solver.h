@@ -54,6 +54,8 @@ class CompareSolver {
   // Returns those that have never been met.
   std::vector<OperandHint> LearnBlindly(const hooks::CompareLog& log);
 
+  void ForgetGoals() { goals_.clear(); }
+
  private:
   class Survey;
 

@@ -91,4 +91,33 @@ std::vector<Patch> Extrapolate(absl::string_view before,
   return patches;
 }
 
+std::vector<Patch> Pump(absl::string_view input, size_t max_size) {
+  constexpr uint32_t kMaxPeriod = 32;
+  constexpr size_t kMaxPatches = 4;
+  std::vector<Patch> patches;
+  const size_t room = max_size - std::min(max_size, input.size());
+  for (uint32_t period = 1; period <= std::min<size_t>(kMaxPeriod, room);
+       ++period) {
+    uint32_t end = 0;
+    uint32_t longest = 0;  // Bytes that equal those one period before.
+    for (uint32_t at = period, row = 0; at < input.size(); ++at) {
+      row = input[at] == input[at - period] ? row + 1 : 0;
+      if (row > longest) longest = row, end = at + 1;
+    }
+    const bool is_known =
+        std::any_of(patches.begin(), patches.end(),
+                    [end](const Patch& it) { return it.position == end; });
+    if (2 * longest < period || is_known) continue;
+    const size_t size =
+        std::min<size_t>(longest + period, room) / period * period;
+    patches.push_back({end, 0, std::string(input.substr(end - size, size))});
+  }
+  std::stable_sort(patches.begin(), patches.end(),
+                   [](const Patch& a, const Patch& b) {
+                     return a.bytes.size() > b.bytes.size();
+                   });
+  patches.resize(std::min(patches.size(), kMaxPatches));
+  return patches;
+}
+
 }  // namespace cerebro

@@ -16,6 +16,10 @@ std::vector<Patch> Extrapolate(absl::string_view before,
                                absl::string_view after, double times,
                                size_t max_size);
 
+// Returns patches that each double a stretch in which `input` repeats itself,
+// as far as `max_size` allows. The longest stretches come first.
+std::vector<Patch> Pump(absl::string_view input, size_t max_size);
+
 }  // namespace cerebro
 
 #endif  // CEREBRO_ENGINE_SOLVE_EXTRAPOLATION_H_

@@ -88,6 +88,8 @@ std::string Narrow(absl::string_view wide, size_t width, size_t low) {
       return "";
     }
   }
+  if (!narrow.empty() && narrow.back() == 0)
+    narrow.pop_back();  // A terminator.
   return narrow;
 }
 

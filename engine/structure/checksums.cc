@@ -59,6 +59,14 @@ std::string OperandOf(const Mismatch& mismatch, int side, NumberForm form) {
   return form.Encode(value);
 }
 
+// Whether a small edit has changed the value as it would a hash.
+bool IsScrambled(absl::string_view stored, absl::string_view computed) {
+  size_t differing = 0;
+  for (size_t i = 0; i < stored.size(); ++i)
+    differing += stored[i] != computed[i];
+  return differing >= 3;
+}
+
 size_t Find(absl::string_view text, absl::string_view bytes, size_t from = 0) {
   if (bytes.empty() || from >= text.size()) return std::string::npos;
   const void* match = memmem(text.data() + from, text.size() - from,
@@ -121,6 +129,17 @@ std::vector<uint32_t> Checksums::BeginTrial(const hooks::CompareLog& log,
     if (bytes.size() >= kMinComparedBytes && bytes.size() <= Mismatch::kMaxSize)
       consider(compare.site, {kForms, 1}, [&](NumberForm) { return bytes; });
   }
+  for (Check& check : checks_) {
+    if (!check.is_on_trial) continue;
+    for (const IntegerCompare& compare : log.integers) {
+      if (compare.site == check.site)
+        check.values.push_back(kForms[0].Encode(compare.value));
+    }
+    for (const StringCompare& compare : log.strings) {
+      if (compare.site == check.site)
+        check.values.emplace_back(BytesOf(compare.operands[0]));
+    }
+  }
   Watch();
   return places;
 }
@@ -129,6 +148,7 @@ void Checksums::EndTrial() {
   size_t kept = 0;
   std::erase_if(checks_, [&kept](Check& check) {
     if (std::exchange(check.is_on_trial, false)) {
+      check.values = {};
       std::erase_if(check.ways,
                     [](const Way& it) { return it.successes == 0; });
       if (check.successes < std::max(kLeastSuccesses, check.failures))
@@ -183,7 +203,33 @@ bool Checksums::Repair::HasLastStepFailed() const {
   return !has_earlier && watches.checks_run <= ordinal_;
 }
 
-int Checksums::Repair::Step(absl::Span<std::string* const> texts) {
+int Checksums::Repair::Step(absl::Span<std::string* const> texts, Path path) {
+  if (steps_ == 0) first_path_ = path;
+  const int changed = Next(texts);
+  if (changed == kNone) Conclude(path);
+  return changed;
+}
+
+// Operands may be made equal to no effect, as at a compare for "less".
+void Checksums::Repair::Conclude(Path path) {
+  for (const auto& [index, way, is_scrambled] : passed_) {
+    Check& check = checksums_.checks_[index];
+    // What the sum covers may be broken too, and fail just behind the check.
+    const bool has_helped = path.signature != first_path_.signature &&
+                            (!check.is_on_trial || is_scrambled ||
+                             2 * path.lost_edges < first_path_.lost_edges);
+    if (!has_helped) {
+      ++check.failures;
+      continue;
+    }
+    ++check.successes;
+    if (++check.ways[way].successes > check.ways[0].successes &&
+        passed_.size() == 1)
+      std::swap(check.ways[way], check.ways[0]);
+  }
+}
+
+int Checksums::Repair::Next(absl::Span<std::string* const> texts) {
   int undone = kNone;
   if (!places_.empty()) {
     Check& check = checksums_.checks_[check_];
@@ -200,9 +246,8 @@ int Checksums::Repair::Step(absl::Span<std::string* const> texts) {
       places_.clear();
       return undone;
     }
-    ++check.successes;
-    ++check.ways[place.way].successes;
-    if (place.way > 0) std::swap(check.ways[place.way], check.ways[0]);
+    passed_.push_back(
+        {check_, place.way, IsScrambled(place.stored, place.computed)});
     places_.clear();
   }
   for (const Mismatch& mismatch : watches.mismatches) {
@@ -233,6 +278,11 @@ void Checksums::Repair::FindPlaces(const Mismatch& mismatch,
   for (int text = 0; text < std::ssize(texts) && places_.empty(); ++text) {
     for (size_t i = 0; i < check.ways.size(); ++i) {
       const Way& way = check.ways[i];
+      if (check.is_on_trial && passed_.empty() &&
+          std::find(check.values.begin(), check.values.end(),
+                    OperandOf(mismatch, way.side, kForms[0])) ==
+              check.values.end())
+        continue;
       Place place = {text, 0, i, OperandOf(mismatch, way.side, way.form),
                      OperandOf(mismatch, 1 - way.side, way.form)};
       if (place.computed.size() == place.stored.size())

@@ -56,6 +56,8 @@ class Checksums {
   struct Check {
     uint32_t site;
     std::vector<Way> ways;  // The likeliest first.
+    // On trial, the values that it held with. A stored one is still such.
+    std::vector<std::string> values = {};
     bool is_on_trial = true;
     uint32_t successes = 0;
     uint32_t failures = 0;
@@ -74,6 +76,12 @@ class Checksums::Repair {
  public:
   static constexpr int kNone = -1;
 
+  // Of a run.
+  struct Path {
+    uint64_t signature;
+    size_t lost_edges;  // Of the input's; needed only in a trial.
+  };
+
   // The mutant differs from `parent`, which must outlive this, near `focus`.
   Repair(Checksums& checksums, absl::string_view parent, size_t focus)
       : checksums_(checksums), parent_(parent), focus_(focus) {}
@@ -81,7 +89,8 @@ class Checksums::Repair {
   // Reads the last run's mismatches, and changes one of `texts`: the mutant,
   // then any input that it is compressed into. Returns its index, or kNone if
   // no further run is needed.
-  int Step(absl::Span<std::string* const> texts);
+  int Step(absl::Span<std::string* const> texts, Path path);
+  bool has_begun() const { return steps_ > 0; }
 
  private:
   struct Place {
@@ -92,6 +101,15 @@ class Checksums::Repair {
     std::string computed;
   };
 
+  // A write that made a check hold.
+  struct Pass {
+    uint8_t check;
+    size_t way;
+    bool is_scrambled;
+  };
+
+  int Next(absl::Span<std::string* const> texts);
+  void Conclude(Path path);
   bool HasLastStepFailed() const;
   void FindPlaces(const hooks::Mismatch& mismatch,
                   absl::Span<std::string* const> texts);
@@ -102,6 +120,8 @@ class Checksums::Repair {
   const absl::string_view parent_;
   const size_t focus_;
   int steps_ = 0;
+  Path first_path_ = {};
+  std::vector<Pass> passed_;
   // The mismatch in hand, and the places left to try. The last has been tried.
   uint32_t ordinal_ = 0;
   uint8_t check_ = 0;

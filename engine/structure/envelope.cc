@@ -19,6 +19,7 @@ Envelope::Envelope(const Parent& outer, Stream stream,
       end_(opened.end),
       plain_(std::move(opened.plain)),
       codec_(&codec) {
+  outer_.layout.DropLengthsIn(stream_.begin, end_);
   if (plain_.empty()) return;
   crc_fields_ = FieldsHolding(StreamCodec::Crc32(plain_));
   // A small number is anywhere by chance: it has to be near the CRC or in front

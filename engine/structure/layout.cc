@@ -80,6 +80,12 @@ void Layout::Follow(absl::Span<const Shift> shifts, std::string& input,
                 [](const Length& it) { return it.field.position == kGone; });
 }
 
+void Layout::DropLengthsIn(uint32_t begin, uint32_t end) {
+  std::erase_if(lengths, [&](const Length& it) {
+    return it.field.position < end && it.field.end() > begin;
+  });
+}
+
 void Layout::Prune(absl::string_view input) {
   std::erase_if(lengths, [input](const Length& it) {
     return it.end > input.size() || it.field.Read(input) != it.value();

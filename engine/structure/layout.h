@@ -44,6 +44,9 @@ struct Layout {
   void Follow(absl::Span<const Shift> shifts, std::string& input,
               uint32_t least_growing = 0);
 
+  // For compressed bytes, which only look like fields.
+  void DropLengthsIn(uint32_t begin, uint32_t end);
+
   // Forgets the lengths that an edit has overwritten.
   void Prune(absl::string_view input);
 };

@@ -282,7 +282,7 @@ class LengthFinder::Search {
       }
     }
     if (static_cast<double>(best.lost) > kMostStillLost * candidate.lost ||
-        Lost({best.position, {}}, step) < best.lost)
+        (best.lost > 0 && Lost({best.position, {}}, step) <= best.lost))
       return;
     for (size_t i = best.members.size(); i-- > 1;) {
       Guess fewer = best;

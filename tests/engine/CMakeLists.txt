@@ -7,7 +7,8 @@ endforeach()
 cerebro_add_test(engine_test
   SOURCES base/base_test.cc base/private_math_test.cc corpus/corpus_test.cc
           feedback/feedback_test.cc fleet/member_mirror_test.cc
-          fleet/seed_exchange_test.cc mutate/mutate_test.cc
+          fleet/seed_exchange_test.cc mutate/mutate_test.cc solve/solve_test.cc
+          structure/structure_test.cc
           process/exit_status_test.cc process/input_ring_test.cc
           report/bug_signature_test.cc
           report/status_line_test.cc schedule/schedule_test.cc
@@ -23,7 +24,8 @@ add_dependencies(campaign_test cerebro-report)
 target_compile_definitions(campaign_test PRIVATE
   REPORTER_PATH="$<TARGET_FILE:cerebro-report>")
 
-cerebro_add_test(puzzle_test SOURCES search/puzzle_test.cc LIBS cerebro_test_support)
+cerebro_add_test(puzzle_test SOURCES search/puzzle_test.cc
+  LIBS cerebro_structure cerebro_test_support)
 if(TARGET cerebro-analyze)
   add_dependencies(puzzle_test cerebro-analyze)
   target_compile_definitions(puzzle_test PRIVATE

@@ -13,7 +13,12 @@
 #include "engine/corpus/merge_control_file.h"
 #include "engine/flags/flags.h"
 #include "engine/mutate/dictionary_file.h"
+#include "engine/mutate/vocabulary.h"
 #include "engine/report/signature_reader.h"
+#include "engine/solve/extrapolation.h"
+#include "engine/solve/indirect_operands.h"
+#include "engine/structure/envelope.h"
+#include "engine/structure/length_finder.h"
 
 namespace cerebro {
 namespace {
@@ -79,6 +84,46 @@ void FuzzControlFile(absl::string_view text) {
   }
 }
 
+// Every number is taken for a length: raising it loses all, and inserting none.
+void FuzzStructure(absl::string_view text) {
+  static StreamCodec codec;
+  Parent input = {std::string(text.substr(0, 64)), 0, {}};
+  LengthFinder().Survey(input, {1, {}, {}},
+                        [&](absl::Span<const Patch> patches) {
+                          std::string bytes = input.bytes;
+                          Layout layout = input.layout;
+                          layout.Follow(ApplyPatches(patches, bytes), bytes);
+                          return patches.size() == 1 ? 1 : 0;
+                        });
+  for (const Stream& stream : codec.Find(input.bytes, /*finds_raw=*/true)) {
+    const std::optional<Envelope> envelope =
+        Envelope::Open(input, stream, codec);
+    Require(envelope.has_value());
+    Parent sealed;
+    if (envelope) envelope->Seal(text, text.size() % 2 == 0, 100, sealed);
+    sealed.layout.Prune(sealed.bytes);
+  }
+}
+
+void FuzzOperands(absl::string_view text) {
+  Vocabulary().AddScanFormat(text);
+  std::vector<std::string> parts = absl::StrSplit(text, '|');
+  parts.resize(3);
+  const std::string& operand = parts[0];
+  const auto apply = [&](const std::vector<Patch>& patches) {
+    for (const Patch& patch : patches)
+      Require(patch.position + patch.old_size <= parts[2].size());
+  };
+  apply(Extrapolate(parts[1], parts[2], static_cast<double>(operand.size()) - 2,
+                    100));
+  parts[1].resize(parts[2].size());
+  IndirectOperands operands(parts[1], parts[2]);
+  apply(operands.Encoded(operand, text));
+  apply(operands.Widened(operand, text));
+  apply(operands.Shifted(std::string(operand.size(), 0), operand, text));
+  apply(operands.Shifted(0, operand.size(), text.size(), 4));
+}
+
 void FuzzProfile(absl::string_view text) {
   const auto profile = ParseProfile(text);
   if (!profile.ok()) return;
@@ -97,6 +142,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (name == "dictionary") cerebro::FuzzDictionary(text);
   if (name == "control") cerebro::FuzzControlFile(text);
   if (name == "profile") cerebro::FuzzProfile(text);
+  if (name == "structure") cerebro::FuzzStructure(text);
+  if (name == "operands") cerebro::FuzzOperands(text);
   if (name == "signature") cerebro::FuzzSignature(text);
   return 0;
 }

@@ -14,15 +14,29 @@ std::string BuildParsersFuzzer() {
   const std::string sanitizers = "-fsanitize=fuzzer-no-link,address";
   Recipe link = {.compiler = "clang++",
                  .flags = {sanitizers, "-Wl,--gc-sections", "-Wl,--start-group",
-                           BASE_LIBRARY, MODEL_LIBRARY, "-lmd"}};
-  for (const char* source :
-       {"tests/fuzz/parsers_fuzzer.cc", "engine/base/text.cc",
-        "engine/corpus/merge_control_file.cc", "engine/flags/flags.cc",
-        "engine/mutate/dictionary_file.cc", "engine/process/ending.cc",
-        "engine/report/bug_signature.cc", "engine/report/failure_text.cc",
-        "engine/report/signature_reader.cc", "engine/report/stack_frames.cc",
-        "analyzer/model/profile.cc", "analyzer/model/profile_reader.cc",
-        "analyzer/model/profile_text.cc"}) {
+                           BASE_LIBRARY, MODEL_LIBRARY, "-lmd", "-lz"}};
+  for (const char* source : {"tests/fuzz/parsers_fuzzer.cc",
+                             "engine/base/text.cc",
+                             "engine/corpus/merge_control_file.cc",
+                             "engine/flags/flags.cc",
+                             "engine/mutate/dictionary_file.cc",
+                             "engine/process/ending.cc",
+                             "engine/report/bug_signature.cc",
+                             "engine/report/failure_text.cc",
+                             "engine/report/signature_reader.cc",
+                             "engine/report/stack_frames.cc",
+                             "engine/mutate/vocabulary.cc",
+                             "engine/solve/extrapolation.cc",
+                             "engine/solve/indirect_operands.cc",
+                             "engine/structure/envelope.cc",
+                             "engine/structure/field.cc",
+                             "engine/structure/layout.cc",
+                             "engine/structure/length_finder.cc",
+                             "engine/structure/patch.cc",
+                             "engine/structure/stream_codec.cc",
+                             "analyzer/model/profile.cc",
+                             "analyzer/model/profile_reader.cc",
+                             "analyzer/model/profile_text.cc"}) {
     // Naming the engine has each object made again when a header may have
     // changed.
     link.files.push_back(Build(
@@ -78,6 +92,17 @@ TEST(SelfFuzzTest, Signature) {
        "allocated by thread\n  #0 0x3 in G /a.c:5:1\nSUMMARY: "
        "AddressSanitizer: SEGV\n",
        20000);
+}
+
+TEST(SelfFuzzTest, Structure) {
+  Fuzz("structure",
+       "\x07\x03\x0B"
+       "2:ab\x78\x9C\x4B\x4C\x4A\x4E\x01\x01\x03\xD8\x01\x8B",
+       4000);
+}
+
+TEST(SelfFuzzTest, Operands) {
+  Fuzz("operands", "ab|6162 YWI %d|6163 YWI %s", 10000);
 }
 
 TEST(SelfFuzzTest, Profile) {

@@ -30,10 +30,12 @@ class DistanceStage : public Stage {
     if (turn.stream != Visit::kWhole) return;
     is_tracking_ = evaluator.tracer().can_track_distance() && IsDue(turn.seed);
     evaluator.tracer().SetTracksDistance(is_tracking_);
+    first_run_ = evaluator.runs();
   }
 
-  void OnTurnEnd(const Turn& turn, uint64_t runs) override {
+  void OnTurnEnd(const Turn& turn, uint64_t) override {
     if (!is_tracking_) return;
+    const uint64_t runs = evaluator.runs() - first_run_;
     runs_spent_ += runs * TrackedRunCost(turn.seed);
     const bool has_found = evaluator.last_find_run() > evaluator.runs() - runs;
     fruitless_runs_ = has_found ? 0 : fruitless_runs_ + runs;
@@ -65,6 +67,7 @@ class DistanceStage : public Stage {
   }
 
   bool is_tracking_ = false;
+  uint64_t first_run_ = 0;
   double runs_spent_ = 0;  // Weighted by their cost.
   uint64_t fruitless_runs_ = 0;
 };

@@ -12,6 +12,7 @@ namespace cerebro {
 namespace {
 
 constexpr double kShare = 0.03;
+constexpr double kFreeCost = 1e7;
 constexpr size_t kMaxSites = 128;
 constexpr uint32_t kPatience = 64;
 constexpr uint32_t kMaxPatience = 1024;
@@ -24,7 +25,9 @@ class FloatStage : public Stage {
 
   void Run(const Visit& visit) override {
     if (!options.tuning.float_compares || !evaluator.is_stalled() ||
-        !budget_.Allows(kShare) || !evaluator.CanRun() ||
+        !budget_.Allows(ShareOf(visit) * kShare * budget_.Merit(0),
+                        kFreeCost / evaluator.meter().per_run()) ||
+        !evaluator.CanRun() ||
         evaluator.subject().bytes.size() > evaluator.max_size())
       return;
     const Budget::Charge charge(budget_, 1);
@@ -48,13 +51,12 @@ class FloatStage : public Stage {
     };
     const auto prepare = [&] {
       traps.Arm();
-      budget_.AddCost(Traps::kCostOfHit);
+      evaluator.meter().Estimate(Traps::kCostOfHit);
     };
     Climber::Climb(*this,
                    {.distance = distance,
                     .prepare = prepare,
-                    .patience = std::min(kMaxPatience, kPatience * climbs),
-                    .max_size = ClimbSize()},
+                    .patience = std::min(kMaxPatience, kPatience * climbs)},
                    holder);
     BeginMutants();
   }
@@ -66,8 +68,8 @@ class FloatStage : public Stage {
     Traps traps(sites, 1);
     traps.Arm();
     evaluator.TryPatched(input.bytes, {}, "1 Climb-");
-    budget_.AddCost(Traps::kCostOfHit *
-                    (sites.size() / 8 + traps.hits().size()));
+    evaluator.meter().Estimate(Traps::kCostOfHit *
+                               (sites.size() / 8 + traps.hits().size()));
     std::optional<Traps::Hit> chosen;
     uint32_t fewest = UINT32_MAX;
     for (const Traps::Hit& hit : traps.hits()) {

@@ -96,7 +96,7 @@ class ReadStage : public Stage {
     std::vector<bool> is_covered;
     is_covered.reserve(nodes.size());
     for (const BlockGraph::Node& node : nodes)
-      is_covered.push_back(state.coverage.IsEdgeCovered(node.edge));
+      is_covered.push_back(state.coverage.WasEdgeCovered(node.edge));
     const size_t covered =
         std::count(is_covered.begin(), is_covered.end(), true);
     // A large function is weighed again only once it has changed by a part.

@@ -7,6 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "engine/search/climber.h"
+#include "engine/solve/extrapolation.h"
 #include "sancov-hooks/sites.h"
 
 namespace cerebro {
@@ -26,8 +27,11 @@ class RecordStage : public Stage {
   using Stage::Stage;
 
   void Run(const Visit& visit) override {
+    if (options.tuning.counts && state.scheduler.Runs(visit.seed) == 0 &&
+        mutants.allows_byte_edits())
+      PumpOnce();
     if (!evaluator.is_stalled() || !evaluator.CanRun() ||
-        !budget_.Allows(kShare) ||
+        !budget_.Allows(ShareOf(visit) * kShare * budget_.Merit(0)) ||
         evaluator.subject().bytes.size() > evaluator.max_size())
       return;
     const Budget::Charge charge(budget_, kRunsPerRecordedRun);
@@ -41,6 +45,18 @@ class RecordStage : public Stage {
   }
 
  private:
+  // Twice the repeats are the next bucket of hit counts, with nothing on the
+  // way.
+  void PumpOnce() {
+    const Parent input = evaluator.subject();
+    const Evaluator::Detour detour(evaluator, input);
+    if (input.bytes.size() > MutantLimit()) return;
+    for (const Patch& patch : Pump(input.bytes, MutantLimit())) {
+      if (evaluator.CanRun())
+        evaluator.TryPatched(input.bytes, {patch}, "1 Pump-");
+    }
+  }
+
   // Picks the compare in a loop that has had the fewest climbs.
   void Lengthen() {
     Parent start = evaluator.subject();
@@ -90,8 +106,7 @@ class RecordStage : public Stage {
                           {.distance = distance,
                            .prepare = [] {},
                            .bottom = bottom,
-                           .patience = patience,
-                           .max_size = ClimbSize()},
+                           .patience = patience},
                           holder);
   }
 

@@ -12,17 +12,19 @@
 namespace cerebro {
 namespace {
 
-// Shares of the time while edges are being found, and once that has stalled.
-constexpr double kEarlyShare = 0.03;
-constexpr double kLateShare = 0.2;
+// It finds bugs that no new edge comes with, so it keeps a part of its share.
+constexpr double kShare = 0.2;
+constexpr double kLeastMerit = 0.2;
 
 // A look for compares that the input can move has all hook calls in place.
 constexpr size_t kMutantsPerLook = 32;
 constexpr double kRunsPerLook = 100;
 constexpr size_t kClimbsPerLook = 8;
+constexpr uint32_t kLooksUntilForgetting = 16;
 
-constexpr uint32_t kPatience = 96;
-constexpr uint32_t kMaxPatience = 4096;
+// It grows each time that a compare's climbs have doubled.
+constexpr uint32_t kPatience = 64;
+constexpr uint32_t kMaxPatience = 2048;
 
 class SlackStage : public Stage {
  public:
@@ -31,16 +33,17 @@ class SlackStage : public Stage {
   void Run(const Visit& visit) override {
     if (!options.tuning.slack || options.use_cmp == 0 ||
         evaluator.subject().bytes.size() > evaluator.max_size() ||
-        !budget_.Allows(evaluator.is_stalled() ? kLateShare : kEarlyShare))
+        !budget_.Allows(ShareOf(visit) * kShare * budget_.Merit(kLeastMerit)))
       return;
     const Budget::Charge charge(budget_, kRunsPerLook);
     state.sources.seed_hints = StudyOf(visit).hints;
     // The same bound may guard another access by now.
-    if (evaluator.runs() >= next_forgetting_) {
+    if (empty_looks_ >= kLooksUntilForgetting) {
       std::fill_n(&hooks::least_slack[0][0], 2 * hooks::sites.size(), 0);
-      next_forgetting_ = 2 * evaluator.runs();
+      empty_looks_ = 0;
     }
     std::vector<Lead> leads = Look();
+    empty_looks_ = leads.empty() ? empty_looks_ + 1 : 0;
     std::stable_sort(leads.begin(), leads.end(), [this](auto& a, auto& b) {
       return Visits(a.key) < Visits(b.key);
     });
@@ -84,9 +87,7 @@ class SlackStage : public Stage {
   }
 
   uint64_t Climb(Lead& lead) {
-    // A hard one gets longer climbs, and fewer.
-    const uint32_t visits = ++visits_[lead.key];
-    if (!std::has_single_bit(visits)) return Climber::kFar;
+    const uint32_t round = std::bit_width(++visits_[lead.key]);
     const uintptr_t pc = hooks::sites.Address(lead.key / 2);
     evaluator.tracer().SetGauged(pc);
     const uint64_t slack = Climber::Climb(
@@ -94,14 +95,13 @@ class SlackStage : public Stage {
         {.distance = [&] { return hooks::watches.gauge.slack[lead.key % 2]; },
          .prepare = [] {},
          .function = state.program.binary().FunctionAt(pc),
-         .patience = std::min(kMaxPatience, kPatience * visits),
-         .max_size = ClimbSize()},
+         .patience = std::min(kMaxPatience, kPatience * round * round)},
         lead.input);
     evaluator.tracer().SetGauged(0);
     return slack;
   }
 
-  uint64_t next_forgetting_ = 0;
+  uint32_t empty_looks_ = 0;                        // In a row.
   absl::flat_hash_map<uint32_t, uint32_t> visits_;  // By key.
 };
 

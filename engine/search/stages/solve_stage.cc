@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "engine/mutate/mutator.h"
 #include "engine/search/stage.h"
+#include "engine/solve/byte_loops.h"
 #include "engine/solve/colouring.h"
 #include "engine/solve/compare_solver.h"
 #include "sancov-hooks/sites.h"
@@ -19,12 +21,19 @@ namespace {
 constexpr uint64_t kFreeRuns = 4096;
 constexpr double kShareForNewEdges = 0.2;
 constexpr double kShareForNewCounts = 0.05;
+// On a plateau, another colouring may trace what the first could not.
+constexpr double kShareForRevisits = 0.04;
 // Studying a log takes about as long as this many runs.
 constexpr uint64_t kRunsPerStudy = 50;
 
 // Most of a text's bytes steer its parser, so little of it can be coloured.
 constexpr double kColouringRunsForText = 24;
 constexpr double kColouringRunsForBinary = 128;
+
+constexpr size_t kLoopsPerSeed = 2;
+constexpr size_t kMaxLoopSteps = 64;
+constexpr uint64_t kRunsPerLoopStep = 10;
+constexpr size_t kMaxFollowedLoops = size_t{1} << 16;
 
 // A seed of up to this many times the usual cost gets the full treatment.
 constexpr double kAffordableCost = 4;
@@ -36,15 +45,22 @@ class SolveStage : public Stage {
 
   void Run(const Visit& visit) override {
     if (options.use_cmp == 0 || !options.tuning.solve) return;
+    if (std::exchange(restarts_, state.restarts) != state.restarts)
+      solver_.ForgetGoals();
     if (!StudyOf(visit).is_solved) {
       Solve(visit);
-    } else if (evaluator.tracer().tracks_distance()) {
+    } else if (evaluator.tracer().tracks_distance() ||
+               (evaluator.is_stalled() && IsWithin(kShareForRevisits))) {
       Revisit(visit.seed);
     }
   }
 
  private:
-  bool IsWithin(double share) const {
+  bool IsWithin(double share) {
+    if (options.tuning.k1) {
+      budget_.Allows(0);
+      share *= budget_.Merit(0.25);
+    }
     return runs_spent_ <= kFreeRuns + share * evaluator.runs();
   }
 
@@ -80,6 +96,7 @@ class SolveStage : public Stage {
   }
 
   std::vector<OperandHint> Study(SeedId id, Parent subject) {
+    const Budget::Charge charge(budget_, 0);
     const uint64_t runs_before = evaluator.runs();
     subject.bytes = Normalize(subject.bytes).substr(0, evaluator.max_size());
     subject.layout.Prune(subject.bytes);
@@ -89,15 +106,22 @@ class SolveStage : public Stage {
     const bool colours = mutants.allows_byte_edits() && resume_step_ == 0 &&
                          options.tuning.colouring;
     const std::string coloured = colours ? ColourSeed(id, input) : input;
-    if (coloured != input && Record(input))
+    if (!Record(input)) return {};
+    const std::vector<ByteLoop> loops =
+        colours && options.tuning.streaks
+            ? FindByteLoops(hooks::compare_log, input)
+            : std::vector<ByteLoop>();
+    if (coloured != input) {
       solver_.SetBaseline(hooks::compare_log);
-    if (!Record(coloured)) return {};
+      if (!Record(coloured)) return {};
+    }
     FollowIndirectCalls();
     CompareSolver::Plan plan =
         solver_.Study(hooks::compare_log, input, coloured);
     if (mutants.allows_byte_edits()) {
       TryAttempts(plan, 16 + AffordableShare(id) * plan.attempts.size(), input,
                   coloured);
+      FollowLoops(subject, loops);
       // A successor would die of the same proposal.
       if (mutants.format() != nullptr && resume_step_ == 0) TryProposals(input);
     } else if (options.tuning.blind_hints) {
@@ -139,8 +163,8 @@ class SolveStage : public Stage {
   std::string ColourSeed(SeedId id, const std::string& input) {
     if (!evaluator.CanRun()) return input;
     const uint64_t path = PathOf(input);
-    const double most =
-        LooksLikeText(input) ? kColouringRunsForText : kColouringRunsForBinary;
+    const double most = (LooksLikeText(input) ? kColouringRunsForText
+                                              : kColouringRunsForBinary);
     std::string coloured = Colour(
         input, 8 + most * AffordableShare(id), random,
         [&](std::string& candidate) {
@@ -181,6 +205,41 @@ class SolveStage : public Stage {
     }
   }
 
+  // Hit counts show a loop's progress only now and then, so it is taken on byte
+  // by byte here.
+  void FollowLoops(const Parent& subject, const std::vector<ByteLoop>& loops) {
+    size_t followed = 0;
+    for (ByteLoop loop : loops) {
+      if (followed == kLoopsPerSeed ||
+          followed_loops_.size() >= kMaxFollowedLoops)
+        return;
+      if (!followed_loops_
+               .insert(ContentHash(loop.matched + loop.next.bytes) + loop.site)
+               .second)
+        continue;
+      ++followed;
+      Parent input = subject;
+      const Evaluator::Detour detour(evaluator, input);
+      for (size_t step = 0; step < kMaxLoopSteps && evaluator.CanRun();
+           ++step) {
+        evaluator.TryPatched(input.bytes, {loop.next}, "1 SolveLoop-");
+        input = evaluator.Tried();
+        if (!evaluator.RecordTried()) return;
+        runs_spent_ += kRunsPerLoopStep;
+        const std::vector<ByteLoop> now =
+            FindByteLoops(hooks::compare_log, input.bytes);
+        const auto next =
+            std::find_if(now.begin(), now.end(), [&](const ByteLoop& it) {
+              return it.site == loop.site &&
+                     it.matched.size() >=
+                         loop.matched.size() + loop.next.old_size;
+            });
+        if (next == now.end()) break;
+        loop = *next;
+      }
+    }
+  }
+
   void TryProposals(const std::string& input) {
     const auto record = [this](absl::string_view probe) -> const auto& {
       Record(probe.substr(0, evaluator.max_size()));
@@ -210,6 +269,8 @@ class SolveStage : public Stage {
       random,
       state.sources};
   uint32_t resume_step_ = 0;  // The seed's.
+  absl::flat_hash_set<uint64_t> followed_loops_;
+  uint32_t restarts_ = 0;
   uint64_t runs_spent_ = 0;
   size_t hints_stored_ = 0;
   bool has_new_calls_ = false;

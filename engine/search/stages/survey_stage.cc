@@ -34,8 +34,10 @@ class SurveyStage : public Stage {
         !(tuning.checksums || tuning.lengths || tuning.streams) ||
         options.use_cmp == 0 || !mutants.allows_byte_edits() ||
         evaluator.subject().bytes.size() > evaluator.max_size() ||
-        !budget_.Allows(kShare * budget_.Hope(kRunsInVain),
-                        seed.has_new_edge ? kFreeRuns : -kRunsInReserve)) {
+        !budget_.Allows(ShareOf(visit) * kShare * budget_.Hope(kRunsInVain),
+                        seed.has_new_edge || seed.is_pinned
+                            ? kFreeRuns
+                            : -kRunsInReserve)) {
       return;
     }
     StudyOf(visit).is_surveyed = true;
@@ -68,7 +70,7 @@ class SurveyStage : public Stage {
     if (!evaluator.RecordTried()) return false;
     const EdgeSet edges(state.coverage);
     LengthFinder::Clues clues = {edges.size(), ComparedSizes(input), {}};
-    bool has_found = options.tuning.checksums && FindChecksums(input);
+    bool has_found = options.tuning.checksums && FindChecksums(input, edges);
     if (!evaluator.mender().checksums.empty() && CanRun()) {
       evaluator.TryPatched(input.bytes, {}, kLabel);
       if (evaluator.RecordTried()) {
@@ -90,24 +92,35 @@ class SurveyStage : public Stage {
   }
 
   // With no such seed, nothing would ever get past an inflater's own checks.
-  void TryWholeStreams(const Parent& input) {
-    const Parent nothing;
-    const Evaluator::Detour detour(evaluator, nothing);
+  void TryWholeStreams(const Parent& seed) {
+    StreamCodec& codec = evaluator.mender().codec;
     constexpr size_t kLeastPlainSize = 16;
-    std::string plain = input.bytes.substr(0, state.length_limit.max() / 2);
+    std::string plain = seed.bytes.substr(0, state.length_limit.max() / 2);
     plain.resize(std::max(plain.size(), kLeastPlainSize));
     for (const Stream::Kind kind :
          {Stream::kZlib, Stream::kGzip, Stream::kRaw}) {
-      const size_t seeds = state.corpus.size();
       const std::string header(StreamCodec::Header(kind));
-      if (!CanRun()) return;
-      evaluator.TryPatched(
-          header + evaluator.mender().codec.Write(plain, kind, false), {},
-          kLabel);
-      if (state.corpus.size() == seeds) continue;
-      state.corpus.seed(seeds).layout.streams = {
-          {static_cast<uint32_t>(header.size()), kind}};
+      std::string stored = header + codec.Write(plain, kind, false);
+      const uint64_t path = PathOf(stored);
+      if (PathOf(header + codec.Write(plain, kind, true)) != path ||
+          PathOf(header + '\x07' + stored.substr(header.size() + 1)) == path ||
+          !CanRun())
+        continue;
+      const Parent input = {
+          stored,
+          Edit::kNoFocus,
+          {.lengths = {},
+           .streams = {{static_cast<uint32_t>(header.size()), kind}}}};
+      const Evaluator::Detour detour(evaluator, input);
+      evaluator.TryPatched(stored, {}, kLabel);
     }
+  }
+
+  // Keeps nothing.
+  uint64_t PathOf(const std::string& input) {
+    if (!CanRun() || input.size() > evaluator.max_size()) return 0;
+    evaluator.tracer().Run(input);
+    return state.coverage.Signature();
   }
 
   static std::vector<uint64_t> ComparedSizes(const Parent& input) {
@@ -127,12 +140,13 @@ class SurveyStage : public Stage {
 
   // Changes bytes, most of them near the suspects, and lets the repair show
   // what it can do.
-  bool FindChecksums(const Parent& input) {
+  bool FindChecksums(const Parent& input, const EdgeSet& edges) {
     Checksums& checksums = evaluator.mender().checksums;
     const size_t known = checksums.size();
     const std::vector<uint32_t> places =
         checksums.BeginTrial(hooks::compare_log, input.bytes);
     if (places.empty()) return false;
+    evaluator.mender().SetTrialPath(&edges);
     evaluator.tracer().FollowWatches();
     const size_t size = input.bytes.size();
     for (size_t i = 0; i < kChecksumProbes && CanRun(); ++i) {
@@ -150,6 +164,7 @@ class SurveyStage : public Stage {
       evaluator.Try({bytes, patch.position, shifts},
                     [](Find) { return kLabel; });
     }
+    evaluator.mender().SetTrialPath(nullptr);
     checksums.EndTrial();
     evaluator.tracer().FollowWatches();
     return checksums.size() > known;
@@ -204,6 +219,11 @@ class SurveyStage : public Stage {
       return 2 * edges.Lost(/*counts=*/true) > lost;
     });
     input.layout.streams = std::move(streams);
+    for (const Stream& stream : input.layout.streams) {
+      if (const auto opened =
+              evaluator.mender().codec.Open(input.bytes, stream))
+        input.layout.DropLengthsIn(stream.begin, opened->end);
+    }
   }
 
   static constexpr char kLabel[] = "1 Survey-";

@@ -23,7 +23,8 @@ class SweepStage : public Stage {
     const Corpus::Seed& seed = state.corpus.seed(visit.seed);
     if (!options.tuning.sweep || StudyOf(visit).is_swept ||
         !seed.has_new_edge || seed.has_failed || !mutants.allows_byte_edits() ||
-        !budget_.Allows(kShare) || !evaluator.CanRun())
+        !budget_.Allows(ShareOf(visit) * kShare * budget_.Merit(0)) ||
+        !evaluator.CanRun())
       return;
     StudyOf(visit).is_swept = true;
     const Parent input = evaluator.subject();

@@ -25,7 +25,7 @@ constexpr double kFreeCost = 4e6;
 constexpr uint32_t kHitsPerSite = 48;
 constexpr size_t kMaxSites = 256;
 constexpr size_t kMaxInputSize = 64;
-constexpr size_t kStartsPerSeed = 4;
+constexpr size_t kStartsPerSeed = 3;
 constexpr size_t kStepsPerVisit = 32;
 constexpr size_t kMaxWaiting = 1024;
 // A row with more values is for arithmetic, as in a CRC.
@@ -37,8 +37,8 @@ class TableStage : public Stage {
 
   void Run(const Visit& visit) override {
     if (!options.tuning.table_cells || !mutants.allows_byte_edits() ||
-        visit.stream != Visit::kWhole || !IsWithinBudget() ||
-        state.corpus.seed(visit.seed).has_failed)
+        visit.stream != Visit::kWhole || !evaluator.is_stalled() ||
+        !IsWithinBudget() || state.corpus.seed(visit.seed).has_failed)
       return;
     const Parent& seed = evaluator.subject();
     if (waiting_.empty()) {
@@ -47,7 +47,11 @@ class TableStage : public Stage {
         const size_t at = i == 0   ? 0
                           : i == 1 ? seed.focus
                                    : random.Below(seed.bytes.size());
-        if (at <= seed.bytes.size()) waiting_.push_back({seed, at, visit.seed});
+        if (at > seed.bytes.size()) continue;
+        waiting_.push_back({seed, at, visit.seed});
+        // What follows may lead out of the state that has been reached.
+        waiting_.push_back(
+            {{seed.bytes.substr(0, at), at, {}}, at, visit.seed});
       }
     }
     const uint64_t last_edge = evaluator.last_new_edge_run();
@@ -63,8 +67,8 @@ class TableStage : public Stage {
   };
 
   bool IsWithinBudget() {
-    return budget_.Allows(kShare * budget_.Hope(kRunsInVain),
-                          kFreeCost / evaluator.work_per_run());
+    return budget_.Allows(kShare * budget_.Merit(0) * budget_.Hope(kRunsInVain),
+                          kFreeCost / evaluator.meter().per_run());
   }
 
   void Walk(SeedId seed) {
@@ -73,7 +77,7 @@ class TableStage : public Stage {
                                 &KnownCode::Function::table_loads, kMaxSites);
     if (sites_.empty() || !evaluator.tracer().CanSetTraps())
       return waiting_.clear();
-    budget_.AddCost(Traps::kCostOfHit * sites_.size() / 8);
+    evaluator.meter().Estimate(Traps::kCostOfHit * sites_.size() / 8);
     object_ = hooks::ObjectAt(sites_[0].address);
     Traps traps(sites_, kHitsPerSite);
     for (size_t i = 0; i < kStepsPerVisit && !waiting_.empty() &&
@@ -103,7 +107,8 @@ class TableStage : public Stage {
   }
 
   // Runs the step's input with `byte`, and returns its loads from tables.
-  std::vector<Load> Trace(const Step& step, uint8_t byte, Traps& traps) {
+  std::vector<Load> Trace(const Step& step, uint8_t byte, Traps& traps,
+                          uint32_t row_site = UINT32_MAX) {
     if (!evaluator.CanRun()) return {};
     const Evaluator::Detour detour(evaluator, step.input);
     const auto at = static_cast<uint32_t>(step.position);
@@ -113,9 +118,10 @@ class TableStage : public Stage {
                            at < step.input.bytes.size() ? 1U : 0U,
                            {static_cast<char>(byte)}}},
                          "1 Table-");
-    budget_.AddCost(Traps::kCostOfHit * traps.hits().size());
+    evaluator.meter().Estimate(Traps::kCostOfHit * traps.hits().size());
     std::vector<Load> loads;
     bool is_new = false;
+    bool is_new_behind = false;
     for (const Traps::Hit& hit : traps.hits()) {
       const Instruction& site = sites_[hit.site];
       if (!IsReadOnly(object_, hit.address, site.operands[1].size)) {
@@ -123,12 +129,16 @@ class TableStage : public Stage {
         continue;
       }
       loads.push_back({hit.site, hit.address});
-      is_new |=
-          values_.emplace(site.address, Cell(hit.site, hit.address)).second;
+      if (!values_.emplace(site.address, Cell(hit.site, hit.address)).second)
+        continue;
+      is_new = true;
+      is_new_behind |= hit.site != row_site;
     }
     if (is_new && waiting_.size() < kMaxWaiting &&
         at + 1 < std::min(kMaxInputSize, evaluator.max_size()))
-      waiting_.push_back({evaluator.Tried(), at + size_t{1}, step.seed});
+      // The row may only sort bytes into classes.
+      waiting_.insert(is_new_behind ? waiting_.begin() : waiting_.end(),
+                      {evaluator.Tried(), at + size_t{1}, step.seed});
     return loads;
   }
 
@@ -157,7 +167,7 @@ class TableStage : public Stage {
         bytes.push_back(i % 256);
     }
     if (bytes.size() > kMaxValuesInRow) return;
-    for (const uint8_t other : bytes) Trace(step, other, traps);
+    for (const uint8_t other : bytes) Trace(step, other, traps, a->site);
   }
 
   std::deque<Step> waiting_;

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <memory>
 #include <set>
 #include <string>
 #include <vector>
@@ -10,15 +9,12 @@
 #include "engine/base/characters.h"
 #include "engine/mutate/edits.h"
 #include "engine/mutate/mutator.h"
-#include "engine/solve/colouring.h"
-#include "engine/solve/compare_solver.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
 namespace cerebro {
 namespace {
 
-using hooks::IntegerCompare;
 using ::testing::Contains;
 using ::testing::IsSupersetOf;
 using ::testing::Not;
@@ -39,7 +35,7 @@ class EditTest : public ::testing::Test {
     for (int i = 0; i < 4000; ++i) {
       std::string buffer = input + std::string(200, '#');
       Edit edit(Bytes(buffer), input.size(), buffer.size(), Edit::kNoFocus,
-                random_, sources_);
+                random_, sources_, shifts_);
       if (apply(edit)) results.emplace(edit.text());
     }
     return results;
@@ -48,6 +44,7 @@ class EditTest : public ::testing::Test {
   Random random_{1};
   std::vector<std::string> donors_;
   EditSources sources_;
+  std::vector<Shift> shifts_;
 };
 
 TEST_F(EditTest, CloneBlockInsertsACopyOfARealBlock) {
@@ -109,7 +106,8 @@ TEST_F(EditTest, BytesThatTheTargetComparedAreEditedMoreOften) {
   std::string buffer(1000, '.');
   int on_operand = 0;
   for (int i = 0; i < 1000; ++i) {
-    Edit edit(Bytes(buffer), 1000, 1000, Edit::kNoFocus, random_, sources_);
+    Edit edit(Bytes(buffer), 1000, 1000, Edit::kNoFocus, random_, sources_,
+              shifts_);
     on_operand += edit.Position(999) / 2 == 350;
   }
   EXPECT_NEAR(on_operand, 250, 50);
@@ -183,108 +181,17 @@ TEST(VocabularyTest, TakesTheWordsOfAMessageButNotItsConversions) {
                                                       "<?xml", "xml"));
 }
 
-TEST(ColourTest, ChangesAllButTheBytesThatSteerThePath) {
+TEST(VocabularyTest, WritesATextThatAScanFormatMatches) {
   Random random(1);
-  const std::string input = "aaaaKaaa0000";
-  const std::string coloured =
-      Colour(input, 100, random,
-             [](absl::string_view text) { return text[4] == 'K'; });
-  for (size_t i = 0; i < input.size(); ++i) {
-    EXPECT_EQ(coloured[i] == input[i], i == 4) << i;
-    EXPECT_EQ(kCharacterClasses[coloured[i]], kCharacterClasses[input[i]]) << i;
+  for (const auto& [format, text] : {std::pair("size %dx%4lu", "size 11x12"),
+                                     {"%1d%% %s%n", "1% w"},
+                                     {"%*[a-z]=%[^]]]", "a=w]"}}) {
+    Vocabulary vocabulary;
+    vocabulary.AddScanFormat(format);
+    vocabulary.AddScanFormat("cut short %[a");
+    ASSERT_EQ(vocabulary.size(Vocabulary::kCode), 1U);
+    EXPECT_EQ(vocabulary.Pick(random)->bytes, text);
   }
-}
-
-class CompareSolverTest : public ::testing::Test {
- protected:
-  void Compare(uint64_t value, uint64_t other, uint8_t width,
-               IntegerCompare::Kind kind = IntegerCompare::kConstant) {
-    *log_->integers.Append() = {value, other, next_site_++, 0, width, kind};
-  }
-
-  std::vector<std::string> Attempts(const std::string& original,
-                                    const std::string& coloured) {
-    std::vector<std::string> inputs;
-    for (const auto& attempt :
-         solver_.Study(*log_, original, coloured).attempts) {
-      inputs.push_back(attempt.Apply(original, coloured));
-    }
-    return inputs;
-  }
-
-  Random random_{1};
-  EditSources sources_;
-  CompareSolver solver_{
-      {[](uintptr_t address) { return address == 1; }}, random_, sources_};
-  std::unique_ptr<hooks::CompareLog> log_ =
-      std::make_unique<hooks::CompareLog>();
-  uint32_t next_site_ = 0;
-};
-
-TEST_F(CompareSolverTest, WritesAConstantInTheByteOrderItWasReadIn) {
-  Compare(0x64636261, 0x34333231, 4);  // "abcd", little-endian.
-  Compare(0x6667, 0x5859, 8);          // "fg", big-endian and widened.
-  EXPECT_THAT(Attempts("........", "abcdefgh"),
-              IsSupersetOf({"1234....", "2234....", ".....XY.", "1234.XY."}));
-}
-
-TEST_F(CompareSolverTest, NarrowsASignExtendedValue) {
-  Compare(0xFFFFFFF0, 0xFFFFFF80, 4);
-  EXPECT_THAT(Attempts("..", "a\xF0"), Contains(".\x80"));
-}
-
-TEST_F(CompareSolverTest, RewritesDecimalText) {
-  Compare(42, -31337, 8);
-  EXPECT_THAT(Attempts("n=11,m=111", "n=42,m=425"), Contains("n=-31337,m=111"));
-}
-
-TEST_F(CompareSolverTest, PutsAChecksumIntoTheInputThatItWasComputedOver) {
-  Compare(0x6463, 0x5A59, 2, IntegerCompare::kVariables);
-  EXPECT_THAT(Attempts("....", "abcd"), Contains("abYZ"));
-}
-
-TEST_F(CompareSolverTest, TriesEveryKeyOfATableThatAValueIsLookedUpIn) {
-  std::vector<std::string> keys;
-  for (uint8_t letter = 0; letter < 80; ++letter) {
-    keys.push_back({'K', 'E', 'Y', static_cast<char>('!' + letter)});
-    *log_->integers.Append() = {0x61626364, 0x4B455921U + letter,      0, 0,
-                                4,          IntegerCompare::kVariables};
-  }
-  EXPECT_THAT(Attempts("....", "abcd"), IsSupersetOf(keys));
-  EXPECT_THAT(sources_.vocabulary.Pick(random_)->bytes,
-              ::testing::AnyOf(::testing::StartsWith("KEY"),
-                               ::testing::EndsWith("YEK")));
-}
-
-TEST_F(CompareSolverTest, NeverWritesAnAddress) {
-  Compare(0x6867666564636261, 0x7FFD12345678, 8, IntegerCompare::kVariables);
-  EXPECT_THAT(Attempts("........", "abcdefgh"), ::testing::IsEmpty());
-}
-
-TEST_F(CompareSolverTest, TriesEachCaseOfASwitch) {
-  for (uint8_t value : {'X', 'Y', 'Z'}) *log_->switch_cases.Append() = value;
-  *log_->integers.Append() = {'b', 0, 0, 3, 4, IntegerCompare::kSwitch};
-  EXPECT_THAT(Attempts("...", "abc"), IsSupersetOf({".X.", ".Y.", ".Z."}));
-}
-
-TEST_F(CompareSolverTest, ReplacesAStringByOneOfAnotherLengthAndLearnsIt) {
-  *log_->strings.Append() = {{{2, 2, "bc"}, {1, 5, "MAGIC"}}, 0, true};
-  EXPECT_THAT(Attempts("[..]", "[bc]"),
-              IsSupersetOf({"[MAGIC]"s, "[MAGIC\0]"s}));
-  EXPECT_EQ(sources_.vocabulary.Pick(random_)->bytes, "MAGIC");
-}
-
-TEST_F(CompareSolverTest, GrowsTheInputToASizeThatItWasComparedWith) {
-  Compare(2, 5, 8);
-  EXPECT_THAT(Attempts("..", "ab"), Contains("..\0\0\0"s));
-}
-
-TEST_F(CompareSolverTest, SpendsLittleOnGoalsThatKeepFailing) {
-  for (int i = 0; i < 100; ++i) Compare(0x6261, 0x1000 + 4 * i, 2);
-  const size_t at_first = Attempts("..", "ab").size();
-  for (int i = 0; i < 100; ++i) Attempts("..", "ab");
-  EXPECT_GE(at_first, 300U);
-  EXPECT_LT(Attempts("..", "ab").size(), at_first / 4);
 }
 
 }  // namespace

@@ -7,6 +7,8 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "engine/structure/stream_codec.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tests/support/build.h"
@@ -24,6 +26,8 @@ struct Puzzle {
   std::string technique;  // A name for CEREBRO_WITHOUT, or else a flag.
   std::vector<std::string> seeds = {};
   std::string flag_with = "-verbosity=1";
+  std::string others = {};  // Techniques that could solve it too, and are off.
+  bool is_format = false;   // It is in format_puzzles.cc.
 };
 
 void PrintTo(const Puzzle& puzzle, std::ostream* stream) {
@@ -38,13 +42,24 @@ Ended Attempt(const Puzzle& puzzle, int seed, const std::string& without) {
     dir.Write(absl::StrCat("corpus/", i), puzzle.seeds[i]);
   }
   const std::string fuzzer =
-      Build({.files = {SourcePath("tests/engine/search/puzzles.c")}});
+      puzzle.is_format
+          ? Build(
+                {.compiler = "clang++",
+                 .files = {SourcePath("tests/engine/search/format_puzzles.cc")},
+                 .flags = {"-fsanitize=fuzzer-no-link", "-std=c++17", "-lz"}})
+          : Build({.files = {SourcePath("tests/engine/search/puzzles.c")}});
   return RunProcess(
       {{fuzzer, absl::StrCat("-seed=", seed),
         absl::StrCat("-runs=", puzzle.runs), puzzle.flag_with,
         is_flag ? without : "-verbosity=1", "corpus"},
-       {"PUZZLE=" + puzzle.name, "CEREBRO_WITHOUT=" + (is_flag ? "" : without)},
+       {"PUZZLE=" + puzzle.name, absl::StrCat("CEREBRO_WITHOUT=", puzzle.others,
+                                              ",", is_flag ? "" : without)},
        dir.path()});
+}
+
+Puzzle Alone(Puzzle puzzle, std::string others) {
+  puzzle.others = std::move(others);
+  return puzzle;
 }
 
 class PuzzleTest : public ::testing::TestWithParam<Puzzle> {};
@@ -52,6 +67,7 @@ class PuzzleTest : public ::testing::TestWithParam<Puzzle> {};
 TEST_P(PuzzleTest, IsSolvedWithItsTechniqueAndNotWithout) {
   for (int seed : {1, 2, 3}) {
     const Ended ended = Attempt(GetParam(), seed, "");
+    EXPECT_TRUE(ended.Logged("INITED")) << "a seed solves it" << ended;
     EXPECT_EQ(ended.status, kExitCrash) << "seed " << seed << ended;
   }
   EXPECT_EQ(Attempt(GetParam(), 1, GetParam().technique).status, 0);
@@ -61,14 +77,14 @@ INSTANTIATE_TEST_SUITE_P(
     , PuzzleTest,
     ::testing::Values(
         Puzzle{"Magic", 5000, "constant_compares"},
-        Puzzle{"BigEndian", 5000, "big_endian"},
+        Alone({"BigEndian", 5000, "big_endian"}, "shifted_operands,slack"),
         Puzzle{"Switch", 5000, "switches"},
         Puzzle{"Memcmp", 5000, "string_compares"},
         Puzzle{"Strcmp", 200, "terminators", {std::string(60, 'x')}},
         Puzzle{"Search", 5000, "-use_memmem=0"},
-        Puzzle{"Decimal", 5000, "number_text", {"12345"}},
+        Alone({"Decimal", 5000, "number_text", {"12345"}}, "slack"),
         Puzzle{"Joint", 5000, "joint_compares"},
-        Puzzle{"Checksum", 5000, "variable_compares"},
+        Alone({"Checksum", 5000, "variable_compares"}, "slack"),
         Puzzle{"Size", 1000, "size_compares"},
         Puzzle{"ImageWord", 20000, "image_strings"},
         Puzzle{"Distance", 1000000, "distance"},
@@ -83,6 +99,90 @@ INSTANTIATE_TEST_SUITE_P(
                {"abcdefghijklmnopqrstuvwxyz"},
                "-use_cmp=0"}),
     [](const auto& info) { return info.param.name; });
+
+// As in format_puzzles.cc.
+uint32_t Hash(const std::string& text) {
+  uint32_t hash = 5381;
+  for (const char c : text) hash = (hash * 33 + c) ^ hash >> 7;
+  return hash;
+}
+
+template <typename T>
+std::string Bytes(T value) {
+  return {reinterpret_cast<const char*>(&value), sizeof(value)};
+}
+
+std::string Summed(const std::string& text) { return Bytes(Hash(text)) + text; }
+
+std::string Tagged(std::string text) {
+  for (char depth = 1; depth <= 3; ++depth) {
+    text = std::string{depth, static_cast<char>(text.size())} + text +
+           static_cast<char>(0xEE - depth);
+  }
+  return text;
+}
+
+std::string Packed(const std::string& text) {
+  StreamCodec codec;
+  const std::string packed = codec.Write(text, Stream::kRaw, true);
+  return Bytes<uint16_t>(packed.size()) + packed + Bytes(Hash(packed));
+}
+
+std::string Record(char kind) {
+  return Bytes<uint16_t>(80) + std::string(80, kind) + "\r\n";
+}
+
+std::string Rising(size_t size, int first, int period) {
+  std::string bytes;
+  for (size_t i = 0; i < size; ++i)
+    bytes += static_cast<char>(first + i % period);
+  return bytes;
+}
+
+std::vector<Puzzle> FormatPuzzles() {
+  const std::string plain = "nothing to see here";
+  std::vector<Puzzle> puzzles = {
+      {"NestedSums", 50000, "checksums", {Summed(Summed(plain))}},
+      {"Digest", 50000, "checksums"},
+      {"TextSum",
+       50000,
+       "checksums",
+       {absl::StrFormat("%s%04X", plain, Hash(plain) & 0xFFFF)}},
+      {"NestedLengths", 100000, "lengths", {Tagged("itm,")}},
+      {"DecimalLengths", 100000, "lengths", {"10:7:4:itm,<=>"}},
+      {"Offsets",
+       100000,
+       "lengths",
+       {Bytes<uint16_t>(10) + Bytes<uint16_t>(16) + Bytes<uint16_t>(21) +
+        "itm,secondthird"}},
+      {"Records",
+       100000,
+       "record_edits",
+       {Record(1) + Record(2), Record(3) + Record(4)},
+       "-keep_seed=1"},
+      {"Gzip", 50000, "streams"},
+      {"AllThree", 50000, "streams", {Packed(Summed(plain))}},
+      Alone({"Shifted", 2000, "shifted_operands", {plain}}, "slack"),
+      {"Keystream", 5000, "shifted_operands", {plain}},
+      {"Encoded", 20000, "encoded_operands", {"MFRGGZDFMZTWQ2LKNNWG23TP"}},
+      {"Widened", 5000, "widened_operands"},
+      {"ScanFormat", 20000, "scan_formats"},
+      {"Keyword", 50000, "start_up_strings"},
+      {"Wide", 20000, "code_constants", {plain}},
+      {"FloatWindow", 100000, "float_compares", {plain}},
+      {"Automaton", 20000, "table_cells"},
+      {"OnePast", 50000, "slack", {plain}},
+      Alone({"Depth", 30000, "depth", {Rising(21, 0xA0, 7)}, "-len_control=0"},
+            "counts"),
+      {"Count", 30000, "counts", {Rising(21, 0xA0, 7)}, "-len_control=0"},
+      {"Boundary", 10000, "sweep", {Rising(200, 0x90, 64)}}};
+  for (Puzzle& puzzle : puzzles) puzzle.is_format = true;
+  return puzzles;
+}
+
+INSTANTIATE_TEST_SUITE_P(Formats, PuzzleTest,
+                         ::testing::ValuesIn(FormatPuzzles()),
+                         [](const auto& info) { return info.param.name; });
 
 // Two parsers, picked by the first byte. Only behind the second is there much
 // code, which no input reaches. The harness counts how often each is run.
@@ -120,15 +220,17 @@ class EnergyTest : public ::testing::Test {
   // Returns the second seed's runs over the first's.
   double Ratio(const std::string& schedule,
                const std::string& flag = "-verbosity=1") {
-    ended_ =
-        RunProcess({{Build({.text = kTwoParsers}), "-seed=1", "-runs=50000",
-                     "-schedule=" + schedule, flag, "corpus"},
-                    {},
-                    dir_.path()});
+    ended_ = RunProcess({{Build(recipe_), "-seed=1", "-runs=50000",
+                          "-schedule=" + schedule, flag, "corpus"},
+                         // These spend their runs in bursts.
+                         {"CEREBRO_WITHOUT=slack,depth,counts," + without_},
+                         dir_.path()});
     EXPECT_EQ(ended_.status, 0) << ended_;
     return std::stod(ended_.out);
   }
 
+  Recipe recipe_ = {.text = kTwoParsers};
+  std::string without_;
   TempDir dir_;
   Ended ended_;
 };
@@ -143,6 +245,50 @@ TEST_F(EnergyTest, PotentialFromTheBinaryFavoursTheSeedNextToComplexCode) {
               ::testing::ContainsRegex(
                   "INFO: cycle: [0-9]+ queues: P: [0-9]+ D: [0-9]+ N: [0-9]+ "
                   "R: [0-9]+ functions: 3/6 potential: [1-9]"));
+}
+
+// One function, whose two seeds pass different branches. Only behind the second
+// seed's is there much code; only the first seed's code has memory accesses.
+constexpr char kTwoBranches[] = R"(
+  #include <stdint.h>
+  #include <stdio.h>
+  static volatile int never, sink;
+  static int cells[32], *volatile table = cells;
+  static long runs[2];
+  #define BRANCH(n) if (never == n) sink = n;
+  #define BRANCHES(n) BRANCH(n##1) BRANCH(n##2) BRANCH(n##3) BRANCH(n##4) BRANCH(n##5)
+  #define LOADS(n) sink = table[n] + table[n + 1] + table[n + 2] + table[n + 3];
+  __attribute__((destructor, no_sanitize("coverage"))) static void Report(void) {
+    printf("%f", (double)runs[1] / runs[0]);
+  }
+  size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max, unsigned seed) {
+    return size;
+  }
+  __attribute__((optnone, noinline)) int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+    if (size == 0) return 0;
+    ++runs[data[0] != '1'];
+    if (data[0] == '1') {
+      LOADS(0) LOADS(4) LOADS(8) LOADS(12)
+    } else if (BEHIND) {
+      BRANCHES(1) BRANCHES(2) BRANCHES(3) BRANCHES(4) BRANCHES(5)
+    }
+    return 0;
+  })";
+
+TEST_F(EnergyTest, BlockPotentialFavoursTheSeedAtTheBranchWithCodeBehindIt) {
+  recipe_ = {.text = kTwoBranches,
+             .flags = {"-fsanitize=fuzzer-no-link", "-DBEHIND=never"}};
+  const double with = Ratio("cerebro");
+  without_ = "block_potential";
+  EXPECT_GT(with, 1.2 * Ratio("cerebro"));
+}
+
+TEST_F(EnergyTest, SanitizerChecksDrawEnergyToCoveredCode) {
+  recipe_ = {.text = kTwoBranches,
+             .flags = {"-fsanitize=fuzzer-no-link,address", "-DBEHIND=0"}};
+  const double with = Ratio("cerebro");
+  without_ = "sanitizer_checks";
+  EXPECT_LT(1.2 * with, Ratio("cerebro"));
 }
 
 #ifdef CEREBRO_ANALYZE
@@ -209,6 +355,79 @@ int RunsThatFindASecret(const std::string& without) {
 TEST(RestartTest, AShallowBugDoesNotKeepEveryRunFromTheOtherSeeds) {
   EXPECT_GE(RunsThatFindASecret(""), 3);
   EXPECT_EQ(RunsThatFindASecret("opening"), 0);
+}
+
+// As with libprotobuf-mutator: the input is an encoding, and the harness's
+// mutator passes one decoded field at a time to LLVMFuzzerMutate.
+constexpr char kFieldMutator[] = R"(
+  #include <stdint.h>
+  #include <stdlib.h>
+  #include <string.h>
+  enum { kFields = 24 };
+  size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max);
+  __attribute__((no_sanitize("coverage"), noinline))
+  static uint64_t Field(const uint8_t* data, size_t size, int index) {
+    uint64_t field = 0;
+    if (size == 8 * kFields) memcpy(&field, data + 8 * index, 8);
+    return field * 3;
+  }
+  size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max, unsigned seed) {
+    if (size != 8 * kFields) memset(data, 0, size = 8 * kFields);
+    uint64_t field = Field(data, size, seed % kFields);
+    LLVMFuzzerMutate((uint8_t*)&field, 8, 8);
+    field *= 0xAAAAAAAAAAAAAAAB;  // The inverse of 3.
+    memcpy(data + 8 * (seed % kFields), &field, 8);
+    return size;
+  }
+  __attribute__((optnone, noinline)) int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+    if (Field(data, size, 3) != 0x51DE0FF1CE) return 0;
+    if (Field(data, size, 11) != 77777777) return 0;
+    if (Field(data, size, 20) == 0xD00DFEED8BADF00D) abort();
+    return 0;
+  })";
+
+TEST(CustomMutatorTest, AWideFieldBehindTwoChecksIsSolvedEachTime) {
+  const TempDir dir;
+  const auto status = [&](int seed, const std::string& without) {
+    return RunProcess({{Build({.text = kFieldMutator}),
+                        absl::StrCat("-seed=", seed), "-runs=20000"},
+                       {"CEREBRO_WITHOUT=slack,distance," + without},
+                       dir.path()})
+        .status;
+  };
+  for (int seed = 1; seed <= 8; ++seed)
+    EXPECT_EQ(status(seed, ""), kExitCrash) << seed;
+  EXPECT_EQ(status(1, "blind_hints"), 0);
+}
+
+// Each worker prints the seed of its first turn.
+constexpr char kFirstTurn[] = R"(
+  #include <stdint.h>
+  #include <unistd.h>
+  static volatile int sink, has_printed;
+  size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max, unsigned seed) {
+    if (!has_printed++) write(1, data, 1);
+    return size;
+  }
+  __attribute__((optnone, noinline)) int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+    if (size > 0 && data[0] == 'a') sink = 1;
+    if (size > 0 && data[0] == 'b') sink = 2;
+    return 0;
+  })";
+
+TEST(RestartTest, TheWorkersOfAFleetStartOnDifferentSeeds) {
+  const TempDir dir;
+  dir.Write("corpus/a", "a");
+  dir.Write("corpus/b", "b");
+  const auto first_seeds = [&](const std::string& without) {
+    return RunProcess({{Build({.text = kFirstTurn}), "-fork=2", "-seed=1",
+                        "-runs=200000", "corpus"},
+                       {"CEREBRO_WITHOUT=" + without},
+                       dir.path()})
+        .out;
+  };
+  EXPECT_THAT(first_seeds(""), ::testing::AnyOf("ab", "ba"));
+  EXPECT_THAT(first_seeds("opening"), ::testing::AnyOf("aa", "bb"));
 }
 
 TEST(TuningTest, AnUnknownTechniqueIsRefused) {

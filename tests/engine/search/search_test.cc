@@ -1,3 +1,4 @@
+#include "engine/search/block_worth.h"
 #include "engine/search/evaluator.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -59,6 +60,22 @@ TEST(SearchStateTest, AReplacementIsSmallerAndHasEveryClaim) {
   EXPECT_THAT(state.corpus.inputs(), ElementsAre("ab"));
 }
 
+// 0 and 1 are the covered sides of a branch whose third side is 2, which leads
+// to 3 and to a call. 4 is covered, and has no branch left.
+TEST(BlockWorthTest, CoveredSidesShareTheCodeBehindTheUncoveredOne) {
+  BlockGraph graph;
+  graph.nodes = {{0, {4}, {1, 2}, {}},
+                 {1, {4}, {0, 2}, {}},
+                 {2, {3, 4}, {0, 1}, {7}},
+                 {3, {4}, {4}, {}},
+                 {4, {}, {}, {}, /*sanitizer_checks=*/5}};
+  const std::vector<bool> is_covered = {true, true, false, false, true};
+  const auto below = [](FunctionId id) { return id == 7 ? 10.0 : 0.0; };
+  EXPECT_THAT(BlockWorths(graph, is_covered, below, false),
+              ElementsAre(6, 6, 0, 0, 0));
+  EXPECT_FLOAT_EQ(BlockWorths(graph, is_covered, below, true)[4], 0.5);
+}
+
 class RecordingPeers : public Peers {
  public:
   using Peers::Peers;
@@ -73,8 +90,8 @@ class EvaluatorTest : public ::testing::Test {
  protected:
   EvaluatorTest() { state_.length_limit = LengthLimit(100, 0); }
 
-  Find Try(const std::string& mutant, size_t focus = 0) {
-    return evaluator_.TryFitted(mutant, focus, "1 Test-");
+  Find Try(const std::string& mutant, uint32_t focus = 0) {
+    return evaluator_.TryPatched(mutant, {{focus, 0, ""}}, "1 Test-");
   }
   void BeginTurnOn(const std::string& seed) {
     ASSERT_TRUE(evaluator_.TrySeed(seed, ""));
@@ -111,10 +128,25 @@ TEST_F(EvaluatorTest, DescribesOnlyFindsAndTellsANewCountFromANewEdge) {
   };
   std::vector<Find> described;
   for (const char* mutant : {"x", "xx", "yy"}) {
-    evaluator_.Try(mutant, 0,
+    evaluator_.Try({mutant, 0},
                    [&](Find find) { return described.push_back(find), ""; });
   }
   EXPECT_THAT(described, ElementsAre(Find::kNewCount));
+}
+
+TEST_F(EvaluatorTest,
+       ARetiredSeedsEdgeIsClaimedAgainWithNoFileAndNoMoreCoverage) {
+  BeginTurnOn("a");
+  ASSERT_EQ(Try("ab"), Find::kNewEdge);
+  state_.Retire(1);
+  EXPECT_EQ(Try("ba"), Find::kNewCount);
+  EXPECT_EQ(Try("bb"), Find::kNothing);
+  EXPECT_THAT(state_.corpus.inputs(), ElementsAre("a", "ab", "ba"));
+  EXPECT_THAT(dir_.Contents("."), ElementsAre("ab"));
+  EXPECT_EQ(state_.coverage.covered_edges(), 2U);
+  EXPECT_EQ(state_.coverage.covered_features(), 2U);
+  for (int turn = 0; turn < 20; ++turn)
+    EXPECT_NE(state_.scheduler.Next().seed, 1U);
 }
 
 TEST_F(EvaluatorTest, ARejectedInputCoversNothing) {

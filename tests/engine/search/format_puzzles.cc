@@ -1,0 +1,357 @@
+// More puzzles, as in puzzles.c: formats that must stay valid, operands that no
+// hook shows as they are in the input, and bugs in code that is covered.
+
+#include <zlib.h>
+
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <cwchar>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+
+#define OPAQUE __attribute__((noinline, no_sanitize("coverage")))
+#define TRACED __attribute__((noinline))
+#define UNOPTIMIZED __attribute__((noinline, optnone))
+
+namespace {
+
+using Input = std::string_view;
+
+volatile int sink;
+
+template <typename T>
+T Read(Input in, size_t at = 0) {
+  T value = {};
+  if (at + sizeof(value) <= in.size()) memcpy(&value, &in[at], sizeof(value));
+  return value;
+}
+
+// What the containers hold: a few steps, each of which shows as an edge.
+UNOPTIMIZED bool Secret(Input in) {
+  if (in.size() < 10) return false;
+  if (Read<uint16_t>(in) != 0xA55A) return false;
+  if (memcmp(in.data() + 2, "\x01key", 4) != 0) return false;
+  return Read<uint32_t>(in, 6) == 0x7E57AB1E;
+}
+
+// Needs its part to grow, and shows it only in hit counts.
+UNOPTIMIZED bool Grown(Input in) {
+  size_t at = 0;
+  while (Read<uint32_t>(in, at) == 0x2C6D7469) at += 4;  // "itm,"
+  return at >= 32;
+}
+
+OPAQUE uint32_t Hash(Input in) {
+  uint32_t hash = 5381;
+  for (const char c : in) hash = (hash * 33 + c) ^ hash >> 7;
+  return hash;
+}
+
+// The sum is in front, and the part may hold another.
+UNOPTIMIZED bool Summed(Input in, int depth) {
+  if (in.size() < 4 || Read<uint32_t>(in) != Hash(in.substr(4))) return false;
+  sink = 1;
+  return depth == 0 ? Secret(in.substr(4)) : Summed(in.substr(4), depth - 1);
+}
+bool NestedSums(Input in) { return Summed(in, 1); }
+
+UNOPTIMIZED bool Digest(Input in) {
+  if (in.size() < 16) return false;
+  uint32_t digest[4] = {Hash(in.substr(16))};
+  for (int i = 1; i < 4; ++i) digest[i] = digest[i - 1] * 2654435761U + 1;
+  return memcmp(in.data(), digest, sizeof(digest)) == 0 &&
+         Secret(in.substr(16));
+}
+
+// Ends in four hexadecimal digits.
+UNOPTIMIZED bool TextSum(Input in) {
+  if (in.size() < 4) return false;
+  const Input body = in.substr(0, in.size() - 4);
+  const std::string digits(in.substr(body.size()));
+  return strtoul(digits.c_str(), nullptr, 16) == (Hash(body) & 0xFFFF) &&
+         Secret(body);
+}
+
+// Each level is a tag, a length, the part, and a closing mark.
+UNOPTIMIZED bool Tagged(Input in, int depth) {
+  if (depth == 0) return Grown(in);
+  if (in.size() < 3 || in[0] != depth) return false;
+  const size_t size = static_cast<uint8_t>(in[1]);
+  if (size + 3 > in.size() || in[2 + size] != '\xEE' - depth) return false;
+  return Tagged(in.substr(2, size), depth - 1);
+}
+bool NestedLengths(Input in) { return Tagged(in, 3); }
+
+UNOPTIMIZED bool Netstrings(Input in, int depth) {
+  if (depth == 0) return Grown(in);
+  size_t size = 0;
+  size_t at = 0;
+  while (at < in.size() && at < 4 && in[at] >= '0' && in[at] <= '9')
+    size = 10 * size + in[at++] - '0';
+  if (at + size + 2 > in.size() || in[at] != ':' ||
+      in[at + size + 1] != ';' + depth)
+    return false;
+  return Netstrings(in.substr(at + 1, size), depth - 1);
+}
+bool DecimalLengths(Input in) { return Netstrings(in, 3); }
+
+// The header says where three members end. The last two are fixed.
+UNOPTIMIZED bool Offsets(Input in) {
+  const size_t ends[] = {Read<uint16_t>(in), Read<uint16_t>(in, 2),
+                         Read<uint16_t>(in, 4)};
+  if (ends[0] < 6 || ends[0] > ends[1] || ends[1] > ends[2] ||
+      ends[2] > in.size())
+    return false;
+  if (Hash(in.substr(ends[0], ends[1] - ends[0])) != Hash("second"))
+    return false;
+  if (Hash(in.substr(ends[1], ends[2] - ends[1])) != Hash("third"))
+    return false;
+  return Grown(in.substr(6, ends[0] - 6));
+}
+
+// Needs records from different seeds. Nothing shows which are there.
+OPAQUE bool IsFullSet(unsigned kinds) { return (kinds & 0x1E) == 0x1E; }
+OPAQUE unsigned KindOf(Input body) {
+  return body.size() == 80 && Hash(body) == Hash(std::string(80, body[0]))
+             ? body[0] % 8
+             : 0;
+}
+UNOPTIMIZED bool Records(Input in) {
+  unsigned kinds = 0;
+  while (in.size() >= 2) {
+    const size_t size = Read<uint16_t>(in);
+    if (size + 4 > in.size() || in[size + 2] != '\r' || in[size + 3] != '\n')
+      return false;
+    kinds |= 1U << KindOf(in.substr(2, size));
+    in.remove_prefix(size + 4);
+  }
+  return IsFullSet(kinds);
+}
+
+OPAQUE bool Inflate(Input in, int window, std::string& out) {
+  out.resize(256);
+  z_stream stream = {};
+  stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(in.data()));
+  stream.avail_in = in.size();
+  stream.next_out = reinterpret_cast<Bytef*>(out.data());
+  stream.avail_out = out.size();
+  inflateInit2(&stream, window);
+  const bool is_whole = inflate(&stream, Z_FINISH) == Z_STREAM_END;
+  out.resize(stream.total_out);
+  inflateEnd(&stream);
+  return is_whole;
+}
+
+UNOPTIMIZED bool Gzip(Input in) {
+  std::string plain;
+  return Inflate(in, 16 + MAX_WBITS, plain) && Secret(plain);
+}
+
+// A length, raw deflate, and a sum of that. The text has a sum of its own.
+UNOPTIMIZED bool AllThree(Input in) {
+  const size_t size = Read<uint16_t>(in);
+  if (size + 6 > in.size()) return false;
+  const Input packed = in.substr(2, size);
+  if (Read<uint32_t>(in, 2 + size) != Hash(packed)) return false;
+  std::string plain;
+  return Inflate(packed, -MAX_WBITS, plain) && Summed(plain, 0);
+}
+
+OPAQUE uint32_t Biased(uint32_t value) { return value + 0x13572468; }
+TRACED bool Shifted(Input in) {
+  return Biased(Read<uint32_t>(in, 3)) == 0xB16B00B5;
+}
+
+OPAQUE std::string Unmask(Input in) {
+  std::string out(in);
+  for (size_t i = 0; i < out.size(); ++i) out[i] ^= 0x35 + 29 * i;
+  return out;
+}
+TRACED bool Keystream(Input in) { return Secret(Unmask(in)); }
+
+OPAQUE std::string FromBase32(Input in) {
+  std::string out;
+  unsigned bits = 0;
+  unsigned count = 0;
+  for (const char c : in) {
+    const size_t digit = Input("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567").find(c);
+    if (digit == Input::npos) break;
+    bits = bits << 5 | digit;
+    if ((count += 5) >= 8) out += static_cast<char>(bits >> (count -= 8));
+  }
+  return out;
+}
+TRACED bool Encoded(Input in) { return Secret(FromBase32(in)); }
+
+const wchar_t kWideWord[] = {L'p', 1, L'a', 2, L's', 3, L's', 0};
+TRACED bool Widened(Input in) {
+  return wcscmp(std::wstring(in.begin(), in.end()).c_str(), kWideWord) == 0;
+}
+
+TRACED bool ScanFormat(Input in) {
+  int minor = 0;
+  return sscanf(std::string(in).c_str(), "<<%*d|%d>>", &minor) == 1 &&
+         minor == 4711;
+}
+
+// Only a constructor names these. A smaller set would be searched in order.
+const std::unordered_set<std::string> kKeywords = {"perpendicular-to-the-axis",
+                                                   "k0",
+                                                   "k1",
+                                                   "k2",
+                                                   "k3",
+                                                   "k4",
+                                                   "k5",
+                                                   "k6",
+                                                   "k7",
+                                                   "k8",
+                                                   "k9",
+                                                   "k10",
+                                                   "k11",
+                                                   "k12",
+                                                   "k13",
+                                                   "k14",
+                                                   "k15",
+                                                   "k16",
+                                                   "k17",
+                                                   "k18",
+                                                   "k19",
+                                                   "k20",
+                                                   "k21",
+                                                   "k22",
+                                                   "k23"};
+OPAQUE bool Keyword(Input in) {
+  return in.size() > 3 && kKeywords.count(std::string(in)) > 0;
+}
+
+TRACED bool Wide(Input in) {
+  using Number = unsigned __int128;
+  return Read<Number>(in) ==
+         (Number{0x9C41D7E20B58F63A} << 64 | 0x17EA5C9084B3D26F);
+}
+
+OPAQUE double Celsius(uint32_t raw) { return raw / 4096.0 - 273.15; }
+TRACED bool FloatWindow(Input in) {
+  const double value = Celsius(Read<uint32_t>(in));
+  return value > 5731.25 && value < 5731.26;
+}
+
+// Accepts one word, and runs the same code for every state.
+struct Lexer {
+  uint8_t classes[256] = {};
+  uint8_t next[16][32] = {};
+  constexpr Lexer() {
+    for (int c = 'a'; c <= 'z'; ++c) classes[c] = c - 'a' + 1;
+    for (int i = 0; i < 9; ++i) next[i + 1][1 + i * 7 % 26] = i + 2;
+  }
+};
+OPAQUE bool Accepts(uint8_t state) { return state == 10; }
+TRACED bool Automaton(Input in) {
+  static constexpr Lexer kLexer;
+  uint8_t state = 1;
+  for (const uint8_t c : in) state = kLexer.next[state][kLexer.classes[c]];
+  return Accepts(state);
+}
+
+OPAQUE bool IsPastEnd(uint32_t index) { return index == 7654321; }
+TRACED bool OnePast(Input in) {
+  static volatile uint32_t cells = 7654321;
+  const uint32_t index = 7 * Read<uint32_t>(in) / 3 + Read<uint8_t>(in, 4);
+  return index <= cells && IsPastEnd(index);
+}
+
+OPAQUE bool IsNextLevel(Input in, size_t depth) {
+  return depth < in.size() && in[depth] == static_cast<char>(0xA0 + depth % 7);
+}
+OPAQUE bool IsTooDeep(size_t depth) { return depth > 1500; }
+UNOPTIMIZED bool Descend(Input in, size_t depth) {
+  return IsTooDeep(depth) || (IsNextLevel(in, depth) && Descend(in, depth + 1));
+}
+bool Depth(Input in) { return Descend(in, 0); }
+
+UNOPTIMIZED bool Count(Input in) {
+  size_t items = 0;
+  for (; IsNextLevel(in, items); ++items) {
+    if (in[items] == 0) sink = 0;
+  }
+  return IsTooDeep(items);
+}
+
+// One of many bytes that matter has a boundary value that no compare shows.
+OPAQUE bool IsIntact(Input in, size_t skipped) {
+  for (size_t i = 0; i < in.size(); ++i) {
+    if (i != skipped && in[i] != static_cast<char>(0x90 + i % 64)) return false;
+  }
+  return in.size() == 200;
+}
+OPAQUE bool IsBoundary(Input in) { return in[171] == 0x7F; }
+UNOPTIMIZED bool Boundary(Input in) {
+  if (!IsIntact(in, 171)) return false;
+  for (int i = 0; i < 4; ++i) sink = i == 0 ? 1 : i == 1 ? 2 : i == 2 ? 3 : 4;
+  if (in[171] != static_cast<char>(0x90 + 171 % 64)) sink = 5;
+  return IsBoundary(in);
+}
+
+// The given seeds hold the edges, and no edit of theirs leads on. Any other
+// input that claims the edges would.
+OPAQUE int Stage(Input in) {
+  if (in.size() > 2000) return in[0] == 'x' ? 3 : 0;
+  int stage = 0;
+  while (stage < 4 && Read<uint8_t>(in, stage) == 0x91 + 13 * stage) ++stage;
+  return stage;
+}
+UNOPTIMIZED bool DeadEnd(Input in) {
+  const int stage = Stage(in);
+  if (stage >= 1) sink = 1;
+  if (stage >= 2) sink = 2;
+  if (stage >= 3) sink = 3;
+  return stage == 4;
+}
+
+using Puzzle = bool (*)(Input);
+
+OPAQUE Puzzle Choose(const char* name) {
+#define PUZZLE(function) \
+  if (strcmp(name, #function) == 0) return function
+  PUZZLE(NestedSums);
+  PUZZLE(Digest);
+  PUZZLE(TextSum);
+  PUZZLE(NestedLengths);
+  PUZZLE(DecimalLengths);
+  PUZZLE(Offsets);
+  PUZZLE(Records);
+  PUZZLE(Gzip);
+  PUZZLE(AllThree);
+  PUZZLE(Shifted);
+  PUZZLE(Keystream);
+  PUZZLE(Encoded);
+  PUZZLE(Widened);
+  PUZZLE(ScanFormat);
+  PUZZLE(Keyword);
+  PUZZLE(Wide);
+  PUZZLE(FloatWindow);
+  PUZZLE(Automaton);
+  PUZZLE(OnePast);
+  PUZZLE(Depth);
+  PUZZLE(Count);
+  PUZZLE(Boundary);
+  PUZZLE(DeadEnd);
+  abort();
+}
+
+Puzzle puzzle;
+
+}  // namespace
+
+extern "C" OPAQUE int LLVMFuzzerInitialize(int*, char***) {
+  puzzle = Choose(getenv("PUZZLE"));
+  return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  if (puzzle({reinterpret_cast<const char*>(data), size})) abort();
+  return 0;
+}

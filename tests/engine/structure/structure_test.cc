@@ -1,0 +1,157 @@
+#include <string>
+#include <vector>
+
+#include "engine/base/random.h"
+#include "engine/structure/envelope.h"
+#include "engine/structure/length_finder.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+
+namespace cerebro {
+namespace {
+
+constexpr NumberForm kByte = {NumberForm::kLittleEndian, 1};
+constexpr NumberForm kDecimal = {NumberForm::kDecimal, 1};
+
+std::string Edited(Parent input, const Patch& patch,
+                   uint32_t least_growing = 0) {
+  input.layout.Follow(ApplyPatches({patch}, input.bytes), input.bytes,
+                      least_growing);
+  return input.bytes;
+}
+
+TEST(FieldTest, ReadsWhatItsFormWrites) {
+  Random random(1);
+  for (int i = 0; i < 2000; ++i) {
+    const NumberForm form = {static_cast<NumberForm::Encoding>(i % 7),
+                             static_cast<uint8_t>(random.Between(1, 8))};
+    const uint64_t value = random.Next() >> random.Below(64);
+    const std::string bytes = form.Encode(value);
+    if (bytes.empty()) {
+      EXPECT_LE(form.encoding, NumberForm::kBigEndian);
+      EXPECT_NE(value >> 8 * form.size, 0U);
+    } else {
+      EXPECT_EQ((Field{1, static_cast<uint8_t>(bytes.size()), form}.Read(
+                    "." + bytes)),
+                value);
+    }
+  }
+  EXPECT_EQ((NumberForm{NumberForm::kVarint, 1}.Encode(300)), "\xAC\x02");
+  EXPECT_EQ((NumberForm{NumberForm::kUpperHex, 4}.Encode(0xAB)), "00AB");
+}
+
+const Parent kNested = {
+    "\x03\x02"
+    "ab.",
+    0,
+    {{{{1, 1, kByte}, 2, 4}, {{0, 1, kByte}, 1, 4}}, {}}};
+
+TEST(LayoutTest, AnEditChangesTheLengthsAroundItAndNoOthers) {
+  EXPECT_EQ(Edited(kNested, {3, 0, "xy"}),
+            "\x05\x04"
+            "axyb.");
+  EXPECT_EQ(Edited(kNested, {2, 1, ""}),
+            "\x02\x01"
+            "b.");
+  EXPECT_EQ(Edited(kNested, {0, 0, "x"}), "x" + kNested.bytes);
+  EXPECT_EQ(Edited(kNested, {5, 0, "x"}), kNested.bytes + "x");
+  EXPECT_EQ(Edited(kNested, {3, 2, ""}),
+            "\x02\x01"
+            "a");
+}
+
+TEST(LayoutTest, BytesBehindAPartJoinItOnlyIfItIsLongEnough) {
+  EXPECT_EQ(Edited(kNested, {4, 0, "x"}),
+            "\x04\x03"
+            "abx.");
+  EXPECT_EQ(Edited(kNested, {4, 0, "x"}, 3),
+            "\x04\x02"
+            "abx.");
+}
+
+TEST(LayoutTest, AFieldThatGainsADigitLengthensThePartAroundIt) {
+  const Parent input = {
+      "8:6:abcdef",
+      0,
+      {{{{2, 1, kDecimal}, 4, 10}, {{0, 1, kDecimal}, 2, 10}}, {}}};
+  EXPECT_EQ(Edited(input, {5, 0, "wxyz"}), "13:10:awxyzbcdef");
+}
+
+TEST(LayoutTest, AnOverwrittenFieldIsForgotten) {
+  Parent input = kNested;
+  input.bytes[1] = 9;
+  input.layout.Prune(input.bytes);
+  ASSERT_EQ(input.layout.lengths.size(), 1U);
+  EXPECT_EQ(input.layout.lengths[0].field.position, 0U);
+}
+
+// The format is a length, a version that must be 3, the part, and a mark.
+TEST(LengthFinderTest, TellsALengthFromANumberThatOnlyMatters) {
+  Parent input = {
+      "\x04\x03"
+      "abcd!",
+      0,
+      {}};
+  const auto probe = [&](absl::Span<const Patch> patches) {
+    std::string bytes = input.bytes;
+    Layout layout = input.layout;
+    layout.Follow(ApplyPatches(patches, bytes), bytes);
+    return bytes[1] == 3 &&
+                   bytes.rfind('!') == 2 + static_cast<size_t>(bytes[0])
+               ? 0
+               : 10;
+  };
+  ASSERT_EQ(LengthFinder().Survey(input, {10, {}, {6}}, probe), 1U);
+  EXPECT_EQ(Edited(input, {6, 0, "e"}),
+            "\x05\x03"
+            "abcde!");
+}
+
+TEST(StreamCodecTest, FindsAndOpensEachKindBehindOtherBytes) {
+  StreamCodec codec;
+  const std::string plain = "again and again and again";
+  for (const Stream::Kind kind : {Stream::kRaw, Stream::kZlib, Stream::kGzip}) {
+    for (const bool compresses : {false, true}) {
+      const std::string head =
+          "\xFF\xFF" + std::string(StreamCodec::Header(kind));
+      const std::string input =
+          head + codec.Write(plain, kind, compresses) + "\xFF";
+      const std::vector<Stream> streams =
+          codec.Find(input, kind == Stream::kRaw);
+      ASSERT_FALSE(streams.empty());
+      EXPECT_EQ(streams[0].begin, head.size());
+      EXPECT_EQ(streams[0].kind, kind);
+      const StreamCodec::Opened opened =
+          codec.Open(input, streams[0]).value_or(StreamCodec::Opened());
+      EXPECT_EQ(opened.plain, plain);
+      EXPECT_EQ(opened.end, input.size() - 1);
+    }
+  }
+}
+
+TEST(StreamCodecTest, LeavesAStreamWithTooMuchTextAlone) {
+  StreamCodec codec;
+  const std::string plain(StreamCodec::kMaxPlainSize + 1, 'a');
+  EXPECT_FALSE(
+      codec.Open(codec.Write(plain, Stream::kRaw, true), {0, Stream::kRaw}));
+}
+
+// As in a ZIP file: the text's CRC, the stream's size, the text's size.
+TEST(EnvelopeTest, KeepsTheFieldsAboutAStreamRight) {
+  StreamCodec codec;
+  constexpr NumberForm kWord = {NumberForm::kLittleEndian, 4};
+  const auto member = [&](const std::string& plain) {
+    const std::string packed = codec.Write(plain, Stream::kRaw, false);
+    return kWord.Encode(StreamCodec::Crc32(plain)) +
+           kWord.Encode(packed.size()) + kWord.Encode(plain.size()) + packed +
+           "end";
+  };
+  const Parent outer = {member("old"), 0, {{{{4, 4, kWord}, 12, 20}}, {}}};
+  Parent sealed;
+  if (const auto envelope = Envelope::Open(outer, {12, Stream::kRaw}, codec))
+    envelope->Seal("something new", false, 100, sealed);
+  EXPECT_EQ(sealed.bytes, member("something new"));
+}
+
+}  // namespace
+}  // namespace cerebro
