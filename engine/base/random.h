@@ -17,7 +17,9 @@ inline uint64_t Mix(uint64_t a, uint64_t b) {
 // numbers for a seed on every machine.
 class Random {
  public:
-  explicit Random(uint64_t seed) : state_(Mix(seed + 1, kStep)) {}
+  // Mixed twice, or neighbouring seeds would start a few steps apart.
+  explicit Random(uint64_t seed)
+      : state_(Mix(Mix(seed + 1, kStep) ^ kScramble, kStep)) {}
 
   uint64_t Next() {
     state_ += kStep;

@@ -39,13 +39,18 @@ std::optional<Record> PickRecord(Edit& edit, const Layout& layout, size_t size,
 
 }  // namespace
 
-// An item more at the end of a part: a token, or its last bytes again.
+// An item more at the end of a part: what a compare wanted, a token, or its
+// last bytes again.
 bool ExtendPart(Edit& edit) {
   const Layout* layout = edit.sources.layout;
   if (layout == nullptr || layout->lengths.empty() || !edit.shifts.empty())
     return false;
   const Length& part = edit.random.Pick(layout->lengths);
   if (part.end > edit.size) return false;
+  if (!edit.sources.seed_hints.empty() && edit.random.OneIn(4)) {
+    const OperandHint& hint = edit.random.Pick(edit.sources.seed_hints);
+    return edit.Replace(part.end, 0, {hint.wanted, hint.wanted_size});
+  }
   if (part.value() == 0 || edit.random.OneIn(4)) {
     const absl::string_view token = edit.Token();
     return !token.empty() && edit.Replace(part.end, 0, token);

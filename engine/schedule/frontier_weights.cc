@@ -2,18 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>  //KNOB
 #include <utility>
 
 namespace cerebro {
 namespace {
 
 // A new hit count is worth this much of a new edge.
-static bool K(const char* k) {
-  const char* w = getenv("CEREBRO_WITHOUT");
-  return !(w && strstr(w, k));
-}  // KNOB
-const double kHitCountWorth = K("k3") ? 0.02 : 0.1;
+constexpr double kHitCountWorth = 0.1;
 // Added to an edge's sampled hits, so that the first few do not count much.
 constexpr double kPriorHits = 4;
 // This much potential counts like one uncovered edge.
@@ -102,8 +97,6 @@ double FrontierWeights::Weight(SeedId id,
     sum +=
         (claim.is_new_edge ? 1 : kHitCountWorth) * share / (kPriorHits + hits);
   }
-  static const bool k4 = K("k4");
-  if (k4) return std::pow(sum, 0.75);  // KNOB
   return std::sqrt(sum);
 }
 

@@ -15,8 +15,6 @@ constexpr double kLargestSizeKept = 7.0 / 8;
 // After so many runs with none, any will do.
 constexpr uint64_t kRunsPerSmallReduction = 4096;
 
-const bool K6 = !(getenv("CEREBRO_WITHOUT") &&
-                  strstr(getenv("CEREBRO_WITHOUT"), "k6"));  // KNOB
 }  // namespace
 
 void Reducer::BeginTurn(SeedId seed, bool may_reduce) {
@@ -40,7 +38,7 @@ bool Reducer::HitsClaims() const {
 bool Reducer::TakeIfEqual(absl::string_view mutant, const Layout& layout) {
   if (mutant.empty() || !HitsClaims() ||
       state_.coverage.HitEdgeCount() <
-          (K6 ? 0.98 : kLeastEdgesKept) * state_.scheduler.Edges(seed_)) {
+          kLeastEdgesKept * state_.scheduler.Edges(seed_)) {
     return false;
   }
   // Keep the focus on the same bytes, if they were behind the cut.

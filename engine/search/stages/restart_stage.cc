@@ -1,6 +1,8 @@
 // On a plateau, drops most seeds from the schedule and forgets what they cover.
 // Other inputs then claim the same edges, and may lead further. The files stay.
 
+#include <algorithm>
+
 #include "engine/search/stage.h"
 
 namespace cerebro {
@@ -28,7 +30,11 @@ class RestartStage : public Stage {
     for (SeedId id = 1; id < state.corpus.size(); ++id) {
       const Corpus::Seed& seed = state.corpus.seed(id);
       const bool is_given = seed.depth == 0 && id < kSeedsPerSurvivor;
-      if (!seed.is_pinned && !is_given && !random.OneIn(kSeedsPerSurvivor))
+      // The hooks would not report its distance a second time.
+      const bool is_closest = std::any_of(
+          seed.claims.begin(), seed.claims.end(), CoverageMap::IsDistance);
+      if (!seed.is_pinned && !is_closest && !is_given &&
+          !random.OneIn(kSeedsPerSurvivor))
         state.Retire(id);
     }
     ++state.restarts;

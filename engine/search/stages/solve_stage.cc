@@ -23,6 +23,7 @@ constexpr double kShareForNewEdges = 0.2;
 constexpr double kShareForNewCounts = 0.05;
 // On a plateau, another colouring may trace what the first could not.
 constexpr double kShareForRevisits = 0.04;
+constexpr double kLeastMerit = 0.25;
 // Studying a log takes about as long as this many runs.
 constexpr uint64_t kRunsPerStudy = 50;
 
@@ -57,10 +58,8 @@ class SolveStage : public Stage {
 
  private:
   bool IsWithin(double share) {
-    if (options.tuning.k1) {
-      budget_.Allows(0);
-      share *= budget_.Merit(0.25);
-    }
+    budget_.Allows(0);  // Only its merit is used.
+    share *= budget_.Merit(kLeastMerit);
     return runs_spent_ <= kFreeRuns + share * evaluator.runs();
   }
 
@@ -163,8 +162,8 @@ class SolveStage : public Stage {
   std::string ColourSeed(SeedId id, const std::string& input) {
     if (!evaluator.CanRun()) return input;
     const uint64_t path = PathOf(input);
-    const double most = (LooksLikeText(input) ? kColouringRunsForText
-                                              : kColouringRunsForBinary);
+    const double most =
+        LooksLikeText(input) ? kColouringRunsForText : kColouringRunsForBinary;
     std::string coloured = Colour(
         input, 8 + most * AffordableShare(id), random,
         [&](std::string& candidate) {

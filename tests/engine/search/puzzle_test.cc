@@ -364,18 +364,19 @@ constexpr char kFieldMutator[] = R"(
   #include <stdlib.h>
   #include <string.h>
   enum { kFields = 24 };
+  static const uint64_t kMask = 0x5A5A5A5A5A5A5A5A;
   size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max);
   __attribute__((no_sanitize("coverage"), noinline))
   static uint64_t Field(const uint8_t* data, size_t size, int index) {
-    uint64_t field = 0;
+    uint64_t field = kMask;
     if (size == 8 * kFields) memcpy(&field, data + 8 * index, 8);
-    return field * 3;
+    return (field ^ kMask) * 3;
   }
   size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max, unsigned seed) {
-    if (size != 8 * kFields) memset(data, 0, size = 8 * kFields);
+    if (size != 8 * kFields) memset(data, 0x5A, size = 8 * kFields);
     uint64_t field = Field(data, size, seed % kFields);
     LLVMFuzzerMutate((uint8_t*)&field, 8, 8);
-    field *= 0xAAAAAAAAAAAAAAAB;  // The inverse of 3.
+    field = field * 0xAAAAAAAAAAAAAAAB ^ kMask;  // The inverse of 3.
     memcpy(data + 8 * (seed % kFields), &field, 8);
     return size;
   }
