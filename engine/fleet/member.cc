@@ -108,11 +108,13 @@ class FleetMember : public Peers {
     state.length_limit.RaiseTo(notes_.length_limit);
     Random random(part.random_seed);
     for (size_t n = random.Below(seeds); n > 0; --n) state.scheduler.Next();
-    // A third each is solved as usual, without colouring, and not.
+    // A third each is solved as usual, without colouring, and not. The
+    // survey comes before that, and may be what fails.
     for (SeedId id = 0; id < seeds; ++id) {
       const size_t way = random.Below(3);
       state.corpus.seed(id).resume_step = way == 1 ? 1 + random.Below(8) : 0;
       state.corpus.seed(id).is_solved = way == 2;
+      state.corpus.seed(id).is_surveyed = !random.OneIn(4);
     }
   }
 

@@ -1,6 +1,7 @@
 #include "engine/fleet/member_mirror.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_split.h"
 #include "engine/run_dir/snapshot.h"
@@ -87,12 +88,13 @@ void MemberMirror::Conclude(uint64_t runs, bool has_failed) {
   // So it is not trimmed again, which may be what failed.
   state_.scheduler.NoteRuns(*id, 1);
   Corpus::Seed& seed = state_.corpus.seed(*id);
-  seed.has_failed = true;
+  const bool had_failed = std::exchange(seed.has_failed, true);
   if (const uint32_t step = notes_.resume_step; step > 0) {
     // A seed that fails by itself gets no further, and is given up.
     seed.is_solved = step <= seed.resume_step;
     seed.resume_step = step;
-  } else if (runs < kShortLifeRuns) {
+  } else if (runs < kShortLifeRuns && had_failed) {
+    // The first failure may have been in the survey, which comes before.
     seed.is_solved = true;
   }
 }

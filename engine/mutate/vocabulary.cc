@@ -58,7 +58,8 @@ void Vocabulary::AddScanFormat(absl::string_view format) {
     at = format.find_first_not_of("*0123456789hlLjzt", flags);
     if (at == absl::string_view::npos) return;
     if (format[at] == '[') {
-      const size_t end = format.find(']', at + 2);
+      const size_t end =
+          format.find(']', at + (format.substr(at, 2) == "[^" ? 3 : 2));
       if (end == absl::string_view::npos) return;
       text.push_back(format[at + 1] == '^' ? 'w' : format[at + 1]);
       at = end;

@@ -192,7 +192,6 @@ Find Evaluator::Keep(absl::string_view mutant, size_t focus,
 }
 
 void Evaluator::EndTurn() {
-  tracer_.SetTracksDistance(false);
   if (mender_.checksums.DropHopeless()) tracer_.FollowWatches();
   if (!reducer_.EndTurn() || !CanRun() ||
       !tracer_.RunCounted(reducer_.parent().bytes).accepted) {

@@ -73,6 +73,13 @@ class Stage : protected Search {
     return visit.stream == Visit::kWhole ? seed : seed.streams[visit.stream];
   }
 
+  // Whether a stage that can do without this seed should take it. Its work then
+  // goes where the schedule's energy does.
+  bool IsDrawn(const Visit& visit) const {
+    constexpr size_t kSureEnergy = 256;
+    return random.Below(kSureEnergy) < visit.energy;
+  }
+
   // A factor for a stage's share of the work.
   static double ShareOf(const Visit& visit) {
     return visit.stream == Visit::kWhole ? 1 : 0.25;
@@ -82,18 +89,19 @@ class Stage : protected Search {
 };
 
 // In the order of a turn. Each has a file in stages/ that defines its maker.
+// Those behind havoc come last because a crash ends the turn.
 #define CEREBRO_FOR_EACH_STAGE(X) \
   X(MakeReadStage)                \
   X(MakeSurveyStage)              \
   X(MakeTrimStage)                \
+  X(MakeDistanceStage)            \
+  X(MakeSolveStage)               \
+  X(MakeHavocStage)               \
   X(MakeSweepStage)               \
   X(MakeTableStage)               \
   X(MakeSlackStage)               \
   X(MakeFloatStage)               \
   X(MakeRecordStage)              \
-  X(MakeDistanceStage)            \
-  X(MakeSolveStage)               \
-  X(MakeHavocStage)               \
   X(MakeRestartStage)
 
 #define CEREBRO_DECLARE(make) std::unique_ptr<Stage> make(const Search& search);

@@ -59,6 +59,11 @@ void Tracer::SetModeBits(uint8_t bits, bool are_set) {
 
 void Tracer::SetTracksDistance(bool tracks) {
   if (!can_track_distance() || tracks == tracks_distance()) return;
+  if (tracks) {
+    first_tracked_run_ = executor_.runs();
+  } else {
+    tracked_runs_ = executor_.runs() - first_tracked_run_;
+  }
   SetModeBits(distance_mode_, tracks);
   coverage_.SetScansDistances(tracks);
 }

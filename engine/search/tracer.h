@@ -47,6 +47,8 @@ class Tracer {
   // While on, a run is also new if it brings a compare that has never held
   // closer than any run before. That needs all hook calls in place.
   void SetTracksDistance(bool tracks);
+  // How many runs it was on for, the last time.
+  uint64_t last_tracked_runs() const { return tracked_runs_; }
   bool can_track_distance() const { return distance_mode_ != 0; }
   bool tracks_distance() const { return (base_mode_ & distance_mode_) != 0; }
 
@@ -90,6 +92,8 @@ class Tracer {
   CallPatcher patcher_;
   bool needs_patching_ = false;
   uint64_t hook_calls_ = 0;
+  uint64_t first_tracked_run_ = 0;
+  uint64_t tracked_runs_ = 0;
   size_t stack_bytes_ = 0;
 };
 

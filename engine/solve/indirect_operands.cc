@@ -78,13 +78,15 @@ void ForEachMatch(absl::string_view text, absl::string_view bytes,
   }
 }
 
-// Returns nothing unless all but the byte at `low` of each character is zero.
+// Returns nothing unless all but the byte at `low` of each character is zero,
+// or its sign.
 std::string Narrow(absl::string_view wide, size_t width, size_t low) {
   std::string narrow;
   for (size_t i = 0; i < wide.size() / width * width; ++i) {
     if (i % width == low) {
       narrow.push_back(wide[i]);
-    } else if (wide[i] != 0) {
+    } else if (wide[i] != 0 && (wide[i] != '\xFF' ||
+                                (wide[i / width * width + low] & 0x80) == 0)) {
       return "";
     }
   }

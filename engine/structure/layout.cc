@@ -36,8 +36,9 @@ void Move(Layout& layout, const Shift& shift, uint32_t least_growing) {
     const bool is_hit = field.position < shift.position + shift.old_size &&
                         shift.position < field.end();
     field.position = is_hit ? kGone : Moved(field.position, shift, true);
-    length.end = Moved(length.end, shift, grows(length) || is_taken);
-    length.begin = Moved(length.begin, shift, is_taken);
+    const bool is_empty = length.value() == 0;
+    length.end = Moved(length.end, shift, grows(length));
+    length.begin = Moved(length.begin, shift, is_taken && !is_empty);
   }
   for (Stream& stream : layout.streams)
     stream.begin = Moved(stream.begin, shift, true);

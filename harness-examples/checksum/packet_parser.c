@@ -1,6 +1,7 @@
-// A parser behind a checksum. No mutant gets past the check, so cerebro-report
-// names ParsePacket as the first blocker. Compile with -DSKIP_CHECKSUM to see
-// the usual remedy; docs/campaigns.md walks through both.
+// A parser behind a checksum. The engine cannot repair one that must come to
+// zero, so cerebro-report names ParsePacket as the first blocker. Compile with
+// -DSKIP_CHECKSUM to see the usual remedy; docs/campaigns.md walks through
+// both.
 //
 // A packet is "PK", fields of (type, length, bytes), and a checksum.
 
@@ -21,6 +22,8 @@ NOINLINE static uint64_t Checksum(const uint8_t* data, size_t size) {
     if (size - i > sizeof(sum)) sum = sum * 0x9E3779B97F4A7C15 + (sum >> 29);
     sum = sum >> 8 | sum << 56;
   }
+  // Only zero gives zero, and a near miss does not look like one.
+  for (int i = 0; i < 2; ++i) sum = (sum ^ sum >> 32) * 0x9E3779B97F4A7C15;
   return sum;
 }
 

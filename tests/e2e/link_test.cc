@@ -174,6 +174,7 @@ TEST_F(LinkTest, ArchiveExportsOnlyTheCInterface) {
                 "^(main|LLVMFuzzer(Mutate|RunDriver)|__sanitizer_cov_.*|"
                 "__sanitizer_weak_hook_.*|__sancov_lowest_stack|"
                 "__cyg_profile_func_.*|cerebro_[a-z_]*|"
+                "wcsn?cmp|wmemcmp|"
                 "bcmp|mem(cmp|mem)|strn?(case)?(cmp|str)|"
                 "(m|c|re|aligned_)alloc|posix_memalign)$")
             .empty())

@@ -1,4 +1,4 @@
-// Has the rest of a turn track how close compares come. That makes runs slower,
+// Has solving and havoc track how close compares come. That makes runs slower,
 // so it waits until new edges have grown rare, and grows rare itself while it
 // finds nothing.
 
@@ -26,19 +26,20 @@ class DistanceStage : public Stage {
  public:
   using Stage::Stage;
 
-  void Run(const Visit& turn) override {
-    if (turn.stream != Visit::kWhole) return;
-    is_tracking_ = evaluator.tracer().can_track_distance() && IsDue(turn.seed);
-    evaluator.tracer().SetTracksDistance(is_tracking_);
-    first_run_ = evaluator.runs();
-  }
-
-  void OnTurnEnd(const Turn& turn, uint64_t) override {
+  void Run(const Visit& visit) override {
+    Tracer& tracer = evaluator.tracer();
+    // Settles the account of the last visit that tracked.
+    if (is_tracking_) {
+      const uint64_t runs = tracer.last_tracked_runs();
+      runs_spent_ += runs * run_cost_;
+      fruitless_runs_ =
+          state.corpus.size() > seeds_ ? 0 : fruitless_runs_ + runs;
+    }
+    is_tracking_ = tracer.can_track_distance() && IsDue(visit.seed);
+    tracer.SetTracksDistance(is_tracking_);
     if (!is_tracking_) return;
-    const uint64_t runs = evaluator.runs() - first_run_;
-    runs_spent_ += runs * TrackedRunCost(turn.seed);
-    const bool has_found = evaluator.last_find_run() > evaluator.runs() - runs;
-    fruitless_runs_ = has_found ? 0 : fruitless_runs_ + runs;
+    seeds_ = state.corpus.size();
+    run_cost_ = TrackedRunCost(visit.seed);
   }
 
  private:
@@ -67,7 +68,8 @@ class DistanceStage : public Stage {
   }
 
   bool is_tracking_ = false;
-  uint64_t first_run_ = 0;
+  size_t seeds_ = 0;  // These two are of the last visit that tracked.
+  double run_cost_ = 0;
   double runs_spent_ = 0;  // Weighted by their cost.
   uint64_t fruitless_runs_ = 0;
 };

@@ -27,7 +27,7 @@ class FloatStage : public Stage {
     if (!options.tuning.float_compares || !evaluator.is_stalled() ||
         !budget_.Allows(ShareOf(visit) * kShare * budget_.Merit(0),
                         kFreeCost / evaluator.meter().per_run()) ||
-        !evaluator.CanRun() ||
+        !IsDrawn(visit) || !evaluator.CanRun() ||
         evaluator.subject().bytes.size() > evaluator.max_size())
       return;
     const Budget::Charge charge(budget_, 1);

@@ -34,9 +34,11 @@ class HavocStage : public Stage {
       evaluator.Try(mutant, reward);
       if (evaluator.elapsed_micros() != start_micros &&
           IsOverdue(turn, start_micros)) {
-        return state.scheduler.Damp(turn.seed, kOverdueDamping);
+        state.scheduler.Damp(turn.seed, kOverdueDamping);
+        break;
       }
     }
+    evaluator.tracer().SetTracksDistance(false);
   }
 
  private:

@@ -32,6 +32,7 @@ class RecordStage : public Stage {
       PumpOnce();
     if (!evaluator.is_stalled() || !evaluator.CanRun() ||
         !budget_.Allows(ShareOf(visit) * kShare * budget_.Merit(0)) ||
+        !IsDrawn(visit) ||
         evaluator.subject().bytes.size() > evaluator.max_size())
       return;
     const Budget::Charge charge(budget_, kRunsPerRecordedRun);

@@ -33,7 +33,9 @@ class SlackStage : public Stage {
   void Run(const Visit& visit) override {
     if (!options.tuning.slack || options.use_cmp == 0 ||
         evaluator.subject().bytes.size() > evaluator.max_size() ||
-        !budget_.Allows(ShareOf(visit) * kShare * budget_.Merit(kLeastMerit)))
+        !budget_.Allows(ShareOf(visit) * kShare * budget_.Merit(kLeastMerit),
+                        -kRunsPerLook) ||
+        !IsDrawn(visit))
       return;
     const Budget::Charge charge(budget_, kRunsPerLook);
     state.sources.seed_hints = StudyOf(visit).hints;

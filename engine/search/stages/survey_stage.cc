@@ -21,6 +21,11 @@ constexpr double kRunsInReserve = 4096;
 // Recording a run and reading its log takes about as long as this many runs.
 constexpr uint64_t kRunsPerRecord = 20;
 constexpr uint64_t kMaxRunsPerSeed = 1024;
+// Sixteen bytes of text, stored in a gzip stream.
+constexpr size_t kWholePlainSize = 16;
+constexpr size_t kRoomForStream = 40;
+// A shorter input is not worth lengthening by a probe.
+constexpr size_t kLeastSizeForLengths = 6;
 constexpr size_t kChecksumProbes = 24;
 
 class SurveyStage : public Stage {
@@ -29,6 +34,12 @@ class SurveyStage : public Stage {
 
   void Run(const Visit& visit) override {
     const Tuning& tuning = options.tuning;
+    if (tuning.streams && visit.stream == Visit::kWhole &&
+        options.use_cmp != 0 && options.only_ascii == 0 &&
+        mutants.allows_byte_edits() &&
+        state.length_limit.value() >= kRoomForStream &&
+        !std::exchange(has_tried_streams_, true))
+      TryWholeStreams(evaluator.subject().bytes);
     const Corpus::Seed& seed = state.corpus.seed(visit.seed);
     if (StudyOf(visit).is_surveyed || seed.has_failed ||
         !(tuning.checksums || tuning.lengths || tuning.streams) ||
@@ -63,8 +74,6 @@ class SurveyStage : public Stage {
     const bool has_streams = options.tuning.streams &&
                              options.only_ascii == 0 &&
                              !evaluator.is_in_stream();
-    if (has_streams && !std::exchange(has_tried_streams_, true))
-      TryWholeStreams(input);
     if (!CanRun()) return false;
     evaluator.TryPatched(input.bytes, {}, kLabel);
     if (!evaluator.RecordTried()) return false;
@@ -85,18 +94,17 @@ class SurveyStage : public Stage {
       evaluator.TryPatched(input.bytes, patches, kLabel);
       return edges.Lost(/*counts=*/true);
     };
-    if (options.tuning.lengths)
+    if (options.tuning.lengths && input.bytes.size() >= kLeastSizeForLengths)
       has_found |= length_finder_.Survey(input, clues, probe) > 0;
     DropChanceStreams(input, edges);
     return has_found;
   }
 
   // With no such seed, nothing would ever get past an inflater's own checks.
-  void TryWholeStreams(const Parent& seed) {
+  void TryWholeStreams(std::string plain) {
+    last_run_ = evaluator.runs() + kMaxRunsPerSeed;
     StreamCodec& codec = evaluator.mender().codec;
-    constexpr size_t kLeastPlainSize = 16;
-    std::string plain = seed.bytes.substr(0, state.length_limit.max() / 2);
-    plain.resize(std::max(plain.size(), kLeastPlainSize));
+    plain.resize(kWholePlainSize);
     for (const Stream::Kind kind :
          {Stream::kZlib, Stream::kGzip, Stream::kRaw}) {
       const std::string header(StreamCodec::Header(kind));

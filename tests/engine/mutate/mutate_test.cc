@@ -120,6 +120,10 @@ TEST_F(EditTest, MutantsStayInsideTheirBufferWhateverTheSizes) {
   sources_.vocabulary.Add(Vocabulary::kUser, std::string(70, 'T'));
   sources_.recent_hints = {{5, 1, 4, "(", "))))"}};
   sources_.seed_hints = sources_.recent_hints;
+  // It fits few of the inputs, as a layout may that edits have outdated.
+  const Layout layout = {{{{0, 1, {NumberForm::kLittleEndian, 1}}, 1, 3}}, {}};
+  sources_.layout = &layout;
+  sources_.layout_of_donor = [&](size_t) -> const Layout& { return layout; };
   Mutator mutator({}, random_, sources_);
   std::set<std::string> operators;
   for (int turn = 0; turn < 3000; ++turn) {

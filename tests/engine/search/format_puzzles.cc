@@ -291,7 +291,6 @@ OPAQUE bool IsBoundary(Input in) { return in[171] == 0x7F; }
 UNOPTIMIZED bool Boundary(Input in) {
   if (!IsIntact(in, 171)) return false;
   for (int i = 0; i < 4; ++i) sink = i == 0 ? 1 : i == 1 ? 2 : i == 2 ? 3 : 4;
-  if (in[171] != static_cast<char>(0x90 + 171 % 64)) sink = 5;
   return IsBoundary(in);
 }
 

@@ -69,6 +69,12 @@ TEST(LayoutTest, BytesBehindAPartJoinItOnlyIfItIsLongEnough) {
             "abx.");
 }
 
+TEST(LayoutTest, AnEmptyPartGrowsWithThePartThatItEnds) {
+  const Parent input = {
+      {1, 0}, 0, {{{{1, 1, kByte}, 2, 2}, {{0, 1, kByte}, 1, 2}}, {}}};
+  EXPECT_EQ(Edited(input, {2, 0, "x"}), "\x02\x01x");
+}
+
 TEST(LayoutTest, AFieldThatGainsADigitLengthensThePartAroundIt) {
   const Parent input = {
       "8:6:abcdef",
