@@ -65,8 +65,8 @@ bool ExtendPart(Edit& edit) {
 bool SpliceRecord(Edit& edit) {
   // The layout is of the input before any edit.
   const Layout* layout = edit.sources.layout;
-  if (layout == nullptr || !edit.shifts.empty() ||
-      edit.sources.donors == nullptr)
+  if (layout == nullptr || !edit.shifts.empty()) return false;
+  if (edit.sources.donors == nullptr || edit.sources.donors->empty())
     return false;
   constexpr size_t kHeaders[] = {0, 0, 0, 1, 1, 2, 4};
   const size_t header = edit.random.Pick(kHeaders);
@@ -76,7 +76,12 @@ bool SpliceRecord(Edit& edit) {
   const size_t way = edit.random.Below(8);
   if (way == 0) return edit.Resize(own->begin, own->end - own->begin, 0);
 
-  const size_t id = edit.random.Below(edit.sources.donors->size());
+  constexpr int kDonorTries = 4;
+  size_t id = 0;
+  for (int i = 0; i < kDonorTries; ++i) {
+    id = edit.random.Below(edit.sources.donors->size());
+    if (!edit.sources.layout_of_donor(id).lengths.empty()) break;
+  }
   const absl::string_view donor = (*edit.sources.donors)[id];
   const std::optional<Record> other =
       PickRecord(edit, edit.sources.layout_of_donor(id), donor.size(), header);

@@ -73,7 +73,16 @@ std::vector<ByteLoop> FindByteLoops(const hooks::CompareLog& log,
 
   std::vector<ByteLoop> loops;
   for (const uint32_t site : sites) {
-    const Row& row = rows[site];
+    Row& row = rows[site];
+    // Repeats of the last byte may have matched too.
+    if (!row.matched.empty() && !input.empty() &&
+        row.matched.back() == input.back()) {
+      const auto repeats = [](absl::string_view text) {
+        return text.size() - (text.find_last_not_of(text.back()) + 1);
+      };
+      if (repeats(input) > repeats(row.matched))
+        row.matched.append(repeats(input) - repeats(row.matched), input.back());
+    }
     // With the input used up, any byte more shows what is wanted there.
     if (row.matched.size() >= kLeastMatched &&
         absl::EndsWith(input, row.matched)) {

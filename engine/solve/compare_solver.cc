@@ -322,8 +322,11 @@ class CompareSolver::Survey {
         operand_uses_[OperandKey(compare, side)] >= kComparesPerLookUp;
     if (is_key) LearnTag(wanted, compare.width);
     // Letters are worth telling apart; a checksum is never the same twice.
-    const uint64_t goal = GoalKey(
-        compare.site, is_key || compare.width == 1 ? wanted : ~uint64_t{0});
+    const bool is_letter =
+        compare.width == 1 ||
+        (found <= UINT8_MAX && wanted <= UINT8_MAX && IsWordByte(wanted));
+    const uint64_t goal =
+        GoalKey(compare.site, is_key || is_letter ? wanted : ~uint64_t{0});
     const std::vector<OperandMatch> matches =
         finder_.FindInteger(found, compare.width);
     for (const OperandMatch& match : matches) {

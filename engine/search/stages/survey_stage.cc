@@ -175,7 +175,14 @@ class SurveyStage : public Stage {
     evaluator.mender().SetTrialPath(nullptr);
     checksums.EndTrial();
     evaluator.tracer().FollowWatches();
-    return checksums.size() > known;
+    if (checksums.size() <= known) return false;
+    // Earlier probes have failed at this check, and shown nothing.
+    length_finder_ = {};
+    for (SeedId id = 0; id < state.corpus.size(); ++id) {
+      if (id != evaluator.turn().seed())
+        state.corpus.seed(id).is_surveyed = false;
+    }
+    return true;
   }
 
   // A reserved block type stops any inflater.

@@ -112,8 +112,8 @@ UNOPTIMIZED bool Offsets(Input in) {
   return Grown(in.substr(6, ends[0] - 6));
 }
 
-// Needs records from different seeds. Nothing shows which are there.
-OPAQUE bool IsFullSet(unsigned kinds) { return (kinds & 0x1E) == 0x1E; }
+// Needs one seed's record between another's two. Nothing shows which are there.
+OPAQUE bool IsFullSet(unsigned kinds) { return kinds == 0132; }
 OPAQUE unsigned KindOf(Input body) {
   return body.size() == 80 && Hash(body) == Hash(std::string(80, body[0]))
              ? body[0] % 8
@@ -125,7 +125,7 @@ UNOPTIMIZED bool Records(Input in) {
     const size_t size = Read<uint16_t>(in);
     if (size + 4 > in.size() || in[size + 2] != '\r' || in[size + 3] != '\n')
       return false;
-    kinds |= 1U << KindOf(in.substr(2, size));
+    kinds = 8 * kinds + KindOf(in.substr(2, size));
     in.remove_prefix(size + 4);
   }
   return IsFullSet(kinds);

@@ -148,15 +148,15 @@ std::vector<Puzzle> FormatPuzzles() {
        50000,
        "checksums",
        {absl::StrFormat("%s%04X", plain, Hash(plain) & 0xFFFF)}},
-      {"NestedLengths", 100000, "lengths", {Tagged("itm,")}},
-      {"DecimalLengths", 100000, "lengths", {"10:7:4:itm,<=>"}},
+      {"NestedLengths", 200000, "lengths", {Tagged("itm,")}},
+      {"DecimalLengths", 200000, "lengths", {"10:7:4:itm,<=>"}},
       {"Offsets",
-       100000,
+       200000,
        "lengths",
        {Bytes<uint16_t>(10) + Bytes<uint16_t>(16) + Bytes<uint16_t>(21) +
         "itm,secondthird"}},
       {"Records",
-       100000,
+       1000000,
        "record_edits",
        {Record(1) + Record(2), Record(3) + Record(4)},
        "-keep_seed=1"},
@@ -171,10 +171,10 @@ std::vector<Puzzle> FormatPuzzles() {
       {"Wide", 20000, "code_constants", {plain}},
       {"FloatWindow", 100000, "float_compares", {plain}},
       {"Automaton", 20000, "table_cells"},
-      {"OnePast", 50000, "slack", {plain}},
-      Alone({"Depth", 30000, "depth", {Rising(21, 0xA0, 7)}, "-len_control=0"},
+      {"OnePast", 100000, "slack", {plain}},
+      Alone({"Depth", 12000, "depth", {Rising(21, 0xA0, 7)}, "-len_control=0"},
             "counts"),
-      {"Count", 30000, "counts", {Rising(21, 0xA0, 7)}, "-len_control=0"},
+      {"Count", 15000, "counts", {Rising(21, 0xA0, 7)}, "-len_control=0"},
       {"Boundary", 10000, "sweep", {Rising(200, 0x90, 64)}}};
   for (Puzzle& puzzle : puzzles) puzzle.is_format = true;
   return puzzles;

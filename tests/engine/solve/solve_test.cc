@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "engine/base/characters.h"
+#include "engine/solve/byte_loops.h"
 #include "engine/solve/colouring.h"
 #include "engine/solve/compare_solver.h"
 #include "engine/solve/extrapolation.h"
@@ -102,6 +103,21 @@ TEST_F(CompareSolverTest, TriesEveryKeyOfATableThatAValueIsLookedUpIn) {
   EXPECT_THAT(sources_.vocabulary.Pick(random_)->bytes,
               ::testing::AnyOf(::testing::StartsWith("KEY"),
                                ::testing::EndsWith("YEK")));
+}
+
+TEST_F(CompareSolverTest, AByteLoopGoesOnAtItsMismatchOrBehindTheInput) {
+  // The second 'l' is a repeat, which the log leaves out.
+  *log_->integers.Append() = {'a', 'a', 0, 0, 0, 4, IntegerCompare::kVariables};
+  *log_->integers.Append() = {'l', 'l', 0, 1, 0, 4, IntegerCompare::kVariables};
+  const auto next = [this](const std::string& input) {
+    std::vector<Patch> patches;
+    for (const ByteLoop& loop : FindByteLoops(*log_, input))
+      patches.push_back(loop.next);
+    return Patched(input, patches);
+  };
+  EXPECT_THAT(next("-all"), ElementsAre("-all?"));
+  *log_->integers.Append() = {'o', 'x', 0, 3, 0, 4, IntegerCompare::kVariables};
+  EXPECT_THAT(next("x allx"), ElementsAre("x allo"));
 }
 
 TEST_F(CompareSolverTest, NeverWritesAnAddress) {
