@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "absl/strings/match.h"
+
 // These keep the linker from taking Capstone's other processors, five megabytes
 // that every fuzzer would carry.
 #define CEREBRO_LEAVE_OUT(processor)                               \
@@ -127,18 +129,6 @@ Instruction::Kind KindOf(csh handle, const cs_insn& decoded) {
     case X86_INS_VCOMISD:
     case X86_INS_VUCOMISS:
     case X86_INS_VUCOMISD:
-    case X86_INS_CMPEQSS:
-    case X86_INS_CMPEQSD:
-    case X86_INS_CMPLTSS:
-    case X86_INS_CMPLTSD:
-    case X86_INS_CMPLESS:
-    case X86_INS_CMPLESD:
-    case X86_INS_CMPNEQSS:
-    case X86_INS_CMPNEQSD:
-    case X86_INS_CMPNLTSS:
-    case X86_INS_CMPNLTSD:
-    case X86_INS_CMPNLESS:
-    case X86_INS_CMPNLESD:
       return Instruction::kCompareFloats;
     case X86_INS_PCMPEQB:
     case X86_INS_PCMPEQW:
@@ -165,6 +155,12 @@ Instruction::Kind KindOf(csh handle, const cs_insn& decoded) {
     case X86_INS_HLT:
       return Instruction::kStop;
     default:
+      // Each condition has a name of its own, as cmpltsd.
+      if (const absl::string_view name =
+              absl::NullSafeStringView(cs_insn_name(handle, decoded.id));
+          absl::StartsWith(name, "cmp") &&
+          (absl::EndsWith(name, "ss") || absl::EndsWith(name, "sd")))
+        return Instruction::kCompareFloats;
       return cs_insn_group(handle, &decoded, CS_GRP_JUMP) ? Instruction::kBranch
                                                           : Instruction::kOther;
   }

@@ -7,6 +7,7 @@ namespace cerebro {
 // what each is worth. docs/algorithm.md says what they are.
 #define CEREBRO_FOR_EACH_TECHNIQUE(X) \
   X(opening)                          \
+  X(timing)                           \
   X(trim)                             \
   X(text_edits)                       \
   X(operator_yield)                   \

@@ -171,7 +171,7 @@ std::vector<FunctionRecord> DescribeFunctions(
   const BinaryModel& binary = state.program.binary();
   for (EdgeId edge = 0; edge < binary.edge_count(); ++edge) {
     if (const FunctionId id = binary.FunctionOfEdge(edge); id != kNoFunction) {
-      records[id].edges += state.coverage.IsEdgeCovered(edge) ? '1' : '0';
+      records[id].edges += state.coverage.WasEdgeCovered(edge) ? '1' : '0';
     }
   }
   const Approaches approaches(state);

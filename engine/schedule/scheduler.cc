@@ -24,6 +24,10 @@ constexpr double kMaxFrontierEnergy = 4096;
 constexpr double kCostExponent = -0.8;
 constexpr double kMaxSpeedGain = 4;
 
+// A turn's time counts this much less after each later one.
+constexpr double kTimeFading = 0.8;
+constexpr uint64_t kTurnsInPace = 1024;
+
 constexpr float kMinDamping = 1.0F / 1024;
 
 // A seed that many others dominate keeps its turn, but a shorter one.
@@ -160,23 +164,47 @@ Turn Scheduler::FrontierTurn() {
   // Finds come in bursts, which must not bring the cycle to a halt.
   std::deque<SeedId>& ahead =
       urgent_.empty() || turns_ % 2 == 0 ? opening_ : urgent_;
-  do {
+  double energy = 0;
+  // A seed whose mutants are very slow saves up for its turn.
+  for (size_t passed = 0;; ++passed) {
     if (ahead.empty()) {
       id = NextInCycle();
     } else {
       id = ahead.front();
       ahead.pop_front();
     }
-  } while (seeds_[id].is_retired);
-  Reweigh(id);
-  const double energy =
-      kMeanFrontierEnergy *
-      PotentialFactor(options_.score_factor, seeds_[id].weight,
-                      weight_sum_ / (size() - retired_count_));
+    Seed& seed = seeds_[id];
+    if (seed.is_retired) continue;
+    Reweigh(id);
+    energy = kMeanFrontierEnergy *
+             PotentialFactor(options_.score_factor, seed.weight,
+                             weight_sum_ / (size() - retired_count_));
+    seed.credit += energy;
+    if (seed.time == 0 || seed.credit >= kMinFrontierEnergy || passed >= size())
+      break;
+  }
+  seeds_[id].credit = 0;
   const auto bounded = [](double runs) -> uint32_t {
     return std::clamp(runs, kMinFrontierEnergy, kMaxFrontierEnergy);
   };
   return {id, bounded(energy), bounded(energy)};
+}
+
+double Scheduler::Speed(const Seed& seed) const {
+  if (seed.time == 0) return seed.speed;
+  return seed.speed *
+         std::exp(kCostExponent *
+                  (std::log(seed.time / seed.counted) - log_pace_));
+}
+
+void Scheduler::NoteTime(SeedId id, uint64_t runs, double time) {
+  Seed& seed = seeds_[id];
+  if (runs == 0 || time <= 0) return;
+  const double counted = static_cast<double>(runs) * seed.objectives.cost;
+  seed.time = kTimeFading * seed.time + time;
+  seed.counted = kTimeFading * seed.counted + counted;
+  log_pace_ += (std::log(time / counted) - log_pace_) /
+               std::min(++timed_turns_, kTurnsInPace);
 }
 
 void Scheduler::Reweigh(SeedId id) {
@@ -184,7 +212,7 @@ void Scheduler::Reweigh(SeedId id) {
   if (seed.is_retired) return;
   weight_sum_ -= seed.weight;
   seed.weight = frontier_.Weight(id, potentials_) * seed.damping *
-                std::min(kMaxSpeedGain, seed.speed / typical_speed_) *
+                std::min(kMaxSpeedGain, Speed(seed) / typical_speed_) *
                 RankFactor(sorter_.Rank(id));
   weight_sum_ += seed.weight;
 }

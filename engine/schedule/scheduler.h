@@ -92,6 +92,10 @@ class Scheduler {
   // keep crashing, or are far slower than their counted cost says.
   void Damp(SeedId seed, double factor);
 
+  // So many mutants of the seed have taken so long, in any one unit. The
+  // default schedule then corrects the seed's counted cost.
+  void NoteTime(SeedId seed, uint64_t runs, double time);
+
   // The default schedule gives it no more turns. Some seed must remain.
   void Retire(SeedId seed);
   bool IsRetired(SeedId seed) const { return seeds_[seed].is_retired; }
@@ -116,6 +120,10 @@ class Scheduler {
     uint32_t handicap = 0;
     bool is_retired = false;
     float speed = 1;  // A power of its cost.
+    // Of its recent mutants: their time, and what their counted cost foretold.
+    float time = 0;
+    float counted = 0;
+    float credit = 0;  // Energy that was too little for a turn.
     float damping = 1;
     float weight = 0;  // Its part of weight_sum_.
   };
@@ -128,6 +136,7 @@ class Scheduler {
   SeedId NextInCycle();
   Turn PaperTurn(SeedId seed);
   Turn FrontierTurn();
+  double Speed(const Seed& seed) const;
 
   const Options options_;
   std::vector<Seed> seeds_;
@@ -149,6 +158,9 @@ class Scheduler {
   double log_cost_sum_ = 0;
   double typical_speed_ = 1;  // The geometric mean.
   double edge_sum_ = 0;
+  // The logarithm of time over counted cost, as a mean of the recent turns.
+  double log_pace_ = 0;
+  uint64_t timed_turns_ = 0;
 };
 
 }  // namespace cerebro

@@ -63,10 +63,8 @@ absl::Status RunFuzzLoop(const Options& options, SearchState& state,
                          Executor& executor, Peers& peers,
                          const InputFormat* format) {
   Random random(peers.part.random_seed);
-  if (options.tuning.start_up_strings && !peers.loading().is_done) {
-    state.coverage.Scan(0);  // Of constructors and LLVMFuzzerInitialize.
-    state.LearnStartUpStrings();
-  }
+  state.coverage.Scan(0);  // Of constructors and LLVMFuzzerInitialize.
+  state.NoteStartUp();
   Evaluator evaluator(options, state, executor, peers);
   const auto mutants = MakeMutantSource(
       {options, random, state.sources, executor, state.coverage, format});

@@ -60,12 +60,16 @@ void SearchState::LearnStrings(FunctionId id) {
   }
 }
 
+void SearchState::NoteStartUp() {
+  for (const FunctionId id : TraceOfLastRun(0, 0).functions)
+    start_up_functions_.push_back(id);
+}
+
 void SearchState::LearnStartUpStrings() {
-  // Disassembling more would delay the start.
   constexpr uint32_t kMaxCodeBytes = 64 << 10;
   if (!learns_strings_) return;
   uint32_t code_bytes = 0;
-  for (const FunctionId id : TraceOfLastRun(0, 0).functions) {
+  for (const FunctionId id : std::exchange(start_up_functions_, {})) {
     const ProgramFunction& function = program.model().functions[id];
     if (IsSupportCode(function)) continue;
     LearnStrings(id);

@@ -51,8 +51,9 @@ class SearchState {
   // Takes in libraries that have been loaded since the last call.
   void FollowModules();
 
-  // Learns the text of the functions in the last scan, which set the target up.
-  // They hold the keys of its hash tables.
+  // The functions in the last scan have set the target up. They hold the keys
+  // of its hash tables, which the second call learns.
+  void NoteStartUp();
   void LearnStartUpStrings();
 
   KnownProgram program;
@@ -75,6 +76,7 @@ class SearchState {
   const bool learns_formats_;
   const bool uses_value_profile_;
   ImageStrings image_strings_;
+  std::vector<FunctionId> start_up_functions_;
 };
 
 }  // namespace cerebro

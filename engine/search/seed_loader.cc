@@ -29,7 +29,7 @@ absl::Status SeedLoader::Load() {
   // This run also absorbs the coverage of whatever the target sets up lazily.
   if (!peers.loading().has_run_empty_input.exchange(true)) {
     evaluator.tracer().Run("");
-    if (options.tuning.start_up_strings) state.LearnStartUpStrings();
+    state.NoteStartUp();
   }
   if (!peers.loading().is_done) RunFiles();
   if (!evaluator.is_stopped()) {

@@ -22,6 +22,9 @@ class HavocStage : public Stage {
     state.sources.seed_hints = StudyOf(turn).hints;
     const int64_t start_micros = evaluator.elapsed_micros();
     const Parent& subject = evaluator.subject();
+    const uint64_t first_run = evaluator.runs();
+    const size_t seeds = state.corpus.size();
+    const double first_work = evaluator.Measure().work();
     uint32_t energy = turn.energy;
     const auto reward = [&](Find find) {
       energy = std::max(energy, std::min(2 * energy, turn.max_energy));
@@ -37,6 +40,13 @@ class HavocStage : public Stage {
         state.scheduler.Damp(turn.seed, kOverdueDamping);
         break;
       }
+    }
+    // Keeping a find and tracking distances take time that is not the seed's.
+    if (options.runs < 0 && options.tuning.timing &&
+        turn.stream == Visit::kWhole && state.corpus.size() == seeds &&
+        !evaluator.tracer().tracks_distance()) {
+      state.scheduler.NoteTime(turn.seed, evaluator.runs() - first_run,
+                               evaluator.Measure().work() - first_work);
     }
     evaluator.tracer().SetTracksDistance(false);
   }

@@ -18,6 +18,9 @@ namespace {
 constexpr double kFreeBytes = 16 << 10;
 constexpr double kCostPerByte = 2000;
 
+// A worker that soon dies does not pay for them.
+constexpr uint64_t kRunsUntilStartUpStrings = 2048;
+
 // The address of the shadow memory is in the displacement of ASan's loads.
 constexpr int64_t kMaxTableDisplacement = 1 << 28;
 
@@ -27,6 +30,9 @@ class ReadStage : public Stage {
 
   void Run(const Visit& visit) override {
     if (visit.stream != Visit::kWhole) return;
+    if (options.tuning.start_up_strings &&
+        evaluator.runs() >= kRunsUntilStartUpStrings)
+      state.LearnStartUpStrings();
     const BinaryModel& binary = state.program.binary();
     FunctionId last = kNoFunction;
     for (const Feature claim : state.corpus.seed(visit.seed).claims) {

@@ -294,10 +294,11 @@ UNOPTIMIZED bool Boundary(Input in) {
   return IsBoundary(in);
 }
 
-// The given seeds hold the edges, and no edit of theirs leads on. Any other
-// input that claims the edges would.
+// An early input takes the edges, and leads nowhere. Any later one that claims
+// them would.
 OPAQUE int Stage(Input in) {
-  if (in.size() > 2000) return in[0] == 'x' ? 3 : 0;
+  static int runs;
+  if (++runs < 1000) return in.size() > 1 ? 3 : 0;
   int stage = 0;
   while (stage < 4 && Read<uint8_t>(in, stage) == 0x91 + 13 * stage) ++stage;
   return stage;

@@ -8,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
 #include "engine/structure/stream_codec.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -48,10 +49,12 @@ Ended Attempt(const Puzzle& puzzle, int seed, const std::string& without) {
                  .files = {SourcePath("tests/engine/search/format_puzzles.cc")},
                  .flags = {"-fsanitize=fuzzer-no-link", "-std=c++17", "-lz"}})
           : Build({.files = {SourcePath("tests/engine/search/puzzles.c")}});
+  std::vector<std::string> command = absl::StrSplit(puzzle.flag_with, ' ');
+  command.insert(command.begin(), {fuzzer, absl::StrCat("-seed=", seed),
+                                   absl::StrCat("-runs=", puzzle.runs)});
+  command.insert(command.end(), {is_flag ? without : "-verbosity=1", "corpus"});
   return RunProcess(
-      {{fuzzer, absl::StrCat("-seed=", seed),
-        absl::StrCat("-runs=", puzzle.runs), puzzle.flag_with,
-        is_flag ? without : "-verbosity=1", "corpus"},
+      {command,
        {"PUZZLE=" + puzzle.name, absl::StrCat("CEREBRO_WITHOUT=", puzzle.others,
                                               ",", is_flag ? "" : without)},
        dir.path()});
@@ -159,7 +162,7 @@ std::vector<Puzzle> FormatPuzzles() {
        1000000,
        "record_edits",
        {Record(1) + Record(2), Record(3) + Record(4)},
-       "-keep_seed=1"},
+       "-keep_seed=1 -use_counters=0"},
       {"Gzip", 50000, "streams"},
       {"AllThree", 50000, "streams", {Packed(Summed(plain))}},
       Alone({"Shifted", 2000, "shifted_operands", {plain}}, "slack"),
@@ -175,6 +178,7 @@ std::vector<Puzzle> FormatPuzzles() {
       Alone({"Depth", 12000, "depth", {Rising(21, 0xA0, 7)}, "-len_control=0"},
             "counts"),
       {"Count", 15000, "counts", {Rising(21, 0xA0, 7)}, "-len_control=0"},
+      {"DeadEnd", 2000000, "restarts"},
       {"Boundary", 10000, "sweep", {Rising(200, 0x90, 64)}}};
   for (Puzzle& puzzle : puzzles) puzzle.is_format = true;
   return puzzles;
@@ -429,6 +433,31 @@ TEST(RestartTest, TheWorkersOfAFleetStartOnDifferentSeeds) {
   };
   EXPECT_THAT(first_seeds(""), ::testing::AnyOf("ab", "ba"));
   EXPECT_THAT(first_seeds("opening"), ::testing::AnyOf("aa", "bb"));
+}
+
+// It has all that breakpoints are set for, and the signal cannot reach it.
+TEST(BreakpointTest, ATargetThatBlocksSignalsHasNoFinding) {
+  constexpr char kBlocksSignals[] = R"(
+    #include <signal.h>
+    #include <stddef.h>
+    #include <stdint.h>
+    static const uint8_t kTable[256] = {['a'] = 1, ['b'] = 2};
+    static volatile int sink;
+    int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+      sigset_t all, old;
+      sigfillset(&all);
+      sigprocmask(SIG_BLOCK, &all, &old);
+      if (size > 0 && kTable[data[0]] * 1.5 > size + 0.25) sink = 1;
+      sigprocmask(SIG_SETMASK, &old, NULL);
+      return 0;
+    })";
+  const TempDir dir;
+  const Ended ended =
+      RunProcess({{Build({.text = kBlocksSignals}), "-seed=1", "-runs=30000"},
+                  {},
+                  dir.path()});
+  EXPECT_EQ(ended.status, 0) << ended;
+  EXPECT_THAT(dir.List("."), ::testing::IsEmpty());
 }
 
 TEST(TuningTest, AnUnknownTechniqueIsRefused) {
