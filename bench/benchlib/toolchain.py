@@ -13,6 +13,7 @@ from .steps import Step
 from .workspace import AFL, AFL_CMPLOG, BENCH, LIBFUZZER, Workspace, digest
 
 CLANG = "clang-14"
+_FUZZING_MODE = "FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION"
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def _package_version(package: str) -> str:
 
 def compile_flags(workspace: Workspace, library: Library) -> list[str]:
     return ["-O2", "-g",
-            *(["-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION"] if library.fuzzing_mode else []),
+            *([f"-D{_FUZZING_MODE}"] if library.fuzzing_mode else []),
             *(f"-I{workspace.source(library.name) / path}" for path in library.includes),
             *(f"-D{define}" for define in library.defines),
             *(["-include", str(BENCH / "harness/fault_switch.h")] if library.has_faults else [])]
@@ -92,6 +93,8 @@ def compile_steps(workspace: Workspace, library: Library, how: Instrumentation) 
     directory = workspace.source(library.name)
     objects = workspace.root / "obj" / library.name / how.name
     flags = compile_flags(workspace, library)
+    if how.compiler[0] != CLANG and not library.fuzzing_mode:
+        flags += ["-Xclang", f"-U{_FUZZING_MODE}"]  # AFL++'s compiler defines it, and last.
     env = dict(how.env)
     if how.writes_afl_dictionary:  # Each compile appends; afl-fuzz drops the repeats.
         env["AFL_LLVM_DICT2FILE"] = str(workspace.afl_dictionary(library.name))
