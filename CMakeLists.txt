@@ -27,6 +27,7 @@ add_subdirectory(sancov-hooks)
 add_subdirectory(analyzer)
 add_subdirectory(engine)
 add_subdirectory(tools/compiler)
+add_subdirectory(tools/ci)
 include(cmake/Packaging.cmake)
 add_subdirectory(reporter)
 

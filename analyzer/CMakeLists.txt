@@ -1,3 +1,4 @@
 add_subdirectory(model)
 add_subdirectory(binary)
+add_subdirectory(lines)
 add_subdirectory(source)

@@ -25,7 +25,8 @@ function(cerebro_seal name part_list)
   list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE members)
   set(runtime $<TARGET_OBJECTS:cerebro_private_runtime>)
   set(libraries ${absl_archives} ${CEREBRO_LIBMD} ${CEREBRO_LIBZ}
-                ${CEREBRO_LIBCAPSTONE} ${cxx_archive})
+                ${CEREBRO_LIBCAPSTONE} ${CEREBRO_LIBDW} ${CEREBRO_LIBELF}
+                ${CEREBRO_LIBIBERTY} ${cxx_archive})
   set(script ${PROJECT_SOURCE_DIR}/cmake/SealArchive.cmake)
   set(exports ${PROJECT_SOURCE_DIR}/cmake/engine_exports.txt)
   set(archive ${PROJECT_BINARY_DIR}/libcerebro_${name}.a)

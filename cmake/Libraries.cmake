@@ -5,14 +5,19 @@ find_package(nlohmann_json 3 QUIET)
 find_library(CEREBRO_LIBMD libmd.a)
 find_library(CEREBRO_LIBZ libz.a)
 find_library(CEREBRO_LIBCAPSTONE libcapstone.a)
+find_library(CEREBRO_LIBDW libdw.a)
+find_library(CEREBRO_LIBELF libelf.a)
+find_library(CEREBRO_LIBIBERTY libiberty.a)
 find_path(CEREBRO_UTFCPP utf8cpp/utf8.h)
 if(NOT absl_FOUND OR NOT nlohmann_json_FOUND OR NOT CEREBRO_LIBMD OR NOT CEREBRO_UTFCPP
-   OR NOT CEREBRO_LIBZ OR NOT CEREBRO_LIBCAPSTONE)
+   OR NOT CEREBRO_LIBZ OR NOT CEREBRO_LIBCAPSTONE OR NOT CEREBRO_LIBDW
+   OR NOT CEREBRO_LIBELF OR NOT CEREBRO_LIBIBERTY)
   message(FATAL_ERROR
-    "Cerebro needs Abseil, nlohmann-json, libmd, utfcpp, zlib and Capstone. "
+    "Cerebro needs Abseil, nlohmann-json, libmd, utfcpp, zlib, Capstone, "
+    "elfutils and libiberty. "
     "On Debian or Ubuntu run:\n"
     "  apt-get install libabsl-dev nlohmann-json3-dev libmd-dev libutfcpp-dev "
-    "zlib1g-dev libcapstone-dev")
+    "zlib1g-dev libcapstone-dev libdw-dev libiberty-dev")
 endif()
 
 add_library(cerebro_common INTERFACE)

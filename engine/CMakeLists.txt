@@ -3,7 +3,7 @@
 foreach(folder
     base
     process structure
-    exec feedback mutate schedule
+    aim exec feedback mutate schedule
     flags report corpus solve
     search watch
     modes run_dir

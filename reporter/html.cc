@@ -1,15 +1,9 @@
 #include <algorithm>
-#include <initializer_list>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "engine/base/files.h"
-#include "engine/base/log.h"
-#include "engine/base/text.h"
+#include "reporter/html_parts.h"
 #include "reporter/plot.h"
 #include "reporter/render.h"
 #include "reporter/style.h"
@@ -26,87 +20,7 @@ constexpr size_t kMaxBlockers = 200;
 constexpr size_t kMaxFrontRows = 10;
 // Of all files together, so that a browser can open the page.
 constexpr size_t kMaxFunctionRows = 20000;
-constexpr size_t kSeedPreviewBytes = 96;
 constexpr size_t kInputPreviewBytes = 1024;
-
-// Everything that comes from a run directory passes through here. The result
-// is safe as an element's text and in a quoted attribute.
-std::string Escape(absl::string_view text) {
-  return absl::StrReplaceAll(ToUtf8(Printable(text)), {{"&", "&amp;"},
-                                                       {"<", "&lt;"},
-                                                       {">", "&gt;"},
-                                                       {"\"", "&quot;"},
-                                                       {"'", "&#39;"}});
-}
-
-std::string Block(absl::string_view text) {
-  std::string html = "<pre>";
-  for (absl::string_view line :
-       absl::StrSplit(absl::StripTrailingAsciiWhitespace(text), '\n')) {
-    StrAppend(&html, Escape(line), "\n");
-  }
-  return html + "</pre>";
-}
-
-std::string NameAndPlace(const std::string& name, const Place& place) {
-  const std::string where = PlaceText(place);
-  return StrFormat(R"(<code>%s</code> <small title="%s">%s</small>)",
-                   Escape(name), Escape(where), Escape(NameOf(where)));
-}
-
-std::string Bar(double part, double whole) {
-  return StrFormat(R"(<span class="bar"><i style="width:%.1f%%"></i></span>)",
-                   whole > 0 ? std::clamp(100 * part / whole, 0.0, 100.0) : 0);
-}
-
-std::string OutOf(size_t part, size_t whole) {
-  return StrCat(Grouped(part), " / ", Grouped(whole));
-}
-
-std::string SeedCell(const std::string& path) {
-  if (path.empty()) return "";
-  return StrFormat(
-      R"(<div class="seed" title="%s"><small>%s</small> <code>%s</code></div>)",
-      Escape(path), Escape(NameOf(path).substr(0, 8)),
-      Escape(PreviewFile(path, kSeedPreviewBytes)));
-}
-
-// Cells are HTML. A heading that starts with '#' is that of a numeric column.
-class Table {
- public:
-  Table(absl::string_view style,
-        std::initializer_list<absl::string_view> headings)
-      : html_(StrCat(R"(<div class="scroll"><table class=")", style,
-                     R"("><thead><tr>)")) {
-    for (absl::string_view heading : headings) {
-      styles_.push_back(absl::ConsumePrefix(&heading, "#") ? " class=n" : "");
-      StrAppend(&html_, "<th", styles_.back(), ">", heading, "</th>");
-    }
-    html_ += "</tr></thead><tbody>\n";
-  }
-
-  void Add(std::initializer_list<std::string> cells) {
-    html_ += "<tr>";
-    size_t column = 0;
-    for (const std::string& cell : cells) {
-      StrAppend(&html_, "<td", styles_[column++], ">", cell, "</td>");
-    }
-    html_ += "</tr>\n";
-  }
-
-  std::string Finish() const { return html_ + "</tbody></table></div>"; }
-
- private:
-  std::string html_;
-  std::vector<const char*> styles_;
-};
-
-std::string Section(absl::string_view id, absl::string_view title,
-                    absl::string_view lead, const std::string& body) {
-  return StrFormat(
-      "<section id=\"%s\"><h2>%s</h2><p class=\"lead\">%s</p>%s</section>\n",
-      id, title, lead, body);
-}
 
 std::string Figure(absl::string_view caption, const std::string& svg) {
   return StrCat("<figure><figcaption>", caption, "</figcaption>", svg,
@@ -119,10 +33,15 @@ std::string Tiles(const Summary& summary) {
     return StrFormat("<div><span>%s</span><b%s>%s</b><span>%s</span></div>",
                      label, is_bad ? " class=bad" : "", value, detail);
   };
-  const Coverage& c = summary.coverage;
+  const Coverage& c = summary.reachable;
   const size_t open = summary.OpenFindings();
   return StrCat(
       "<div class=\"tiles\">",
+      summary.sources.empty()
+          ? ""
+          : tile("Lines in reach",
+                 Percent(summary.ran_lines, summary.reachable_lines),
+                 OutOf(summary.ran_lines, summary.reachable_lines)),
       tile("Edges", Percent(c.covered_edges, c.edges),
            OutOf(c.covered_edges, c.edges)),
       tile("Functions", Percent(c.covered_functions, c.functions),
@@ -197,14 +116,20 @@ std::string Findings(const Summary& summary) {
         &html,
         R"(<details class="finding"%s><summary><span class="tag %s">%s</span> )"
         "<b>%s</b> <small>hit %s times, first after %s</small></summary>"
-        "<h3>Reproduce</h3>%s"
+        "%s<h3>Reproduce</h3>%s"
         "<h3>Input, %s bytes</h3><pre class=\"input\">%s</pre>"
         "<h3>Stack</h3>%s</details>\n",
         summary.findings.size() <= 3 && record.state != "fixed" ? " open" : "",
         record.state == "fixed" ? "" : "bad",
         Escape(record.state == "open" ? record.artifact_kind : record.state),
-        Escape(finding.record.Title()), Grouped(record.count),
-        Duration(record.first_seconds), commands, Grouped(finding.input.size()),
+        Escape(finding.Title()), Grouped(record.count),
+        Duration(record.first_seconds),
+        (finding.assertion.empty()
+             ? ""
+             : "<h3>Failed assertion</h3>" + Block(finding.assertion)) +
+            (record.values.empty() ? ""
+                                   : "<h3>Values</h3>" + Block(record.values)),
+        commands, Grouped(finding.input.size()),
         Escape(Preview(finding.input, kInputPreviewBytes)),
         Block(record.report.empty() ? "The process left no report."
                                     : record.report));
@@ -225,7 +150,7 @@ std::string BlockerTable(const Summary& summary, size_t begin, size_t end) {
     const Function& caller = summary.functions[function.caller];
     table.Add(
         {StrCat(i + 1),
-         NameAndPlace(function.name, function.place) +
+         NameAndPlace(function.short_name, function.place) +
              (function.is_in_finding
                   ? "<span class='tag bad'>only failing inputs get here</span>"
                   : ""),
@@ -234,13 +159,14 @@ std::string BlockerTable(const Summary& summary, size_t begin, size_t end) {
                  summary.blockers[0].locked_complexity),
          Grouped(blocker.exclusive_complexity),
          Grouped(blocker.locked_functions),
-         NameAndPlace(caller.name,
+         NameAndPlace(caller.short_name,
                       function.call.line > 0 ? function.call : caller.place),
          SeedCell(function.nearest_seed)});
   }
   return table.Finish();
 }
 
+// For a binary with no lines.
 std::string Blockers(const Summary& summary) {
   const size_t count = summary.blockers.size();
   if (count == 0) {
@@ -295,17 +221,21 @@ std::string Files(const Summary& summary) {
           ? kMaxFunctionRows
           : std::max<size_t>(3, kMaxFunctionRows / summary.files.size());
   for (const SourceFile& file : summary.files) {
+    if (file.is_support) continue;
     Table table("functions",
                 {"Function", "#Line", "#Edges", "#Complexity", "#Potential"});
     for (size_t i = 0; i < std::min(rows_per_file, file.functions.size());
          ++i) {
       const Function& f = summary.functions[file.functions[i]];
-      table.Add({StrCat("<code>", Escape(f.name), "</code>",
-                        f.covered ? "" : " <span class=tag>never run</span>"),
-                 f.place.line > 0 ? StrCat(f.place.line) : "",
-                 OutOf(f.CoveredEdges(), f.edges.size()) +
-                     Bar(f.CoveredEdges(), f.edges.size()),
-                 Grouped(f.cyclomatic), Grouped(f.potential)});
+      table.Add(
+          {StrCat("<code>", Escape(f.short_name), "</code>",
+                  f.covered       ? ""
+                  : f.is_in_reach ? " <span class=tag>never run</span>"
+                                  : " <span class=tag>out of reach</span>"),
+           f.place.line > 0 ? StrCat(f.place.line) : "",
+           OutOf(f.CoveredEdges(), f.edges.size()) +
+               Bar(f.CoveredEdges(), f.edges.size()),
+           Grouped(f.cyclomatic), Grouped(f.potential)});
     }
     const Coverage& c = file.coverage;
     absl::StrAppendFormat(
@@ -320,9 +250,8 @@ std::string Files(const Summary& summary) {
         c.functions > rows_per_file ? " (--json lists all its functions)" : "",
         table.Finish());
   }
-  return Section("coverage", "Coverage",
-                 "By file and function, with the most uncovered edges first.",
-                 html);
+  return Section("coverage", "Functions",
+                 "By file, with the most uncovered edges first.", html);
 }
 
 std::string Runs(const Summary& summary) {
@@ -345,6 +274,7 @@ std::string Runs(const Summary& summary) {
 }  // namespace
 
 std::string RenderHtml(const Summary& summary) {
+  const bool has_lines = !summary.sources.empty();
   std::string notes;
   for (const std::string& note : summary.notes) {
     StrAppend(&notes, "<p class=\"note\">", Escape(note), "</p>");
@@ -357,13 +287,17 @@ std::string RenderHtml(const Summary& summary) {
 <style>%2$s</style></head><body>
 <header><h1>%1$s <small>Cerebro report</small></h1><nav>
 <a href="#findings">Findings</a> <a href="#blockers">Blockers</a>
-<a href="#front">Pareto front</a> <a href="#coverage">Coverage</a>
+%3$s<a href="#coverage">Functions</a> <a href="#front">Pareto front</a>
 <a href="#runs">Runs</a></nav></header>
 )",
-                          Escape(summary.target), kStyle),
+                          Escape(summary.target), kStyle,
+                          has_lines ? R"(<a href="#source">Source</a> )" : ""),
                 notes, Tiles(summary), Plots(summary), Findings(summary),
-                Blockers(summary), Front(summary), Files(summary),
-                Runs(summary), "</body></html>\n");
+                ChangesSection(summary),
+                has_lines ? ConditionsSection(summary) + SourceSection(summary)
+                          : Blockers(summary),
+                Files(summary), Front(summary), Runs(summary),
+                "</body></html>\n");
 }
 
 }  // namespace cerebro::reporter

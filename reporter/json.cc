@@ -40,6 +40,32 @@ Json ToJson(const Blocker& blocker, const Summary& summary) {
           {"nearest_seed", function.nearest_seed}};
 }
 
+Json ToJson(const BlockingCondition& it) {
+  return {{"file", it.place.file},
+          {"line", it.place.line},
+          {"code", it.code},
+          {"function", it.condition.function},
+          {"values", it.condition.seen.values},
+          {"input_effect", Condition::kEffectNames[it.condition.effect]},
+          {"advice", it.condition.Advice()},
+          {"locked_lines", it.lines},
+          {"locked_functions", it.functions},
+          {"first_functions", it.first_functions},
+          {"in_finding", it.is_in_finding},
+          {"nearest_seed", it.nearest_seed}};
+}
+
+Json ToJson(const Source& source) {
+  std::vector<uint32_t> lines[4];
+  for (const auto& [line, state] : source.lines)
+    lines[static_cast<int>(state)].push_back(line);
+  return {{"path", source.path},
+          {"changed", source.is_changed},
+          {"ran", lines[static_cast<int>(LineState::kRan)]},
+          {"missed", lines[static_cast<int>(LineState::kMissed)]},
+          {"out_of_reach", lines[static_cast<int>(LineState::kOutOfReach)]}};
+}
+
 Json ToJson(const SourceFile& file, const Summary& summary) {
   Json functions = Json::array();
   for (size_t index : file.functions) {
@@ -47,6 +73,7 @@ Json ToJson(const SourceFile& file, const Summary& summary) {
     functions.push_back({{"name", function.name},
                          {"line", function.place.line},
                          {"covered", function.covered},
+                         {"in_reach", function.is_in_reach},
                          {"edges", function.edges.size()},
                          {"covered_edges", function.CoveredEdges()},
                          {"cyclomatic", function.cyclomatic},
@@ -68,12 +95,24 @@ std::string RenderJson(const Summary& summary) {
                {"seed_count", summary.seeds.size()},
                {"coverage", ToJson(summary.coverage)},
                {"notes", summary.notes}};
-  for (const char* list : {"findings", "blockers", "front", "files", "runs"}) {
+  for (const char* list : {"findings", "blockers", "front", "files", "runs",
+                           "conditions", "verdicts", "sources"}) {
     json[list] = Json::array();
   }
+  Json& reachable = json["reachable"] = ToJson(summary.reachable);
+  reachable["lines"] = summary.reachable_lines;
+  reachable["covered_lines"] = summary.ran_lines;
+  for (const BlockingCondition& it : summary.conditions)
+    json["conditions"].push_back(ToJson(it));
+  for (const VerdictRecord& it : summary.verdicts)
+    json["verdicts"].push_back(AsStored(it));
+  for (const Source& it : summary.sources)
+    json["sources"].push_back(ToJson(it));
   for (const Finding& finding : summary.findings) {
     Json& item = json["findings"].emplace_back(AsStored(finding.record));
     item["title"] = finding.record.Title();
+    item["test"] = finding.test;
+    item["assertion"] = finding.assertion;
     item["command"] = finding.command;
     item["variant_commands"] = finding.variant_commands;
   }

@@ -6,6 +6,7 @@
 
 #include "absl/strings/string_view.h"
 #include "reporter/summary.h"
+#include "reporter/verdicts.h"
 
 namespace cerebro::reporter {
 
@@ -15,11 +16,23 @@ std::string RenderHtml(const Summary& summary);
 std::string RenderText(const Summary& summary);
 // Everything.
 std::string RenderJson(const Summary& summary);
+// A few lines, for a pull request.
+std::string RenderMarkdown(const Summary& summary);
+// The line coverage, as a tracefile.
+std::string RenderLcov(const Summary& summary);
+// The findings, and the changed lines that have not run; SARIF 2.1.0.
+std::string RenderSarif(const Summary& summary);
 
-// What the page and the text have in common.
+// What those have in common.
 
 // "12,345".
 std::string Grouped(double number);
+// "1 line" or "2 lines".
+std::string Counted(size_t count, const char* noun);
+// "12 lines in 2 functions".
+std::string Behind(const BlockingCondition& condition);
+// A line of code, cut to fit in a table.
+std::string Shortened(const std::string& code);
 // "45 s", "3 min 20 s" or "2 h 05 min".
 std::string Duration(double seconds);
 // "61.5%".

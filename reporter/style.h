@@ -6,10 +6,12 @@ namespace cerebro::reporter {
 // The page's style sheet. It has a class c<N> for each of plot.h's kColours.
 inline constexpr char kStyle[] = R"(
 :root { color-scheme: light dark; --page: #f6f7f9; --card: #fff; --ink: #1c2430;
-  --soft: #5d6878; --line: #e1e5eb; --accent: #2563c9; --bad: #c2352b; }
+  --soft: #5d6878; --line: #e1e5eb; --accent: #2563c9; --bad: #c2352b;
+  --ran: #dff3e3; --miss: #fde0dd; --far: #e9ebef; }
 @media (prefers-color-scheme: dark) {
   :root { --page: #12161c; --card: #1a2029; --ink: #e3e8ef; --soft: #97a3b4;
-    --line: #2c3542; --accent: #6aa5ff; --bad: #ff8075; } }
+    --line: #2c3542; --accent: #6aa5ff; --bad: #ff8075;
+    --ran: #17351f; --miss: #47211e; --far: #272e38; } }
 * { box-sizing: border-box; }
 body { max-width: 1240px; margin: 0 auto; padding: 20px 24px 60px;
   background: var(--page); color: var(--ink);
@@ -31,7 +33,7 @@ pre { margin: 0; padding: 8px 10px; max-height: 22em; overflow: auto;
 .command, .input { white-space: pre-wrap; }
 .command { user-select: all; }
 .tiles, .plots, .beside { display: grid; gap: 12px; margin-bottom: 12px; }
-.tiles { grid-template-columns: repeat(auto-fit, minmax(170px, 1fr)); }
+.tiles { grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); }
 .plots { grid-template-columns: repeat(auto-fit, minmax(280px, 1fr)); }
 .beside { grid-template-columns: minmax(0, 1fr) minmax(0, 2.03fr); }
 @media (max-width: 900px) { .beside { grid-template-columns: minmax(0, 1fr); } }
@@ -69,6 +71,27 @@ td { border-top: 1px solid var(--line); }
 .blockers td > small { display: block; white-space: nowrap; }
 .blockers td > code { display: block; min-width: 12em; }
 .blockers td:nth-child(2) code { font-weight: 600; }
+.conditions, .changes { table-layout: fixed; }
+.conditions th:nth-child(1) { width: 3.5em; }
+.conditions th:nth-child(3) { width: 26%; }
+.changes th:nth-child(1) { width: 20%; }
+.conditions td, .changes td { vertical-align: top; overflow-wrap: anywhere; }
+.conditions td > small, .changes td > small { display: block; white-space: normal; }
+.conditions td:nth-child(2) code { font-weight: 600; }
+.conditions .seed { width: auto; }
+.changes td { padding: 2px 10px; }
+.changes code { display: block; white-space: pre-wrap; }
+.ran { background: var(--ran); } .miss { background: var(--miss); }
+.far { background: var(--far); }
+.lead b, .source b { font-weight: 400; }
+.source { margin-top: 8px; max-height: 80vh; overflow: auto; }
+.source pre { padding: 0; max-height: none; overflow: visible; background: none;
+  white-space: pre-wrap; content-visibility: auto;
+  contain-intrinsic-size: auto 3600px; }
+.source b { display: block; }
+.source u { text-decoration: none; font-weight: 700; scroll-margin: 8em; }
+.source u:target { outline: 2px solid var(--accent); }
+.source em { color: var(--accent); font: 11px system-ui, sans-serif; }
 .seed { width: 300px; overflow: hidden; white-space: nowrap;
   text-overflow: ellipsis; }
 .bar { display: inline-block; width: 70px; height: 7px; margin-left: 8px;

@@ -10,14 +10,18 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "analyzer/model/profile_symbol.h"
+#include "analyzer/lines/names.h"
+#include "analyzer/model/program_model.h"
 #include "engine/base/command.h"
 #include "engine/base/files.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
 #include "reporter/blockers.h"
-#include "reporter/source_lines.h"
+#include "reporter/finding_details.h"
+#include "reporter/source_coverage.h"
+#include "reporter/verdicts.h"
 
 namespace cerebro::reporter {
 namespace {
@@ -52,6 +56,8 @@ void MergeFindings(const Run& run, Summary& summary) {
     const std::string path = PathIn(run, kFindingsFolder, own.file);
     indexed.insert(path);
     finding.command = CommandFor(run, own);
+    finding.test = TestOf(run);
+    if (!finding.test.empty()) finding.assertion = AssertionIn(own.report);
     for (const VariantRecord& variant : own.variants) {
       indexed.insert(PathIn(run, kFindingsFolder, variant.file));
       finding.variant_commands.push_back(CommandFor(run, variant));
@@ -94,11 +100,6 @@ void MergeFindings(const Run& run, Summary& summary) {
   }
 }
 
-std::string Demangled(const FunctionRecord& record) {
-  if (record.name.empty()) return absl::StrCat("0x", absl::Hex(record.offset));
-  return Demangle(record.name).value_or(record.name);
-}
-
 // Joins the runs' functions by name. The first run is the newest, and says
 // which functions there are; of other builds, only coverage is taken.
 class FunctionMerger {
@@ -136,49 +137,37 @@ class FunctionMerger {
       if (!index_of_id.contains(record.id)) continue;
       Join(run, record, index_of_id, is_same_build);
     }
-  }
-
-  // Asks the debug information for the places that no profile has given.
-  void Locate() {
-    if (model_ == nullptr) return;
-    const RunInfo& info = model_->info;
-    for (size_t object = 0; object < info.objects.size(); ++object) {
-      std::vector<LineQuery> queries;
-      for (size_t i = 0; i < addresses_.size(); ++i) {
-        Function& function = summary_.functions[i];
-        const auto is_here = [&](size_t index) {
-          return addresses_[index].object == static_cast<int64_t>(object);
-        };
-        if (is_here(i) && function.place.line == 0) {
-          queries.push_back({addresses_[i].entry, false, &function.place});
-        }
-        if (!function.covered && addresses_[i].call != 0 &&
-            is_here(function.caller)) {
-          queries.push_back({addresses_[i].call, true, &function.call});
-        }
-      }
-      const absl::Status status = FindSourceLines(
-          info.objects[object], info.object_sha1s[object], queries);
-      if (!status.ok()) summary_.notes.emplace_back(status.message());
+    if (!is_same_build) return;
+    for (CompareRecord& it :
+         ReadRecords<CompareRecord>(run.name, summary_.notes)) {
+      if (!index_of_id.contains(it.function)) continue;
+      SeenValues& seen = compares_[{index_of_id[it.function], it.offset}];
+      if (std::pair(it.varies, it.runs) > std::pair(seen.varies, seen.runs))
+        seen = {std::move(it.values), it.runs, it.varies};
     }
   }
 
- private:
-  struct Addresses {
-    int64_t object;
-    int64_t entry;
-    int64_t call;
-  };
+  void AddSource() {
+    if (model_ != nullptr) AddSourceCoverage(model_->info, compares_, summary_);
+  }
 
+ private:
   void Create(const std::string& key, const FunctionRecord& record) {
     index_[key] = summary_.functions.size();
     Function& function = summary_.functions.emplace_back();
-    function.name = Demangled(record);
+    function.symbol = record.name;
+    function.name = record.name.empty()
+                        ? absl::StrCat("0x", absl::Hex(record.offset))
+                        : FullName(record.name);
+    function.short_name =
+        record.name.empty() ? function.name : ShortName(record.name);
+    function.object = record.object;
+    function.offset = record.offset;
+    function.is_support = IsSupportCode(record.name);
     function.place = {record.file, record.line};
     function.edges = std::string(record.edges.size(), '0');
     function.cyclomatic = record.cyclomatic;
     function.potential = record.potential;
-    addresses_.push_back({record.object, record.offset, 0});
   }
 
   void Join(const Run& run, const FunctionRecord& record,
@@ -192,6 +181,10 @@ class FunctionMerger {
     if (record.edges.size() == function.edges.size()) {
       for (size_t i = 0; i < record.edges.size(); ++i) {
         if (record.edges[i] == '1') function.edges[i] = '1';
+      }
+      for (const size_t i : record.start_up_edges) {
+        if (i < function.edges.size() && function.edges[i] == '0')
+          function.edges[i] = 's';
       }
     }
     for (int64_t id : record.calls) {
@@ -207,7 +200,7 @@ class FunctionMerger {
       return;
     }
     function.caller = index_of_id.at(record.caller);
-    if (is_same_build) addresses_[index].call = record.call_offset;
+    if (is_same_build) function.call_offset = record.call_offset;
     if (IsSha1(record.nearest_seed)) {
       function.nearest_seed = PathIn(run, kSeedsFolder, record.nearest_seed);
     }
@@ -216,7 +209,7 @@ class FunctionMerger {
   Summary& summary_;
   const Run* model_ = nullptr;
   absl::flat_hash_map<std::string, size_t> index_;
-  std::vector<Addresses> addresses_;  // By function.
+  SeenCompares compares_;
 };
 
 void MergeSeeds(Summary& summary) {
@@ -278,7 +271,10 @@ void GroupByFile(Summary& summary) {
     SourceFile& file = files[functions[i].place.file];
     file.functions.push_back(i);
     file.coverage.Add(functions[i]);
+    file.is_support &= functions[i].is_support;
     summary.coverage.Add(functions[i]);
+    if (functions[i].is_in_reach && !functions[i].is_support)
+      summary.reachable.Add(functions[i]);
     missed.push_back(functions[i].edges.size() - functions[i].CoveredEdges());
   }
   for (auto& [path, file] : files) {
@@ -320,6 +316,12 @@ std::string Finding::Caveat() const {
                                        : "";
 }
 
+std::string Finding::Title() const {
+  if (test.empty()) return record.Title();
+  return absl::StrCat(
+      test, ": ", assertion.empty() ? record.Title() : "an assertion fails");
+}
+
 size_t Function::CoveredEdges() const {
   return std::count(edges.begin(), edges.end(), '1');
 }
@@ -353,6 +355,13 @@ size_t Summary::FrontSize() const {
                        [](const Seed& seed) { return seed.is_on_front; });
 }
 
+std::string Summary::ShortPath(const std::string& path) const {
+  const std::string start = JoinPath(root, "");
+  return root.size() > 1 && absl::StartsWith(path, start)
+             ? path.substr(start.size())
+             : path;
+}
+
 absl::StatusOr<Summary> Summarize(const std::vector<std::string>& directories) {
   Summary summary;
   std::set<std::filesystem::path> seen;
@@ -383,9 +392,13 @@ absl::StatusOr<Summary> Summarize(const std::vector<std::string>& directories) {
     merger.Add(*run);
     if (!summary.target.empty() || run->info.objects.empty()) continue;
     summary.target = std::filesystem::path(run->info.objects[0]).filename();
+    if (const std::string test = TestOf(*run); !test.empty())
+      absl::StrAppend(&summary.target, " ", test);
   }
-  merger.Locate();
   MarkFunctionsInFindings(summary);
+  MergeVerdicts(newest_first, summary);
+  merger.AddSource();
+  LocateFindings(summary);
   GroupByFile(summary);
   summary.blockers = RankBlockers(summary.functions);
   MergeSeeds(summary);

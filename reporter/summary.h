@@ -3,10 +3,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "analyzer/lines/condition.h"
 #include "engine/run_dir/records.h"
 
 namespace cerebro::reporter {
@@ -31,7 +33,11 @@ struct Finding {
   std::string input;
   std::string command;  // For a shell. Empty if no input is to blame.
   std::vector<std::string> variant_commands;
+  std::string test = {};  // These two are for a fuzz test.
+  std::string assertion = {};
+  Place place = {};  // The first that its report has in the user's source.
 
+  std::string Title() const;
   // Empty if the input fails alone, as far as is known.
   std::string Caveat() const;
 };
@@ -45,10 +51,17 @@ struct Seed {
 struct Function {
   static constexpr size_t kNone = SIZE_MAX;
 
+  std::string symbol;
   std::string name;
+  std::string short_name;
+  size_t object = 0;  // These two are as in a FunctionRecord.
+  uint64_t offset = 0;
   Place place;
+  bool is_support = false;  // Of a system header or the test framework.
+  bool is_in_reach = true;  // As far as is known.
   bool covered = false;
-  std::string edges;  // '1' or '0' for each.
+  std::string
+      edges;  // '1' or '0' for each; 's' if only the start-up has run it.
   double cyclomatic = 0;
   double potential = 0;
   std::vector<size_t> calls;
@@ -58,6 +71,7 @@ struct Function {
 
   // For one that is not covered, though a caller is.
   size_t caller = kNone;
+  uint64_t call_offset = 0;
   Place call;
   std::string nearest_seed;  // A path.
 
@@ -74,6 +88,31 @@ struct Blocker {
   double exclusive_complexity = 0;  // The part that no other blocker reaches.
 };
 
+// A condition with a side that no input has taken.
+struct BlockingCondition {
+  Place place;
+  std::string code;  // Its line.
+  Condition condition;
+  // What lies behind it.
+  size_t lines = 0;
+  size_t functions = 0;
+  std::vector<std::string> first_functions;
+  bool is_in_finding = false;
+  std::string nearest_seed;
+};
+
+enum class LineState : uint8_t { kNoCode, kOutOfReach, kMissed, kRan };
+
+// A file of the user's that has code in the binary.
+struct Source {
+  std::string path;
+  std::vector<std::string> text;        // Empty if it cannot be read.
+  std::map<uint32_t, LineState> lines;  // Those with code.
+  size_t reachable = 0;
+  size_t ran = 0;
+  bool is_changed = false;
+};
+
 struct Coverage {
   size_t functions = 0;
   size_t covered_functions = 0;
@@ -87,6 +126,7 @@ struct SourceFile {
   std::string path;
   Coverage coverage;
   std::vector<size_t> functions;  // Those with most uncovered edges first.
+  bool is_support = true;         // All of them are.
 };
 
 // One or more runs of a target, merged.
@@ -99,12 +139,21 @@ struct Summary {
   std::vector<Blocker> blockers;  // By falling locked complexity.
   std::vector<SourceFile> files;
   Coverage coverage;
+  Coverage reachable;  // Of the user's functions that the harness can reach.
+  // These are empty if the binary has no lines or no PC table.
+  std::vector<Source> sources;                // The changed ones first.
+  std::vector<BlockingCondition> conditions;  // By falling lines.
+  size_t reachable_lines = 0;
+  size_t ran_lines = 0;
+  std::vector<VerdictRecord> verdicts;
+  std::string root;  // The folder that paths are shown relative to.
   std::vector<std::string> notes;  // What is damaged, missing or in doubt.
 
   int64_t TotalRuns() const;
   double LongestSeconds() const;
   size_t OpenFindings() const;
   size_t FrontSize() const;
+  std::string ShortPath(const std::string& path) const;
 };
 
 // Reads the directories, also while their runs go on. Fails if one is not a run

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "engine/base/files.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "engine/base/log.h"
 #include "reporter/render.h"
 
@@ -13,6 +13,7 @@ namespace {
 using absl::StrAppendFormat;
 
 constexpr size_t kListed = 10;
+constexpr size_t kListedVerdicts = 50;
 constexpr size_t kPreviewBytes = 48;
 
 void AppendFindings(const Summary& summary, std::string& text) {
@@ -22,10 +23,15 @@ void AppendFindings(const Summary& summary, std::string& text) {
     const FindingRecord& record = finding.record;
     StrAppendFormat(
         &text, "%3d. %s (%shit %s times, %d bytes)\n", ++number,
-        Printable(finding.record.Title()),
+        Printable(finding.Title()),
         record.state == "open" ? "" : Printable(record.state) + ", ",
         Grouped(record.count), finding.input.size());
-    for (size_t i = 1; i < record.frames.size(); ++i) {
+    for (absl::string_view line : std::vector<std::string>(absl::StrSplit(
+             absl::StrCat(finding.assertion, "\n", record.values), '\n',
+             absl::SkipWhitespace())))
+      StrAppendFormat(&text, "     %s\n", Printable(line));
+    for (size_t i = 1; i < record.frames.size() && finding.assertion.empty();
+         ++i) {
       StrAppendFormat(&text, "     from %s\n", Printable(record.frames[i]));
     }
     if (!record.block.allocation.empty())
@@ -40,6 +46,41 @@ void AppendFindings(const Summary& summary, std::string& text) {
   }
 }
 
+void AppendVerdicts(const Summary& summary, std::string& text) {
+  if (summary.verdicts.empty()) return;
+  StrAppendFormat(&text, "\n%s\n", VerdictTotals(summary.verdicts));
+  const std::vector<VerdictRun> runs = RunsOfVerdicts(summary.verdicts);
+  for (size_t i = 0; i < std::min(kListedVerdicts, runs.size()); ++i) {
+    StrAppendFormat(&text, "  %s  %s\n", Printable(runs[i].Label()),
+                    Printable(runs[i].Sentence()));
+    if (!runs[i].first->advice.empty())
+      StrAppendFormat(&text, "     %s\n", Printable(runs[i].first->advice));
+  }
+}
+
+void AppendConditions(const Summary& summary, std::string& text) {
+  StrAppendFormat(&text, "\nBlockers: %d\n", summary.conditions.size());
+  for (size_t i = 0; i < std::min(kListed, summary.conditions.size()); ++i) {
+    const BlockingCondition& it = summary.conditions[i];
+    StrAppendFormat(
+        &text, "%3d. %s in %s\n", i + 1,
+        Printable(PlaceText({summary.ShortPath(it.place.file), it.place.line})),
+        Printable(it.condition.function));
+    if (!it.code.empty())
+      StrAppendFormat(&text, "       %s\n", Printable(Shortened(it.code)));
+    StrAppendFormat(&text, "     locks %s%s%s\n", Behind(it),
+                    it.functions > 0 ? ": " : "",
+                    Printable(absl::StrJoin(it.first_functions, ", ")));
+    if (it.condition.seen.runs > 0)
+      StrAppendFormat(&text, "     saw %s\n",
+                      Printable(it.condition.seen.values));
+    StrAppendFormat(&text, "     %s\n",
+                    it.is_in_finding ? "Only failing inputs get past."
+                                     : Printable(it.condition.Advice()));
+  }
+}
+
+// For a binary with no lines.
 void AppendBlockers(const Summary& summary, std::string& text) {
   StrAppendFormat(&text, "\nBlockers: %d\n", summary.blockers.size());
   for (size_t i = 0; i < std::min(kListed, summary.blockers.size()); ++i) {
@@ -50,9 +91,10 @@ void AppendBlockers(const Summary& summary, std::string& text) {
         &text,
         "%3d. %s  %s\n     locks complexity %s in %d function%s\n"
         "     called by %s  %s\n",
-        i + 1, Printable(function.name), Printable(PlaceText(function.place)),
+        i + 1, Printable(function.short_name),
+        Printable(PlaceText(function.place)),
         Grouped(blocker.locked_complexity), blocker.locked_functions,
-        blocker.locked_functions == 1 ? "" : "s", Printable(caller.name),
+        blocker.locked_functions == 1 ? "" : "s", Printable(caller.short_name),
         Printable(
             PlaceText(function.call.line > 0 ? function.call : caller.place)));
     if (function.is_in_finding) text += "     only failing inputs get here\n";
@@ -79,8 +121,9 @@ void AppendFront(const Summary& summary, std::string& text) {
 void AppendFiles(const Summary& summary, std::string& text) {
   StrAppendFormat(&text, "\nFiles: %d\n%14s%14s\n", summary.files.size(),
                   "edges", "functions");
-  for (size_t i = 0; i < std::min(kListed, summary.files.size()); ++i) {
-    const SourceFile& file = summary.files[i];
+  size_t listed = 0;
+  for (const SourceFile& file : summary.files) {
+    if (file.is_support || ++listed > kListed) continue;
     const Coverage& c = file.coverage;
     StrAppendFormat(&text, "%14s%14s  %s\n",
                     absl::StrCat(c.covered_edges, "/", c.edges),
@@ -99,6 +142,15 @@ std::string RenderText(const Summary& summary) {
       Duration(summary.LongestSeconds()), Grouped(c.covered_edges),
       Grouped(c.edges), Percent(c.covered_edges, c.edges),
       Grouped(c.covered_functions), Grouped(c.functions));
+  if (!summary.sources.empty()) {
+    StrAppendFormat(
+        &text,
+        "Within the harness's reach: %s of %s lines (%s), %s of %s functions\n",
+        Grouped(summary.ran_lines), Grouped(summary.reachable_lines),
+        Percent(summary.ran_lines, summary.reachable_lines),
+        Grouped(summary.reachable.covered_functions),
+        Grouped(summary.reachable.functions));
+  }
   for (const Run& run : summary.runs) {
     const StatsSample last = run.last();
     StrAppendFormat(&text, "  %s: %s runs in %s, %s edges, %s seeds\n",
@@ -107,51 +159,11 @@ std::string RenderText(const Summary& summary) {
                     Grouped(last.seeds));
   }
   AppendFindings(summary, text);
-  AppendBlockers(summary, text);
+  AppendVerdicts(summary, text);
+  (summary.sources.empty() ? AppendBlockers : AppendConditions)(summary, text);
   AppendFront(summary, text);
   AppendFiles(summary, text);
   return text;
-}
-
-std::string Grouped(double number) {
-  std::string text = absl::StrFormat("%.0f", std::max(0.0, number));
-  for (size_t at = text.size(); at > 3;) text.insert(at -= 3, 1, ',');
-  return text;
-}
-
-std::string Duration(double seconds) {
-  const auto s = static_cast<int64_t>(seconds);
-  if (s < 10) return absl::StrFormat("%.1f s", seconds);
-  if (s < 120) return absl::StrCat(s, " s");
-  if (s < 3600) return absl::StrFormat("%d min %02d s", s / 60, s % 60);
-  return absl::StrFormat("%d h %02d min", s / 3600, s / 60 % 60);
-}
-
-std::string Percent(size_t part, size_t whole) {
-  return absl::StrFormat("%.1f%%", whole > 0 ? 100.0 * part / whole : 0);
-}
-
-std::string PlaceText(const Place& place) {
-  return place.line > 0 ? absl::StrCat(place.file, ":", place.line)
-                        : place.file;
-}
-
-std::string Preview(absl::string_view bytes, size_t limit) {
-  std::string text;
-  for (char c : bytes.substr(0, limit)) {
-    if (c == '\n' || c == '\\') {
-      text += c == '\n' ? "\\n" : "\\\\";
-    } else if (absl::ascii_isprint(c)) {
-      text += c;
-    } else {
-      StrAppendFormat(&text, "\\x%02x", static_cast<uint8_t>(c));
-    }
-  }
-  return bytes.size() > limit ? text + "..." : text;
-}
-
-std::string PreviewFile(const std::string& path, size_t limit) {
-  return Preview(ReadFileStart(path, limit + 1).value_or(""), limit);
 }
 
 }  // namespace cerebro::reporter

@@ -5,6 +5,7 @@
 
 #include "sancov-hooks/compare_log.h"
 #include "sancov-hooks/function_entries.h"
+#include "sancov-hooks/observations.h"
 #include "sancov-hooks/sites.h"
 #include "sancov-hooks/watches.h"
 
@@ -108,15 +109,33 @@ void TrackSlack(uint32_t site, Slack slack) {
     *entry = 2 * site + slack.side;
 }
 
-void OnWatched(uintptr_t pc, uint64_t value, uint64_t other, uint8_t width) {
-  if (pc == watches.gauged) {
-    Gauge& gauge = watches.gauge;
-    const Slack slack = SlackOf(other, value, width);
-    ++gauge.calls;
-    if (slack.distance < gauge.slack[slack.side])
-      gauge.slack[slack.side] = slack.distance;
-    if (slack.distance == 0) gauge.slack[0] = 0;
+void Measure(Gauge& gauge, Slack slack) {
+  ++gauge.calls;
+  if (slack.distance < gauge.slack[slack.side])
+    gauge.slack[slack.side] = slack.distance;
+  if (slack.distance == 0) gauge.slack[0] = 0;
+}
+
+void OnNear(uintptr_t pc, Slack slack) {
+  for (size_t i = 0; i < watches.near_count; ++i) {
+    if (watches.near[i] != pc) continue;
+    Measure(watches.near_gauges[i], slack);
+    watches.near_digest =
+        watches.near_digest * 1000003 + 2 * slack.distance + slack.side + 1;
   }
+}
+
+// A byte or a short is taken as unsigned.
+int64_t AsNumber(uint64_t value, uint8_t width) {
+  return width == 4 ? static_cast<int32_t>(value) : static_cast<int64_t>(value);
+}
+
+void OnWatched(uintptr_t pc, uint64_t value, uint64_t other, uint8_t width) {
+  if (pc == watches.gauged)
+    Measure(watches.gauge, SlackOf(other, value, width));
+  if (watches.near_count > 0 &&
+      LooksLikeAddress(value) == LooksLikeAddress(other))
+    OnNear(pc, SlackOf(other, value, width));
   if (Mismatch* mismatch = watches.OnCheck(pc, value != other)) {
     mismatch->size = 0;
     __builtin_memcpy(mismatch->operands[0], &value, sizeof(value));
@@ -136,6 +155,12 @@ __attribute__((noinline)) void OnCompare(uint64_t other, uint64_t value,
   if (NeedsNoSite()) return;
   const uint32_t site = Visit(pc);
   if (site == sites.kFull) return;
+  if ((Mode() & kObserve) != 0) {
+    // The hook has a constant first, and the source mostly last.
+    const bool swaps = kind == IntegerCompare::kVariables;
+    Observe(pc, Observation::kIntegers, AsNumber(swaps ? other : value, width),
+            AsNumber(swaps ? value : other, width));
+  }
   if ((Mode() & kSlack) != 0) TrackSlack(site, SlackOf(other, value, width));
   if (kind == IntegerCompare::kVariables) {
     if ((Mode() & kBestStreak) != 0 && (value | other) <= UINT8_MAX)
@@ -170,8 +195,11 @@ __attribute__((noinline)) void OnSwitch(uint64_t value, const uint64_t* table,
     ProfileValues(pc + above, value, cases[above]);
     if (above > 0) ProfileValues(pc + above - 1, value, cases[above - 1]);
   }
+  if ((Mode() & kWatch) != 0 && watches.MayHold(pc)) OnNear(pc, {value, 1});
   if (NeedsNoSite()) return;
   const uint32_t site = Visit(pc);
+  if ((Mode() & kObserve) != 0)
+    Observe(pc, Observation::kSwitch, AsNumber(value, table[1] / 8), 0);
   if (!ShouldLog(site, value, 0)) return;
 
   // The cases are copied, once a run, since their library may be unloaded.
@@ -209,7 +237,8 @@ __attribute__((noinline)) void OnValue(uint64_t value, uintptr_t pc) {
 __attribute__((always_inline)) inline bool Active(uintptr_t pc) {
   const uint8_t mode = Mode();
   if (__builtin_expect(mode == 0, 1)) return false;
-  if ((mode & ~(kLearnSites | kWatch)) != 0 ||
+  if ((mode & ~(kLearnSites | kWatch | kObserve)) != 0 ||
+      ((mode & kObserve) != 0 && IsInSample(pc)) ||
       ((mode & kWatch) != 0 && watches.MayHold(pc)))
     return true;
   if ((mode & kLearnSites) != 0) Count(pc);

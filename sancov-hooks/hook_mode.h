@@ -25,6 +25,7 @@ enum ModeBit : uint8_t {
   kBestStreak = 16,   // Mark a longer row of equal bytes than ever.
   kWatch = 32,        // Report the sites of watches.h.
   kSlack = 64,        // Note each site whose operands come closer than ever.
+  kObserve = 128,     // Fill `observations`.
 };
 
 // Zero whenever the engine, not the target, is running.
@@ -38,8 +39,8 @@ inline void SetMode(uint8_t mode) {
 }
 
 inline bool StringHooksActive() {
-  return __builtin_expect((Mode() & (kRecord | kValueProfile | kWatch)) != 0,
-                          0);
+  return __builtin_expect(
+      (Mode() & (kRecord | kValueProfile | kWatch | kObserve)) != 0, 0);
 }
 
 }  // namespace cerebro::hooks

@@ -214,6 +214,8 @@ void ListTracedPcs(const uintptr_t* pcs, size_t count) {
   RegisterHashedPcs();
 }
 
+size_t ListedPcCount() { return listed_pcs; }
+
 size_t ModuleCount() { return slot_count.load(); }
 const Module& GetModule(size_t index) { return slots[index].module; }
 

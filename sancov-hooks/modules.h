@@ -62,6 +62,8 @@ const Module& GetModule(size_t index);
 // of its own, in this order. Others are hashed, and may share one. Call it
 // once, before any run.
 void ListTracedPcs(const uintptr_t* pcs, size_t count);
+// 0 if there were too many.
+size_t ListedPcCount();
 
 // Rises whenever a module is added, unloaded or loaded again.
 extern CEREBRO_HIDDEN std::atomic<uint32_t> module_changes;

@@ -1,6 +1,7 @@
 #include "sancov-hooks/string_hooks.h"
 
 #include "sancov-hooks/compare_log.h"
+#include "sancov-hooks/observations.h"
 #include "sancov-hooks/sites.h"
 #include "sancov-hooks/watches.h"
 
@@ -83,16 +84,27 @@ void OnWatched(uintptr_t pc, Operand a, Operand b) {
   }
 }
 
+void ObserveTexts(uintptr_t pc, Operand a, Operand b) {
+  Observation* first = Observe(pc, Observation::kTexts, Digest(a), Digest(b));
+  for (size_t side = 0; first != nullptr && side < 2; ++side) {
+    const Operand from = side == 0 ? a : b;
+    first->operands[side].size = from.size;
+    for (size_t i = 0; i < from.size && i < Observation::kMaxText; ++i)
+      first->operands[side].text[i] = from.bytes[i];
+  }
+}
+
 // Whether the mode has any use for a call from `pc`.
 bool IsWanted(void* pc) {
   return StringHooksActive() &&
-         ((Mode() & (kRecord | kValueProfile)) != 0 ||
+         ((Mode() & (kRecord | kValueProfile | kObserve)) != 0 ||
           watches.MayHold(reinterpret_cast<uintptr_t>(pc)));
 }
 
 void OnStrings(void* caller, Operand a, Operand b, bool terminated) {
   const auto pc = reinterpret_cast<uintptr_t>(caller);
   if ((Mode() & kWatch) != 0 && watches.MayHold(pc)) OnWatched(pc, a, b);
+  if ((Mode() & kObserve) != 0 && a.bytes != nullptr) ObserveTexts(pc, a, b);
   if ((Mode() & kValueProfile) != 0) {
     const size_t prefix = CommonPrefix(a, b);
     const bool differ = prefix < a.size && prefix < b.size;

@@ -32,15 +32,20 @@ struct Gauge {
 
 struct Watches {
   static constexpr size_t kMaxChecks = 24;
+  static constexpr size_t kMaxNear = 12;
 
   // Return addresses. The engine sets them between runs, and calls Reindex().
   uintptr_t checks[kMaxChecks];
   uintptr_t gauged;
+  uintptr_t near[kMaxNear];  // The compares around an aimed line.
+  size_t near_count;
 
   // The results, since Reset().
   uint32_t checks_run;
   BoundedList<Mismatch, 8> mismatches;
   Gauge gauge;
+  Gauge near_gauges[kMaxNear];
+  uint64_t near_digest;  // Of all that those have seen.
 
   bool MayHold(uintptr_t pc) const { return index[pc % sizeof(index)]; }
 
@@ -48,12 +53,16 @@ struct Watches {
     for (bool& is_taken : index) is_taken = false;
     for (uintptr_t pc : checks) index[pc % sizeof(index)] |= pc != 0;
     index[gauged % sizeof(index)] |= gauged != 0;
+    for (size_t i = 0; i < near_count; ++i)
+      index[near[i] % sizeof(index)] = true;
   }
 
   void Reset() {
     checks_run = 0;
     mismatches.Clear();
     gauge = {0, {Gauge::kFar, Gauge::kFar}};
+    for (size_t i = 0; i < near_count; ++i) near_gauges[i] = gauge;
+    near_digest = 0;
   }
 
   // Returns where to put the operands if `pc` is a check and they differ.

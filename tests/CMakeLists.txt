@@ -7,6 +7,7 @@ add_subdirectory(fuzz)
 add_subdirectory(cmake)
 add_subdirectory(engine/gtest)
 add_subdirectory(tools/compiler)
+add_subdirectory(tools/ci)
 add_subdirectory(reporter)
 add_subdirectory(engine)
 

@@ -7,7 +7,6 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/strings/match.h"
 #include "absl/types/span.h"
 #include "analyzer/binary/machine_code.h"
 #include "analyzer/binary/symbol_table.h"
@@ -26,8 +25,6 @@ namespace {
 constexpr double kCodeBytesPerBug = 3000;
 // Without any symbol, a function is taken to be this long for each counter.
 constexpr uint32_t kGuessedBytesPerEdge = 24;
-
-constexpr EdgeId kNoEdge = UINT32_MAX;
 
 template <typename Function>
 uintptr_t AddressOf(Function* function) {
@@ -107,9 +104,7 @@ class BinaryModel::ObjectReader {
   ObjectReader(BinaryModel& model, const hooks::LoadedObject& object)
       : model_(model), object_(object), symbols_(object) {
     for (const SymbolTable::Symbol& symbol : symbols_.functions()) {
-      if (absl::StartsWith(symbol.name, "__asan_report_") ||
-          absl::StartsWith(symbol.name, "__ubsan_handle_") ||
-          absl::StartsWith(symbol.name, "__msan_warning"))
+      if (NamesSanitizerReport(symbol.name))
         model_.sanitizer_reports_.insert(symbol.address);
     }
   }
@@ -201,6 +196,10 @@ bool BinaryModel::AddNewModules() {
     function.halstead_bugs = function.code_size / kCodeBytesPerBug;
   }
   std::sort(by_address_.begin(), by_address_.end());
+  for (size_t i = first_module; i < first_edges_.size(); ++i) {
+    if (hooks::GetModule(i).kind == hooks::TraceKind::kHashedPcs)
+      FindFirstTracedEdges(i);
+  }
   LinkCalls(first_module, first_function);
   return true;
 }
@@ -229,6 +228,16 @@ void BinaryModel::ReadFunctions(size_t first_module) {
   }
 }
 
+// The calls that were listed at the start are numbered by their addresses.
+void BinaryModel::FindFirstTracedEdges(size_t module) {
+  first_edges_of_functions_.resize(program_.functions.size(), kNoEdge);
+  for (EdgeId edge = first_edges_[module] + hooks::ListedPcCount();
+       edge-- > first_edges_[module];) {
+    if (const FunctionId id = FunctionAt(EdgePc(edge)); id != kNoFunction)
+      first_edges_of_functions_[id] = edge;
+  }
+}
+
 uintptr_t BinaryModel::EdgePc(EdgeId edge) const {
   if (edge >= edge_count()) return 0;
   const size_t module =
@@ -239,8 +248,7 @@ uintptr_t BinaryModel::EdgePc(EdgeId edge) const {
 
 std::vector<EdgeId> BinaryModel::EdgesOf(FunctionId function) const {
   std::vector<EdgeId> edges;
-  if (function >= first_edges_of_functions_.size()) return edges;
-  for (EdgeId edge = first_edges_of_functions_[function];
+  for (EdgeId edge = FirstEdgeOf(function);
        edge < edge_count() && edge_functions_[edge] == function; ++edge)
     edges.push_back(edge);
   return edges;

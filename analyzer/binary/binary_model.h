@@ -14,6 +14,7 @@ namespace cerebro {
 
 // Edges are numbered through all modules, in the order of their registration.
 using EdgeId = uint32_t;
+inline constexpr EdgeId kNoEdge = UINT32_MAX;
 
 // Finds the calls of -fsanitize-coverage=trace-pc in the objects that are
 // loaded, which announce no counters themselves, and passes them to the hooks.
@@ -44,6 +45,13 @@ class BinaryModel {
   }
   FunctionId FunctionAt(uintptr_t pc) const;
 
+  // The entry's; the others follow it. kNoEdge unless there is a PC table, or
+  // each call of trace-pc has a counter of its own.
+  EdgeId FirstEdgeOf(FunctionId function) const {
+    return function < first_edges_of_functions_.size()
+               ? first_edges_of_functions_[function]
+               : kNoEdge;
+  }
   // Empty without a PC table.
   std::vector<EdgeId> EdgesOf(FunctionId function) const;
 
@@ -56,6 +64,7 @@ class BinaryModel {
   class ObjectReader;
 
   void ReadFunctions(size_t first_module);
+  void FindFirstTracedEdges(size_t module);
   FunctionId FunctionStartingAt(uintptr_t address) const;
   void ReadControlFlow(const hooks::Module& module, std::vector<bool>& linked);
   void LinkCalls(size_t first_module, FunctionId first_function);

@@ -149,11 +149,14 @@ Instruction::Kind KindOf(csh handle, const cs_insn& decoded) {
       return Instruction::kCall;
     case X86_INS_JMP:
       return Instruction::kJump;
+    case X86_INS_NOP:
+      return Instruction::kNop;
     case X86_INS_RET:
+      return Instruction::kReturn;
     case X86_INS_UD2:
     case X86_INS_INT3:
     case X86_INS_HLT:
-      return Instruction::kStop;
+      return Instruction::kTrap;
     default:
       // Each condition has a name of its own, as cmpltsd.
       if (const absl::string_view name =

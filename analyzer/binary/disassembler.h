@@ -38,10 +38,12 @@ struct Instruction {
     kCompareFloats,
     kCompareVectors,   // Or the difference that such a compare starts with.
     kCompareIntegers,  // Likewise.
+    kNop,
     kCall,
     kBranch,
     kJump,
-    kStop,  // A return or a trap.
+    kReturn,
+    kTrap,
   };
 
   uintptr_t address;

@@ -46,6 +46,12 @@ absl::string_view NameAt(absl::Span<const char> names, size_t offset) {
 
 }  // namespace
 
+bool NamesSanitizerReport(absl::string_view symbol) {
+  return absl::StartsWith(symbol, "__asan_report_") ||
+         absl::StartsWith(symbol, "__ubsan_handle_") ||
+         absl::StartsWith(symbol, "__msan_warning");
+}
+
 SymbolTable::SymbolTable(const hooks::LoadedObject& object)
     : file_(MapFile(object.is_executable() ? "/proc/self/exe" : object.path)) {
   ReadNames(object);

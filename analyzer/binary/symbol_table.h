@@ -29,6 +29,9 @@ class SymbolTable {
   // One for each address, in rising order. Names live as long as the table.
   const std::vector<Symbol>& functions() const { return functions_; }
 
+  // All bytes of the file; none if it cannot be read.
+  absl::string_view file() const { return file_; }
+
   // Returns the function whose code holds `address`, or null.
   const Symbol* Find(uintptr_t address) const;
 
@@ -39,6 +42,9 @@ class SymbolTable {
   absl::string_view file_;  // Mapped.
   std::vector<Symbol> functions_;
 };
+
+// Whether a sanitizer's failed check calls the function of this name.
+bool NamesSanitizerReport(absl::string_view symbol);
 
 }  // namespace cerebro
 

@@ -42,8 +42,8 @@ std::vector<double> ComplexityScores(const std::vector<Metrics>& metrics,
   return scores;
 }
 
-bool IsSupportCode(const ProgramFunction& function) {
-  absl::string_view name = function.linkage_name;
+bool IsSupportCode(absl::string_view symbol) {
+  absl::string_view name = symbol;
   if (!absl::ConsumePrefix(&name, "_Z")) return false;
   // A local entity, a nested name, and its qualifiers.
   name.remove_prefix(std::min(name.size(), name.find_first_not_of("ZNVKRO")));

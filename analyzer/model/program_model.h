@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/string_view.h"
 #include "analyzer/model/call_graph.h"
 
 namespace cerebro {
@@ -36,7 +37,10 @@ struct ProgramFunction {
 
 // Whether it is of the C++ library or the test framework, going by its name.
 // Covering more of such code finds no bug in the target.
-bool IsSupportCode(const ProgramFunction& function);
+bool IsSupportCode(absl::string_view symbol);
+inline bool IsSupportCode(const ProgramFunction& function) {
+  return IsSupportCode(function.linkage_name);
+}
 
 // What is known about the target before it runs.
 struct ProgramModel {

@@ -20,6 +20,8 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "engine/base/clock.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
@@ -130,6 +132,35 @@ class DirectoryWalk {
   std::set<std::pair<dev_t, ino_t>> visited_;  // Links can form loops.
 };
 
+absl::StatusOr<std::string> ReadStart(int fd, const std::string& path,
+                                      size_t limit) {
+  struct stat info = {};
+  fstat(fd, &info);
+  // One byte more than expected shows the end; pipes report no size.
+  std::string content(std::min<size_t>(limit, info.st_size + 1), '\0');
+  size_t size = 0;
+  while (size < limit) {
+    if (size == content.size()) {
+      content.resize(std::min(limit, 2 * size + 4096));
+    }
+    const ssize_t count = read(fd, &content[size], content.size() - size);
+    if (count == 0) break;
+    if (count > 0) {
+      size += count;
+    } else if (errno != EINTR) {
+      return SystemError("cannot read", path);
+    }
+  }
+  content.resize(size);
+  return content;
+}
+
+absl::Status TooLarge(const std::string& path, size_t limit) {
+  return absl::OutOfRangeError(absl::StrCat("'", Printable(path),
+                                            "' is larger than the limit of ",
+                                            limit >> 20, " MiB"));
+}
+
 }  // namespace
 
 absl::Status SystemError(absl::string_view action, absl::string_view path) {
@@ -187,6 +218,19 @@ std::string DirectoryOf(absl::string_view path) {
   return std::string(path.substr(0, std::max<size_t>(slash, 1)));
 }
 
+std::string NormalPath(absl::string_view path) {
+  std::vector<absl::string_view> parts;
+  for (absl::string_view part : absl::StrSplit(path, '/', absl::SkipEmpty())) {
+    if (part == ".." && !parts.empty() && parts.back() != "..") {
+      parts.pop_back();
+    } else if (part != ".") {
+      parts.push_back(part);
+    }
+  }
+  return absl::StrCat(absl::StartsWith(path, "/") ? "/" : "",
+                      absl::StrJoin(parts, "/"));
+}
+
 std::string CurrentDirectory() {
   char path[PATH_MAX];
   return getcwd(path, sizeof(path)) != nullptr ? path : ".";
@@ -225,25 +269,7 @@ absl::StatusOr<std::string> ReadFileStart(const std::string& path,
   const int fd = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (fd < 0) return SystemError("cannot read", path);
   const absl::Cleanup closer = [fd] { close(fd); };
-  struct stat info = {};
-  fstat(fd, &info);
-  // One byte more than expected shows the end; pipes report no size.
-  std::string content(std::min<size_t>(limit, info.st_size + 1), '\0');
-  size_t size = 0;
-  while (size < limit) {
-    if (size == content.size()) {
-      content.resize(std::min(limit, 2 * size + 4096));
-    }
-    const ssize_t count = read(fd, &content[size], content.size() - size);
-    if (count == 0) break;
-    if (count > 0) {
-      size += count;
-    } else if (errno != EINTR) {
-      return SystemError("cannot read", path);
-    }
-  }
-  content.resize(size);
-  return content;
+  return ReadStart(fd, path, limit);
 }
 
 absl::StatusOr<std::string> ReadFile(const std::string& path, size_t limit) {
@@ -251,9 +277,15 @@ absl::StatusOr<std::string> ReadFile(const std::string& path, size_t limit) {
     absl::StatusOr<std::string> content = ReadFileStart(path, limit + 1);
     if (!content.ok() || content->size() <= limit) return content;
   }
-  return absl::OutOfRangeError(absl::StrCat("'", Printable(path),
-                                            "' is larger than the limit of ",
-                                            limit >> 20, " MiB"));
+  return TooLarge(path, limit);
+}
+
+absl::StatusOr<std::string> ReadStandardInput(size_t limit) {
+  const std::string name = "standard input";
+  absl::StatusOr<std::string> content =
+      ReadStart(STDIN_FILENO, name, limit + 1);
+  if (!content.ok() || content->size() <= limit) return content;
+  return TooLarge(name, limit);
 }
 
 absl::Status WriteFileAtomically(const std::string& path,

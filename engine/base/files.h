@@ -36,6 +36,8 @@ std::string DirectoryOf(absl::string_view path);
 inline std::string NameOf(const std::string& path) {
   return path.substr(path.rfind('/') + 1);
 }
+// Without "." and, where the text allows, "..". Resolves no links.
+std::string NormalPath(absl::string_view path);
 std::string CurrentDirectory();
 // Resolves no links, and keeps a trailing slash.
 std::string AbsolutePath(absl::string_view path);
@@ -49,6 +51,7 @@ absl::StatusOr<std::string> ReadFileStart(const std::string& path,
                                           size_t limit);
 // Refuses a file of more than `limit` bytes.
 absl::StatusOr<std::string> ReadFile(const std::string& path, size_t limit);
+absl::StatusOr<std::string> ReadStandardInput(size_t limit);
 
 // Gives `path` its content in one step: whatever happens to the process or the
 // disk, no part-written file appears under that name.

@@ -65,20 +65,4 @@ void* memmem(const void* haystack, size_t size, const void* needle,
   return real_memmem(haystack, size, needle, needle_size);
 }
 
-// Capstone sorts a small table once, and libc's would call the target's malloc.
-void qsort(void* items, size_t count, size_t size,
-           int (*compare)(const void*, const void*)) {
-  char* const first = static_cast<char*>(items);
-  for (size_t i = 1; i < count; ++i) {
-    for (char* at = first + i * size; at > first && compare(at - size, at) > 0;
-         at -= size) {
-      for (char* byte = at; byte < at + size; ++byte) {
-        const char moved = *byte;
-        *byte = *(byte - size);
-        *(byte - size) = moved;
-      }
-    }
-  }
-}
-
 }  // extern "C"

@@ -10,7 +10,7 @@
 
 namespace cerebro {
 
-std::string NormalizeText(absl::string_view content) {
+std::string DecodeText(absl::string_view content) {
   std::string converted;
   const bool big_endian = absl::StartsWith(content, "\xFE\xFF");
   if (big_endian || absl::StartsWith(content, "\xFF\xFE")) {
@@ -27,7 +27,12 @@ std::string NormalizeText(absl::string_view content) {
     content = converted;
   }
   absl::ConsumePrefix(&content, "\xEF\xBB\xBF");
-  return absl::StrReplaceAll(content, {{"\r\n", "\n"}, {"\r", "\n"}});
+  return std::string(content);
+}
+
+std::string NormalizeText(absl::string_view content) {
+  return absl::StrReplaceAll(DecodeText(content),
+                             {{"\r\n", "\n"}, {"\r", "\n"}});
 }
 
 std::string ReplaceStrayBytes(

@@ -9,8 +9,10 @@
 
 namespace cerebro {
 
-// Returns a text file's content as UTF-8 with "\n" line ends and no byte-order
-// mark. Reads UTF-16 that has a mark, as Windows tools save it.
+// Returns a text file's content as UTF-8 with no byte-order mark. Reads UTF-16
+// that has a mark, as Windows tools save it.
+std::string DecodeText(absl::string_view content);
+// The same, with "\n" line ends.
 std::string NormalizeText(absl::string_view content);
 
 // Returns `bytes` with `replace(byte)` for each that is no part of UTF-8.

@@ -8,6 +8,8 @@ namespace cerebro {
 #define CEREBRO_FOR_EACH_TECHNIQUE(X) \
   X(opening)                          \
   X(timing)                           \
+  X(slow_edits)                       \
+  X(aimed_edits)                      \
   X(trim)                             \
   X(text_edits)                       \
   X(operator_yield)                   \

@@ -32,8 +32,8 @@ T& ValueOrExit(absl::StatusOr<T>& value) {
   return *value;
 }
 
-absl::StatusOr<ExitStatus> RunSupervisedMode(Mode mode,
-                                             Supervisor& supervisor) {
+absl::StatusOr<ExitStatus> RunSupervisedMode(Mode mode, Supervisor& supervisor,
+                                             const InputFormat* format) {
   switch (mode) {
     case Mode::kJobs:
       return RunJobs(supervisor);
@@ -46,12 +46,14 @@ absl::StatusOr<ExitStatus> RunSupervisedMode(Mode mode,
     case Mode::kRegress:
       return RunRegress(supervisor);
     default:
-      return RunFleet(supervisor);
+      return RunFleet(supervisor, format);
   }
 }
 
-[[noreturn]] void Supervise(Mode mode, Supervisor& supervisor) {
-  const ExitStatus status = ExitStatus::Of(RunSupervisedMode(mode, supervisor));
+[[noreturn]] void Supervise(Mode mode, Supervisor& supervisor,
+                            const InputFormat* format) {
+  const ExitStatus status =
+      ExitStatus::Of(RunSupervisedMode(mode, supervisor, format));
   supervisor.stats().micros = supervisor.elapsed_micros();
   if ((status.ok() && (mode == Mode::kFleet || mode == Mode::kMerge ||
                        mode == Mode::kRegress)) ||
@@ -79,7 +81,7 @@ absl::StatusOr<ExitStatus> RunSupervisedMode(Mode mode,
   if (const auto status = watch.Run()) ExitWatcher(*status);
   // A request that came during LLVMFuzzerInitialize is for the supervisor.
   if ((channel.attention & kStopRequested) != 0) raise(SIGUSR1);
-  Supervise(watch.setup().mode, watch.supervisor());
+  Supervise(watch.setup().mode, watch.supervisor(), harness.format);
 }
 
 // Forks twice, so that the target finds no child that it did not start.
@@ -121,13 +123,14 @@ void OpenStandardStreams() {
 // The user's code stays in this process, with its threads and its debugger.
 [[noreturn]] void RunInPlace(const Harness& harness, Channel& channel) {
   const std::string start_directory = CurrentDirectory();
-  const Setup setup = Configure(harness, channel);
+  Setup setup = Configure(harness, channel);
   if (IsSupervised(setup.mode)) {
+    setup.options.loads_libraries = false;
     SignalInbox inbox;
     const Launcher launcher(inbox, start_directory);
     Supervisor supervisor(WorkerMainOf(harness), setup.options, inbox, launcher,
                           /*must_restart=*/true);
-    Supervise(setup.mode, supervisor);
+    Supervise(setup.mode, supervisor, harness.format);
   }
   ShareSetup(setup, channel);
   StartSidecar(harness, channel, start_directory);

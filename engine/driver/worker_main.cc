@@ -54,6 +54,10 @@ void WarnOfIdleLimits(const Setup& setup) {
         "-v\n",
         ChannelMemory::InputCapacity());
   }
+  if (setup.options.has_aim() && setup.mode != Mode::kFleet) {
+    Log("INFO: -diff and -focus do not apply in this mode, which does not "
+        "fuzz\n");
+  }
   if (setup.options.max_total_time > 0 &&
       (setup.mode == Mode::kMerge || setup.mode == Mode::kRegress ||
        setup.mode == Mode::kCleanse)) {
@@ -115,11 +119,13 @@ Setup Configure(const Harness& harness, Channel& channel) {
   Setup setup;
   const Mailbox& mailbox = Mailbox::Of(channel);
   if (mailbox.role != Mailbox::Role::kFirst) HideSupervisorFlags(harness);
+  const size_t modules = hooks::ModuleCount();
   setup.arguments = Initialize(harness);
   absl::StatusOr<ParsedFlags> parsed = ParseFlags(setup.arguments);
   if (!parsed.ok())
     fuzzer::FinishWorker(channel, ExitStatus::Of(parsed.status()));
   Options& options = setup.options = std::move(parsed->options);
+  options.loads_libraries = hooks::ModuleCount() > modules;
   if (mailbox.leaves_code_alone) options.patch_hooks = 0;
   if (mailbox.role != Mailbox::Role::kFirst) return setup;
 

@@ -108,20 +108,18 @@ void CoverageMap::ClearCounters() {
 
 // Blocks of neighbouring regions can overlap and be out of order by less than
 // a block, so a search narrows the candidates and each of those is tried.
-bool CoverageMap::WasHit(Feature feature) const {
-  const auto counter = static_cast<int32_t>(CounterOf(feature));
+uint8_t CoverageMap::HitBucket(int32_t counter) const {
   constexpr int32_t kBlock = kScanBlockSize;
   const int32_t* const begin = hits_.first_indices;
   const int32_t* const end = begin + hits_.size;
   for (const int32_t* at = std::lower_bound(begin, end, counter - 2 * kBlock);
        at != end && *at < counter + kBlock; ++at) {
     const uint32_t offset = counter - *at;
-    if (offset < kScanBlockSize &&
-        hits_.buckets[(at - begin) * kBlock + offset] == BucketBitOf(feature)) {
-      return true;
-    }
+    if (offset >= kScanBlockSize) continue;
+    const uint8_t bucket = hits_.buckets[(at - begin) * kBlock + offset];
+    if (bucket != 0) return bucket;
   }
-  return false;
+  return 0;
 }
 
 size_t CoverageMap::HitEdgeCount() const {

@@ -54,7 +54,10 @@ class CoverageMap {
   template <typename Visitor>
   void ForEachHit(Visitor visit) const;
 
-  bool WasHit(Feature feature) const;
+  bool WasHit(Feature feature) const {
+    return HitBucket(CounterOf(feature)) == BucketBitOf(feature);
+  }
+  bool WasEdgeHit(uint32_t edge) const { return HitBucket(edge) != 0; }
 
   // Of the last scan.
   size_t HitEdgeCount() const;
@@ -94,6 +97,7 @@ class CoverageMap {
   }
   void FollowModules();
   bool ScanStack(size_t stack_bytes);
+  uint8_t HitBucket(int32_t counter) const;
   uint8_t SeenBuckets(uint32_t counter) const;
 
   const Options options_;

@@ -138,6 +138,9 @@ constexpr Flag kFlags[] = {
     CEREBRO_FLAG(replay_findings,
                  "0 does not check a finding in a fresh process."),
     CEREBRO_FLAG(allow_exit, "The target may end the run by exiting with 0."),
+    CEREBRO_FLAG(diff, "Aim at the lines of this unified diff; - is stdin."),
+    CEREBRO_FLAG(focus, "Aim at functions, files and lines: f,a.c,b.c:10-20."),
+    CEREBRO_FLAG(focus_function, "Aim at this function, if there is one."),
 };
 #undef CEREBRO_FLAG
 
@@ -153,7 +156,6 @@ constexpr absl::string_view kFlagsWithoutEffect[] = {
     "entropic_number_of_rarest_features",
     "entropic_scale_per_exec_time",
     "features_dir",
-    "focus_function",
     "fork_corpus_groups",
     "handle_winexcept",
     "merge_inner",
@@ -216,6 +218,8 @@ absl::Status Set(const Flag& flag, absl::string_view text, int64_t& value) {
 absl::Status Set(const Flag& flag, absl::string_view text, std::string& value) {
   if (text.empty() && flag.field == Field(&Options::seed_inputs))
     return Refuse(flag, text, "at least one file");
+  if (text.empty() && flag.field == Field(&Options::diff))
+    return Refuse(flag, text, "a file");
   value = std::string(text);
   return absl::OkStatus();
 }
@@ -307,6 +311,11 @@ absl::StatusOr<ParsedFlags> ParseFlags(
                                           Printable(argument), "'; ",
                                           Advice(argument)));
     }
+  }
+  if (options.focus_function == "auto") {
+    options.focus_function.clear();
+    parsed.notes.emplace_back(
+        "INFO: -focus_function=auto has no effect in Cerebro");
   }
   if (options.fails_only_on_new()) {
     options.keep_going = 1;

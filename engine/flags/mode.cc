@@ -113,7 +113,8 @@ absl::StatusOr<Mode> ChooseMode(const Options& options) {
   }
   if (options.jobs > 0) return Mode::kJobs;
   if (files > 0) return Mode::kReplay;
-  return options.fork > 0 || options.keep_going != 0 || !options.run_dir.empty()
+  return options.fork > 0 || options.keep_going != 0 ||
+                 !options.run_dir.empty() || options.has_aim()
              ? Mode::kFleet
              : Mode::kFuzz;
 }

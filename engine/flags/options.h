@@ -91,9 +91,19 @@ struct Options {
   std::string skip_frames;
   int64_t replay_findings = 1;
   int64_t allow_exit = 0;
+  std::string diff;
+  std::string focus;
+  std::string focus_function;
 
   Tuning tuning;  // From the environment.
 
+  // Whether LLVMFuzzerInitialize loads instrumented libraries that a supervisor
+  // lacks.
+  bool loads_libraries = false;
+
+  bool has_aim() const {
+    return !diff.empty() || !focus.empty() || !focus_function.empty();
+  }
   bool fails_only_on_new() const { return fail_on == "new"; }
   Limits limits() const;
   ExitCodes exit_codes() const;

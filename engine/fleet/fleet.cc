@@ -15,6 +15,7 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
+#include "engine/fleet/aiming.h"
 #include "engine/fleet/finding_policy.h"
 #include "engine/fleet/fleet_log.h"
 #include "engine/fleet/member_mirror.h"
@@ -29,7 +30,7 @@ class Fleet {
  public:
   // `directory` is null without -run_dir.
   Fleet(Supervisor& supervisor, SearchState& state, SeedExchange& exchange,
-        RunDirectory* directory, size_t size)
+        RunDirectory* directory, size_t size, const InputFormat* format)
       : supervisor_(supervisor),
         options_(supervisor.options()),
         state_(state),
@@ -40,11 +41,17 @@ class Fleet {
         random_(options_.seed),
         slots_(size) {
     if (directory == nullptr) return;
-    recorder_.emplace(supervisor, *directory, state, findings_.ledger());
+    recorder_.emplace(supervisor, *directory, state, findings_.ledger(),
+                      format);
   }
 
   absl::StatusOr<ExitStatus> Run() {
     if (recorder_) CEREBRO_RETURN_IF_ERROR(recorder_->Begin());
+    if (HasNothingToFuzz(state_)) {
+      LogAim();
+      const bool is_saved = !recorder_ || recorder_->End(Measure(), false);
+      return is_saved ? ExitStatus() : ExitStatus::Unfinished();
+    }
     if (options_.fails_only_on_new())
       CEREBRO_RETURN_IF_ERROR(findings_.AdoptArtifacts());
     absl::Status status;
@@ -61,6 +68,7 @@ class Fleet {
     }
     bool is_saved = state_.directory.Finish();
     if (recorder_) is_saved &= recorder_->End(progress, has_loaded_seeds_);
+    if (options_.has_aim()) LogAim();
     if (options_.keep_going != 0) findings_.ledger().LogTable();
     CEREBRO_RETURN_IF_ERROR(status);
     ExitStatus result = exit_status_.value_or(findings_.FinalStatus());
@@ -77,6 +85,16 @@ class Fleet {
     bool is_done = false;
     Suspect suspect;
   };
+
+  void LogAim() {
+    supervisor_.WithLibraries([this] {
+      // A worker has said what is wrong with it.
+      if (!TakeAim(options_, /*quiet=*/true, state_).ok()) return;
+      const std::vector<Verdict> verdicts =
+          ConcludeAim(state_, findings_.ledger());
+      if (recorder_) recorder_->OnVerdicts(verdicts);
+    });
+  }
 
   bool IsFinished() const {
     return exit_status_ ||
@@ -135,6 +153,7 @@ class Fleet {
       mailbox.PutStrings(failed_files_);
       notes.slot = &slot - slots_.data();
       notes.exchange_descriptor = exchange_.descriptor();
+      notes.logs_aim = state_.aim == nullptr && started_count_ == 0;
       const std::optional<std::string>& suspect = slot.suspect.input();
       notes.part = {
           .random_seed = started_count_++ == 0 ? options_.seed : random_.Next(),
@@ -183,6 +202,8 @@ class Fleet {
       has_loaded_seeds_ = true;
       log_.OnSeedsLoaded(Measure());
     }
+    if (!has_loaded_seeds_ && options_.has_aim())
+      supervisor_.libraries() = slot.mirror->ExtraLibraries();
     if (outcome) Receive();
     ShowOutput(worker, outcome);
     if (outcome) {
@@ -374,7 +395,8 @@ absl::StatusOr<std::unique_ptr<RunDirectory>> OpenRunDirectory(
 
 }  // namespace
 
-absl::StatusOr<ExitStatus> RunFleet(Supervisor& supervisor) {
+absl::StatusOr<ExitStatus> RunFleet(Supervisor& supervisor,
+                                    const InputFormat* format) {
   const Options& options = supervisor.options();
   if (options.fork > 0) {
     Log("INFO: -fork=%d: fuzzing in separate process(s)\n", options.fork);
@@ -383,9 +405,15 @@ absl::StatusOr<ExitStatus> RunFleet(Supervisor& supervisor) {
   CEREBRO_ASSIGN_OR_RETURN(directory, OpenRunDirectory(options));
   CEREBRO_ASSIGN_OR_RETURN(
       state, StartState(options, RunSeedsFolder(options), /*quiet=*/false));
+  if (!options.loads_libraries) {
+    CEREBRO_RETURN_IF_ERROR(TakeAim(options, /*quiet=*/false, *state));
+  } else if (!options.diff.empty()) {
+    CEREBRO_RETURN_IF_ERROR(ReadDiff(options.diff).status());
+  }
   CEREBRO_ASSIGN_OR_RETURN(
       exchange, SeedExchange::Create(size, supervisor.must_restart()));
-  return Fleet(supervisor, *state, exchange, directory.get(), size).Run();
+  return Fleet(supervisor, *state, exchange, directory.get(), size, format)
+      .Run();
 }
 
 }  // namespace cerebro

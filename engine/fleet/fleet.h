@@ -8,10 +8,12 @@
 
 namespace cerebro {
 
-// -fork, -keep_going and -run_dir. An interruption is a cancelled status.
-absl::StatusOr<ExitStatus> RunFleet(Supervisor& supervisor);
+// -fork, -keep_going, -run_dir and any aim. An interruption is a cancelled
+// status. `format` may be null.
+absl::StatusOr<ExitStatus> RunFleet(Supervisor& supervisor,
+                                    const InputFormat* format);
 
-// For a worker that RunFleet() has started. `format` may be null.
+// For a worker that RunFleet() has started.
 absl::StatusOr<ExitStatus> RunMember(const Options& options, Executor& executor,
                                      const InputFormat* format);
 

@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "engine/base/status_macros.h"
+#include "engine/fleet/aiming.h"
 #include "engine/fleet/fleet.h"
 #include "engine/fleet/member_notes.h"
 #include "engine/modes/modes.h"
@@ -32,6 +33,9 @@ class FleetMember : public Peers {
   absl::Span<uint32_t> sampled_hits() override {
     return absl::MakeSpan(notes_.sampled_hits);
   }
+  absl::Span<uint64_t> line_runs() override {
+    return absl::MakeSpan(notes_.line_runs);
+  }
 
   bool OnFileBegin(const std::string& path) override {
     if (failed_files_.contains(path)) return false;
@@ -44,6 +48,13 @@ class FleetMember : public Peers {
   void OnSeedsLoaded(SearchState& state) override {
     if (notes_.length_limit != 0 && state.corpus.size() > 0)
       StartElsewhere(state);
+    LocateObservations(state.program.binary());
+    if (!notes_.loading.is_done) {
+      const size_t count =
+          std::min(state.start_up_edges.size(), MemberNotes::kStartUpCapacity);
+      std::copy_n(state.start_up_edges.begin(), count, notes_.start_up_edges);
+      notes_.start_up_count = count;
+    }
     notes_.loading.is_done = true;
     channel_.WakeWatcher();
   }
@@ -72,6 +83,7 @@ class FleetMember : public Peers {
         notes_.fuzzed_seed, static_cast<uint32_t>(runs),
         std::exchange(has_solved_, false)};
     ++notes_.turn_count;
+    LocateObservations(state.program.binary());
     notes_.edge_count = state.program.binary().edge_count();
     const auto& calls = state.program.indirect_calls();
     for (;
@@ -139,7 +151,13 @@ absl::StatusOr<ExitStatus> RunMember(const Options& options, Executor& executor,
     notes.state = state.release();
     notes.exchange = new SeedExchange(std::move(exchange));
   }
+  CEREBRO_RETURN_IF_ERROR(TakeAim(options, !notes.logs_aim, *notes.state));
+  if (notes.state->aim != nullptr)
+    notes.line_count = notes.state->aim->lines.size();
+  if (options.has_aim() || !options.run_dir.empty())
+    hooks::observations = &notes.observations;
   FleetMember member(executor.channel(), *notes.exchange);
+  if (HasNothingToFuzz(*notes.state)) return ExitStatus();
   absl::StatusOr<ExitStatus> status =
       Fuzz(options, *notes.state, executor, member, format);
   // If this fails too, the supervisor has its own copy.

@@ -60,6 +60,19 @@ void MemberMirror::CatchUp() {
     read_hits_[edge] = hits;
   }
 
+  const size_t lines = std::min<size_t>(notes_.line_count, Aim::kMaxLines);
+  read_line_runs_.resize(lines);
+  state_.line_runs.resize(std::max(state_.line_runs.size(), lines));
+  for (size_t line = 0; line < lines; ++line) {
+    const uint64_t runs = notes_.line_runs[line];
+    state_.line_runs[line] += runs - std::exchange(read_line_runs_[line], runs);
+  }
+  state_.observations.Merge(notes_.observations, read_observed_runs_);
+  state_.start_up_edges.insert(
+      notes_.start_up_edges,
+      notes_.start_up_edges + std::min<size_t>(notes_.start_up_count,
+                                               MemberNotes::kStartUpCapacity));
+
   bool has_new_calls = false;
   for (; read_calls_ < notes_.call_count; ++read_calls_) {
     const MemberNotes::Call call = notes_.indirect_calls[read_calls_];

@@ -27,8 +27,9 @@ class MemberMirror {
   // Call once a tick, after the worker's seeds are accepted.
   void ReadTurns();
 
-  // Also takes over the sampled hits, the indirect calls, the length limit and
-  // the place in the cycle. Costs a pass over the edges and the seeds.
+  // Also takes over the counts and observations, the indirect calls, the length
+  // limit and the place in the cycle. Costs a pass over the edges and the
+  // seeds.
   void CatchUp();
 
   // For a worker that has ended, after `runs` runs.
@@ -43,6 +44,8 @@ class MemberMirror {
   uint64_t replayed_turns_ = 0;
   uint32_t read_calls_ = 0;
   std::vector<uint32_t> read_hits_;
+  std::vector<uint64_t> read_line_runs_;
+  std::vector<uint32_t> read_observed_runs_;
   std::vector<SeedId> solved_;
 };
 

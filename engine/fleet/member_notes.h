@@ -18,6 +18,7 @@ namespace cerebro {
 struct MemberNotes {
   static constexpr size_t kTurnCapacity = size_t{1} << 16;
   static constexpr size_t kCallCapacity = size_t{1} << 16;
+  static constexpr size_t kStartUpCapacity = size_t{1} << 18;
   static constexpr size_t kEdgeCapacity = size_t{1} << 22;
 
   struct Turn {
@@ -42,6 +43,7 @@ struct MemberNotes {
   SearchState* state;
   SeedExchange* exchange;
   int exchange_descriptor;
+  bool logs_aim;  // The supervisor has none to log.
 
   // The rest is kept up by the member.
   Peers::Loading loading;
@@ -65,6 +67,13 @@ struct MemberNotes {
   Call indirect_calls[kCallCapacity];
 
   uint32_t sampled_hits[kEdgeCapacity];
+
+  std::atomic<uint32_t> start_up_count;
+  EdgeId start_up_edges[kStartUpCapacity];
+
+  std::atomic<uint32_t> line_count;
+  uint64_t line_runs[Aim::kMaxLines];
+  hooks::Observations observations;
 };
 
 }  // namespace cerebro

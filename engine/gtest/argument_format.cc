@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "analyzer/binary/image_strings.h"
 #include "engine/gtest/encoding.h"
+#include "engine/gtest/literals.h"
 #include "engine/solve/operand_matches.h"
 
 namespace cerebro::gtest {
@@ -135,6 +136,10 @@ class Proposer {
 };
 
 }  // namespace
+
+std::string ArgumentFormat::Describe(absl::string_view input) const {
+  return Declarations(parameters_, arguments_, Decode(arguments_, input));
+}
 
 std::string ArgumentFormat::Normalize(absl::string_view input) const {
   return Encode(arguments_, Decode(arguments_, input));

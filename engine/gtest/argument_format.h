@@ -14,14 +14,18 @@ namespace cerebro::gtest {
 // show how to pass it.
 class ArgumentFormat final : public InputFormat {
  public:
-  explicit ArgumentFormat(const Type& arguments) : arguments_(arguments) {}
+  // `parameters` is the source text of their list.
+  ArgumentFormat(const Type& arguments, const char* parameters)
+      : arguments_(arguments), parameters_(parameters) {}
 
   std::string Normalize(absl::string_view input) const override;
   std::vector<std::string> Propose(absl::string_view input,
                                    Recorder record) const override;
+  std::string Describe(absl::string_view input) const override;
 
  private:
   const Type& arguments_;
+  const char* const parameters_;
 };
 
 }  // namespace cerebro::gtest

@@ -69,8 +69,7 @@ absl::StatusOr<std::vector<std::string>> Subject::Examples() const {
 }
 
 std::string Subject::Describe(absl::string_view input) const {
-  return Declarations(test_.parameters, arguments(),
-                      Decode(arguments(), input));
+  return ArgumentFormat(arguments(), test_.parameters).Describe(input);
 }
 
 bool Subject::RunHere(absl::string_view input) const {
@@ -98,7 +97,7 @@ void Subject::RunEngine(std::vector<std::string> arguments) {
   std::vector<char*> pointers = AsArgv(arguments);
   int argc = static_cast<int>(arguments.size());
   char** argv = pointers.data();
-  const ArgumentFormat format(current->arguments());
+  const ArgumentFormat format(current->arguments(), current->test_.parameters);
   RunDriver({&argc, &argv, Target, &format});
 }
 

@@ -9,7 +9,9 @@
 #include <map>
 
 #include "absl/strings/str_cat.h"
+#include "engine/aim/aim.h"
 #include "engine/base/log.h"
+#include "engine/base/status_macros.h"
 #include "engine/modes/modes.h"
 
 namespace cerebro {
@@ -48,6 +50,8 @@ void EchoLog(int job) {
 
 absl::StatusOr<ExitStatus> RunJobs(Supervisor& supervisor) {
   const Options& options = supervisor.options();
+  if (!options.diff.empty())
+    CEREBRO_RETURN_IF_ERROR(ReadDiff(options.diff).status());
   std::map<pid_t, int> running;
   absl::Status problem;
   int next_job = 0;

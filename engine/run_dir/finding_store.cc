@@ -23,7 +23,7 @@ std::string FileOf(const Variant& variant) {
                             Sha1(variant.input));
 }
 
-VariantRecord RecordOf(const Variant& variant) {
+VariantRecord RecordOf(const Variant& variant, const InputFormat* format) {
   VariantRecord record;
   static_cast<BugSignature&>(record) = variant.bug.signature;
   record.artifact_kind = variant.bug.artifact_kind;
@@ -33,6 +33,8 @@ VariantRecord RecordOf(const Variant& variant) {
   record.replay = Variant::kReplayNames[variant.replay];
   if (!variant.earlier.empty()) record.sequence = variant.SequenceName();
   record.report = variant.bug.report;
+  if (format != nullptr && variant.replay != Variant::kBuiltUp)
+    record.values = format->Describe(variant.input);
   for (const std::string& input : variant.earlier)
     record.earlier_base64.push_back(absl::Base64Escape(input));
   return record;
@@ -250,7 +252,8 @@ void FindingStore::Save(bool with_counts) {
   for (const Finding& finding : ledger_.findings()) {
     std::vector<VariantRecord> parts;
     for (const Variant& variant : finding.variants) {
-      const VariantRecord& part = parts.emplace_back(RecordOf(variant));
+      const VariantRecord& part =
+          parts.emplace_back(RecordOf(variant, format_));
       const auto is_unsaved = [&](const std::string& name) {
         return !name.empty() && files.insert(name).second &&
                !files_.contains(name);

@@ -10,6 +10,7 @@
 #include "engine/base/files.h"
 #include "engine/report/finding_ledger.h"
 #include "engine/run_dir/directory.h"
+#include "engine/search/input_format.h"
 #include "engine/watch/supervisor.h"
 
 namespace cerebro {
@@ -18,10 +19,13 @@ namespace cerebro {
 // and in the index, and either one is enough to get the finding back.
 class FindingStore {
  public:
-  // All arguments must outlive this object.
+  // All arguments must outlive this object. `format` may be null.
   FindingStore(Supervisor& supervisor, RunDirectory& directory,
-               FindingLedger& ledger)
-      : supervisor_(supervisor), directory_(directory), ledger_(ledger) {}
+               FindingLedger& ledger, const InputFormat* format)
+      : supervisor_(supervisor),
+        directory_(directory),
+        ledger_(ledger),
+        format_(format) {}
 
   // Fills the ledger from earlier sessions. Runs the reproducers that the index
   // does not explain, and all of them if the target `has_changed`.
@@ -46,6 +50,7 @@ class FindingStore {
   Supervisor& supervisor_;
   RunDirectory& directory_;
   FindingLedger& ledger_;
+  const InputFormat* const format_;
   std::set<std::string> files_;  // As saved, with the sequences.
   uint64_t saved_revision_ = 0;
   uint64_t saved_failures_ = 0;

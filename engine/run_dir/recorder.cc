@@ -47,13 +47,14 @@ std::string HostName() {
 }  // namespace
 
 RunRecorder::RunRecorder(Supervisor& supervisor, RunDirectory& directory,
-                         SearchState& state, FindingLedger& ledger)
+                         SearchState& state, FindingLedger& ledger,
+                         const InputFormat* format)
     : supervisor_(supervisor),
       options_(supervisor.options()),
       directory_(directory),
       state_(state),
       ledger_(ledger),
-      findings_(supervisor, directory, ledger),
+      findings_(supervisor, directory, ledger, format),
       seeds_path_(JoinPath(directory.path(), kSeedsFolder)),
       seeds_(seeds_path_) {}
 
@@ -88,7 +89,9 @@ absl::Status RunRecorder::Begin() {
               : "has been rebuilt");
       directory_.Remove(QueueEntry::kFile);
       directory_.Remove(FunctionRecord::kFile);
+      directory_.Remove(CompareRecord::kFile);
     }
+    directory_.Remove(VerdictRecord::kFile);
     for (QueueEntry& entry : past.queue) earlier_queue_[entry.sha1] = entry;
     state_.length_limit.RaiseTo(std::max<int64_t>(0, past.info.length_limit));
     // Before the new build is on record, in case this is interrupted.
@@ -160,6 +163,11 @@ void RunRecorder::OnTick(const Progress& progress,
   findings_.Save(/*with_counts=*/true);
   seeds_.RetryFailedWrites();
   directory_.Flush();
+}
+
+void RunRecorder::OnVerdicts(const std::vector<Verdict>& verdicts) {
+  directory_.Write(VerdictRecord::kFile,
+                   FormatRecords(DescribeVerdicts(*state_.aim, verdicts)));
 }
 
 bool RunRecorder::End(const Progress& progress, bool has_loaded_seeds) {
@@ -250,6 +258,8 @@ void RunRecorder::WriteSnapshot() {
                      FormatRecords(DescribeQueue(state_, sha1s_)));
     directory_.Write(FunctionRecord::kFile,
                      FormatRecords(DescribeFunctions(state_, sha1s_)));
+    directory_.Write(CompareRecord::kFile,
+                     FormatRecords(DescribeCompares(state_)));
     totals = CountTotals();
   });
   totals_ = totals;

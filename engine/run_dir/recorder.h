@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "engine/aim/verdict.h"
 #include "engine/corpus/corpus_directory.h"
 #include "engine/report/progress_log.h"
 #include "engine/run_dir/directory.h"
@@ -27,9 +28,10 @@ inline std::string RunSeedsFolder(const Options& options) {
 // Keeps -run_dir up to date with a supervisor's search state.
 class RunRecorder {
  public:
-  // All arguments must outlive the recorder.
+  // All arguments must outlive the recorder. `format` may be null.
   RunRecorder(Supervisor& supervisor, RunDirectory& directory,
-              SearchState& state, FindingLedger& ledger);
+              SearchState& state, FindingLedger& ledger,
+              const InputFormat* format);
 
   // Starts a session, with what still holds of the earlier ones.
   absl::Status Begin();
@@ -39,6 +41,9 @@ class RunRecorder {
   void OnFailure() { findings_.Save(/*with_counts=*/false); }
   // Once the seeds are loaded. Calls `catch_up` before it describes the queue.
   void OnTick(const Progress& progress, absl::FunctionRef<void()> catch_up);
+
+  // For the lines of the state's aim.
+  void OnVerdicts(const std::vector<Verdict>& verdicts);
 
   // Returns false, and says so, if something could not be written.
   bool End(const Progress& progress, bool has_loaded_seeds);

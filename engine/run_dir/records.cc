@@ -41,7 +41,7 @@ void ForEachField(VariantRecord& record, auto& visit) {
   visit("at_end", record.block.is_at_end);
   FIELD(site), FIELD(words), FIELD(stack), FIELD(artifact_kind), FIELD(file);
   FIELD(artifact), FIELD(input_base64), FIELD(replay), FIELD(sequence);
-  FIELD(earlier_base64), FIELD(report);
+  FIELD(earlier_base64), FIELD(report), FIELD(values);
 }
 
 void ForEachField(FindingRecord& record, auto& visit) {
@@ -58,7 +58,15 @@ void ForEachField(FunctionRecord& record, auto& visit) {
   FIELD(id), FIELD(name), FIELD(file), FIELD(line), FIELD(object);
   FIELD(offset), FIELD(covered), FIELD(edges), FIELD(seeds), FIELD(cyclomatic);
   FIELD(complexity), FIELD(potential), FIELD(calls), FIELD(caller);
-  FIELD(call_offset), FIELD(nearest_seed);
+  FIELD(call_offset), FIELD(nearest_seed), FIELD(start_up_edges);
+}
+void ForEachField(CompareRecord& record, auto& visit) {
+  FIELD(function), FIELD(offset), FIELD(values), FIELD(runs), FIELD(varies);
+}
+void ForEachField(VerdictRecord& record, auto& visit) {
+  FIELD(name), FIELD(path), FIELD(line), FIELD(text), FIELD(is_changed);
+  FIELD(verdict), FIELD(runs), FIELD(in_finding), FIELD(sentence);
+  FIELD(condition_path), FIELD(condition_line), FIELD(advice);
 }
 #undef FIELD
 
@@ -223,6 +231,8 @@ INSTANTIATE(StatsSample);
 INSTANTIATE(FindingRecord);
 INSTANTIATE(QueueEntry);
 INSTANTIATE(FunctionRecord);
+INSTANTIATE(CompareRecord);
+INSTANTIATE(VerdictRecord);
 #undef INSTANTIATE
 
 absl::StatusOr<RunInfo> ReadRunInfo(const std::string& directory,

@@ -65,6 +65,7 @@ struct VariantRecord : BugSignature {
   std::string sequence;  // Likewise a name.
   std::vector<std::string> earlier_base64;
   std::string report;
+  std::string values;  // A fuzz test's arguments.
 };
 
 // Its own fields are those of its best variant.
@@ -105,7 +106,8 @@ struct FunctionRecord {
   int64_t object = 0;
   int64_t offset = 0;
   bool covered = false;
-  std::string edges;  // '1' or '0' for each.
+  std::string edges;                    // '1' or '0' for each.
+  std::vector<int64_t> start_up_edges;  // Of the '0's, by index.
   int64_t seeds = 0;
   double cyclomatic = 0;
   double complexity = 0;
@@ -116,6 +118,33 @@ struct FunctionRecord {
   int64_t caller = -1;
   int64_t call_offset = 0;
   std::string nearest_seed;
+};
+
+struct CompareRecord {
+  static constexpr char kFile[] = "compares.jsonl";
+
+  int64_t function = -1;
+  int64_t offset = 0;
+  std::string values;
+  int64_t runs = 0;
+  bool varies = false;
+};
+
+struct VerdictRecord {
+  static constexpr char kFile[] = "verdicts.jsonl";
+
+  std::string name;
+  std::string path;
+  int64_t line = 0;
+  std::string text;
+  bool is_changed = false;  // By a diff; otherwise a flag has named it.
+  std::string verdict;
+  int64_t runs = 0;
+  bool in_finding = false;
+  std::string sentence;
+  std::string condition_path;
+  int64_t condition_line = 0;
+  std::string advice;
 };
 
 // The templates take any of the records above.

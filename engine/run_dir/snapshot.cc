@@ -171,12 +171,45 @@ std::vector<FunctionRecord> DescribeFunctions(
   const BinaryModel& binary = state.program.binary();
   for (EdgeId edge = 0; edge < binary.edge_count(); ++edge) {
     if (const FunctionId id = binary.FunctionOfEdge(edge); id != kNoFunction) {
-      records[id].edges += state.coverage.WasEdgeCovered(edge) ? '1' : '0';
+      const bool is_covered = state.coverage.WasEdgeCovered(edge);
+      if (!is_covered && state.start_up_edges.contains(edge))
+        records[id].start_up_edges.push_back(records[id].edges.size());
+      records[id].edges += is_covered ? '1' : '0';
     }
   }
   const Approaches approaches(state);
   for (FunctionId id = 0; id < functions.size(); ++id) {
     if (records[id].covered) approaches.Describe(id, sha1s, records);
+  }
+  return records;
+}
+
+std::vector<CompareRecord> DescribeCompares(const SearchState& state) {
+  std::vector<CompareRecord> records;
+  for (const auto& [place, seen] : state.observations.Describe())
+    records.push_back(
+        {place.first, place.second, seen.values, seen.runs, seen.varies});
+  return records;
+}
+
+std::vector<VerdictRecord> DescribeVerdicts(
+    const Aim& aim, const std::vector<Verdict>& verdicts) {
+  std::vector<VerdictRecord> records;
+  records.reserve(verdicts.size());
+  for (const Verdict& verdict : verdicts) {
+    const AimedLine& line = aim.lines[records.size()];
+    records.push_back({.name = line.name,
+                       .path = line.path,
+                       .line = line.number,
+                       .text = line.text,
+                       .is_changed = aim.is_diff,
+                       .verdict = Verdict::kNames[verdict.kind],
+                       .runs = static_cast<int64_t>(verdict.runs),
+                       .in_finding = verdict.is_in_finding,
+                       .sentence = verdict.sentence,
+                       .condition_path = verdict.condition_path,
+                       .condition_line = verdict.condition_line,
+                       .advice = verdict.advice});
   }
   return records;
 }

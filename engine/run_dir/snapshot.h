@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/aim/verdict.h"
 #include "engine/run_dir/records.h"
 #include "engine/search/search_state.h"
 
@@ -21,6 +22,9 @@ std::vector<QueueEntry> DescribeQueue(const SearchState& state,
 // Objects are numbered as in InstrumentedObjects().
 std::vector<FunctionRecord> DescribeFunctions(
     const SearchState& state, const std::vector<std::string>& sha1s);
+std::vector<CompareRecord> DescribeCompares(const SearchState& state);
+std::vector<VerdictRecord> DescribeVerdicts(
+    const Aim& aim, const std::vector<Verdict>& verdicts);
 
 }  // namespace cerebro
 

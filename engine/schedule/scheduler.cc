@@ -23,6 +23,8 @@ constexpr double kMaxFrontierEnergy = 4096;
 // The cap keeps seeds that are rejected at once from taking over.
 constexpr double kCostExponent = -0.8;
 constexpr double kMaxSpeedGain = 4;
+// Below this speed, as for a huge image, a slower seed gets less time.
+constexpr double kVerySlow = 1.0 / 24;
 
 // A turn's time counts this much less after each later one.
 constexpr double kTimeFading = 0.8;
@@ -194,7 +196,7 @@ double Scheduler::Speed(const Seed& seed) const {
   if (seed.time == 0) return seed.speed;
   return seed.speed *
          std::exp(kCostExponent *
-                  (std::log(seed.time / seed.counted) - log_pace_));
+                  (std::log(double{seed.time} / seed.counted) - log_pace_));
 }
 
 void Scheduler::NoteTime(SeedId id, uint64_t runs, double time) {
@@ -211,8 +213,10 @@ void Scheduler::Reweigh(SeedId id) {
   Seed& seed = seeds_[id];
   if (seed.is_retired) return;
   weight_sum_ -= seed.weight;
+  const double speed = Speed(seed) / typical_speed_;
   seed.weight = frontier_.Weight(id, potentials_) * seed.damping *
-                std::min(kMaxSpeedGain, Speed(seed) / typical_speed_) *
+                std::min(kMaxSpeedGain, speed) *
+                std::sqrt(std::min(1.0, speed / kVerySlow)) *
                 RankFactor(sorter_.Rank(id));
   weight_sum_ += seed.weight;
 }

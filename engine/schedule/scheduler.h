@@ -91,6 +91,7 @@ class Scheduler {
   // Scales the seed's energy from now on, since its mutants waste time: they
   // keep crashing, or are far slower than their counted cost says.
   void Damp(SeedId seed, double factor);
+  double Damping(SeedId seed) const { return seeds_[seed].damping; }
 
   // So many mutants of the seed have taken so long, in any one unit. The
   // default schedule then corrects the seed's counted cost.

@@ -15,6 +15,8 @@ namespace cerebro {
 namespace {
 
 constexpr int64_t kFirstPulseMicros = 2 * kMicrosPerSecond;
+constexpr double kLeastMicrosToTime = 4;
+constexpr double kMaxCostToTime = 16;
 
 }  // namespace
 
@@ -54,6 +56,7 @@ void Evaluator::Attend() {
 
 bool Evaluator::TrySeed(std::string input, const std::string& path) {
   const Tracer::Result result = tracer_.RunCounted(input);
+  meter_.Estimate(tracer_.hook_calls());
   executor_.CheckPeakMemory();
   const bool is_pinned = options_.keep_seed != 0 && !path.empty();
   if (!result.accepted || !(result.is_new || is_pinned)) return false;
@@ -85,6 +88,10 @@ void Evaluator::BeginTurn(SeedId seed) {
   constexpr size_t kFixedBytes = 32;
   seed_cost_ = state_.scheduler.Cost(seed);
   cost_per_byte_ = seed_cost_ / (reducer_.parent().bytes.size() + kFixedBytes);
+  // A slow seed has only slow mutants, and a fast target cannot afford a clock.
+  times_mutants_ = options_.runs < 0 && options_.tuning.slow_edits &&
+                   elapsed_micros_ > kLeastMicrosToTime * runs() &&
+                   state_.scheduler.RelativeCost(seed) < kMaxCostToTime;
   peers_.OnTurnBegin(reducer_.parent().bytes, state_.length_limit.value());
 }
 
@@ -98,6 +105,14 @@ Find Evaluator::TryPatched(absl::string_view bytes,
                            ? Edit::kNoFocus
                            : patches[0].position + patches[0].bytes.size();
   return Try({patched_, focus, shifts}, [label](Find) { return label; });
+}
+
+Find Evaluator::TryTimed(const Mutant& mutant, Describe describe) {
+  const int64_t start = NowMicros();
+  const Find find = Try(mutant, describe);
+  // Keeping a find takes time that is not the mutant's.
+  if (find < Find::kNewCount) slow_edits_.NoteTime(NowMicros() - start);
+  return find;
 }
 
 bool Evaluator::IsAllowed(absl::string_view input) const {

@@ -10,6 +10,7 @@
 #include "engine/search/peers.h"
 #include "engine/search/reducer.h"
 #include "engine/search/search_log.h"
+#include "engine/search/slow_edits.h"
 #include "engine/search/tracer.h"
 #include "engine/search/work_meter.h"
 
@@ -61,6 +62,9 @@ class Evaluator {
   // For when no seed has been kept: mutants need something to start from.
   void AddPlaceholderSeed();
 
+  // While off, mutants are only run. Seeds are kept in any case.
+  void SetKeepsFinds(bool keeps) { keeps_finds_ = keeps; }
+
   // The inputs tried until EndTurn() are mutants of `seed`.
   void BeginTurn(SeedId seed);
   Reducer& turn() { return reducer_; }
@@ -82,6 +86,16 @@ class Evaluator {
     tried_ = mutant;
     return Judge(Run(mutant.bytes), mutant.bytes, mutant.focus,
                  subject().layout, describe);
+  }
+  // Whether a random mutant of the subject is worth its likely time. If so, it
+  // is to be passed to TryRandom() next.
+  bool IsWorthTrying(absl::string_view mutant, Random& random) {
+    if (!times_mutants_) return true;
+    const double chance = slow_edits_.ChanceOf(subject().bytes, mutant);
+    return chance == 1 || random.Below(1024) < 1024 * chance;
+  }
+  Find TryRandom(const Mutant& mutant, Describe describe) {
+    return times_mutants_ ? TryTimed(mutant, describe) : Try(mutant, describe);
   }
   // As Try(), for a variant of the subject that is yet to be held to -max_len
   // and -only_ascii. The patches are applied to `bytes`.
@@ -129,7 +143,7 @@ class Evaluator {
   }
   Find Judge(Tracer::Result result, absl::string_view input, size_t focus,
              const Layout& layout, Describe describe) {
-    if (!result.accepted) return Find::kNothing;
+    if (!result.accepted || !keeps_finds_) return Find::kNothing;
     if (result.is_new) return Keep(input, focus, layout, describe);
     return &subject() == &reducer_.parent() && reducer_.Offer(input, layout)
                ? Find::kSmaller
@@ -139,6 +153,7 @@ class Evaluator {
   void Attend();
   void Stop();
   Find TryMended(const Mutant& mutant, Describe describe);
+  Find TryTimed(const Mutant& mutant, Describe describe);
   bool IsAllowed(absl::string_view input) const;
   Tracer::Result RunAndSample(absl::string_view mutant);
   Find Keep(absl::string_view mutant, size_t focus, const Layout& layout,
@@ -165,12 +180,16 @@ class Evaluator {
   double seed_cost_ = 0;
   double cost_per_byte_ = 0;
 
+  SlowEdits slow_edits_;
+  bool times_mutants_ = false;  // In this turn.
+
   bool is_mended_ = false;  // If not, the last mutant is `tried_`.
   Mutant tried_ = {};
   std::string patched_;
 
   uint64_t max_runs_;
   bool is_stopped_ = false;
+  bool keeps_finds_ = true;
   int64_t elapsed_micros_ = 0;
   uint64_t next_pulse_ = 2;
   uint64_t last_find_run_ = 0;

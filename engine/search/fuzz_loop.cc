@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "engine/base/status_macros.h"
+#include "engine/exec/crash_handlers.h"
+#include "engine/search/aiming/aimer.h"
 #include "engine/search/seed_loader.h"
 
 namespace cerebro {
@@ -32,6 +34,7 @@ void VisitStream(const Search& search, const Stages& stages, Visit visit) {
   Parent plain = {envelope->plain(), Edit::kNoFocus, {}};
   const Evaluator::Detour detour(evaluator, plain, &*envelope);
   for (const auto& stage : stages) {
+    if (!visit.is_thorough && !stage->serves_aim()) continue;
     plain.layout =
         search.state.corpus.seed(visit.seed).streams[visit.stream].layout;
     plain.layout.Prune(plain.bytes);
@@ -40,13 +43,14 @@ void VisitStream(const Search& search, const Stages& stages, Visit visit) {
   }
 }
 
-void TakeTurn(const Search& search, const Crew& crew) {
+void TakeTurn(const Search& search, const Crew& crew, const Visit& turn) {
   const Stages& stages = crew.for_seeds;
-  const Visit turn = {search.state.scheduler.Next()};
   const uint64_t first_run = search.evaluator.runs();
   search.evaluator.BeginTurn(turn.seed);
   search.BeginMutants();
-  for (const auto& stage : stages) stage->Run(turn);
+  for (const auto& stage : stages) {
+    if (turn.is_thorough || stage->serves_aim()) stage->Run(turn);
+  }
   VisitStream(search, crew.for_streams, turn);
   search.state.sources.layout = nullptr;
   search.evaluator.EndTurn();
@@ -77,11 +81,35 @@ absl::Status RunFuzzLoop(const Options& options, SearchState& state,
   }
 
   state.length_limit.Cap(executor.channel().inputs.capacity());
+  std::optional<Tally> tally;
+  std::optional<fuzzer::LastWords> last_words;
+  if (state.aim != nullptr && !state.aim->places.empty()) {
+    evaluator.tracer().SetTally(
+        &tally.emplace(state.program.binary(), *state.aim, peers.line_runs()));
+    // The run that fails has run its lines too.
+    last_words.emplace([&] {
+      state.coverage.Scan(0);
+      tally->Count(state.coverage, /*is_notable=*/true);
+    });
+  }
   SeedLoader loader(search, executor.channel());
-  CEREBRO_RETURN_IF_ERROR(loader.Load());
+  std::optional<Aimer> aimer;
+  if (tally) aimer.emplace(search);
+  // A large corpus takes long to load. What looks new until then may not be.
+  evaluator.SetKeepsFinds(false);
+  CEREBRO_RETURN_IF_ERROR(loader.Load([&] {
+    if (!aimer || !evaluator.CanRun()) return;
+    if (const std::optional<Visit> turn = aimer->NextEarly()) {
+      TakeTurn(search, crew, *turn);
+      aimer->OnEarlyTurnEnd();
+    }
+  }));
+  evaluator.SetKeepsFinds(true);
   evaluator.LogEvent("INITED");
   for (uint64_t last_growth_run = 0; evaluator.CanRun();) {
-    TakeTurn(search, crew);
+    TakeTurn(search, crew,
+             aimer ? aimer->Next() : Visit{state.scheduler.Next()});
+    if (aimer) aimer->OnTurnEnd();
     evaluator.LogSchedule(/*always=*/false);
     const uint64_t fruitless =
         evaluator.runs() - std::max(last_growth_run, evaluator.last_find_run());

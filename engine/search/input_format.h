@@ -10,7 +10,7 @@
 
 namespace cerebro {
 
-// What the compare solver can be told about a target that decodes its input.
+// What the engine can be told about a target that decodes its input.
 class InputFormat {
  public:
   // Runs an input. The log lasts until the next run.
@@ -25,6 +25,9 @@ class InputFormat {
   // takes knowing where a field ends.
   virtual std::vector<std::string> Propose(absl::string_view input,
                                            Recorder record) const = 0;
+
+  // The values that `input` stands for, as lines of source code.
+  virtual std::string Describe(absl::string_view input) const = 0;
 
  protected:
   ~InputFormat() = default;

@@ -52,6 +52,8 @@ class Peers {
 
   // By edge, where to count sampled hits as well.
   virtual absl::Span<uint32_t> sampled_hits() { return {}; }
+  // By line of the state's aim, where to count its runs.
+  virtual absl::Span<uint64_t> line_runs() { return {}; }
 
   const Part part;
 

@@ -40,6 +40,14 @@ void SearchState::Retire(SeedId id) {
   scheduler.Retire(id);
 }
 
+BlockCoverage::IsCovered SearchState::CoveredCounters() const {
+  return [this](FunctionId id, uint32_t counter) {
+    const EdgeId first = program.binary().FirstEdgeOf(id);
+    return first != kNoEdge && (coverage.WasEdgeCovered(first + counter) ||
+                                start_up_edges.contains(first + counter));
+  };
+}
+
 void SearchState::FollowModules() {
   const size_t known = program.model().functions.size();
   if (!program.AddNewModules()) return;
@@ -61,6 +69,9 @@ void SearchState::LearnStrings(FunctionId id) {
 }
 
 void SearchState::NoteStartUp() {
+  coverage.ForEachHit([this](Feature feature) {
+    if (IsEdge(CounterOf(feature))) start_up_edges.insert(CounterOf(feature));
+  });
   for (const FunctionId id : TraceOfLastRun(0, 0).functions)
     start_up_functions_.push_back(id);
 }

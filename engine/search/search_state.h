@@ -3,10 +3,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "analyzer/binary/image_strings.h"
+#include "engine/aim/aim.h"
 #include "engine/corpus/corpus.h"
 #include "engine/corpus/corpus_directory.h"
 #include "engine/corpus/seed_record.h"
@@ -17,6 +20,7 @@
 #include "engine/search/known_code.h"
 #include "engine/search/known_program.h"
 #include "engine/search/length_limit.h"
+#include "engine/search/observation_store.h"
 
 namespace cerebro {
 
@@ -56,6 +60,9 @@ class SearchState {
   void NoteStartUp();
   void LearnStartUpStrings();
 
+  // For a BlockCoverage, with `start_up_edges`. It must not outlive the state.
+  BlockCoverage::IsCovered CoveredCounters() const;
+
   KnownProgram program;
   KnownCode code;
   CoverageMap coverage;
@@ -63,6 +70,12 @@ class SearchState {
   CorpusDirectory directory;
   Scheduler scheduler;
   EditSources sources;
+
+  std::unique_ptr<Aim> aim;  // Null if the run has none.
+  // A supervisor gathers these from its workers.
+  std::set<EdgeId> start_up_edges;  // No seed need have them.
+  std::vector<uint64_t> line_runs;  // By line of the aim.
+  ObservationStore observations;
 
   uint32_t restarts = 0;  // How often seeds have been retired.
   LengthLimit length_limit{0, 0};

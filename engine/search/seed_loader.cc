@@ -18,7 +18,7 @@ constexpr size_t kMaxOpeningTurns = 512;
 
 }  // namespace
 
-absl::Status SeedLoader::Load() {
+absl::Status SeedLoader::Load(absl::FunctionRef<void()> after_file) {
   state.FollowModules();
   if (peers.part.has_suspect)
     evaluator.tracer().Run(std::string(channel_.input()));
@@ -31,7 +31,7 @@ absl::Status SeedLoader::Load() {
     evaluator.tracer().Run("");
     state.NoteStartUp();
   }
-  if (!peers.loading().is_done) RunFiles();
+  if (!peers.loading().is_done) RunFiles(after_file);
   if (!evaluator.is_stopped()) {
     if (hooks::ModuleCount() == 0 && !CoverageMap::HasExtraCounters() &&
         options.runs != 0) {
@@ -48,7 +48,7 @@ absl::Status SeedLoader::Load() {
   return absl::OkStatus();
 }
 
-void SeedLoader::RunFiles() {
+void SeedLoader::RunFiles(absl::FunctionRef<void()> after_file) {
   std::atomic<uint64_t>& next = peers.loading().next_file;
   const std::vector<FileEntry> files = std::move(state.seed_files);
   while (next < files.size()) {
@@ -56,6 +56,7 @@ void SeedLoader::RunFiles() {
     if (evaluator.is_stopped()) return;
     channel_.seeds_left = files.size() - next - 1;
     TryFile(files[next++].path);
+    if (next < files.size()) after_file();
   }
   if (files.empty() && next++ == 0) evaluator.TrySeed("\n", "");
 }

@@ -20,13 +20,13 @@ class SeedLoader : private Search {
 
   // Leaves at least one seed, unless the run is stopped. Fails if there is
   // nothing to guide the fuzzer.
-  absl::Status Load();
+  absl::Status Load(absl::FunctionRef<void()> after_file);
 
   // Call between turns. Also writes the finds that could not be written.
   void ReloadIfDue();
 
  private:
-  void RunFiles();
+  void RunFiles(absl::FunctionRef<void()> after_file);
   bool TryFile(const std::string& path);
   void OpenWithRandomSeeds();
   void TakeOwnShare();

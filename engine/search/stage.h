@@ -40,19 +40,30 @@ struct Search {
     mutants.BeginTurn(subject.bytes, subject.focus, MutantLimit());
   }
 
-  // Tries one random mutant of the subject.
+  // A random mutant of the subject, for Evaluator::TryRandom().
+  Mutant MakeMutant() const {
+    for (;;) {
+      const Mutant mutant = mutants.Make(evaluator.subject().bytes);
+      if (evaluator.IsWorthTrying(mutant.bytes, random)) return mutant;
+    }
+  }
+
   Find TryMutant() const {
-    return evaluator.Try(
-        mutants.Make(evaluator.subject().bytes),
-        [this](Find find) { return mutants.Reward(find == Find::kNewEdge); });
+    return evaluator.TryRandom(MakeMutant(), [this](Find find) {
+      return mutants.Reward(find == Find::kNewEdge);
+    });
   }
 };
+
+class Goal;
 
 // A seed's turn, or the part of it that goes to one of its streams.
 struct Visit : Turn {
   static constexpr size_t kWhole = SIZE_MAX;
 
-  size_t stream = kWhole;  // In the seed's layout.
+  size_t stream = kWhole;      // In the seed's layout.
+  const Goal* goal = nullptr;  // For an aimed turn.
+  bool is_thorough = true;     // If not, only stages that serve the aim run.
 };
 
 // One step of each visit. It keeps to a budget of its own, and stops once the
@@ -63,6 +74,7 @@ class Stage : protected Search {
   virtual ~Stage() = default;
 
   virtual void Run(const Visit& visit) = 0;
+  virtual bool serves_aim() const { return false; }
   // `runs` are those of all stages together.
   virtual void OnTurnEnd(const Turn& /*turn*/, uint64_t /*runs*/) {}
 
@@ -80,6 +92,15 @@ class Stage : protected Search {
     return random.Below(kSureEnergy) < visit.energy;
   }
 
+  // Whether a step that each seed gets once should be taken now. A very slow
+  // seed mostly waits for a later turn.
+  bool IsAffordable(const Visit& visit) const {
+    constexpr double kAffordableCost = 24;
+    const double cost = state.scheduler.RelativeCost(visit.seed);
+    return cost <= kAffordableCost || !options.tuning.slow_edits ||
+           random.Below(1024) * cost < 1024 * kAffordableCost;
+  }
+
   // A factor for a stage's share of the work.
   static double ShareOf(const Visit& visit) {
     return visit.stream == Visit::kWhole ? 1 : 0.25;
@@ -93,6 +114,7 @@ class Stage : protected Search {
 #define CEREBRO_FOR_EACH_STAGE(X) \
   X(MakeReadStage)                \
   X(MakeSurveyStage)              \
+  X(MakeAimStage)                 \
   X(MakeTrimStage)                \
   X(MakeDistanceStage)            \
   X(MakeSolveStage)               \

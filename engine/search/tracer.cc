@@ -2,8 +2,11 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "engine/process/process_info.h"
 #include "sancov-hooks/compare_log.h"
+#include "sancov-hooks/observations.h"
 #include "sancov-hooks/sites.h"
 
 namespace cerebro {
@@ -46,6 +49,10 @@ Tracer::Result Tracer::RunUnpatched(absl::string_view input, uint8_t mode) {
   patcher_.RestoreCalls();
   needs_patching_ = base_mode_ == 0;
   hooks::hook_calls = 0;
+  if (hooks::observations != nullptr) {
+    mode |= hooks::kObserve;
+    std::fill_n(hooks::observed_calls, sizeof(hooks::observed_calls), 0);
+  }
   const Result result = RunInMode(input, mode | base_mode_);
   hook_calls_ = hooks::hook_calls;
   return result;
@@ -73,11 +80,19 @@ void Tracer::FollowWatches() {
   std::vector<uintptr_t> sites(std::begin(watches.checks),
                                std::end(watches.checks));
   sites.push_back(watches.gauged);
+  sites.insert(sites.end(), watches.near, watches.near + watches.near_count);
   std::erase(sites, 0);
   watch_mode_ = sites.empty() ? 0 : hooks::kWatch;
   watches.Reindex();
   watches.Reset();
   patcher_.Spare(std::move(sites));
+}
+
+void Tracer::SetNear(absl::Span<const uintptr_t> pcs) {
+  if (pcs.empty() && hooks::watches.near_count == 0) return;
+  std::copy(pcs.begin(), pcs.end(), hooks::watches.near);
+  hooks::watches.near_count = pcs.size();
+  FollowWatches();
 }
 
 void Tracer::CheckForLeak(bool is_new) {

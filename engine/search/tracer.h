@@ -9,6 +9,7 @@
 #include "engine/exec/traps.h"
 #include "engine/feedback/coverage_map.h"
 #include "engine/flags/options.h"
+#include "engine/search/aiming/probe.h"
 #include "sancov-hooks/hook_mode.h"
 #include "sancov-hooks/watches.h"
 
@@ -63,6 +64,11 @@ class Tracer {
     hooks::watches.gauged = pc;
     FollowWatches();
   }
+  // Likewise for hooks::watches.near_gauges, with so many sites at most.
+  void SetNear(absl::Span<const uintptr_t> pcs);
+
+  // Counts each run from now on. It may be null.
+  void SetTally(Tally* tally) { tally_ = tally; }
 
   // -patch_hooks=0 also keeps Traps from writing to the code.
   bool CanSetTraps() const { return patcher_.enabled() && Traps::CanSet(); }
@@ -76,6 +82,8 @@ class Tracer {
     const Executor::Result result = executor_.Run(input, mode | watch_mode_);
     stack_bytes_ = result.stack_bytes;
     const bool is_new = coverage_.Scan(result.stack_bytes);
+    if (tally_ != nullptr)
+      tally_->Count(coverage_, is_new || (mode & hooks::kObserve) != 0);
     if (executor_.suspects_leak()) CheckForLeak(is_new);
     return {result.accepted, is_new};
   }
@@ -90,6 +98,7 @@ class Tracer {
   uint8_t base_mode_;            // Not 0 while every run needs all hook calls.
   uint8_t watch_mode_ = 0;
   CallPatcher patcher_;
+  Tally* tally_ = nullptr;
   bool needs_patching_ = false;
   uint64_t hook_calls_ = 0;
   uint64_t first_tracked_run_ = 0;

@@ -77,9 +77,8 @@ std::vector<Patch> Extrapolate(absl::string_view before,
   }
 
   if (old_size == 0 && new_size > 0 && times > 0 && after.size() < max_size) {
-    const size_t size =
-        std::min<double>(std::floor(times) * new_size,
-                         (max_size - after.size()) / new_size * new_size);
+    const size_t room = (max_size - after.size()) / new_size * new_size;
+    const size_t size = std::min<double>(std::floor(times) * new_size, room);
     Patch patch = {first, 0, ""};
     while (patch.bytes.size() < size)
       patch.bytes.append(after.data() + first, new_size);

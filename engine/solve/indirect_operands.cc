@@ -200,7 +200,8 @@ void IndirectOperands::Decode() {
   is_decoded_ = true;
   const absl::string_view text = coloured_.substr(0, kMaxSearched);
   std::string values(text.size(), '\0');
-  for (uint8_t index = 0; index < std::size(kBases); ++index) {
+  constexpr uint8_t kBaseCount = std::size(kBases);
+  for (uint8_t index = 0; index < kBaseCount; ++index) {
     const Base& base = kBases[index];
     size_t row = 0;
     size_t longest_row = 0;
@@ -215,7 +216,8 @@ void IndirectOperands::Decode() {
       uint32_t bits = 0;
       for (size_t i = first, count = 0; i < values.size(); ++i) {
         bits = bits << base.bits | values[i];
-        if ((count += base.bits) >= 8)
+        count += base.bits;
+        if (count >= 8)
           bytes.push_back(static_cast<char>(bits >> (count -= 8)));
       }
       decodings_.push_back({index, first, std::move(bytes)});
@@ -236,9 +238,9 @@ std::vector<Patch> IndirectOperands::Encoded(absl::string_view found,
       std::optional<Patch> patch =
           WriteDigits(base, coloured_, decoding.first * base.bits + 8 * at,
                       found.size(), wanted);
-      if (patch && patches.size() < kMaxPlaces)
-        patches.push_back(*std::move(patch));
-      return !patch && ++tries < kMaxTries;
+      if (!patch) return ++tries < kMaxTries;
+      if (patches.size() < kMaxPlaces) patches.push_back(*std::move(patch));
+      return false;
     });
   }
   return patches;

@@ -29,6 +29,7 @@ struct Mailbox {
     std::atomic<bool> is_configured;
     Mode mode;
     uint32_t random_seed;
+    bool loads_libraries;
   };
 
   // The input is the channel's, and the features come back as the payload.
@@ -52,7 +53,7 @@ struct Mailbox {
     uint64_t grown_bytes;  // By how much it has raised the peak of memory.
   };
 
-  static constexpr size_t kNotesSize = size_t{20} << 20;
+  static constexpr size_t kNotesSize = size_t{26} << 20;
 
   static Mailbox& Of(Channel& channel) {
     return *reinterpret_cast<Mailbox*>(channel.message);

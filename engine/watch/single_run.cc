@@ -28,6 +28,7 @@ void ShareSetup(const Setup& setup, Channel& channel) {
   mailbox.PutStrings(strings);
   mailbox.first.mode = setup.mode;
   mailbox.first.random_seed = setup.options.seed;
+  mailbox.first.loads_libraries = setup.options.loads_libraries;
   mailbox.first.is_configured = true;
   channel.WakeWatcher();
   SetLogWipesStatusLine(setup.mode == Mode::kFuzz &&
@@ -74,6 +75,7 @@ void SingleRun::ReadSetup() {
   [[maybe_unused]] const int ignored = chdir(directory.c_str());
   Options options = ParseFlags(arguments)->options;
   options.seed = mailbox.first.random_seed;
+  options.loads_libraries = mailbox.first.loads_libraries;
 
   if (mailbox.first.mode == Mode::kFuzz) stop_rules_.emplace(options);
   if (stop_rules_)

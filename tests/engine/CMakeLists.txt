@@ -5,7 +5,8 @@ foreach(name exp floor log log1p log2 lround nan nanf pow)
 endforeach()
 
 cerebro_add_test(engine_test
-  SOURCES base/base_test.cc base/private_math_test.cc corpus/corpus_test.cc
+  SOURCES aim/diff_test.cc
+          base/base_test.cc base/private_math_test.cc corpus/corpus_test.cc
           feedback/feedback_test.cc fleet/member_mirror_test.cc
           fleet/seed_exchange_test.cc mutate/mutate_test.cc solve/solve_test.cc
           structure/structure_test.cc
@@ -18,7 +19,8 @@ cerebro_add_test(engine_test
 cerebro_add_test(worker_test SOURCES exec/executor_test.cc search/search_test.cc
   LIBS cerebro_search cerebro_test_support)
 
-cerebro_add_test(campaign_test SOURCES fleet/fleet_test.cc run_dir/run_dir_test.cc
+cerebro_add_test(campaign_test
+  SOURCES aim/aim_test.cc fleet/fleet_test.cc run_dir/run_dir_test.cc
   LIBS cerebro_records cerebro_test_support)
 add_dependencies(campaign_test cerebro-report)
 target_compile_definitions(campaign_test PRIVATE

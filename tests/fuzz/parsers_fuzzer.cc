@@ -9,7 +9,9 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
+#include "analyzer/lines/source_text.h"
 #include "analyzer/model/profile.h"
+#include "engine/aim/diff.h"
 #include "engine/corpus/merge_control_file.h"
 #include "engine/flags/flags.h"
 #include "engine/mutate/dictionary_file.h"
@@ -124,6 +126,23 @@ void FuzzOperands(absl::string_view text) {
   apply(operands.Shifted(0, operand.size(), text.size(), 4));
 }
 
+void FuzzDiff(absl::string_view text) {
+  for (const ChangedFile& file :
+       ParseDiff(text).value_or(std::vector<ChangedFile>())) {
+    SourceText source;
+    for (const auto& [number, line] : file.lines) {
+      Require(number > 0 && !absl::StrContains(line.text, '\n'));
+      source.Add(number, line.text);
+    }
+    for (const auto& [number, line] : file.lines) {
+      source.NameDefinedAt(number);
+      source.Continues(number);
+      const auto [first, last] = source.BranchAround(number);
+      Require(first == 0 || (first < number && number < last));
+    }
+  }
+}
+
 void FuzzProfile(absl::string_view text) {
   const auto profile = ParseProfile(text);
   if (!profile.ok()) return;
@@ -141,6 +160,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (name == "flags") cerebro::FuzzFlags(text);
   if (name == "dictionary") cerebro::FuzzDictionary(text);
   if (name == "control") cerebro::FuzzControlFile(text);
+  if (name == "diff") cerebro::FuzzDiff(text);
   if (name == "profile") cerebro::FuzzProfile(text);
   if (name == "structure") cerebro::FuzzStructure(text);
   if (name == "operands") cerebro::FuzzOperands(text);

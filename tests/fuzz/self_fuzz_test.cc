@@ -16,6 +16,8 @@ std::string BuildParsersFuzzer() {
                  .flags = {sanitizers, "-Wl,--gc-sections", "-Wl,--start-group",
                            BASE_LIBRARY, MODEL_LIBRARY, "-lmd", "-lz"}};
   for (const char* source : {"tests/fuzz/parsers_fuzzer.cc",
+                             "engine/aim/diff.cc",
+                             "analyzer/lines/source_text.cc",
                              "engine/base/text.cc",
                              "engine/corpus/merge_control_file.cc",
                              "engine/flags/flags.cc",
@@ -103,6 +105,15 @@ TEST(SelfFuzzTest, Structure) {
 
 TEST(SelfFuzzTest, Operands) {
   Fuzz("operands", "ab|6162 YWI %d|6163 YWI %s", 10000);
+}
+
+TEST(SelfFuzzTest, Diff) {
+  Fuzz("diff",
+       "diff --git a/a b/b\nrename from a\nrename to \"b\"\n--- a/a\n+++ "
+       "b/b\n@@ -1,2 +1,4 @@\n #if A\n-x\n"
+       "+int t[] = {'a'}; /*\n+*/\n+#endif\n--- b\n+++ b\t1\n@@ -2 +2 "
+       "@@\n-y\n+#define Y\n\\ No\n",
+       20000);
 }
 
 TEST(SelfFuzzTest, Profile) {

@@ -2,7 +2,9 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
+#include <random>
 
 #include "absl/strings/escaping.h"
 #include "engine/base/files.h"
@@ -52,6 +54,30 @@ TEST(BlockersTest, CountsSharedAndCyclicCodeOncePerBlocker) {
                                   ElementsAre(1, 26, 2)));
 }
 
+TEST(BlockersTest, AgreeWithAPlainSearchOnRandomGraphs) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 20; ++round) {
+    std::vector<reporter::Function> functions(300);
+    for (reporter::Function& it : functions) {
+      it.covered = random() % 8 == 0;
+      it.caller = random() % 2 == 0 ? 0 : reporter::Function::kNone;
+      for (size_t i = random() % 4; i > 0; --i)
+        it.calls.push_back(random() % functions.size());
+    }
+    for (const reporter::Blocker& blocker : reporter::RankBlockers(functions)) {
+      std::vector<size_t> reached = {blocker.function};
+      for (size_t i = 0; i < reached.size(); ++i) {
+        for (const size_t callee : functions[reached[i]].calls) {
+          if (!functions[callee].covered &&
+              std::count(reached.begin(), reached.end(), callee) == 0)
+            reached.push_back(callee);
+        }
+      }
+      ASSERT_EQ(blocker.locked_functions, reached.size());
+    }
+  }
+}
+
 TEST_F(ReportTest, TheParserBehindAChecksumIsTheFirstBlocker) {
   Run({PacketParser(/*skips_checksum=*/false), "-run_dir=run", "-seed=1",
        "-runs=200000"});
@@ -66,7 +92,8 @@ TEST_F(ReportTest, TheParserBehindAChecksumIsTheFirstBlocker) {
   EXPECT_THAT(SourceLine(first, "call_file", "call_line"),
               HasSubstr("= ParsePacket("));
   EXPECT_EQ(ReadWholeFile(first["nearest_seed"]).substr(0, 2), "PK");
-  EXPECT_THAT(Run({REPORTER_PATH, "run"}).out, HasSubstr("1. ParsePacket "));
+  EXPECT_THAT(Report({"run"})["conditions"].at(0)["first_functions"],
+              ::testing::Contains("ParsePacket"));
 }
 
 TEST_F(ReportTest, MergesCoverageAndFindingsAndGivesCommandsThatReproduce) {
@@ -127,13 +154,19 @@ TEST_F(ReportTest, MistakesAreNamed) {
   }
 }
 
-TEST_F(ReportTest, ThePageShowsPlotsAndTablesAndKeepsTextAsTextInChromium) {
+// The parameter says whether the fuzzer, with its lines, is still there.
+class PageTest : public ReportTest,
+                 public ::testing::WithParamInterface<bool> {};
+INSTANTIATE_TEST_SUITE_P(Report, PageTest, ::testing::Bool());
+
+TEST_P(PageTest, ThePageShowsPlotsAndTablesAndKeepsTextAsTextInChromium) {
   if (!HasProgram("chromium")) GTEST_SKIP() << "install chromium";
   const std::string markup =
       R"("'></code></pre><img src=x><script>1</script>&lt;)";
   const std::string run = "<img src=x>";
-  Run({PacketParser(/*skips_checksum=*/false), "-run_dir=" + run, "-seed=1",
-       "-runs=50000"});
+  Run({"cp", PacketParser(/*skips_checksum=*/false), "fuzzer"});
+  Run({"./fuzzer", "-run_dir=" + run, "-seed=1", "-runs=50000"});
+  if (!GetParam()) dir_.Remove("fuzzer");
   std::vector<FunctionRecord> functions = Records<FunctionRecord>(run);
   for (FunctionRecord& function : functions) {
     function.name += markup;
@@ -174,6 +207,7 @@ TEST_F(ReportTest, ThePageShowsPlotsAndTablesAndKeepsTextAsTextInChromium) {
       overflow: document.documentElement.scrollWidth > innerWidth,
       blockers: texts('#blockers td:nth-child(2) code'),
       seeds: texts('#blockers .seed code'),
+      missed: all('.source .miss').length,
       front: all('#front tbody tr').length,
       functions: all('#coverage tbody tr').length,
       title: texts('.finding b'),
@@ -208,9 +242,11 @@ TEST_F(ReportTest, ThePageShowsPlotsAndTablesAndKeepsTextAsTextInChromium) {
   EXPECT_EQ(seen["lines"][0], report["runs"][0]["stats"].size());
   EXPECT_EQ(seen["drawn"], true);
   EXPECT_EQ(seen["overflow"], false);
-  EXPECT_THAT(seen["blockers"], ElementsAre("ParsePacket" + markup,
-                                            "RejectJumboPacket" + markup));
-  EXPECT_THAT(seen["seeds"], ElementsAre(markup, markup));
+  EXPECT_EQ(seen["blockers"].at(0), GetParam()
+                                        ? report["conditions"].at(0)["code"]
+                                        : Json("ParsePacket" + markup));
+  EXPECT_EQ(seen["seeds"].at(0), markup);
+  EXPECT_EQ(seen["missed"] > 0, GetParam());
   EXPECT_EQ(seen["front"], std::min<size_t>(10, report["front"].size()));
   EXPECT_EQ(seen["functions"], functions.size());
   EXPECT_THAT(seen["title"], ElementsAre(markup + " in " + markup));

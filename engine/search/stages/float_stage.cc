@@ -69,7 +69,7 @@ class FloatStage : public Stage {
     traps.Arm();
     evaluator.TryPatched(input.bytes, {}, "1 Climb-");
     evaluator.meter().Estimate(Traps::kCostOfHit *
-                               (sites.size() / 8 + traps.hits().size()));
+                               (sites.size() / 8.0 + traps.hits().size()));
     std::optional<Traps::Hit> chosen;
     uint32_t fewest = UINT32_MAX;
     for (const Traps::Hit& hit : traps.hits()) {

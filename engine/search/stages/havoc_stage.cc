@@ -31,10 +31,10 @@ class HavocStage : public Stage {
       return mutants.Reward(find == Find::kNewEdge);
     };
     for (uint32_t i = 0; i < energy && evaluator.CanRun(); ++i) {
-      Mutant mutant = mutants.Make(subject.bytes);
+      Mutant mutant = MakeMutant();
       mutant.is_random = true;
       if (!subject.layout.lengths.empty()) VaryMending(mutant, subject.layout);
-      evaluator.Try(mutant, reward);
+      evaluator.TryRandom(mutant, reward);
       if (evaluator.elapsed_micros() != start_micros &&
           IsOverdue(turn, start_micros)) {
         state.scheduler.Damp(turn.seed, kOverdueDamping);

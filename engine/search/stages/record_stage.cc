@@ -28,8 +28,8 @@ class RecordStage : public Stage {
 
   void Run(const Visit& visit) override {
     if (options.tuning.counts && state.scheduler.Runs(visit.seed) == 0 &&
-        mutants.allows_byte_edits())
-      PumpOnce();
+        mutants.allows_byte_edits() && IsAffordable(visit))
+      PumpOnce(visit);
     if (!evaluator.is_stalled() || !evaluator.CanRun() ||
         !budget_.Allows(ShareOf(visit) * kShare * budget_.Merit(0)) ||
         !IsDrawn(visit) ||
@@ -48,8 +48,13 @@ class RecordStage : public Stage {
  private:
   // Twice the repeats are the next bucket of hit counts, with nothing on the
   // way.
-  void PumpOnce() {
-    const Parent input = evaluator.subject();
+  void PumpOnce(const Visit& visit) {
+    // The turn's smaller equal may be too short to repeat itself.
+    Parent input = visit.stream != Visit::kWhole
+                       ? evaluator.subject()
+                       : Parent{state.corpus.inputs()[visit.seed],
+                                Edit::kNoFocus, StudyOf(visit).layout};
+    input.layout.Prune(input.bytes);
     const Evaluator::Detour detour(evaluator, input);
     if (input.bytes.size() > MutantLimit()) return;
     for (const Patch& patch : Pump(input.bytes, MutantLimit())) {

@@ -22,6 +22,7 @@ class RestartStage : public Stage {
   void OnTurnEnd(const Turn&, uint64_t) override {
     const uint64_t runs = evaluator.runs();
     if (!options.tuning.restarts || options.schedule != Schedule::kCerebro ||
+        state.aim != nullptr ||
         runs - std::max(last_restart_, evaluator.last_new_edge_run()) <
             std::max(kLeastRuns, runs / kLeastPart))
       return;

@@ -7,6 +7,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "engine/mutate/mutator.h"
+#include "engine/search/aiming/goal.h"
 #include "engine/search/stage.h"
 #include "engine/solve/byte_loops.h"
 #include "engine/solve/colouring.h"
@@ -50,13 +51,17 @@ class SolveStage : public Stage {
       solver_.ForgetGoals();
     if (!StudyOf(visit).is_solved) {
       Solve(visit);
-    } else if (evaluator.tracer().tracks_distance() ||
+    } else if (evaluator.tracer().tracks_distance() || IsAtGate(visit) ||
                (evaluator.is_stalled() && IsWithin(kShareForRevisits))) {
       Revisit(visit.seed);
     }
   }
 
  private:
+  static bool IsAtGate(const Visit& visit) {
+    return visit.goal != nullptr && visit.goal->is_gate();
+  }
+
   bool IsWithin(double share) {
     budget_.Allows(0);  // Only its merit is used.
     share *= budget_.Merit(kLeastMerit);
@@ -66,8 +71,11 @@ class SolveStage : public Stage {
   void Solve(const Visit& visit) {
     const Corpus::Seed& seed = state.corpus.seed(visit.seed);
     const bool is_whole = visit.stream == Visit::kWhole;
-    if (!IsWithin(seed.has_new_edge ? kShareForNewEdges : kShareForNewCounts) ||
-        (!is_whole && seed.has_failed))
+    if (!(IsAtGate(visit) ||
+          IsWithin(seed.has_new_edge ? kShareForNewEdges
+                                     : kShareForNewCounts)) ||
+        (!is_whole && seed.has_failed) ||
+        (seed.depth > 0 && !IsAtGate(visit) && !IsAffordable(visit)))
       return;
     StudyOf(visit).is_solved = true;
     // Without colouring the plan is the same each time, so a successor can go

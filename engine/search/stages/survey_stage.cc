@@ -32,6 +32,8 @@ class SurveyStage : public Stage {
  public:
   using Stage::Stage;
 
+  bool serves_aim() const override { return true; }
+
   void Run(const Visit& visit) override {
     const Tuning& tuning = options.tuning;
     if (tuning.streams && visit.stream == Visit::kWhole &&
@@ -48,7 +50,8 @@ class SurveyStage : public Stage {
         !budget_.Allows(ShareOf(visit) * kShare * budget_.Hope(kRunsInVain),
                         seed.has_new_edge || seed.is_pinned
                             ? kFreeRuns
-                            : -kRunsInReserve)) {
+                            : -kRunsInReserve) ||
+        (seed.depth > 0 && !IsAffordable(visit))) {
       return;
     }
     StudyOf(visit).is_surveyed = true;

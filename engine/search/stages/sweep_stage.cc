@@ -78,7 +78,7 @@ class SweepStage : public Stage {
   }
 
   void SweepByte(const Parent& input, uint32_t at) {
-    const int byte = input.bytes[at];
+    const int byte = static_cast<uint8_t>(input.bytes[at]);
     for (const int value :
          {0, 1, 0x7F, 0x80, 0xFF, byte + 1, byte - 1, 2 * byte})
       Try(input, at, std::string(1, static_cast<char>(value)));

@@ -5,6 +5,7 @@
 // further. None is kept unless it is new by coverage.
 
 #include <algorithm>
+#include <bit>
 #include <deque>
 #include <optional>
 #include <utility>
@@ -43,15 +44,17 @@ class TableStage : public Stage {
     const Parent& seed = evaluator.subject();
     if (waiting_.empty()) {
       if (seed.bytes.size() > kMaxInputSize) return;
+      // A state that was first seen in passing has not been taken further.
+      if (std::has_single_bit(++starts_)) values_.clear();
       for (size_t i = 0; i < kStartsPerSeed; ++i) {
         const size_t at = i == 0   ? 0
                           : i == 1 ? seed.focus
                                    : random.Below(seed.bytes.size());
         if (at > seed.bytes.size()) continue;
-        waiting_.push_back({seed, at, visit.seed});
         // What follows may lead out of the state that has been reached.
         waiting_.push_back(
             {{seed.bytes.substr(0, at), at, {}}, at, visit.seed});
+        waiting_.push_back({seed, at, visit.seed});
       }
     }
     const uint64_t last_edge = evaluator.last_new_edge_run();
@@ -170,6 +173,7 @@ class TableStage : public Stage {
     for (const uint8_t other : bytes) Trace(step, other, traps, a->site);
   }
 
+  uint32_t starts_ = 0;
   std::deque<Step> waiting_;
   std::vector<Instruction> sites_;
   hooks::LoadedObject object_;  // The executable.

@@ -17,7 +17,8 @@ class TrimStage : public Stage {
     if (options.tuning.trim && turn.stream == Visit::kWhole &&
         state.scheduler.Runs(turn.seed) == 0 && evaluator.turn().can_reduce() &&
         mutants.allows_byte_edits() &&
-        evaluator.subject().bytes.size() <= state.length_limit.max()) {
+        evaluator.subject().bytes.size() <= state.length_limit.max() &&
+        IsAffordable(turn)) {
       Trim(evaluator.subject().bytes);
       BeginMutants();
     }

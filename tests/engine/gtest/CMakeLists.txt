@@ -10,6 +10,7 @@ cerebro_add_test(fuzz_test_test
   SOURCES fuzz_test_test.cc values_test.cc
   LIBS cerebro_gtest cerebro_test_support)
 target_compile_definitions(fuzz_test_test PRIVATE
+  REPORTER_PATH="$<TARGET_FILE:cerebro-report>"
   BUGGY_TESTS="$<TARGET_FILE:buggy_tests>"
   BUGGY_TESTS_PLAIN="$<TARGET_FILE:buggy_tests_plain>")
-add_dependencies(fuzz_test_test buggy_tests buggy_tests_plain)
+add_dependencies(fuzz_test_test buggy_tests buggy_tests_plain cerebro-report)

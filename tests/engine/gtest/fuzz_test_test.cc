@@ -58,6 +58,22 @@ TEST_F(FuzzTestTest, AFindingIsPrintedSavedAndReplayedUntilItIsFixed) {
   EXPECT_EQ(Test("Bug.Needle", {"FIXED=1"}).status, 0);
 }
 
+TEST_F(FuzzTestTest, ADiffIsAimedAtAndTheReportHasTheTestAndItsValues) {
+  dir_.Write("change.diff",
+             "--- a/buggy_tests.cc\n+++ b/buggy_tests.cc\n@@ -20,0 +21 @@\n+   "
+             " EXPECT_FALSE(kIsBuggy);\n");
+  const Ended fuzzed =
+      Fuzz("Bug.Needle", {"-diff=change.diff", "-run_dir=run"});
+  EXPECT_THAT(fuzzed.log, HasSubstr("buggy_tests.cc:21  ran ")) << fuzzed;
+  const std::string report =
+      RunProcess({{REPORTER_PATH, "run"}, {}, dir_.path()}).out;
+  for (const char* part : {"1. Bug.Needle: an assertion fails",
+                           "Value of: kIsBuggy", "int port = 48151623;"})
+    EXPECT_THAT(report, HasSubstr(part));
+  for (const char* part : {"testing::", "std::_", "/usr/include"})
+    EXPECT_THAT(report, Not(HasSubstr(part)));
+}
+
 TEST_F(FuzzTestTest, ComparesAreSolvedInsideContainersAndRanges) {
   EXPECT_THAT(Fuzz("Bug.DeepNeedle").out,
               HasSubstr("name = \"superuser\";\n"

@@ -418,5 +418,20 @@ TEST(FunctionSetTest, GivesBackWhatItWasGivenBelowTheLimit) {
   EXPECT_THAT(all, ElementsAre(0, 1, 127, 128));
 }
 
+TEST(TimedSchedulerTest, ASeedWhoseMutantsAreSlowGetsFewerRunsAndSomeTurns) {
+  Scheduler scheduler({});
+  for (uint32_t edge = 0; edge < 8; ++edge)
+    scheduler.Add({10, 100, 5, {}}, {{edge, kNoFunction, true}}, 0);
+  uint64_t runs[8] = {};
+  for (int turns = 0; turns < 20000; ++turns) {
+    const Turn turn = scheduler.Next();
+    scheduler.NoteTime(turn.seed, turn.energy,
+                       turn.energy * (turn.seed == 0 ? 1000.0 : 1.0));
+    runs[turn.seed] += turn.energy;
+  }
+  EXPECT_GT(runs[0], 100U);
+  EXPECT_LT(runs[0] * 250, runs[1]);
+}
+
 }  // namespace
 }  // namespace cerebro

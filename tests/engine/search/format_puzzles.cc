@@ -115,7 +115,8 @@ UNOPTIMIZED bool Offsets(Input in) {
 // Needs one seed's record between another's two. Nothing shows which are there.
 OPAQUE bool IsFullSet(unsigned kinds) { return kinds == 0132; }
 OPAQUE unsigned KindOf(Input body) {
-  return body.size() == 80 && Hash(body) == Hash(std::string(80, body[0]))
+  return body.size() > 70 && Hash(body) == Hash(std::string(
+                                               70 + 9 * (body[0] & 7), body[0]))
              ? body[0] % 8
              : 0;
 }
@@ -123,7 +124,8 @@ UNOPTIMIZED bool Records(Input in) {
   unsigned kinds = 0;
   while (in.size() >= 2) {
     const size_t size = Read<uint16_t>(in);
-    if (size + 4 > in.size() || in[size + 2] != '\r' || in[size + 3] != '\n')
+    if (size + 4 > in.size() || in[size + 2] != static_cast<char>(in[2] + 64) ||
+        in[size + 3] != static_cast<char>(in[2] + 80))
       return false;
     kinds = 8 * kinds + KindOf(in.substr(2, size));
     in.remove_prefix(size + 4);
@@ -180,7 +182,8 @@ OPAQUE std::string FromBase32(Input in) {
     const size_t digit = Input("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567").find(c);
     if (digit == Input::npos) break;
     bits = bits << 5 | digit;
-    if ((count += 5) >= 8) out += static_cast<char>(bits >> (count -= 8));
+    count += 5;
+    if (count >= 8) out += static_cast<char>(bits >> (count -= 8));
   }
   return out;
 }
@@ -193,11 +196,13 @@ TRACED bool Widened(Input in) {
 
 TRACED bool ScanFormat(Input in) {
   int minor = 0;
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion)
   return sscanf(std::string(in).c_str(), "<<%*d|%d>>", &minor) == 1 &&
          minor == 4711;
 }
 
 // Only a constructor names these. A smaller set would be searched in order.
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
 const std::unordered_set<std::string> kKeywords = {"perpendicular-to-the-axis",
                                                    "k0",
                                                    "k1",

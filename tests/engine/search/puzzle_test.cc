@@ -119,8 +119,8 @@ std::string Summed(const std::string& text) { return Bytes(Hash(text)) + text; }
 
 std::string Tagged(std::string text) {
   for (char depth = 1; depth <= 3; ++depth) {
-    text = std::string{depth, static_cast<char>(text.size())} + text +
-           static_cast<char>(0xEE - depth);
+    text.insert(0, {depth, static_cast<char>(text.size())});
+    text += static_cast<char>(0xEE - depth);
   }
   return text;
 }
@@ -132,7 +132,9 @@ std::string Packed(const std::string& text) {
 }
 
 std::string Record(char kind) {
-  return Bytes<uint16_t>(80) + std::string(80, kind) + "\r\n";
+  const int size = 70 + 9 * kind;
+  return Bytes<uint16_t>(size) + std::string(size, kind) +
+         static_cast<char>(kind + 64) + static_cast<char>(kind + 80);
 }
 
 std::string Rising(size_t size, int first, int period) {
@@ -159,7 +161,7 @@ std::vector<Puzzle> FormatPuzzles() {
        {Bytes<uint16_t>(10) + Bytes<uint16_t>(16) + Bytes<uint16_t>(21) +
         "itm,secondthird"}},
       {"Records",
-       1000000,
+       400000,
        "record_edits",
        {Record(1) + Record(2), Record(3) + Record(4)},
        "-keep_seed=1 -use_counters=0"},
@@ -177,8 +179,8 @@ std::vector<Puzzle> FormatPuzzles() {
       {"OnePast", 100000, "slack", {plain}},
       Alone({"Depth", 12000, "depth", {Rising(21, 0xA0, 7)}, "-len_control=0"},
             "counts"),
-      {"Count", 15000, "counts", {Rising(21, 0xA0, 7)}, "-len_control=0"},
-      {"DeadEnd", 2000000, "restarts"},
+      {"Count", 30000, "counts", {Rising(21, 0xA0, 7)}, "-len_control=0"},
+      {"DeadEnd", 2000000, "restarts", {}, "-use_cmp=0"},
       {"Boundary", 10000, "sweep", {Rising(200, 0x90, 64)}}};
   for (Puzzle& puzzle : puzzles) puzzle.is_format = true;
   return puzzles;

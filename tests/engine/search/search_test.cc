@@ -1,5 +1,7 @@
+#include "engine/search/aiming/byte_roles.h"
 #include "engine/search/block_worth.h"
 #include "engine/search/evaluator.h"
+#include "engine/search/slow_edits.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tests/engine/exec/fake_target.h"
@@ -193,6 +195,49 @@ TEST_F(ReducerTest, AnEqualThatDoesNotRepeatItselfIsDropped) {
   fake_target = [](absl::string_view) { return fake_counters['a'] = 1, 0; };
   evaluator_.EndTurn();
   EXPECT_THAT(state_.corpus.inputs(), ElementsAre("aaaabbbb"));
+}
+
+TEST(SlowEditsTest, OnlyTheByteThatMakesRunsSlowIsSpared) {
+  const std::string parent =
+      "IMG abcdefghijklmnopqrstuvwxyz 0123456789 ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+  const auto chances = [&](double slow_time) {
+    SlowEdits edits;
+    Random random(1);
+    std::string mutant;
+    for (int run = 0; run < 20000; ++run) {
+      mutant = parent;
+      mutant[random.Below(parent.size())] = '?';
+      if (random.Below(1024) < 1024 * edits.ChanceOf(parent, mutant))
+        edits.NoteTime(mutant[8] == '?' ? slow_time : 1);
+    }
+    std::vector<size_t> spared;
+    for (size_t at = 0; at < parent.size(); ++at) {
+      (mutant = parent)[at] = '!';
+      if (edits.ChanceOf(parent, mutant) < 0.5) spared.push_back(at);
+    }
+    return spared;
+  };
+  EXPECT_THAT(chances(5000), ::testing::ElementsAre(8));
+  EXPECT_THAT(chances(10), ::testing::IsEmpty());
+}
+
+TEST(ByteRolesTest, FindsTheBytesThatSteerAndThoseThatGuard) {
+  const std::string input(300, 'a');
+  ByteRoles roles;
+  int runs = 0;
+  roles.Learn(input, [&](const Patch& patch) {
+    ++runs;
+    return patch.Overlaps({2, 1, ""})     ? ByteRoles::kGuards
+           : patch.Overlaps({200, 1, ""}) ? ByteRoles::kSteers
+                                          : ByteRoles::kInert;
+  });
+  EXPECT_LT(runs, 40);
+  Random random(1);
+  int steering = 0;
+  for (int i = 0; i < 100; ++i) steering += roles.Pick(random) == 200;
+  EXPECT_GT(steering, 70);
+  EXPECT_TRUE(roles.LosesGuard(input, "aab" + input.substr(3)));
+  EXPECT_FALSE(roles.LosesGuard(input, "bbb" + input));
 }
 
 }  // namespace

@@ -40,31 +40,33 @@ TEST(FieldTest, ReadsWhatItsFormWrites) {
   EXPECT_EQ((NumberForm{NumberForm::kUpperHex, 4}.Encode(0xAB)), "00AB");
 }
 
-const Parent kNested = {
-    "\x03\x02"
-    "ab.",
-    0,
-    {{{{1, 1, kByte}, 2, 4}, {{0, 1, kByte}, 1, 4}}, {}}};
+Parent Nested() {
+  return {
+      "\x03\x02"
+      "ab.",
+      0,
+      {{{{1, 1, kByte}, 2, 4}, {{0, 1, kByte}, 1, 4}}, {}}};
+}
 
 TEST(LayoutTest, AnEditChangesTheLengthsAroundItAndNoOthers) {
-  EXPECT_EQ(Edited(kNested, {3, 0, "xy"}),
+  EXPECT_EQ(Edited(Nested(), {3, 0, "xy"}),
             "\x05\x04"
             "axyb.");
-  EXPECT_EQ(Edited(kNested, {2, 1, ""}),
+  EXPECT_EQ(Edited(Nested(), {2, 1, ""}),
             "\x02\x01"
             "b.");
-  EXPECT_EQ(Edited(kNested, {0, 0, "x"}), "x" + kNested.bytes);
-  EXPECT_EQ(Edited(kNested, {5, 0, "x"}), kNested.bytes + "x");
-  EXPECT_EQ(Edited(kNested, {3, 2, ""}),
+  EXPECT_EQ(Edited(Nested(), {0, 0, "x"}), "x" + Nested().bytes);
+  EXPECT_EQ(Edited(Nested(), {5, 0, "x"}), Nested().bytes + "x");
+  EXPECT_EQ(Edited(Nested(), {3, 2, ""}),
             "\x02\x01"
             "a");
 }
 
 TEST(LayoutTest, BytesBehindAPartJoinItOnlyIfItIsLongEnough) {
-  EXPECT_EQ(Edited(kNested, {4, 0, "x"}),
+  EXPECT_EQ(Edited(Nested(), {4, 0, "x"}),
             "\x04\x03"
             "abx.");
-  EXPECT_EQ(Edited(kNested, {4, 0, "x"}, 3),
+  EXPECT_EQ(Edited(Nested(), {4, 0, "x"}, 3),
             "\x04\x02"
             "abx.");
 }
@@ -84,7 +86,7 @@ TEST(LayoutTest, AFieldThatGainsADigitLengthensThePartAroundIt) {
 }
 
 TEST(LayoutTest, AnOverwrittenFieldIsForgotten) {
-  Parent input = kNested;
+  Parent input = Nested();
   input.bytes[1] = 9;
   input.layout.Prune(input.bytes);
   ASSERT_EQ(input.layout.lengths.size(), 1U);

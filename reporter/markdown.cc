@@ -1,0 +1,124 @@
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
+#include "engine/base/log.h"
+#include "engine/base/text.h"
+#include "reporter/render.h"
+
+namespace cerebro::reporter {
+namespace {
+
+using absl::StrAppendFormat;
+
+constexpr size_t kMaxFindings = 10;
+constexpr size_t kMaxChanges = 30;
+constexpr size_t kMaxConditions = 3;
+constexpr size_t kMaxCodeLines = 20;
+
+// As entities, which neither format nor link nor mention anyone.
+std::string Escape(absl::string_view text) {
+  std::string escaped;
+  for (const char c : ToUtf8(Printable(text))) {
+    if (absl::ascii_ispunct(c) && !absl::StrContains(",'\"()/=;?%+", c) &&
+        c != '.' && c != '-' && c != ':') {
+      StrAppendFormat(&escaped, "&#%d;%s", c,
+                      c == '@' || c == '#' ? "&#8203;" : "");
+    } else {
+      escaped += c;
+    }
+  }
+  return escaped;
+}
+
+// Indented, since no text can end that as it can a fence.
+std::string Code(absl::string_view text) {
+  std::string code;
+  size_t count = 0;
+  for (absl::string_view line :
+       absl::StrSplit(text, '\n', absl::SkipWhitespace())) {
+    if (++count <= kMaxCodeLines)
+      absl::StrAppend(&code, "    ", ToUtf8(Printable(line)), "\n");
+  }
+  return code.empty() ? code : code + "\n";
+}
+
+void AppendFindings(const Summary& summary, std::string& text) {
+  size_t count = 0;
+  for (const Finding& it : summary.findings) {
+    if (it.record.state == "fixed" || ++count > kMaxFindings) continue;
+    StrAppendFormat(
+        &text, "**%s finding:** %s%s\n\n%s", it.record.is_new ? "New" : "Known",
+        Escape(it.Title()),
+        it.place.line > 0
+            ? Escape(" at " + PlaceText({summary.ShortPath(it.place.file),
+                                         it.place.line}))
+            : "",
+        Code(absl::StrCat(it.assertion, "\n", it.record.values, "\n",
+                          it.command)));
+  }
+  if (count > kMaxFindings)
+    StrAppendFormat(&text, "And %d more findings.\n\n", count - kMaxFindings);
+}
+
+void AppendChanges(const Summary& summary, std::string& text) {
+  if (summary.verdicts.empty()) return;
+  StrAppendFormat(&text, "%s\n\n| Lines | Verdict |\n|---|---|\n",
+                  VerdictTotals(summary.verdicts));
+  std::vector<VerdictRun> runs = RunsOfVerdicts(summary.verdicts);
+  // What needs a look comes first.
+  std::stable_partition(runs.begin(), runs.end(), [](VerdictRun it) {
+    return it.first->in_finding || it.first->verdict == "blocked" ||
+           it.first->verdict == "out-of-reach";
+  });
+  for (size_t i = 0; i < std::min(kMaxChanges, runs.size()); ++i) {
+    StrAppendFormat(&text, "| %s | %s%s |\n", Escape(runs[i].Label()),
+                    Escape(runs[i].Sentence()),
+                    runs[i].first->advice.empty()
+                        ? ""
+                        : "<br>" + Escape(runs[i].first->advice));
+  }
+  if (runs.size() > kMaxChanges)
+    StrAppendFormat(&text, "| | and %d more |\n", runs.size() - kMaxChanges);
+  text += "\n";
+}
+
+void AppendConditions(const Summary& summary, std::string& text) {
+  if (!summary.verdicts.empty() || summary.conditions.empty()) return;
+  text += "| Blocker | Behind it | |\n|---|---|---|\n";
+  for (size_t i = 0; i < std::min(kMaxConditions, summary.conditions.size());
+       ++i) {
+    const BlockingCondition& it = summary.conditions[i];
+    StrAppendFormat(
+        &text, "| %s<br>%s | %s | %s |\n",
+        Escape(PlaceText({summary.ShortPath(it.place.file), it.place.line})),
+        Escape(Shortened(it.code)), Escape(Behind(it)),
+        Escape(it.condition.Advice()));
+  }
+  text += "\n";
+}
+
+}  // namespace
+
+std::string RenderMarkdown(const Summary& summary) {
+  const size_t open = summary.OpenFindings();
+  std::string text = absl::StrFormat(
+      "### Fuzzing %s: %s\n\n%s runs in %s. %s\n\n", Escape(summary.target),
+      open == 0 ? "no findings" : Counted(open, "finding"),
+      Grouped(summary.TotalRuns()), Duration(summary.LongestSeconds()),
+      summary.sources.empty()
+          ? ""
+          : absl::StrCat("The corpus covers ",
+                         Percent(summary.ran_lines, summary.reachable_lines),
+                         " of the ", Grouped(summary.reachable_lines),
+                         " lines that the harness can reach."));
+  AppendFindings(summary, text);
+  AppendChanges(summary, text);
+  AppendConditions(summary, text);
+  return text;
+}
+
+}  // namespace cerebro::reporter

@@ -1,0 +1,3 @@
+cerebro_add_test(ci_test SOURCES ci_test.cc LIBS cerebro_records cerebro_test_support)
+add_dependencies(ci_test cerebro-report)
+target_compile_definitions(ci_test PRIVATE CI_PATH="${PROJECT_BINARY_DIR}/bin/cerebro-ci")
