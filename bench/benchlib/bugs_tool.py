@@ -31,8 +31,7 @@ _MAX_CHOSEN = 16
 
 def _parse_arguments() -> argparse.Namespace:
     parser = options.new_parser(__doc__)
-    parser.set_defaults(libraries=sorted(
-        path.stem for path in planting.list_path("any").parent.glob("*.txt")))
+    parser.set_defaults(libraries=planting.libraries_with_faults())
     parser.add_argument("contestants", nargs="*", type=parse_contestant, metavar="CONTESTANT",
                         default=[parse_contestant(name) for name in (LIBFUZZER, AFL, CEREBRO)],
                         help="default: libfuzzer aflplusplus cerebro")

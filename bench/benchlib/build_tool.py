@@ -24,10 +24,10 @@ from .workspace import (AFL, AFL_CMPLOG, CEREBRO, LIBFUZZER, REPOSITORY, Workspa
                         write_atomically)
 
 _PACKAGES = ["clang-14", "libclang-rt-14-dev", "lld-14", "llvm-14", "libstdc++-12-dev",
-             "xz-utils", "python3-matplotlib"]
+             "gdb", "xz-utils", "python3-matplotlib"]
 _ENGINE_PACKAGES = ["cmake", "make", "g++", "pkg-config", "libabsl-dev", "libmd-dev",
                     "libutfcpp-dev", "nlohmann-json3-dev", "libclang-14-dev", "zlib1g-dev",
-                    "libcapstone-dev"]
+                    "libcapstone-dev", "libdw-dev", "libiberty-dev"]
 
 
 def _named_archive(text: str) -> tuple[str, Path]:

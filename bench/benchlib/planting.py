@@ -23,6 +23,14 @@ def list_path(library: str) -> Path:
     return BENCH / "faults" / f"{library}.txt"
 
 
+def libraries_with_faults() -> list[str]:
+    return sorted(path.stem for path in (BENCH / "faults").glob("*.txt"))
+
+
+def file_name(fault: str) -> str:
+    return re.sub(r"[/: ]", "_", fault)
+
+
 def planted_names(workspace: Workspace, copy: str) -> list[str]:
     """In the order of their switches."""
     path = workspace.source(copy) / ".faults"
@@ -94,7 +102,7 @@ def plant(workspace: Workspace, library: Library, which: str) -> Library:
         path.write_bytes(content)
     (directory / "diffs").mkdir()
     for fault in faults if which == CHOSEN else []:
-        (directory / "diffs" / (re.sub(r"[/: ]", "_", fault.name) + ".diff")).write_bytes(
+        (directory / "diffs" / f"{file_name(fault.name)}.diff").write_bytes(
             as_diff(texts[fault.file], fault).encode(_ENCODING))
     write_atomically(directory / ".faults", "".join(f"{name}\n" for name in names))
     return copy

@@ -2,7 +2,8 @@
 //
 // CEREBRO_FAULTS names a file with three bytes for each fault. The first turns
 // it on. The fuzzer sets the second when the check runs, and the third when the
-// intact check does what the fault would undo. Without the variable all are off.
+// intact check does what the fault would undo. Without the variable all are
+// off.
 
 #include "fault_switch.h"
 

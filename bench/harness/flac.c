@@ -49,10 +49,9 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   FLAC__stream_decoder_set_md5_checking(decoder, true);
   FLAC__stream_decoder_set_metadata_respond_all(decoder);
   Reader reader = {data, size, 0};
-  if (FLAC__stream_decoder_init_stream(decoder, Read, NULL, NULL, NULL, NULL,
-                                       Write, IgnoreBlock, IgnoreError,
-                                       &reader) ==
-      FLAC__STREAM_DECODER_INIT_STATUS_OK) {
+  if (FLAC__stream_decoder_init_stream(
+          decoder, Read, NULL, NULL, NULL, NULL, Write, IgnoreBlock,
+          IgnoreError, &reader) == FLAC__STREAM_DECODER_INIT_STATUS_OK) {
     FLAC__stream_decoder_process_until_end_of_stream(decoder);
   }
   FLAC__stream_decoder_delete(decoder);
