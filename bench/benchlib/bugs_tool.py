@@ -88,7 +88,8 @@ class _Entry:
             launcher = make_launcher(
                 self.workspace, self.copy, self.fuzzer(self.contestant.engine),
                 self.fuzzer(AFL_CMPLOG) if self.contestant.engine == AFL else None,
-                self.contestant.flags_for(self.workspace, self.library), directory)
+                self.contestant.flags_for(self.workspace, self.library),
+                self.workspace.seeds(self.copy), directory)
             hunt = Hunt(launcher, board, judge, core, self.which == planting.CANDIDATES)
             return hunt.run(self.seconds, number * SEEDS_PER_TRIAL)
 

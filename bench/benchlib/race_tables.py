@@ -84,6 +84,17 @@ def _summary(standings: Standings, baseline: str) -> str:
                            "Time to match", "Runs/s ratio"], rows)
 
 
+def _past_the_corpus(standings: Standings) -> str:
+    def added(trials: Sequence[Trial]) -> str:
+        return f"{median(t.edges - t.grown_edges for t in trials):g}" if trials else _NONE
+
+    return markdown.table(
+        ["Library", "Grown corpus", *standings.contestants],
+        [[library, f"{next(iter(rivals.values()))[0].grown_edges:,}",
+          *(added(rivals.get(name, [])) for name in standings.contestants)]
+         for library, rivals in standings.trials.items()])
+
+
 def _bugs(rivals: Rivals) -> str:
     def found(trials: Sequence[Trial], bug: str) -> str:
         times = [trial.bugs[bug] for trial in trials if bug in trial.bugs]
@@ -127,6 +138,8 @@ def render(standings: Standings, baseline: str) -> str:
         "Geometric means over the libraries:",
         _summary(standings, baseline),
     ]
+    if any(trial.grown_edges for trial in standings.all_trials):
+        parts += ["The edges that each added to the grown corpus:", _past_the_corpus(standings)]
     if standings.asan:
         for library, rivals in standings.trials.items():
             parts += [f"Bugs in {library}: the trials that found each, and their median time.",

@@ -16,10 +16,10 @@ from pathlib import Path
 
 from . import options, report_tool, results
 from .command import BenchError, say
-from .contestants import parse_contestant
+from .contestants import Contestant, parse_contestant
 from .parallel import for_each_on_cores
 from .trials import Entry
-from .workspace import AFL, CEREBRO, LIBFUZZER
+from .workspace import AFL, CEREBRO, LIBFUZZER, Workspace
 
 
 def _parse_arguments() -> argparse.Namespace:
@@ -34,6 +34,8 @@ def _parse_arguments() -> argparse.Namespace:
                         metavar="0,1", help="one trial runs on each (default: the last core)")
     parser.add_argument("--asan", action="store_true",
                         help="fuzz the ASan builds and count distinct bugs")
+    parser.add_argument("--grow", type=options.positive, metavar="SECONDS",
+                        help="start from the corpus that the first contestant grows in so long")
     parser.add_argument("--results", type=Path, metavar="DIR",
                         help="default: results/race in the work directory")
     parser.add_argument("--replace", action="store_true",
@@ -89,12 +91,32 @@ def _run(pending: list[tuple[Entry, int]], cores: list[int], directory: Path, ke
     for_each_on_cores(pending, run_one, cores)
 
 
+def _grow(workspace: Workspace, contestant: Contestant, libraries: list[str], seconds: int,
+          cores: list[int], directory: Path) -> dict[str, Path]:
+    """Returns each library's corpus. One that is in `directory` is not grown again."""
+    homes = {library: directory / f"{library}.{contestant.name}.grown-{seconds}s"
+             for library in libraries}
+
+    def grow_one(library: str, core: int) -> None:
+        with workspace.scratch() as store:
+            partial = homes[library].with_suffix(".partial")
+            Entry(workspace, contestant, library, seconds, False, store).run_trial(0, core, partial)
+            partial.rename(homes[library])
+        say(f"{library}: grown for {seconds} s")
+
+    for_each_on_cores([it for it in libraries if not homes[it].exists()], grow_one, cores)
+    return {library: home / "corpus" for library, home in homes.items()}
+
+
 def main() -> None:
     arguments = _parse_arguments()
     workspace = arguments.workspace
     directory = arguments.results or workspace.root / "results/race"
+    grown = _grow(workspace, arguments.contestants[0], arguments.libraries, arguments.grow,
+                  arguments.cores, directory) if arguments.grow else {}
     with workspace.scratch() as store:
-        grid = [[Entry(workspace, contestant, library, arguments.seconds, arguments.asan, store)
+        grid = [[Entry(workspace, contestant, library, arguments.seconds, arguments.asan, store,
+                       grown.get(library))
                  for contestant in arguments.contestants] for library in arguments.libraries]
         _check_earlier_trials(directory, sum(grid, []), arguments.replace)
         jobs = [(grid[row][column], number)

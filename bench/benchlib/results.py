@@ -36,6 +36,7 @@ class Trial:
     restarts: int
     findings: int
     bugs: dict[str, float]  # Signature to seconds until first found. Only under ASan.
+    grown_edges: int = 0  # Of the corpus that it started from, if that was a grown one.
 
 
 def trial_path(directory: Path, setup: Setup, number: int) -> Path:

@@ -18,9 +18,8 @@ SEEDS_PER_TRIAL = 100_000  # Each restart takes the next random seed.
 
 
 def make_launcher(workspace: Workspace, library: str, fuzzer: Path, cmplog: Path | None,
-                  flags: list[str], directory: Path) -> Launcher:
+                  flags: list[str], seeds: Path, directory: Path) -> Launcher:
     """Only AFL++ has a `cmplog` binary."""
-    seeds = workspace.seeds(library)
     if not cmplog:
         return LibFuzzerLauncher(fuzzer, flags, seeds, directory)
     arguments: list[str | Path] = ["-c", cmplog, *flags]
@@ -34,16 +33,19 @@ class Entry:
     """A contestant on a library.
 
     Its binaries are linked into `store`, so a rebuild during the race does not change them.
+    A `grown` corpus takes the place of the library's seeds.
     """
 
     def __init__(self, workspace: Workspace, contestant: Contestant, library: str, seconds: int,
-                 asan: bool, store: Path) -> None:
+                 asan: bool, store: Path, grown: Path | None = None) -> None:
         def keep(role: str, engine: str, with_asan: bool) -> Path:
             link = store / f"{library}.{contestant.name}.{role}"
             os.link(workspace.built_fuzzer(library, engine, asan=with_asan), link)
             return link
 
         self._workspace = workspace
+        self._grown = grown
+        self._seeds = grown or workspace.seeds(library)
         self._flags = contestant.flags_for(workspace, library)
         self._fuzzer = keep("fuzzer", contestant.engine, asan)
         self._cmplog = keep("cmplog", AFL_CMPLOG, False) if contestant.engine == AFL else None
@@ -53,19 +55,20 @@ class Entry:
             library, contestant.name,
             workspace.version(workspace.fuzzer(library, contestant.engine, asan=asan)),
             shlex.join(contestant.flags), seconds, asan,
-            digest(self._scorer, *sorted(workspace.seeds(library).iterdir())))
+            digest(self._scorer, *sorted(self._seeds.iterdir())))
 
     def run_trial(self, number: int, core: int, keep_in: Path | None) -> Trial:
         """`keep_in` receives the corpus, the findings and the last log."""
         random_seed = number * SEEDS_PER_TRIAL
         with self._workspace.scratch() as directory:
             campaign = Campaign(make_launcher(self._workspace, self.setup.library, self._fuzzer,
-                                              self._cmplog, self._flags, directory),
+                                              self._cmplog, self._flags, self._seeds, directory),
                                 directory, core)
             outcome = campaign.run(self.setup.seconds, random_seed)
 
             scorer = Replayer(self._scorer, directory, core)
             edges = max(scorer.cumulative_edges(outcome.final_corpus), default=0)
+            grown = scorer.cumulative_edges(sorted(self._grown.iterdir()))[-1] if self._grown else 0
             totals = scorer.cumulative_edges([file for _, file in outcome.inputs])
             curve = _steps([time for time, _ in outcome.inputs], totals)
 
@@ -80,7 +83,7 @@ class Entry:
                 _keep_files(directory, keep_in)
         return Trial(self.setup, number, random_seed, machine.describe(), edges, curve,
                      round(outcome.runs_per_second, 1), len(outcome.final_corpus),
-                     outcome.restarts, len(outcome.findings), bugs)
+                     outcome.restarts, len(outcome.findings), bugs, grown)
 
 
 def _steps(times: list[float], totals: list[int]) -> list[tuple[float, int]]:

@@ -53,6 +53,11 @@ class ReportTest(unittest.TestCase):
         table = rows([trial("a", "libfuzzer", 100), trial("a", "cerebro", 50)])
         self.assertIn(["cerebro", "1", "0.500", "0.500", "0.500", "never on 1", "1.00"], table)
 
+    def test_edges_past_a_grown_corpus_are_listed(self) -> None:
+        table = rows([replace(trial("a", name, edges), grown_edges=1000)
+                      for name, edges in (("cerebro", 1030), ("libfuzzer", 1004))])
+        self.assertIn(["a", "1,000", "30", "4"], table)
+
     def test_two_builds_of_one_name_are_not_pooled(self) -> None:
         standings, = arrange([trial("a", "x", 1), trial("a", "x", 2, version="v 2")], ["a"])
         self.assertEqual(standings.contestants, ["x (1)", "x (2)"])

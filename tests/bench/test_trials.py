@@ -99,6 +99,16 @@ class TrialTest(DirectoryTest):
         self.assertEqual(list(trial.bugs), ["deadly signal in Explode"])
         self.assertEqual(trial.curve[-1][1], trial.edges)
 
+    def test_a_grown_corpus_replaces_the_seeds_and_is_scored(self) -> None:
+        grown = self.directory / "grown"
+        grown.mkdir()
+        (grown / "input").write_text("a")
+        entry = Entry(self.workspace, parse_contestant("libfuzzer -max_len=1"), "toy", 1, False,
+                      self.directory, grown)
+        trial = entry.run_trial(1, CORE, None)
+        self.assertGreater(trial.grown_edges, 0)
+        self.assertGreater(trial.edges, trial.grown_edges)  # By the side that the seed takes.
+
     def test_an_engine_that_cannot_start_is_an_error(self) -> None:
         with self.assertRaisesRegex(BenchError, "missing.dict"):
             self.entry("libfuzzer -dict=missing.dict", 5, asan=False).run_trial(1, CORE, None)
