@@ -24,6 +24,8 @@ class Launcher(ABC):
     findings: Path
     finding_name: re.Pattern[str]
     stops_on_finding: bool
+    # What the engine runs ahead of the seeds, and cannot start without passing.
+    warm_up_input: bytes | None = None
 
     @abstractmethod
     def command(self, seconds: int, random_seed: int) -> Command:
@@ -67,6 +69,7 @@ class AflLauncher(Launcher):
            "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES": "1"}
     input_name = finding_name = re.compile(r"id:.*")
     stops_on_finding = False
+    warm_up_input = b"##SI"
 
     def __init__(self, afl_fuzz: Path, fuzzer: Path, flags: Command, seeds: Path,
                  directory: Path) -> None:
