@@ -26,7 +26,8 @@ add_dependencies(campaign_test cerebro-report)
 target_compile_definitions(campaign_test PRIVATE
   REPORTER_PATH="$<TARGET_FILE:cerebro-report>")
 
-cerebro_add_test(puzzle_test SOURCES search/puzzle_test.cc
+cerebro_add_test(puzzle_test
+  SOURCES search/budget_test.cc search/puzzle_test.cc
   LIBS cerebro_structure cerebro_test_support)
 if(TARGET cerebro-analyze)
   add_dependencies(puzzle_test cerebro-analyze)

@@ -21,13 +21,13 @@ namespace {
 // It halves for each kRunsInVain since the stage last found an edge.
 constexpr double kShare = 0.03;
 constexpr double kRunsInVain = 50000;
-constexpr double kFreeCost = 4e6;
+// 40 ms at the start, which takes a small lexer through a word.
+constexpr double kFreeCost = 2e7;
 
 constexpr uint32_t kHitsPerSite = 48;
 constexpr size_t kMaxSites = 256;
 constexpr size_t kMaxInputSize = 64;
 constexpr size_t kStartsPerSeed = 3;
-constexpr size_t kStepsPerVisit = 32;
 constexpr size_t kMaxWaiting = 1024;
 // A row with more values is for arithmetic, as in a CRC.
 constexpr size_t kMaxValuesInRow = 72;
@@ -42,7 +42,7 @@ class TableStage : public Stage {
         !IsWithinBudget() || state.corpus.seed(visit.seed).has_failed)
       return;
     const Parent& seed = evaluator.subject();
-    if (waiting_.empty()) {
+    if (!NextSeed()) {
       if (seed.bytes.size() > kMaxInputSize) return;
       // A state that was first seen in passing has not been taken further.
       if (std::has_single_bit(++starts_)) values_.clear();
@@ -58,7 +58,7 @@ class TableStage : public Stage {
       }
     }
     const uint64_t last_edge = evaluator.last_new_edge_run();
-    Walk(waiting_.front().seed);
+    if (const std::optional<SeedId> next = NextSeed()) Walk(*next);
     if (evaluator.last_new_edge_run() != last_edge) budget_.NoteSuccess();
   }
 
@@ -67,6 +67,9 @@ class TableStage : public Stage {
     Parent input;
     size_t position;  // Of the byte to vary.
     SeedId seed;      // That it comes from.
+    // Once the row is known: the load from it, and the bytes still to try.
+    uintptr_t row_site = 0;
+    std::vector<uint8_t> untried = {};
   };
 
   bool IsWithinBudget() {
@@ -74,22 +77,41 @@ class TableStage : public Stage {
                           kFreeCost / evaluator.meter().per_run());
   }
 
+  // A run with traps can take as long as a thousand without, so the budget is
+  // asked after every one or two.
   void Walk(SeedId seed) {
-    const Budget::Charge charge(budget_, 1);
+    std::optional<Budget::Charge> charge(std::in_place, budget_, 1);
     sites_ = state.code.SitesIn(state.scheduler.Functions(seed),
                                 &KnownCode::Function::table_loads, kMaxSites);
-    if (sites_.empty() || !evaluator.tracer().CanSetTraps())
+    if (sites_.empty() || !evaluator.tracer().CanSetTraps()) {
+      step_.reset();
       return waiting_.clear();
+    }
     evaluator.meter().Estimate(Traps::kCostOfHit * sites_.size() / 8);
     object_ = hooks::ObjectAt(sites_[0].address);
     Traps traps(sites_, kHitsPerSite);
-    for (size_t i = 0; i < kStepsPerVisit && !waiting_.empty() &&
-                       waiting_.front().seed == seed && IsWithinBudget();
-         ++i) {
-      Step step = std::move(waiting_.front());
+    do {
+      Advance(traps);
+      charge.emplace(budget_, 0);
+    } while (NextSeed() == seed && evaluator.CanRun() && IsWithinBudget());
+  }
+
+  std::optional<SeedId> NextSeed() const {
+    if (step_) return step_->seed;
+    if (waiting_.empty()) return std::nullopt;
+    return waiting_.front().seed;
+  }
+
+  void Advance(Traps& traps) {
+    if (step_) {
+      Trace(*step_, step_->untried.back(), traps);
+      step_->untried.pop_back();
+    } else {
+      step_ = std::move(waiting_.front());
       waiting_.pop_front();
-      Take(step, traps);
+      FindRow(*step_, traps);
     }
+    if (step_->untried.empty()) step_.reset();
   }
 
   // For a site that has read other memory than a table.
@@ -110,8 +132,7 @@ class TableStage : public Stage {
   }
 
   // Runs the step's input with `byte`, and returns its loads from tables.
-  std::vector<Load> Trace(const Step& step, uint8_t byte, Traps& traps,
-                          uint32_t row_site = UINT32_MAX) {
+  std::vector<Load> Trace(const Step& step, uint8_t byte, Traps& traps) {
     if (!evaluator.CanRun()) return {};
     const Evaluator::Detour detour(evaluator, step.input);
     const auto at = static_cast<uint32_t>(step.position);
@@ -135,7 +156,7 @@ class TableStage : public Stage {
       if (!values_.emplace(site.address, Cell(hit.site, hit.address)).second)
         continue;
       is_new = true;
-      is_new_behind |= hit.site != row_site;
+      is_new_behind |= site.address != step.row_site;
     }
     if (is_new && waiting_.size() < kMaxWaiting &&
         at + 1 < std::min(kMaxInputSize, evaluator.max_size()))
@@ -145,7 +166,7 @@ class TableStage : public Stage {
     return loads;
   }
 
-  void Take(const Step& step, Traps& traps) {
+  void FindRow(Step& step, Traps& traps) {
     if (step.position > step.input.bytes.size()) return;
     const uint8_t byte = step.position < step.input.bytes.size()
                              ? step.input.bytes[step.position] & 0x7E
@@ -170,10 +191,12 @@ class TableStage : public Stage {
         bytes.push_back(i % 256);
     }
     if (bytes.size() > kMaxValuesInRow) return;
-    for (const uint8_t other : bytes) Trace(step, other, traps, a->site);
+    step.row_site = sites_[a->site].address;
+    step.untried.assign(bytes.rbegin(), bytes.rend());
   }
 
   uint32_t starts_ = 0;
+  std::optional<Step> step_;  // Whose row is being tried.
   std::deque<Step> waiting_;
   std::vector<Instruction> sites_;
   hooks::LoadedObject object_;  // The executable.
