@@ -1,4 +1,5 @@
 add_subdirectory(fuzz-test)
+add_subdirectory(planted-fuzz-tests)
 
 # consumer/ is a project of its own, which the tests build. This target is
 # never built: it gives editors and clang-tidy its compile commands.

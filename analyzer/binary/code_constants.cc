@@ -15,6 +15,7 @@ namespace {
 // A constant belongs to a compare that comes within so many instructions.
 constexpr size_t kReach = 12;
 constexpr size_t kMaxFloats = 16;
+constexpr int kLikelyExponent = 90;
 
 template <typename T>
 std::string BytesOf(T value) {
@@ -112,6 +113,36 @@ std::vector<std::string> HooklessConstants(const hooks::LoadedObject& object,
   AddFloats<float, uint32_t>(floats, tokens);
   AddFloats<double, uint64_t>(doubles, tokens);
   return tokens;
+}
+
+std::vector<double> FloatConstants(const hooks::LoadedObject& object,
+                                   absl::Span<const Instruction> code) {
+  std::vector<double> values;
+  for (const Instruction& instruction : code) {
+    const Operand& source = instruction.operands[1];
+    // Integers and addresses would be far smaller or larger than that.
+    const bool is_sure = instruction.kind == Instruction::kMoveFloat ||
+                         instruction.kind == Instruction::kCompareFloats;
+    const auto add = [&](double value) {
+      if (std::isnormal(value) &&
+          (is_sure || std::abs(std::ilogb(value)) < kLikelyExponent))
+        values.push_back(value);
+    };
+    if (source.kind == Operand::kImmediate &&
+        instruction.kind == Instruction::kMove) {
+      add(source.size == sizeof(double)
+              ? std::bit_cast<double>(source.value)
+              : std::bit_cast<float>(static_cast<uint32_t>(source.value)));
+    } else if (source.is_fixed_address() &&
+               IsReadOnly(object, source.value, sizeof(double))) {
+      const bool is_address = instruction.kind == Instruction::kLoadAddress;
+      if (is_address || source.size == sizeof(float))
+        add(ReadAt<float>(source.value));
+      if (is_address || source.size >= sizeof(double))
+        add(ReadAt<double>(source.value));
+    }
+  }
+  return values;
 }
 
 std::vector<std::string> InlinedStrings(const hooks::LoadedObject& object,

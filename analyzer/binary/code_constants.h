@@ -17,6 +17,11 @@ namespace cerebro {
 std::vector<std::string> HooklessConstants(const hooks::LoadedObject& object,
                                            absl::Span<const Instruction> code);
 
+// All that may be floating-point constants, also where another function is to
+// compare them.
+std::vector<double> FloatConstants(const hooks::LoadedObject& object,
+                                   absl::Span<const Instruction> code);
+
 // The texts that the code builds in place, as compilers do with short literals.
 std::vector<std::string> InlinedStrings(const hooks::LoadedObject& object,
                                         absl::Span<const Instruction> code);

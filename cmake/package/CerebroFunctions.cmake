@@ -8,7 +8,8 @@
 #   PROFILE                  Runs cerebro-analyze after each link.
 #   NO_TEST                  Registers nothing with CTest.
 #
-# Neither changes any target but its own. docs/building.md has the details.
+# Each also adds the target name.fuzz, and changes no other.
+# docs/building.md has the details.
 
 include_guard(GLOBAL)
 cmake_policy(PUSH)
@@ -16,6 +17,9 @@ cmake_policy(VERSION 3.20)
 
 include("${CMAKE_CURRENT_LIST_DIR}/CerebroInstrumentation.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/CerebroLibraryCopies.cmake")
+
+set(CEREBRO_FUZZ_FOR 1m CACHE STRING
+    "The time that the fuzz tests of one program share in its .fuzz target")
 
 # Parses and checks the caller's arguments, into arg_*.
 macro(_cerebro_parse_arguments)
@@ -86,8 +90,63 @@ function(_cerebro_add_profile name)
     VERBATIM)
 endfunction()
 
+# Warns of the project's libraries that `name` links with no coverage.
+function(_cerebro_check_links name)
+  get_property(queue TARGET ${name} PROPERTY LINK_LIBRARIES)
+  set(seen "")
+  set(blind "")
+  while(queue)
+    list(POP_FRONT queue item)
+    string(REGEX REPLACE "^\\$<(LINK_ONLY|BUILD_INTERFACE):([^$>]+)>$" "\\2" item "${item}")
+    if(NOT TARGET "${item}" OR item IN_LIST seen OR
+       item MATCHES "\\.cerebro_|(^|::)g(test|mock)(_main)?$")
+      continue()
+    endif()
+    list(APPEND seen ${item})
+    get_target_property(is_imported ${item} IMPORTED)
+    get_target_property(type ${item} TYPE)
+    if(is_imported)
+      continue()
+    elseif(type STREQUAL "INTERFACE_LIBRARY")
+      get_property(more TARGET ${item} PROPERTY INTERFACE_LINK_LIBRARIES)
+      list(APPEND queue ${more})
+      continue()
+    endif()
+    get_property(options TARGET ${item} PROPERTY COMPILE_OPTIONS)
+    get_target_property(is_meant ${item} CEREBRO_UNINSTRUMENTED)
+    if(NOT is_meant AND NOT "${options} ${CMAKE_C_FLAGS} ${CMAKE_CXX_FLAGS}"
+       MATCHES "fuzzer-no-link|sanitize-coverage")
+      list(APPEND blind ${item})
+    endif()
+  endwhile()
+  if(blind AND NOT CMAKE_CXX_COMPILER MATCHES "cerebro-c")
+    list(JOIN blind " " blind)
+    message(WARNING "${name} links ${blind} with no instrumentation, so the "
+      "search cannot see inside. Use INSTRUMENT ${blind} in place of "
+      "target_link_libraries(). If it is not under test, set its target "
+      "property CEREBRO_UNINSTRUMENTED.")
+  endif()
+endfunction()
+
+# Calls `command` once the user's directory has had its say.
+function(_cerebro_defer command name)
+  cmake_language(EVAL CODE "cmake_language(DEFER CALL ${command} [[${name}]])")
+endfunction()
+
+# A project's own target of that name wins.
+function(_cerebro_add_fuzz_target name)
+  set(flags ${CEREBRO_FUZZ_FLAGS})
+  list(FILTER flags EXCLUDE REGEX "^-max_total_time=")  # That is for fuzzers.
+  if(NOT TARGET ${name}.fuzz)
+    add_custom_target(${name}.fuzz
+      COMMAND ${name} --fuzz_for=${CEREBRO_FUZZ_FOR} ${flags}
+      USES_TERMINAL VERBATIM)
+  endif()
+endfunction()
+
 # Reads the caller's arg_*.
 function(_cerebro_add_instrumented name)
+  _cerebro_defer(_cerebro_check_links ${name})
   _cerebro_instrument(${name} "${arg_SANITIZERS}")
   foreach(library IN LISTS arg_INSTRUMENT)
     _cerebro_copy_library(copy ${library} "${arg_SANITIZERS}")
@@ -157,8 +216,11 @@ function(cerebro_add_fuzz_test name)
   endif()
   if(CEREBRO_INSTRUMENT AND NOT obstacle)
     _cerebro_add_instrumented(${name})
+    _cerebro_defer(_cerebro_add_fuzz_target ${name})
   else()
     _cerebro_link(${name} ${arg_INSTRUMENT})
+    # Debug information has the enumerators that the compiler cannot list.
+    target_compile_options(${name} PRIVATE -g)
   endif()
 
   if(NOT DEFINED arg_CORPUS)

@@ -12,6 +12,7 @@ namespace cerebro {
   X(aimed_edits)                      \
   X(trim)                             \
   X(text_edits)                       \
+  X(value_edits)                      \
   X(operator_yield)                   \
   X(image_strings)                    \
   X(start_up_strings)                 \

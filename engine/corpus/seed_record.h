@@ -19,7 +19,8 @@ struct SeedRecord {
     uint32_t depth = 0;
     bool is_pinned = false;  // It is added even if it claims nothing.
     bool owns_file = false;
-    // Its progress is only in distances, which a later run would not see.
+    // Its progress is only in distances, which a later run would not see, or
+    // its fuzz test has skipped it.
     bool is_transient = false;
     // The size of a file of an earlier run that holds it or a larger equal.
     uint32_t inherited_size = 0;

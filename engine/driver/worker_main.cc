@@ -149,6 +149,7 @@ void Work(const Harness& harness, const Setup& setup, Channel& channel) {
   const Options& options = setup.options;
   const Mailbox::Role role = Mailbox::Of(channel).role;
   MuteTarget(options.close_fd_mask, DetachLogFromStderr());
+  if (harness.prepare != nullptr) harness.prepare();
   Executor::Options executor_options = options.executor_options();
   executor_options.handlers.skip_known_crashes = role != Mailbox::Role::kFirst;
   Executor executor(harness.target, channel, executor_options);

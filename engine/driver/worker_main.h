@@ -13,6 +13,7 @@ struct Harness {
   char*** argv;
   TargetFunction target;
   const InputFormat* format = nullptr;
+  void (*prepare)() = nullptr;  // Called in each process that runs the target.
   int job = -1;  // Which of -jobs this run is, if any.
 };
 

@@ -1,8 +1,19 @@
 # What libcerebro_fuzz_test.a has beyond the engine.
 cerebro_add_part(gtest FUZZ_TEST_ONLY
-  SOURCES argument_format.cc encoding.cc entry.cc fuzzer_mode.cc generator.cc
-          literals.cc sandbox.cc saved_inputs.cc seeds.cc shrinker.cc subject.cc
-          test_mode.cc tokens.cc type.cc
+  SOURCES
+    command_line.cc data/orphans.cc data/saved_inputs.cc data/settings.cc
+    data/signature.cc entry.cc modes/fuzzer_mode.cc modes/harvest.cc
+    modes/input_mode.cc modes/scratch.cc modes/signing.cc modes/starting_inputs.cc
+    modes/test_mode.cc one_test.cc rota/results.cc rota/rota.cc
+    run/argument_format.cc run/board.cc run/failure.cc run/fixture.cc
+    run/narration.cc run/sandbox.cc run/subject.cc search/editor.cc
+    search/proposer.cc shrink/linked.cc shrink/numbers.cc shrink/shrinker.cc
+    shrink/texts.cc shrink/trial.cc values/debug_info.cc values/delivery.cc
+    values/drafts.cc values/encoding.cc values/enumerators.cc values/generator.cc
+    values/language.cc values/listing.cc values/literals.cc values/names.cc
+    values/pattern.cc values/phrase.cc values/pool.cc values/scalar_literals.cc
+    values/type.cc values/type_tree.cc
   DEPS driver)
+target_link_libraries(cerebro_gtest PUBLIC absl::time)
 target_include_directories(cerebro_gtest PUBLIC include)
 install(DIRECTORY include/cerebro DESTINATION include)

@@ -1,96 +1,165 @@
-// The functions that <cerebro/fuzz_test.h> calls, and the --fuzz flag.
+// A program with fuzz tests, from before main() to its exit.
+
+#include <sys/auxv.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
-#include "absl/strings/strip.h"
+#include "absl/strings/str_join.h"
+#include "analyzer/binary/symbol_table.h"
+#include "engine/base/files.h"
 #include "engine/base/log.h"
-#include "engine/gtest/modes.h"
+#include "engine/base/text.h"
+#include "engine/gtest/data/settings.h"
+#include "engine/gtest/one_test.h"
+#include "engine/gtest/rota/rota.h"
 #include "engine/process/exit_status.h"
-#include "engine/process/process_info.h"
-#include "engine/process/signal_inbox.h"
 
 namespace cerebro::gtest {
 namespace {
 
-// These are set before main(), and need no constructor.
-internal::FuzzTest* newest_test;
-const char* requested_name;  // Null without --fuzz.
-char filter_flag[1024];
+using Tests = std::vector<const internal::FuzzTest*>;
 
+// Tests register before this file's constructors may have run.
+Program& ThisProgram() {
+  static auto& program = *new Program;
+  return program;
+}
+
+pid_t first_process;
+bool has_started;
+bool has_run_a_test;
+bool has_gtest_flag;
+bool has_arguments;
 int fuzzer_exit_code;
 
-// Turns --fuzz=NAME into --gtest_filter=NAME before main() sees it. So any
-// main() will do, and environments and fixtures are set up as usual. glibc
-// gives constructors the arguments of main().
-__attribute__((constructor)) void TakeFuzzFlag(int argc, char** argv) {
-  for (int i = 1; i < argc; ++i) {
-    absl::string_view rest = argv[i];
-    if (absl::ConsumePrefix(&rest, "--fuzz") &&
-        (rest.empty() || absl::ConsumePrefix(&rest, "="))) {
-      requested_name = rest.data();
-      argv[i] = filter_flag;
-    }
-  }
-  if (requested_name == nullptr) return;
-  for (int i = 1; i < argc; ++i) {
-    if (absl::StartsWith(argv[i], "--gtest_filter=")) argv[i] = filter_flag;
-  }
-  absl::SNPrintF(filter_flag, sizeof(filter_flag), "--gtest_filter=%s",
-                 requested_name);
-  // A test that is asked for by name runs even if it is disabled.
-  setenv("GTEST_ALSO_RUN_DISABLED_TESTS", "1", /*replace=*/1);
-}
-
-// Flags with two dashes are GoogleTest's or the program's own.
-std::vector<std::string> EngineArguments() {
-  std::vector<std::string> arguments;
-  for (std::string& argument : OwnCommandLine()) {
-    if (argument == "-ignore_remaining_args=1") break;
-    if (!absl::StartsWith(argument, "--")) {
-      arguments.push_back(std::move(argument));
-    }
-  }
-  if (arguments.empty()) arguments.emplace_back();
-  return arguments;
-}
-
-void CheckRequestedName() {
-  std::vector<std::string> names;
-  for (const auto* test = newest_test; test != nullptr; test = test->next) {
-    names.emplace_back(test->name);
-  }
-  if (std::count(names.begin(), names.end(), requested_name) > 0) return;
-  std::sort(names.begin(), names.end());
+[[noreturn]] void Refuse(absl::string_view why) {
   fflush(nullptr);
-  Log("ERROR: --fuzz=%s names no fuzz test. This program has:\n",
-      Printable(requested_name));
-  for (const std::string& name : names) Log("  --fuzz=%s\n", name);
+  LogText(absl::StrCat("ERROR: ", why, "\n"));
   exit(ExitStatus::Unfinished().value());
 }
 
-void Run(const Subject& subject) {
-  absl::Status status;
-  if (requested_name == nullptr) {
-    status = RunAsTest(subject);
-  } else {
-    const absl::StatusOr<int> code = RunAsFuzzer(subject, EngineArguments());
-    fuzzer_exit_code = code.value_or(0);
-    status = code.status();
+// Turns --fuzz=NAME into --gtest_filter=NAME before main() sees it. So any
+// main() will do, and environments and suites are set up as usual. glibc gives
+// constructors the arguments of main().
+__attribute__((constructor)) void TakeFlags(int argc, char** argv) {
+  CommandLine& line = ThisProgram().line;
+  line = ParseCommandLine({argv, argv + argc});
+  has_arguments = argc > 1;
+  const auto& filter = *new std::string(absl::StrCat(
+      "--gtest_filter=", line.patterns.empty() ? "*" : line.patterns[0]));
+  for (int i = 1; i < argc; ++i) {
+    has_gtest_flag |= absl::StartsWith(argv[i], "--gtest_");
+    if (IsOwnFlag(argv[i]) || (line.asks_for_fuzzing() &&
+                               absl::StartsWith(argv[i], "--gtest_filter=")))
+      argv[i] = const_cast<char*>(filter.c_str());
   }
-  if (absl::IsCancelled(status)) {
+  // A test that is asked for by name runs even if it is disabled.
+  if (line.asks_for_fuzzing())
+    setenv("GTEST_ALSO_RUN_DISABLED_TESTS", "1", /*replace=*/1);
+}
+
+Tests Select(const Program& program, std::vector<std::string> patterns) {
+  if (patterns.empty())
+    patterns = {program.line.filter.empty() ? "*" : program.line.filter};
+  Tests tests;
+  for (const internal::FuzzTest* test : program.tests) {
+    const std::string name = FullName(*test);
+    if (std::any_of(patterns.begin(), patterns.end(), [&](const auto& it) {
+          return it == name ||
+                 (Matches(it, name) && !absl::StrContains(name, "DISABLED_"));
+        }))
+      tests.push_back(test);
+  }
+  return tests;
+}
+
+std::string AsFlags(const Tests& tests) {
+  std::vector<std::string> names;
+  for (const internal::FuzzTest* test : tests) names.push_back(FullName(*test));
+  std::sort(names.begin(), names.end());
+  return "\n  --fuzz=" + absl::StrJoin(names, "\n  --fuzz=");
+}
+
+// A filter would let in other tests, so the program starts again with the name.
+[[noreturn]] void RestartFor(const internal::FuzzTest& test,
+                             const CommandLine& line) {
+  std::vector<std::string> arguments = {ExecutablePath(),
+                                        "--fuzz=" + FullName(test)};
+  if (line.input) arguments.push_back("--fuzz_input=" + *line.input);
+  for (const auto* more : {&line.for_engine, &line.for_program})
+    arguments.insert(arguments.end(), more->begin(), more->end());
+  fflush(nullptr);
+  execv(arguments[0].c_str(), AsArgv(arguments).data());
+  Refuse(SystemError("cannot start", arguments[0]).message());
+}
+
+void Start(const Program& program, const std::string& output_flag) {
+  const CommandLine& line = program.line;
+  if (!line.status.ok()) Refuse(line.status.message());
+  if (line.lists) {
+    for (const auto* test : Select(program, line.patterns)) puts(FullName(*test).c_str());
+    exit(0);
+  }
+  if (!line.asks_for_fuzzing()) return;
+  for (const std::string& pattern : line.patterns) {
+    if (Select(program, {pattern}).empty()) {
+      Refuse(absl::StrCat("--fuzz=", Printable(pattern),
+                          " names no fuzz test. This program has:",
+                          AsFlags(program.tests)));
+    }
+  }
+  const Tests tests = Select(program, line.patterns);
+  if (tests.empty()) {
+    Refuse(absl::StrCat("no fuzz test is selected. This program has:",
+                        AsFlags(program.tests)));
+  }
+  if (!line.seconds && tests.size() == 1 && !line.patterns.empty() &&
+      line.patterns[0] == FullName(*tests[0]))
+    return;
+  if (line.seconds || line.prunes) {
+    const absl::StatusOr<int> code = RunRota(tests, line, output_flag);
+    if (!code.ok()) Refuse(code.status().message());
+    exit(*code);
+  }
+  if (tests.size() == 1) RestartFor(*tests[0], line);
+  Refuse(absl::StrCat(tests.size(),
+                      " fuzz tests are selected. Add --fuzz_for=TIME to share "
+                      "a time among them, or choose one:",
+                      AsFlags(tests)));
+}
+
+bool HasOtherFramework() {
+  const SymbolTable symbols(hooks::ObjectAt(getauxval(AT_ENTRY)));
+  return std::any_of(symbols.functions().begin(), symbols.functions().end(),
+                     [](const SymbolTable::Symbol& symbol) {
+                       return absl::StartsWith(symbol.name, "_ZN5Catch") ||
+                              absl::StartsWith(symbol.name, "_ZN7doctest") ||
+                              absl::StartsWith(symbol.name, "_ZN5boost9unit_test");
+                     });
+}
+
+// A main() that takes arguments of its own may have good reason to run no test.
+void OnExit(int code, void* /*unused*/) {
+  const Program& program = ThisProgram();
+  if (has_started || getpid() != first_process) return;
+  if (program.line.wants_help) {
+    fputs(kHelp, stdout);
+  } else if (code == 0 && !has_gtest_flag &&
+             getenv("GTEST_LIST_TESTS") == nullptr &&
+             (!has_arguments || program.line.asks_for_fuzzing() ||
+              HasOtherFramework())) {
     fflush(nullptr);
-    DieBySignal(SIGINT);
+    Log("ERROR: %s has not run. Fuzz tests need a main() that calls "
+        "RUN_ALL_TESTS(); beside Catch2 or doctest, give them a program of "
+        "their own\n",
+        FullName(*program.tests[0]));
+    _exit(ExitStatus::Unfinished().value());
   }
-  if (status.ok()) return;
-  subject.framework().add_failure(
-      subject.test().file, subject.test().line,
-      absl::StrCat("ERROR: ", status.message()).c_str());
 }
 
 }  // namespace
@@ -98,30 +167,38 @@ void Run(const Subject& subject) {
 
 namespace cerebro::internal {
 
-void cerebro_fuzz_test_v1_register(FuzzTest* test) {
-  test->next = gtest::newest_test;
-  gtest::newest_test = test;
+void cerebro_fuzz_test_v2_register(FuzzTest* test, const Framework* framework) {
+  gtest::Program& program = gtest::ThisProgram();
+  if (program.tests.empty()) {
+    gtest::first_process = getpid();
+    on_exit(gtest::OnExit, nullptr);
+  }
+  program.framework = framework;
+  program.tests.push_back(test);
 }
 
-void cerebro_fuzz_test_v1_on_program_start() {
-  if (gtest::requested_name != nullptr) gtest::CheckRequestedName();
+void cerebro_fuzz_test_v2_set(FuzzTest* test, Setting setting, Text text) {
+  gtest::TestSettings::Note(*test, setting, {text.data, text.size});
 }
 
-void cerebro_fuzz_test_v1_on_program_end() {
+void cerebro_fuzz_test_v2_on_program_start(const char* output_flag) {
+  gtest::has_started = true;
+  gtest::Start(gtest::ThisProgram(), output_flag);
+}
+
+void cerebro_fuzz_test_v2_on_program_end() {
   if (gtest::fuzzer_exit_code != 0) exit(gtest::fuzzer_exit_code);
+  if (gtest::ThisProgram().line.asks_for_fuzzing() && !gtest::has_run_a_test) {
+    gtest::Refuse(
+        "GoogleTest has not run the test that --fuzz names; see above for a "
+        "skipped environment or suite, a shard, or a filter that main() sets");
+  }
 }
 
-void cerebro_fuzz_test_v1_run(const FuzzTest* test, void* fixture,
-                              const Framework* framework) {
-  gtest::Run(gtest::Subject(*test, fixture, *framework));
+void cerebro_fuzz_test_v2_run(const FuzzTest* test) {
+  gtest::has_run_a_test = true;
+  const int code = gtest::RunOneTest(gtest::ThisProgram(), *test);
+  if (code != 0) gtest::fuzzer_exit_code = code;
 }
-
-void cerebro_fuzz_test_v1_on_failure(const char* file, int line,
-                                     const char* message) {
-  gtest::RecordAssertion(file, line, message);
-  abort();
-}
-
-void cerebro_fuzz_test_v1_on_skip() { gtest::RecordSkip(); }
 
 }  // namespace cerebro::internal

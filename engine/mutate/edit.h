@@ -34,6 +34,8 @@ struct EditSources {
   std::vector<OperandHint> recent_hints;
   // Those of the seed being mutated.
   std::vector<OperandHint> seed_hints;
+  // The floating-point constants of covered code, for an InputFormat.
+  std::vector<double> floats;
   // Inputs to splice from, or null.
   const std::vector<std::string>* donors = nullptr;
   // Of the seed being mutated, or null; and of a donor, by its index.

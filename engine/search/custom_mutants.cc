@@ -3,6 +3,7 @@
 #include "engine/base/log.h"
 #include "engine/exec/sanitizer.h"
 #include "engine/search/builtin_mutants.h"
+#include "engine/search/format_mutants.h"
 
 extern "C" {
 __attribute__((weak)) size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size,
@@ -140,6 +141,8 @@ std::unique_ptr<MutantSource> MakeMutantSource(
   if (HasCustomMutator() || LLVMFuzzerCustomCrossOver != nullptr) {
     return std::make_unique<CustomMutants>(context);
   }
+  if (context.format != nullptr && context.options.tuning.value_edits)
+    return std::make_unique<FormatMutants>(context);
   return std::make_unique<BuiltinMutants>(context, /*splices=*/true);
 }
 

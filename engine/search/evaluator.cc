@@ -213,7 +213,7 @@ void Evaluator::EndTurn() {
     return;
   }
   std::optional<SeedRecord> record = reducer_.Replacement(tracer_.hook_calls());
-  if (!record) return;
+  if (!record || (WasSkipped() && !record->details.is_transient)) return;
   Save(*record);
   if (state_.corpus.seed(reducer_.seed()).owns_file) {
     state_.directory.Remove(state_.corpus.inputs()[reducer_.seed()]);
@@ -227,6 +227,7 @@ void Evaluator::EndTurn() {
 // Or each start would add files for what the corpus has already.
 void Evaluator::Save(SeedRecord& record) {
   uint32_t& inherited = record.details.inherited_size;
+  record.details.is_transient |= WasSkipped();
   if (record.details.is_transient ||
       (inherited > 0 && record.input.size() > inherited / 2))
     return;

@@ -6,6 +6,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "engine/report/coverage_log.h"
+#include "engine/search/input_format.h"
 #include "engine/search/mender.h"
 #include "engine/search/peers.h"
 #include "engine/search/reducer.h"
@@ -64,6 +65,9 @@ class Evaluator {
 
   // While off, mutants are only run. Seeds are kept in any case.
   void SetKeepsFinds(bool keeps) { keeps_finds_ = keeps; }
+
+  // Inputs that it says were skipped are then kept in memory only.
+  void SetFormat(const InputFormat* format) { format_ = format; }
 
   // The inputs tried until EndTurn() are mutants of `seed`.
   void BeginTurn(SeedId seed);
@@ -158,6 +162,9 @@ class Evaluator {
   Tracer::Result RunAndSample(absl::string_view mutant);
   Find Keep(absl::string_view mutant, size_t focus, const Layout& layout,
             Describe describe);
+  bool WasSkipped() const {
+    return format_ != nullptr && format_->WasSkipped();
+  }
   void Save(SeedRecord& record);
   SearchState::Change Commit(SeedRecord record);
   void CheckExitConditions(const SearchState::Change& change);
@@ -167,6 +174,7 @@ class Evaluator {
   SearchState& state_;
   Executor& executor_;
   Peers& peers_;
+  const InputFormat* format_ = nullptr;
   Tracer tracer_;
   Reducer reducer_;
   Mender mender_;

@@ -70,6 +70,11 @@ absl::Status RunFuzzLoop(const Options& options, SearchState& state,
   state.coverage.Scan(0);  // Of constructors and LLVMFuzzerInitialize.
   state.NoteStartUp();
   Evaluator evaluator(options, state, executor, peers);
+  if (format != nullptr) {
+    evaluator.SetFormat(format);
+    for (const std::string& token : format->tokens())
+      state.sources.vocabulary.Add(Vocabulary::kUser, token);
+  }
   const auto mutants = MakeMutantSource(
       {options, random, state.sources, executor, state.coverage, format});
   const Search search = {options, state, evaluator, *mutants, peers, random};

@@ -1,11 +1,13 @@
 #ifndef CEREBRO_ENGINE_SEARCH_INPUT_FORMAT_H_
 #define CEREBRO_ENGINE_SEARCH_INPUT_FORMAT_H_
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
+#include "engine/mutate/edit.h"
 #include "sancov-hooks/compare_log.h"
 
 namespace cerebro {
@@ -25,6 +27,19 @@ class InputFormat {
   // takes knowing where a field ends.
   virtual std::vector<std::string> Propose(absl::string_view input,
                                            Recorder record) const = 0;
+
+  // Returns `input` with an edit or two of its values, unless edits of its bytes
+  // do as well.
+  virtual std::optional<std::string> Edit(absl::string_view input,
+                                          const EditSources& sources,
+                                          Random& random) const = 0;
+
+  // Whether the target has turned its last input down. Such an input may lead
+  // the search on, but is not saved.
+  virtual bool WasSkipped() const = 0;
+
+  // More words for the dictionary.
+  virtual const std::vector<std::string>& tokens() const = 0;
 
   // The values that `input` stands for, as lines of source code.
   virtual std::string Describe(absl::string_view input) const = 0;

@@ -72,6 +72,7 @@ absl::StatusOr<RemoteTarget::Result> RemoteTarget::Call(
     return WorkerFailure(*outcome);
   }
   result.bug = supervisor_.Identify(*outcome, *worker);
+  result.output = worker->recent_output();
   if (manner_ == Manner::kShown)
     result.history = worker->channel().inputs.History();
   result.failure = std::move(outcome);

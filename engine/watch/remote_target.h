@@ -20,6 +20,7 @@ class RemoteTarget {
   struct Result {
     std::optional<Outcome> failure;  // Its `input` is set.
     Bug bug;
+    std::string output;  // The end of what the failed worker wrote for it.
     std::vector<std::string> history;  // What the failed worker had run before.
     bool accepted = false;
     std::vector<Feature> features;
@@ -55,6 +56,9 @@ class RemoteTarget {
   // Lets the worker exit normally, so that it writes its coverage profile.
   // Returns its exit status; the next run starts another.
   absl::StatusOr<ExitStatus> Finish();
+
+  // The next run gets a new worker.
+  void DropWorker() { worker_.reset(); }
 
   void set_manner(Manner manner) { manner_ = manner; }
   // From then on, a run ends with an error.

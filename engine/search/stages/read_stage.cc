@@ -18,6 +18,8 @@ namespace {
 constexpr double kFreeBytes = 16 << 10;
 constexpr double kCostPerByte = 2000;
 
+constexpr size_t kMaxFloats = 1024;
+
 // A worker that soon dies does not pay for them.
 constexpr uint64_t kRunsUntilStartUpStrings = 2048;
 
@@ -66,6 +68,14 @@ class ReadStage : public Stage {
     if (options.tuning.code_constants) {
       for (const std::string& token : HooklessConstants(object, code))
         state.sources.vocabulary.Add(Vocabulary::kCode, token);
+    }
+    if (mutants.format() != nullptr && options.tuning.code_constants) {
+      std::vector<double>& known_floats = state.sources.floats;
+      for (const double value : FloatConstants(object, code)) {
+        if (known_floats.size() < kMaxFloats &&
+            std::count(known_floats.begin(), known_floats.end(), value) == 0)
+          known_floats.push_back(value);
+      }
     }
     if (object.is_executable()) FindSites(object, code, known);
   }

@@ -14,13 +14,14 @@
 
 namespace cerebro {
 
-// Specialise this to use T as a parameter:
+// Specialise this for a type that a test cannot make by itself, or to have one
+// made another way:
 //
 //   template <>
 //   struct cerebro::Fuzzable<Point> {
 //     // Its parameters are fuzzed. It must accept all their values.
 //     static Point Make(int x, int y) { return {x, y}; }
-//     // Needed only for CEREBRO_FUZZ_EXAMPLES.
+//     // Optional: lets the search start from a test's examples.
 //     static auto Split(const Point& p) { return std::tuple(p.x, p.y); }
 //   };
 template <typename T>
@@ -82,7 +83,7 @@ struct OneOf : internal::Wrapped<decltype(kFirst)> {
       : internal::Wrapped<decltype(kFirst)>(initial) {}
 };
 
-// A std::string or std::vector of kMin to kMax elements.
+// A string or container of kMin to kMax elements.
 template <typename Container, size_t kMin,
           size_t kMax = std::numeric_limits<size_t>::max()>
 struct Sized : Container {

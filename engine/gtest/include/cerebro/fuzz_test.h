@@ -15,12 +15,10 @@
 #error "<cerebro/fuzz_test.h> needs -std=c++17 or later"
 #endif
 
-#include <initializer_list>
-
 #include "cerebro/arguments.h"
-#include "cerebro/internal/abi.h"
-#include "cerebro/internal/codec.h"
-#include "gtest/gtest-spi.h"
+#include "cerebro/domains.h"
+#include "cerebro/internal/sequence.h"
+#include "cerebro/internal/test_parts.h"
 #include "gtest/gtest.h"
 
 // The folder that holds a folder of saved inputs for each test. By default it
@@ -34,166 +32,151 @@
 #define CEREBRO_FUZZ_DICTIONARY ""
 #endif
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations.
+
 // Like TEST(suite, name), but the body has these parameters.
-#define CEREBRO_FUZZ_TEST(suite, name, ...)                                 \
-  CEREBRO_INTERNAL_TEST(suite, name, ::testing::Test,                       \
-                        ::testing::internal::GetTestTypeId(), #__VA_ARGS__, \
+#define CEREBRO_FUZZ_TEST(suite, name, ...)                             \
+  CEREBRO_INTERNAL_TEST(suite, name, ::testing::Test, kNoFixture, #__VA_ARGS__, \
                         __VA_ARGS__)
 
-// Like TEST_F(fixture, name). The fixture is set up once, for all inputs.
-#define CEREBRO_FUZZ_TEST_F(fixture, name, ...)                    \
-  CEREBRO_INTERNAL_TEST(fixture, name, fixture,                    \
-                        ::testing::internal::GetTypeId<fixture>(), \
-                        #__VA_ARGS__, __VA_ARGS__)
+// Like TEST_F(fixture, name). Each input gets a fixture of its own.
+#define CEREBRO_FUZZ_TEST_FRESH(fixture, name, ...) \
+  CEREBRO_INTERNAL_TEST(fixture, name, fixture, kFresh, #__VA_ARGS__, __VA_ARGS__)
 
-// Gives the test above it arguments to try first and to start fuzzing from:
-// one braced list for each call.
+// The same, but the fixture is set up once, for all inputs.
+#define CEREBRO_FUZZ_TEST_F(fixture, name, ...) \
+  CEREBRO_INTERNAL_TEST(fixture, name, fixture, kShared, #__VA_ARGS__, __VA_ARGS__)
+
+// Like TYPED_TEST(fixture, name), below a TYPED_TEST_SUITE. The parameters may
+// use TypeParam. Each input gets a fixture of its own.
+#define CEREBRO_TYPED_FUZZ_TEST(fixture, name, ...)                           \
+  struct fixture##_##name##_Fuzz;                                             \
+  template <typename CerebroParam>                                            \
+  class fixture##_##name##_TypedFuzz : public fixture<CerebroParam> {         \
+   public:                                                                    \
+    using TestFixture = fixture<CerebroParam>;                                \
+    using TypeParam = CerebroParam;                                           \
+    using CerebroType = CerebroParam;                                         \
+    using CerebroName = fixture##_##name##_Fuzz;                              \
+    using CerebroSignature = void(__VA_ARGS__);                               \
+    __attribute__((noinline)) void Body(__VA_ARGS__);                         \
+                                                                              \
+   private:                                                                   \
+    void TestBody() override {}                                               \
+  };                                                                          \
+  struct fixture##_##name##_Fuzz {                                            \
+    template <typename Visitor>                                               \
+    static bool CerebroForEach(Visitor visit) {                               \
+      return ::cerebro::internal::ForEachType<fixture##_##name##_TypedFuzz,   \
+                                              GTEST_TYPE_PARAMS_(fixture)>(   \
+          visit);                                                             \
+    }                                                                         \
+  };                                                                          \
+  CEREBRO_INTERNAL_AT_START fixture##_##name##_Fuzz::CerebroForEach(          \
+      ::cerebro::internal::TypedDefiner<GTEST_NAME_GENERATOR_(fixture)>{      \
+          CEREBRO_INTERNAL_FACTS(fixture, name, kFresh, #__VA_ARGS__)});      \
+  template <typename CerebroParam>                                            \
+  void fixture##_##name##_TypedFuzz<CerebroParam>::Body(__VA_ARGS__)
+
+// Calls methods of a fresh fixture, in any order and with any arguments:
+//
+//   CEREBRO_FUZZ_SEQUENCE(Stack, MatchesItsModel) {
+//     CEREBRO_CALL(Push).With(cerebro::Between(0, 9));
+//     CEREBRO_CALL(Pop).If([](auto& test) { return !test.model.empty(); });
+//     CEREBRO_INVARIANT(HasTheSameSize);
+//   }
+#define CEREBRO_FUZZ_SEQUENCE(fixture, name)                                \
+  class fixture##_##name##_Fuzz : public fixture {                          \
+   public:                                                                  \
+    CEREBRO_INTERNAL_MEMBERS(fixture##_##name##_Fuzz)                       \
+    static void CerebroDeclare(::fuzzer::Sequence<CerebroName>&);           \
+  };                                                                        \
+  CEREBRO_INTERNAL_AT_START                                                 \
+  ::cerebro::internal::DefineSequence<fixture##_##name##_Fuzz, fixture>(    \
+      CEREBRO_INTERNAL_FACTS(fixture, name, kFresh, nullptr));              \
+  void fixture##_##name##_Fuzz::CerebroDeclare(                             \
+      [[maybe_unused]] ::fuzzer::Sequence<CerebroName>& cerebro_sequence)
+
+// A method that the sequence may call. With(), If() and First() may follow.
+#define CEREBRO_CALL(method) CEREBRO_INTERNAL_OPERATION(method, kAnywhere)
+
+// A method that is called at the start, and after each call.
+#define CEREBRO_INVARIANT(method) CEREBRO_INTERNAL_OPERATION(method, kAfterEach)
+
+// The macros from here on stand below their test.
+
+// Arguments to try first and to start fuzzing from: one braced list for each
+// call.
 #define CEREBRO_FUZZ_EXAMPLES(suite, name, ...)                             \
-  [[maybe_unused]] static const bool GTEST_CONCAT_TOKEN_(cerebro_examples_, \
-                                                         __LINE__) =        \
-      ::cerebro::internal::AddExamples(                                     \
-          suite##_##name##_Fuzz::cerebro_test,                              \
-          [](::cerebro::internal::TokenSink cerebro_sink) {                 \
-            ::cerebro::internal::WriteExamples<                             \
-                suite##_##name##_Fuzz::CerebroParameters::Values>(          \
-                cerebro_sink, {__VA_ARGS__});                               \
-          })
+  CEREBRO_INTERNAL_FOR_EACH(                                                \
+      suite, name,                                                          \
+      CerebroOwn::AddExamples([](typename CerebroOwn::ExampleUse cerebro_use) { \
+        cerebro_use({__VA_ARGS__});                                         \
+      }))
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations.
-#define CEREBRO_INTERNAL_TEST(suite, name, base, base_id, text, ...)         \
-  class suite##_##name##_Fuzz : public base {                                \
-   public:                                                                   \
-    using CerebroParameters =                                                \
-        ::cerebro::internal::Parameters<void(__VA_ARGS__)>;                  \
-    __attribute__((noinline)) void Body(__VA_ARGS__);                        \
-    static ::cerebro::internal::FuzzTest cerebro_test;                       \
-    static const bool cerebro_is_registered;                                 \
-  };                                                                         \
-  ::cerebro::internal::FuzzTest suite##_##name##_Fuzz::cerebro_test = {      \
-      #suite "." #name,                                                      \
-      text,                                                                  \
-      __FILE__,                                                              \
-      __LINE__,                                                              \
-      CEREBRO_FUZZ_DATA_DIR,                                                 \
-      CEREBRO_FUZZ_DICTIONARY,                                               \
-      ::cerebro::internal::ShapeOf<CerebroParameters::Values>,               \
-      ::fuzzer::RunBody<suite##_##name##_Fuzz>,                              \
-      nullptr,                                                               \
-      nullptr};                                                              \
-  const bool suite##_##name##_Fuzz::cerebro_is_registered =                  \
-      ::cerebro::internal::Register(cerebro_test);                           \
-  GTEST_TEST_(suite, name, suite##_##name##_Fuzz, base_id) {                 \
-    ::cerebro::internal::RunTest(cerebro_test,                               \
-                                 static_cast<suite##_##name##_Fuzz*>(this)); \
+// One domain for each parameter. They are made when the test begins.
+#define CEREBRO_FUZZ_DOMAINS(suite, name, ...)                               \
+  [[maybe_unused]] inline ::std::true_type CerebroHasDomains(                \
+      suite##_##name##_Fuzz*) {                                              \
+    return {};                                                               \
   }                                                                          \
+  CEREBRO_INTERNAL_FOR_EACH(suite, name, CerebroOwn::SetDomains([] {         \
+    return CerebroOwn::PrepareRow(__VA_ARGS__);                              \
+  }))
+
+// Calls of cerebro::Settings follow it, as in .Runs(100).Seeds("samples").
+#define CEREBRO_FUZZ_SETTINGS(suite, name)                              \
+  [[maybe_unused]] static const ::cerebro::Settings GTEST_CONCAT_TOKEN_( \
+      cerebro_settings_, __LINE__) =                                    \
+      ::cerebro::Settings::Of<suite##_##name##_Fuzz>()
+
+#define CEREBRO_INTERNAL_AT_START                                  \
+  [[maybe_unused]] static const bool GTEST_CONCAT_TOKEN_(cerebro_at_start_, \
+                                                         __COUNTER__) =
+
+#define CEREBRO_INTERNAL_FACTS(suite, name, lifetime, text)                  \
+  ::cerebro::internal::FuzzTest {                                            \
+    #suite, #name, text, __FILE__, __LINE__, CEREBRO_FUZZ_DATA_DIR,          \
+        CEREBRO_FUZZ_DICTIONARY, __cplusplus,                                \
+        ::cerebro::internal::FuzzTest::lifetime, nullptr, nullptr, nullptr,  \
+        nullptr                                                              \
+  }
+
+#define CEREBRO_INTERNAL_MEMBERS(test)         \
+  using CerebroName = test;                    \
+  using CerebroType = void;                    \
+  template <typename Visitor>                  \
+  static bool CerebroForEach(Visitor visit) {  \
+    visit(static_cast<test*>(nullptr), 0);     \
+    return true;                               \
+  }                                            \
+  void TestBody() override {}
+
+#define CEREBRO_INTERNAL_TEST(suite, name, base, lifetime, text, ...) \
+  class suite##_##name##_Fuzz : public base {                         \
+   public:                                                            \
+    CEREBRO_INTERNAL_MEMBERS(suite##_##name##_Fuzz)                   \
+    using CerebroSignature = void(__VA_ARGS__);                       \
+    __attribute__((noinline)) void Body(__VA_ARGS__);                 \
+  };                                                                  \
+  CEREBRO_INTERNAL_AT_START                                           \
+  ::cerebro::internal::DefinePlain<suite##_##name##_Fuzz, base>(      \
+      CEREBRO_INTERNAL_FACTS(suite, name, lifetime, text));           \
   void suite##_##name##_Fuzz::Body(__VA_ARGS__)
+
+#define CEREBRO_INTERNAL_FOR_EACH(suite, name, ...)                          \
+  CEREBRO_INTERNAL_AT_START suite##_##name##_Fuzz::CerebroForEach(           \
+      [](auto* cerebro_test, int) {                                          \
+        using CerebroTest = ::std::remove_pointer_t<decltype(cerebro_test)>; \
+        using CerebroOwn = ::cerebro::internal::Parameters<CerebroTest>;     \
+        using TypeParam [[maybe_unused]] = typename CerebroTest::CerebroType; \
+        __VA_ARGS__;                                                         \
+      })
+
+#define CEREBRO_INTERNAL_OPERATION(method, place)                     \
+  cerebro_sequence.Add(#method, ::fuzzer::Operation<CerebroName>::place, \
+                       &CerebroName::method)
+
 // NOLINTEND(bugprone-macro-parentheses)
-
-// Tools that read a stack trace pass over the frames of this namespace.
-namespace fuzzer {
-
-template <typename Test>
-struct BodyCaller {
-  template <typename... Arguments>
-  CEREBRO_INTERNAL_UNTRACED void operator()(Arguments&&... arguments) const {
-    test->Body(static_cast<Arguments&&>(arguments)...);
-  }
-
-  Test* test;
-};
-
-template <typename Test>
-CEREBRO_INTERNAL_UNTRACED void RunBody(
-    void* fixture, const cerebro::internal::Token* arguments) {
-  Test::CerebroParameters::Call(BodyCaller<Test>{static_cast<Test*>(fixture)},
-                                arguments);
-}
-
-class ResultInterceptor : public testing::ScopedFakeTestPartResultReporter {
- public:
-  ResultInterceptor()
-      : ScopedFakeTestPartResultReporter(INTERCEPT_ALL_THREADS, nullptr) {}
-
-  CEREBRO_INTERNAL_UNTRACED void ReportTestPartResult(
-      const testing::TestPartResult& result) override {
-    if (result.skipped()) cerebro::internal::cerebro_fuzz_test_v1_on_skip();
-    if (!result.failed()) return;
-    cerebro::internal::cerebro_fuzz_test_v1_on_failure(
-        result.file_name(), result.line_number(), result.message());
-  }
-};
-
-}  // namespace fuzzer
-
-namespace cerebro::internal {
-
-class ProgramListener : public testing::EmptyTestEventListener {
-  void OnTestProgramStart(const testing::UnitTest&) override {
-    cerebro_fuzz_test_v1_on_program_start();
-  }
-  void OnTestProgramEnd(const testing::UnitTest&) override {
-    cerebro_fuzz_test_v1_on_program_end();
-  }
-};
-
-inline bool Register(FuzzTest& test) {
-  static bool is_listening = false;
-  if (!is_listening) {
-    testing::UnitTest::GetInstance()->listeners().Append(new ProgramListener);
-    is_listening = true;
-  }
-  cerebro_fuzz_test_v1_register(&test);
-  return true;
-}
-
-// Only a process that exits inside the test comes here.
-inline void InterceptResults() {
-  [[maybe_unused]] static auto* volatile interceptor =
-      new fuzzer::ResultInterceptor;
-}
-
-inline void AddFailure(const char* file, int line, const char* message) {
-  GTEST_MESSAGE_AT_(file, line, message,
-                    testing::TestPartResult::kNonFatalFailure);
-}
-
-inline bool RunHere(const FuzzTest* test, void* fixture,
-                    const Token* arguments) {
-  using Reporter = testing::ScopedFakeTestPartResultReporter;
-  testing::TestPartResultArray results;
-  {
-    const Reporter reporter(Reporter::INTERCEPT_ALL_THREADS, &results);
-    test->run(fixture, arguments);
-  }
-  bool has_passed = true;
-  for (int i = 0; i < results.size(); ++i) {
-    const testing::TestPartResult& result = results.GetTestPartResult(i);
-    if (!result.failed()) continue;
-    AddFailure(result.file_name(), result.line_number(), result.message());
-    has_passed = false;
-  }
-  return has_passed;
-}
-
-inline void RunTest(const FuzzTest& test, void* fixture) {
-  static constexpr Framework kGoogleTest = {InterceptResults, RunHere,
-                                            AddFailure};
-  cerebro_fuzz_test_v1_run(&test, fixture, &kGoogleTest);
-}
-
-// Each lambda has a type, and so a list node, of its own.
-template <typename Lambda>
-bool AddExamples(FuzzTest& test, Lambda write) {
-  static const ExampleList kNode = {write, test.examples};
-  test.examples = &kNode;
-  return true;
-}
-
-template <typename Values>
-void WriteExamples(TokenSink sink, std::initializer_list<Values> examples) {
-  for (const Values& example : examples) Codec<Values>::Write(example, sink);
-}
-
-}  // namespace cerebro::internal
 
 #endif  // CEREBRO_FUZZ_TEST_H_

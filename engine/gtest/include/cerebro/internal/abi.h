@@ -8,103 +8,217 @@
 #include <cstddef>
 #include <cstdint>
 
+// Keeps a function's branches and compares from counting as the test's.
+#if defined(__clang__)
+#define CEREBRO_INTERNAL_UNTRACED __attribute__((no_sanitize("coverage")))
+#elif __has_attribute(no_sanitize_coverage)
+#define CEREBRO_INTERNAL_UNTRACED __attribute__((no_sanitize_coverage))
+#else
+#define CEREBRO_INTERNAL_UNTRACED
+#endif
+
 namespace cerebro::internal {
 
-// What the library needs to know of a C++ type.
+struct Text {
+  const char* data;
+  size_t size;
+};
+
+// What the library needs to know of a type or a domain.
 struct Shape {
+  // How values are encoded and searched.
   enum Kind : uint8_t {
     kBool,
     kInteger,
-    kCharacter,  // An integer that is printed in quotes.
     kFloat,
-    kString,
-    kByteView,    // A pointer to uint8_t, and a size.
-    kByteVector,  // Encoded as a string, printed as numbers.
-    kVector,
-    kOptional,
+    kText,
+    kList,  // Of its one part.
     kTuple,
+    kChoice,  // One of its parts.
+  };
+  // How they are written in C++.
+  enum Style : uint8_t {
+    kPlain,  // A number, a string, a std::vector, a pair or a tuple.
+    kCharacter,
+    kEnum,
+    kByteView,    // A pointer to uint8_t, and a size.
+    kByteVector,  // Text that is printed as numbers.
+    kOptional,
     kCustom,  // The arguments of a Fuzzable<T>::Make().
+    // Only the styles above keep to one line under --fuzz=TEST FILE.
+    kCString,  // It has no zero byte, and one behind it.
+    kUnicode,  // Of `width` bytes a unit, with `label` before the quote.
+    kUniquePointer,
+    kSharedPointer,
+    kContainer,
+    kMap,
+    kAdapter,  // A container with no constructor from braces.
+    kArray,
+    kCArray,
+    kStruct,
+    kConstructed,  // The arguments of a constructor.
+    kVariant,
+    kTransparent,  // As its one or chosen part.
+    kMade,         // The test's code makes a value of it, and tells which.
+    kPool,         // What the test's code draws a value from.
+    kCall,         // The arguments of the function `label`.
+    kCalls,        // A list of those.
+    kOpaque,       // A type that cannot be taken apart.
   };
   using Getter = const Shape& (*)();
 
   Kind kind = kTuple;
+  Style style = kPlain;
   const char* type_signature = "";  // From SignatureOfType().
+  // A function with debug information, which takes a pointer to the type.
+  const char* (*marker)() = nullptr;
+  const char* label = "";
+  const char* problem = nullptr;  // Why it cannot be used.
 
-  uint8_t width = 0;  // Of a number, in bytes.
+  bool is_move_only = false;
+  bool has_printer = false;  // Such as PrintTo().
+  bool is_filtered = false;  // The test may turn a value down.
+
+  uint8_t width = 0;  // Of a number or of a choice's tag, in bytes.
   bool is_signed = false;
-  bool is_enum = false;
+  bool is_nonzero = false;
+  bool is_empty = false;  // It has no value at all.
 
   // Bounds on a number's bits, or on a size. Both ends are included.
   bool is_bounded = false;
   uint64_t low = 0;
   uint64_t high = 0;
 
-  // The only values of a number, if any are given.
+  // The only values of a number, or the tags of a choice, if any are given.
   const uint64_t* choices = nullptr;
   size_t choice_count = 0;
   // For an enumeration, SignatureOfValues() of the choices. Where they are
   // guesses, only those that turn out to have a name count.
   const char* choice_signature = nullptr;
   bool choices_are_guesses = false;
+  bool choices_combine = false;  // They are flags.
 
-  // Functions, so that a type may contain itself.
-  const Getter* parts = nullptr;
+  // Text is any bytes, unless one of these is given.
+  Text pattern = {};   // A regular expression.
+  Text alphabet = {};  // Its characters.
+  const Text* words = nullptr;
+  size_t word_count = 0;
+
+  // One of the two. Functions let a type contain itself.
+  const Getter* getters = nullptr;
+  const Shape* const* parts = nullptr;
   size_t part_count = 0;
 };
 
-// A value is a row of tokens: one for a number; one for a string; for a vector
-// or an optional its size and then its elements; for a tuple only its parts.
-struct Token {
-  uint64_t number;  // The bits, zero-extended, or the size.
-  const char* bytes;
+// A value on its way to the test. It lasts until the input's run ends.
+struct Node {
+  uint64_t number;  // The bits, zero-extended, or the index of a choice.
+  size_t size;      // Of the text in its units, or else of `parts`.
+  const char* text;
+  const Node* parts;
+  void* origin;  // The library's.
 };
 
-// Takes a value's tokens, and copies their bytes at once.
-struct TokenSink {
-  void (*add)(void* context, Token token);
-  void* context;
+// A value on its way from the test, which the library holds.
+struct Draft;
+using Writer = void (*)(const void* value, Draft* parent);
+
+// How a test's arguments are made and passed to its body.
+struct Arguments {
+  const Shape* shape;  // A tuple.
+  const void* context;
+  void (*run)(const void* context, void* fixture, const Node& values);
 };
 
+// The examples of one macro.
 struct ExampleList {
-  void (*write)(TokenSink sink);  // The examples, one after another.
+  // Adds one tuple to `parent` for each.
+  void (*write)(const void* context, Draft* parent);
+  // Passes one to the body as it is.
+  void (*run)(size_t index, void* fixture);
   const ExampleList* next;
 };
 
 // One fuzz test. It lasts as long as the program.
 struct FuzzTest {
-  const char* name;        // "Suite.Name"
-  const char* parameters;  // As written.
+  enum Lifetime : uint8_t { kNoFixture, kShared, kFresh };
+
+  const char* suite;
+  const char* name;
+  const char* parameters;  // As written; null for a call sequence.
   const char* file;
   int line;
   const char* data_directory;  // Empty for the default.
   const char* dictionary;      // Empty for none.
-  Shape::Getter shape;         // A tuple of the parameters.
-  void (*run)(void* fixture, const Token* arguments);
+  long standard;               // __cplusplus
+  Lifetime lifetime;
+  void* (*set_up)();
+  void (*tear_down)(void* fixture);  // Also destroys it.
+  Arguments (*prepare)();            // Called once, when the test begins.
   const ExampleList* examples;
-  FuzzTest* next;
 };
+
+enum class Setting : uint8_t {
+  kRuns,
+  kSeconds,
+  kTimeout,
+  kDictionary,
+  kToken,
+  kSeeds,
+  kFlag,
+};
+
+enum class Result : uint8_t { kFailure, kFatalFailure, kSkip };
 
 // GoogleTest, as the library uses it.
 struct Framework {
-  // From now on, sends failures and skips to the two functions below.
-  void (*intercept_results)();
-  // Runs the body once, and reports its failures but not a skip. Returns
-  // whether there were none.
-  bool (*run_here)(const FuzzTest* test, void* fixture, const Token* arguments);
-  void (*add_failure)(const char* file, int line, const char* message);
+  // Until release(), results go to cerebro_fuzz_test_v2_on_result() alone.
+  void* (*intercept)();
+  void (*release)(void* interception);
+  // An exception that leaves `work` becomes a failure.
+  void (*guard)(void (*work)(void*), void* context);
+  void (*report)(Result result, const char* file, int line,
+                 const char* message);
+  void (*record)(const char* property, const char* value);
+  // Whether the running test has been skipped or has a fatal failure.
+  bool (*has_ended)();
+};
+
+// What the test's code says of a node when its value is to be printed.
+enum class Note : uint8_t {
+  kComment,  // What its printer gives.
+  kSource,   // A text that the function `label` of its shape parses.
+  kOmitted,  // It did not become a part of the value.
 };
 
 extern "C" {
-void cerebro_fuzz_test_v1_register(FuzzTest* test);
-// Exits if --fuzz names no fuzz test.
-void cerebro_fuzz_test_v1_on_program_start();
+void cerebro_fuzz_test_v2_register(FuzzTest* test, const Framework* framework);
+void cerebro_fuzz_test_v2_set(FuzzTest* test, Setting setting, Text text);
+// Exits, unless the command line leaves the running of tests to GoogleTest.
+void cerebro_fuzz_test_v2_on_program_start(const char* output_flag);
 // After --fuzz, exits with the engine's code unless that is 0.
-void cerebro_fuzz_test_v1_on_program_end();
-void cerebro_fuzz_test_v1_run(const FuzzTest* test, void* fixture,
-                              const Framework* framework);
-[[noreturn]] void cerebro_fuzz_test_v1_on_failure(const char* file, int line,
-                                                  const char* message);
-void cerebro_fuzz_test_v1_on_skip();
+void cerebro_fuzz_test_v2_on_program_end();
+void cerebro_fuzz_test_v2_run(const FuzzTest* test);
+void cerebro_fuzz_test_v2_on_result(Result result, const char* file, int line,
+                                    const char* message);
+
+// Returns whether the body or call that takes `values` is to be run.
+bool cerebro_fuzz_test_v2_begin(const Node* values);
+// The input counts as skipped.
+void cerebro_fuzz_test_v2_reject();
+// Returns a value of `shape`, or null if it has none.
+const Node* cerebro_fuzz_test_v2_draw(const Node* pool, const Shape* shape);
+
+bool cerebro_fuzz_test_v2_takes_notes();
+void cerebro_fuzz_test_v2_note(const Node* node, Note note, Text text);
+// Has `node` printed as `value`, unless that has an opaque part.
+void cerebro_fuzz_test_v2_show(const Node* node, const Shape* shape,
+                               Writer write, const void* value);
+
+// Returns the new part, which lasts until `parent` gets another. The size of
+// `text` is in bytes.
+Draft* cerebro_fuzz_test_v2_add(Draft* parent, uint64_t number, Text text);
+void cerebro_fuzz_test_v2_add_opaque(Draft* parent);
 }
 
 }  // namespace cerebro::internal

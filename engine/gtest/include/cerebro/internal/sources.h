@@ -1,0 +1,466 @@
+#ifndef CEREBRO_INTERNAL_SOURCES_H_
+#define CEREBRO_INTERNAL_SOURCES_H_
+
+// What is behind a Domain.
+
+#include <limits>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "cerebro/internal/codec.h"
+
+namespace cerebro {
+
+template <typename T>
+class Domain;
+
+namespace internal {
+
+template <typename T>
+struct Source {
+  explicit Source(const Shape& like) : shape(like) {}
+  Source(const Source&) = delete;
+  Source& operator=(const Source&) = delete;
+  virtual ~Source() = default;
+
+  // Returns nothing for a node that stands for no value of the domain.
+  virtual std::optional<T> Read(const Node& node) const = 0;
+  // By default a value cannot be traced back to a node.
+  virtual void Write(const T& /*value*/, Draft* parent) const {
+    cerebro_fuzz_test_v2_add_opaque(parent);
+  }
+
+  void SetParts(std::vector<const Shape*> shapes) {
+    parts = std::move(shapes);
+    shape.getters = nullptr;
+    shape.parts = parts.data();
+    shape.part_count = parts.size();
+  }
+
+  Shape shape;
+  std::vector<const Shape*> parts;
+};
+
+template <typename T>
+CEREBRO_INTERNAL_UNTRACED std::optional<T> Some(T value) {
+  return std::optional<T>(std::in_place, std::move(value));
+}
+
+// The values of a type, narrowed by changes to its shape.
+template <typename T, typename Coder = Codec<T>>
+struct TypeSource : Source<T> {
+  TypeSource() : Source<T>(Coder::Describe()) {
+    this->shape.has_printer = HasPrinter<T>();
+  }
+
+  CEREBRO_INTERNAL_UNTRACED std::optional<T> Read(
+      const Node& node) const override {
+    std::optional<T> value = Some<T>(Coder::Read(node));
+    Comment(node, *value);
+    return value;
+  }
+  void Write(const T& value, Draft* parent) const override {
+    Coder::Write(value, parent);
+  }
+
+  // For the shape to point into.
+  std::vector<uint64_t> choices;
+  std::vector<std::string> texts;
+  std::vector<Text> words;
+};
+
+// These two pass over a user's Fuzzable, whose shape may be another.
+template <typename T>
+using NumberSource = TypeSource<T, Known<T>>;
+using TextSource = TypeSource<std::string, Known<std::string>>;
+
+// Has `node` printed as `value`, or else with what its printer says.
+template <typename T>
+CEREBRO_INTERNAL_UNTRACED void Show(const Node& node, const T& value) {
+  if (!cerebro_fuzz_test_v2_takes_notes()) return;
+  cerebro_fuzz_test_v2_show(
+      &node, &ShapeOf<T>(),
+      [](const void* shown, Draft* parent) {
+        Codec<T>::Write(*static_cast<const T*>(shown), parent);
+      },
+      std::addressof(value));
+  Comment(node, value);
+}
+
+template <typename T, typename Predicate>
+struct FilterSource : Source<T> {
+  FilterSource(Domain<T> from, Predicate by)
+      : Source<T>(from.source().shape),
+        inner(std::move(from)),
+        predicate(std::move(by)) {
+    this->shape.is_filtered = true;
+  }
+
+  CEREBRO_INTERNAL_UNTRACED std::optional<T> Read(
+      const Node& node) const override {
+    std::optional<T> value = inner.source().Read(node);
+    if (value && !predicate(std::as_const(*value))) value.reset();
+    return value;
+  }
+  void Write(const T& value, Draft* parent) const override {
+    inner.source().Write(value, parent);
+  }
+
+  const Domain<T> inner;
+  const Predicate predicate;
+};
+
+// Equal keys and rejected elements can leave a container too small.
+struct IsLongEnough {
+  template <typename T>
+  CEREBRO_INTERNAL_UNTRACED bool operator()(
+      [[maybe_unused]] const T& value) const {
+    if constexpr (kHas<SizeOf, T>) {
+      return value.size() >= least;
+    } else {
+      return true;
+    }
+  }
+
+  size_t least;
+};
+
+template <typename T, typename Item>
+struct ListSource : Source<T> {
+  explicit ListSource(Domain<Item> of)
+      : Source<T>(Describe<T>(Shape::kList, kListStyle<T>)),
+        item(std::move(of)) {
+    this->SetParts({&item.source().shape});
+  }
+
+  CEREBRO_INTERNAL_UNTRACED std::optional<T> Read(
+      const Node& node) const override {
+    std::vector<Item> items;
+    for (size_t i = 0; i < node.size; ++i) {
+      if (std::optional<Item> value = item.source().Read(node.parts[i])) {
+        items.push_back(*std::move(value));
+      } else {
+        cerebro_fuzz_test_v2_note(&node.parts[i], Note::kOmitted, {});
+      }
+    }
+    return Some(Gather<T>(std::move(items)));
+  }
+  void Write(const T& container, Draft* parent) const override {
+    if constexpr (std::is_same_v<Item, typename T::value_type>) {
+      ForEachElement(container, [&, list = Add(parent)](const Item& element) {
+        item.source().Write(element, list);
+      });
+    } else {
+      Source<T>::Write(container, parent);
+    }
+  }
+
+  const Domain<Item> item;
+};
+
+template <typename T, typename Item, Shape::Style kStyle>
+struct HolderSource : Source<T> {
+  explicit HolderSource(Domain<Item> of)
+      : Source<T>(Bound(Describe<T>(Shape::kList, kStyle), 0, 1)),
+        item(std::move(of)) {
+    this->SetParts({&item.source().shape});
+  }
+
+  CEREBRO_INTERNAL_UNTRACED std::optional<T> Read(
+      const Node& node) const override {
+    if (node.size == 0) return Some(T());
+    std::optional<Item> value = item.source().Read(node.parts[0]);
+    if (!value) return std::nullopt;
+    return Some(HolderCodec<T, Item, kStyle>::Hold(*std::move(value)));
+  }
+  void Write(const T& holder, Draft* parent) const override {
+    Draft* list = Add(parent);
+    if (holder) item.source().Write(*holder, list);
+  }
+
+  const Domain<Item> item;
+};
+
+template <typename T>
+struct EitherSource : Source<T> {
+  explicit EitherSource(std::vector<Domain<T>> of)
+      : Source<T>(Describe<T>(Shape::kChoice, Shape::kTransparent)),
+        domains(std::move(of)) {
+    std::vector<const Shape*> shapes;
+    shapes.reserve(domains.size());
+    for (const Domain<T>& domain : domains)
+      shapes.push_back(&domain.source().shape);
+    this->SetParts(std::move(shapes));
+  }
+
+  CEREBRO_INTERNAL_UNTRACED std::optional<T> Read(
+      const Node& node) const override {
+    return domains[node.number].source().Read(node.parts[0]);
+  }
+
+  const std::vector<Domain<T>> domains;
+};
+
+// Values that are neither numbers nor strings go by their index.
+template <typename T>
+struct IndexSource : Source<T> {
+  explicit IndexSource(std::vector<T> of)
+      : Source<T>(Bound(Describe<T>(Shape::kInteger, Shape::kMade), 0,
+                        of.empty() ? 0 : of.size() - 1)),
+        values(std::move(of)) {
+    this->shape.width = sizeof(uint32_t);
+    this->shape.is_empty = values.empty();
+  }
+
+  CEREBRO_INTERNAL_UNTRACED std::optional<T> Read(
+      const Node& node) const override {
+    Show(node, values[node.number]);
+    return Some(values[node.number]);
+  }
+
+  const std::vector<T> values;
+};
+
+// Stands for a domain inside itself, and so does not own it.
+template <typename T>
+struct SelfSource : Source<T> {
+  SelfSource() : Source<T>(Describe<T>(Shape::kTuple, Shape::kTransparent)) {
+    this->SetParts({nullptr});
+  }
+
+  CEREBRO_INTERNAL_UNTRACED std::optional<T> Read(
+      const Node& node) const override {
+    return whole->Read(node.parts[0]);
+  }
+  void Write(const T& value, Draft* parent) const override {
+    whole->Write(value, Add(parent));
+  }
+
+  const Source<T>* whole = nullptr;
+};
+
+template <typename T>
+using ValueOf = typename T::Value;
+
+// The library knows the parts of a pool.
+inline constexpr Shape kPoolShape = Describe<void>(Shape::kTuple, Shape::kPool);
+
+// A row of domains. In the place of one there may be a function, which returns
+// the domain for the values before it, or for the first of them.
+template <typename... Specs>
+class Row {
+ public:
+  explicit Row(Specs... specs) : specs_(std::move(specs)...) {}
+
+  // The List of `Earlier`, and then of the types of the values.
+  template <size_t kIndex, typename... Earlier>
+  static auto Types() {
+    if constexpr (kIndex == sizeof...(Specs)) {
+      return List<Earlier...>();
+    } else {
+      using Part = std::decay_t<decltype(Resolve(
+          std::get<kIndex>(std::declval<const std::tuple<Specs...>&>()),
+          std::declval<const Earlier&>()...))>;
+      return Types<kIndex + 1, Earlier..., ValueOf<Part>>();
+    }
+  }
+
+  std::vector<const Shape*> Shapes() const {
+    return std::apply(
+        [](const Specs&... specs) {
+          return std::vector<const Shape*>{ShapeOfSpec(specs)...};
+        },
+        specs_);
+  }
+
+  // Calls `use` with `earlier` and the values, unless one is rejected.
+  template <size_t kIndex = 0, typename Use, typename... Earlier>
+  CEREBRO_INTERNAL_UNTRACED bool Read([[maybe_unused]] const Node& node,
+                                      Use&& use, Earlier&... earlier) const {
+    if constexpr (kIndex == sizeof...(Specs)) {
+      use(earlier...);
+      return true;
+    } else {
+      const auto& spec = std::get<kIndex>(specs_);
+      const auto& domain = Resolve(spec, std::as_const(earlier)...);
+      const Node* part = &node.parts[kIndex];
+      if constexpr (!kHas<ValueOf, std::decay_t<decltype(spec)>>) {
+        part = cerebro_fuzz_test_v2_draw(part, &domain.source().shape);
+        if (part == nullptr) return false;
+      }
+      auto value = domain.source().Read(*part);
+      return value && Read<kIndex + 1>(node, use, earlier..., *value);
+    }
+  }
+
+  template <typename... Values>
+  void Write(Draft* parent, const Values&... values) const {
+    std::apply(
+        [&, tuple = Add(parent)](const Specs&... specs) {
+          static_cast<void>(tuple);
+          (WritePart(specs, values, tuple), ...);
+        },
+        specs_);
+  }
+
+ private:
+  template <typename Spec, typename First, typename... Others>
+  CEREBRO_INTERNAL_UNTRACED static auto CallWithFirst(
+      const Spec& spec, const First& first, const Others&... /*unused*/) {
+    return spec(first);
+  }
+
+  template <typename Spec, typename... Earlier>
+  CEREBRO_INTERNAL_UNTRACED static decltype(auto) Resolve(
+      const Spec& spec, [[maybe_unused]] const Earlier&... earlier) {
+    if constexpr (kHas<ValueOf, Spec>) {
+      return spec;
+    } else if constexpr (std::is_invocable_v<const Spec&, const Earlier&...>) {
+      return spec(earlier...);
+    } else {
+      return CallWithFirst(spec, earlier...);
+    }
+  }
+
+  template <typename Spec>
+  static const Shape* ShapeOfSpec([[maybe_unused]] const Spec& spec) {
+    if constexpr (kHas<ValueOf, Spec>) {
+      return &spec.source().shape;
+    } else {
+      return &kPoolShape;
+    }
+  }
+
+  template <typename Spec, typename T>
+  static void WritePart([[maybe_unused]] const Spec& spec,
+                        [[maybe_unused]] const T& value, Draft* tuple) {
+    if constexpr (kHas<ValueOf, Spec>) {
+      using Own = ValueOf<Spec>;
+      if constexpr (std::is_same_v<Own, T>) {
+        return spec.source().Write(value, tuple);
+      } else if constexpr (std::is_arithmetic_v<Own> &&
+                           std::is_arithmetic_v<T>) {
+        if (CanHold<Own>(value))
+          return spec.source().Write(static_cast<Own>(value), tuple);
+      } else if constexpr (std::is_same_v<Own, std::string> &&
+                           std::is_constructible_v<Own, const T&>) {
+        return spec.source().Write(Own(value), tuple);
+      }
+    }
+    cerebro_fuzz_test_v2_add_opaque(tuple);
+  }
+
+  std::tuple<Specs...> specs_;
+};
+
+// Makes a T of the values of a row. `maker` has Make(), and may have Write().
+template <typename T, typename Maker, typename... Specs>
+struct RowSource : Source<T> {
+  RowSource(const Shape& like, Maker how, Specs... specs)
+      : Source<T>(like), maker(std::move(how)), row(std::move(specs)...) {
+    this->shape.has_printer = HasPrinter<T>();
+    this->SetParts(row.Shapes());
+  }
+
+  CEREBRO_INTERNAL_UNTRACED std::optional<T> Read(
+      const Node& node) const override {
+    std::optional<T> value;
+    row.Read(node, Use{maker, value});
+    if (!value) return value;
+    if constexpr (Maker::kStyle == Shape::kMade) {
+      Show(node, *value);
+    } else {
+      Comment(node, *value);
+    }
+    return value;
+  }
+  void Write(const T& value, Draft* parent) const override {
+    if constexpr (Maker::kCanSplit) {
+      Fields<sizeof...(Specs)>::Apply(
+          value, [&](const auto&... parts) { row.Write(parent, parts...); });
+    } else {
+      Source<T>::Write(value, parent);
+    }
+  }
+
+  struct Use {
+    template <typename... Values>
+    CEREBRO_INTERNAL_UNTRACED void operator()(Values&... values) const {
+      result.emplace(how.Make(values...));
+    }
+
+    const Maker& how;
+    std::optional<T>& result;
+  };
+
+  const Maker maker;
+  const Row<Specs...> row;
+};
+
+template <typename Function>
+struct Mapper {
+  static constexpr Shape::Style kStyle = Shape::kMade;
+  static constexpr bool kCanSplit = false;
+
+  template <typename... Values>
+  CEREBRO_INTERNAL_UNTRACED auto Make(Values&... values) const {
+    return function(std::move(values)...);
+  }
+
+  Function function;
+};
+
+template <typename T, Shape::Style kOwnStyle, bool kHasFields>
+struct Builder {
+  static constexpr Shape::Style kStyle = kOwnStyle;
+  static constexpr bool kCanSplit = kHasFields;
+
+  template <typename... Values>
+  CEREBRO_INTERNAL_UNTRACED T Make(Values&... values) const {
+    if constexpr (kStyle == Shape::kConstructed) {
+      return T(std::move(values)...);
+    } else if constexpr (kStyle == Shape::kStruct && kHasFields) {
+      return Convert(FieldsOf<T>(), values...);
+    } else {
+      return T{std::move(values)...};
+    }
+  }
+
+  template <typename... Parts, typename... Values>
+  CEREBRO_INTERNAL_UNTRACED static T Convert(List<Parts...> /*unused*/,
+                                             Values&... values) {
+    static_assert(sizeof...(Parts) == sizeof...(Values),
+                  "StructOf takes one domain for each field");
+    static_assert(((!std::is_same_v<Values, std::string> ||
+                    !std::is_trivially_destructible_v<Parts>)&&...),
+                  "a view would outlive the string of its domain; use Any for "
+                  "that field");
+    return T{Pass<Parts>(values)...};
+  }
+};
+
+template <typename T, typename Maker, typename... Specs>
+Domain<T> MakeRow(Maker maker, Specs... specs) {
+  Shape shape = Describe<T>(Shape::kTuple, Maker::kStyle);
+  if constexpr (Maker::kStyle == Shape::kStruct) shape = Mark<T>(shape);
+  if constexpr (Maker::kStyle == Shape::kMade ||
+                Maker::kStyle == Shape::kConstructed)
+    shape.is_move_only = !std::is_copy_constructible_v<T>;
+  return Domain<T>(std::make_shared<RowSource<T, Maker, Specs...>>(
+      shape, std::move(maker), std::move(specs)...));
+}
+
+template <template <typename...> class Template, typename... Types>
+Template<Types...> Apply(List<Types...>);
+template <typename Function, typename... Types>
+std::decay_t<std::invoke_result_t<const Function&, Types...>> Invoke(
+    List<Types...>);
+
+template <typename... Specs>
+using TypesOf = decltype(Row<Specs...>::template Types<0>());
+
+}  // namespace internal
+}  // namespace cerebro
+
+#endif  // CEREBRO_INTERNAL_SOURCES_H_

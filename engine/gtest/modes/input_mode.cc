@@ -1,0 +1,56 @@
+// A fuzz test under --fuzz_input.
+
+#include <algorithm>
+#include <cstdio>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "engine/base/files.h"
+#include "engine/base/log.h"
+#include "engine/base/status_macros.h"
+#include "engine/gtest/data/saved_inputs.h"
+#include "engine/gtest/modes/modes.h"
+#include "engine/gtest/run/narration.h"
+#include "engine/process/channel.h"
+
+namespace cerebro::gtest {
+namespace {
+
+absl::StatusOr<Input> ReadInput(const Subject& subject,
+                                absl::string_view text) {
+  if (absl::ConsumePrefix(&text, "file:")) {
+    const std::string path{text};
+    CEREBRO_ASSIGN_OR_RETURN(bytes, ReadFile(path, kMaxInputSize));
+    return Input{std::move(bytes), VersionOfFile(path, kEncodingVersion)};
+  }
+  if (absl::ConsumePrefix(&text, "example:")) {
+    CEREBRO_ASSIGN_OR_RETURN(examples, subject.Examples());
+    size_t number = 0;
+    if (absl::SimpleAtoi(text, &number) && number - 1 < examples.size())
+      return examples[number - 1];
+    return absl::InvalidArgumentError(absl::StrCat(
+        "--fuzz_input: ", subject.name(), " has ", examples.size(),
+        " examples, and none is number ", Printable(text)));
+  }
+  if (text.size() % 2 == 0 &&
+      std::all_of(text.begin(), text.end(), absl::ascii_isxdigit))
+    return Input{absl::HexStringToBytes(text)};
+  return absl::InvalidArgumentError(
+      "--fuzz_input takes hexadecimal bytes, file:PATH or example:NUMBER");
+}
+
+}  // namespace
+
+absl::Status RunOneInput(Subject& subject, const std::string& text) {
+  CEREBRO_ASSIGN_OR_RETURN(input, ReadInput(subject, text));
+  fputs(Narrate(subject, input, Listing::kForFailure).text.c_str(), stdout);
+  fflush(stdout);
+  if (subject.SetUp()) subject.RunHere(input);
+  subject.TearDown();
+  return absl::OkStatus();
+}
+
+}  // namespace cerebro::gtest

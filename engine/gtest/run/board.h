@@ -1,0 +1,76 @@
+#ifndef CEREBRO_ENGINE_GTEST_RUN_BOARD_H_
+#define CEREBRO_ENGINE_GTEST_RUN_BOARD_H_
+
+#include <atomic>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "cerebro/internal/abi.h"
+
+namespace cerebro::gtest {
+
+// A failure or a skip, as GoogleTest is to report it.
+struct Message {
+  internal::Result result = internal::Result::kFailure;
+  std::string file = {};  // Empty if it is not known.
+  int line = 0;
+  std::string text = {};
+};
+
+// Messages in shared memory. Any thread may add one, with no allocation. What
+// does not fit is cut.
+class MessageList {
+ public:
+  void Add(internal::Result result, absl::string_view file, int line,
+           absl::string_view text);
+  void Add(const Message& message) {
+    Add(message.result, message.file, message.line, message.text);
+  }
+  size_t size() const { return count_; }
+  void Clear() { count_ = 0; }
+  std::vector<Message> Read() const;
+
+ private:
+  static constexpr size_t kCapacity = 64;
+  struct Entry {
+    internal::Result result;
+    int line;
+    size_t file_size;
+    size_t text_size;
+    char file[4096];
+    char text[256 << 10];
+  };
+
+  std::atomic<size_t> count_;
+  Entry entries_[kCapacity];
+};
+
+// What all processes of one test share. It starts as zeros.
+struct Board {
+  // How workers are to run their next inputs.
+  int version;
+  size_t example;     // As in Input.
+  bool is_soft;       // A failed assertion does not end the worker.
+  bool is_searching;  // Skipped inputs may lead on.
+  bool is_counting;
+  // Where the first worker with a failed assertion is to write its stack.
+  std::atomic<int> held_output;
+
+  std::atomic<uint64_t> runs;
+  std::atomic<uint64_t> skips;
+
+  // The first assertion that a worker has failed.
+  MessageList assertion;
+  uintptr_t assertion_caller;  // Where in the body it was, or 0.
+
+  MessageList messages;  // For GoogleTest.
+  MessageList afterword;  // For the log, once those are out.
+  int exit_code;
+  bool fixture_has_threads;
+};
+
+}  // namespace cerebro::gtest
+
+#endif  // CEREBRO_ENGINE_GTEST_RUN_BOARD_H_

@@ -1,0 +1,280 @@
+#include "engine/gtest/run/subject.h"
+
+#include <unistd.h>
+#include <unwind.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "absl/strings/str_cat.h"
+#include "engine/base/log.h"
+#include "engine/gtest/values/delivery.h"
+#include "engine/gtest/values/drafts.h"
+#include "engine/gtest/values/encoding.h"
+#include "engine/gtest/values/listing.h"
+#include "engine/process/exit_status.h"
+#include "sancov-hooks/modules.h"
+
+// GoogleMock's flag, if that is linked.
+extern bool catches_leaked_mocks asm(
+    "_ZN7testing30FLAGS_gmock_catch_leaked_mocksE") __attribute__((weak));
+
+namespace cerebro {
+namespace gtest {
+namespace {
+
+using internal::FuzzTest;
+using internal::Result;
+
+// In the order of the source.
+std::vector<const internal::ExampleList*> ListsOf(const FuzzTest& test) {
+  std::vector<const internal::ExampleList*> lists;
+  for (const auto* list = test.examples; list != nullptr; list = list->next)
+    lists.insert(lists.begin(), list);
+  return lists;
+}
+
+// Where this thread is in the function that was called from the one that holds
+// `caller`; 0 if that is not on its stack.
+uintptr_t PlaceBelow(uintptr_t caller) {
+  struct Walk {
+    uintptr_t function;
+    uintptr_t below = 0;
+    uintptr_t found = 0;
+  } walk = {reinterpret_cast<uintptr_t>(
+      _Unwind_FindEnclosingFunction(reinterpret_cast<void*>(caller)))};
+  _Unwind_Backtrace(
+      [](_Unwind_Context* frame, void* argument) {
+        Walk& it = *static_cast<Walk*>(argument);
+        if (_Unwind_GetRegionStart(frame) == it.function) it.found = it.below;
+        it.below = _Unwind_GetIP(frame);
+        return it.found == 0 ? _URC_NO_REASON : _URC_END_OF_STACK;
+      },
+      &walk);
+  return walk.found;
+}
+
+}  // namespace
+
+Subject::Subject(const FuzzTest& test, const internal::Framework& framework,
+                 TestSettings settings, Board& board)
+    : test_(test),
+      framework_(framework),
+      settings_(std::move(settings)),
+      board_(board),
+      arguments_(test.prepare()),
+      types_(*arguments_.shape),
+      old_types_(*arguments_.shape, /*version=*/1) {
+  current_ = this;
+  board.version = kEncodingVersion;
+  board.is_counting = true;
+}
+
+Subject::~Subject() {
+  SetRole(Role::kBystander);
+  current_ = nullptr;
+}
+
+absl::StatusOr<std::vector<Input>> Subject::Examples() const {
+  internal::Draft all;
+  for (const auto* list : ListsOf(test_)) list->write(arguments_.context, &all);
+  std::vector<Input> inputs;
+  for (const internal::Draft& draft : all.parts) {
+    Input& input = inputs.emplace_back();
+    const std::optional<Value> value = ValueOf(arguments(), draft);
+    if (!value) {
+      input.example = inputs.size();
+      continue;
+    }
+    input.bytes = Encode(arguments(), *value);
+    if (Decode(arguments(), input.bytes) != *value) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "example ", inputs.size(), " of ", name(),
+          " is outside what its parameters allow; change it, or their types:\n",
+          List(Listing::kForFailure, test_, arguments(), *value, nullptr)));
+    }
+  }
+  return inputs;
+}
+
+void Subject::Fail(absl::string_view text) const {
+  board_.messages.Add(Result::kFailure, test_.file, test_.line, text);
+}
+
+void Subject::SetRole(Role role) {
+  role_ = role;
+  if (role != Role::kBystander && interception_ == nullptr) {
+    interception_ = framework_.intercept();
+  } else if (role == Role::kBystander && interception_ != nullptr) {
+    framework_.release(std::exchange(interception_, nullptr));
+  }
+}
+
+bool Subject::Guard(absl::FunctionRef<void()> work) {
+  is_skipped_ = has_failed_ = has_ended_ = false;
+  // A debugger is to stop where an exception is thrown.
+  if (role_ == Role::kBystander) {
+    work();
+    return !framework_.has_ended();
+  }
+  framework_.guard(
+      [](void* context) { (*static_cast<decltype(work)*>(context))(); }, &work);
+  return !has_failed_;
+}
+
+bool Subject::SetUp() {
+  if (test_.lifetime == FuzzTest::kFresh) return true;
+  is_setting_up_ = true;
+  const bool has_passed = Guard([this] { fixture_ = test_.set_up(); });
+  is_setting_up_ = false;
+  fixture_owner_ = getpid();
+  return (has_passed || (role_ != Role::kBystander && !has_ended_)) &&
+         !is_skipped_;
+}
+
+bool Subject::TearDown() {
+  if (fixture_ == nullptr) return true;
+  return Guard([this] { test_.tear_down(std::exchange(fixture_, nullptr)); });
+}
+
+bool Subject::RunHere(const Input& input) {
+  return Guard([&] { Run(input.bytes, input.version, input.example); });
+}
+
+void Subject::RunForNarration(const Input& input) {
+  is_skipped_ = has_failed_ = has_ended_ = false;
+  Pass(input.bytes, input.version,
+       test_.parameters == nullptr ? test_.set_up() : nullptr);
+}
+
+void Subject::Run(absl::string_view bytes, int version, size_t example) {
+  const bool is_fresh = test_.lifetime == FuzzTest::kFresh;
+  if (board_.is_counting) board_.runs.fetch_add(1, std::memory_order_relaxed);
+  void* const fixture = is_fresh ? test_.set_up() : fixture_;
+  if (example > 0) {
+    PassExample(example, fixture);
+  } else {
+    Pass(bytes, version, fixture);
+  }
+  if (is_fresh) test_.tear_down(fixture);
+  if (is_skipped_ && board_.is_counting)
+    board_.skips.fetch_add(1, std::memory_order_relaxed);
+}
+
+void Subject::Pass(absl::string_view bytes, int version, void* fixture) {
+  const Type& type = arguments(version);
+  value_ = Decode(type, bytes);
+  const Delivery delivery(type, value_, role_ == Role::kNarrator);
+  arguments_.run(arguments_.context, fixture, delivery.node());
+  if (!delivery.status().ok()) {
+    framework_.report(Result::kFailure, test_.file, test_.line,
+                      std::string(delivery.status().message()).c_str());
+  }
+}
+
+void Subject::PassExample(size_t number, void* fixture) const {
+  for (const auto* list : ListsOf(test_)) {
+    internal::Draft own;
+    list->write(arguments_.context, &own);
+    if (number <= own.parts.size()) return list->run(number - 1, fixture);
+    number -= own.parts.size();
+  }
+}
+
+void Subject::PrepareWorker() {
+  Subject& self = *current_;
+  self.is_engine_in_place_ = self.fixture_owner_ == getpid();
+  if (self.fixture_ == nullptr) {
+    self.SetRole(Role::kDeaf);
+    self.SetUp();
+  }
+  if (self.fixture_owner_ == getpid()) {
+    atexit(TearDownAtExit);
+  } else if (self.fixture_ != nullptr && &catches_leaked_mocks != nullptr) {
+    catches_leaked_mocks = false;  // Its owner destroys the fixture.
+  }
+  self.SetRole(Role::kWorker);
+}
+
+// Only where the engine has taken over the test's own process is there no other
+// to check the fixture.
+void Subject::TearDownAtExit() {
+  Subject& self = *current_;
+  self.SetRole(self.is_engine_in_place_ ? Role::kCollector : Role::kDeaf);
+  if (self.TearDown() || !self.is_engine_in_place_) return;
+  for (const Message& message : self.board_.messages.Read())
+    Log("%s:%d: Failure\n%s\n", message.file, message.line, message.text);
+  fflush(nullptr);
+  _exit(ExitCodes().error);
+}
+
+int Subject::Target(const uint8_t* data, size_t size) {
+  Subject& self = *current_;
+  self.is_skipped_.store(false, std::memory_order_relaxed);
+  self.has_failed_.store(false, std::memory_order_relaxed);
+  self.Run({reinterpret_cast<const char*>(data), size}, self.board_.version,
+           self.board_.example);
+  return self.is_skipped_ && !self.board_.is_searching ? -1 : 0;
+}
+
+bool Subject::OnResult(Result result, const char* file, int line,
+                       const char* text) {
+  if (file == nullptr) file = "";
+  (result == Result::kSkip ? is_skipped_ : has_failed_) = true;
+  if (result == Result::kFatalFailure && role_ != Role::kWorker)
+    has_ended_ = true;
+  if (role_ == Role::kCollector && (result != Result::kSkip || is_setting_up_))
+    board_.messages.Add(result, file, line, text);
+  if (result == Result::kSkip) return false;
+  if (role_ == Role::kNarrator) _exit(0);
+  if (role_ != Role::kWorker) return false;
+  OnWorkerFailure(file, line, text);
+  return !board_.is_soft;
+}
+
+void Subject::OnWorkerFailure(const char* file, int line, const char* text) {
+  if (board_.is_soft) {
+    if (board_.assertion.size() > 0) return;
+    board_.assertion.Add(Result::kFailure, file, line, text);
+    board_.assertion_caller = PlaceBelow(body_caller_);
+    return;
+  }
+  if (const int held = board_.held_output.exchange(0); held > 0) {
+    dup2(held, STDERR_FILENO);
+    ResetLog();
+  }
+  Log("%s:%d: Failure\n%s\n", *file != '\0' ? file : "unknown file", line, text);
+}
+
+bool Subject::Begin(const internal::Node* values, uintptr_t caller) {
+  body_caller_ = caller;
+  if (is_skipped_ || has_ended_ || (has_failed_ && !is_setting_up_) ||
+      (role_ == Role::kBystander && framework_.has_ended()))
+    return false;
+  if (listener_ && values != nullptr) listener_(*values);
+  return true;
+}
+
+bool IsInstrumented() { return hooks::ModuleCount() > 0; }
+
+}  // namespace gtest
+
+namespace internal {
+
+using gtest::Subject;
+
+void cerebro_fuzz_test_v2_on_result(Result result, const char* file, int line,
+                                    const char* message) {
+  // From here, so that the stack has no other frame of the library on top.
+  if (Subject::current().OnResult(result, file, line, message)) abort();
+}
+
+bool cerebro_fuzz_test_v2_begin(const Node* values) {
+  return Subject::current().Begin(
+      values, reinterpret_cast<uintptr_t>(__builtin_return_address(0)));
+}
+
+void cerebro_fuzz_test_v2_reject() { Subject::current().Reject(); }
+
+}  // namespace internal
+}  // namespace cerebro

@@ -1,0 +1,17 @@
+#ifndef CEREBRO_ENGINE_GTEST_SEARCH_EDITOR_H_
+#define CEREBRO_ENGINE_GTEST_SEARCH_EDITOR_H_
+
+#include "engine/gtest/values/type.h"
+#include "engine/mutate/edit.h"
+
+namespace cerebro::gtest {
+
+// Makes one random edit that knows the types: adds, drops or moves elements and
+// subtrees, picks another alternative, or gives a number or a string the value
+// of another. The result may be out of bounds, which decoding mends.
+void EditValue(const Type& arguments, Value& value, const EditSources& sources,
+               Random& random);
+
+}  // namespace cerebro::gtest
+
+#endif  // CEREBRO_ENGINE_GTEST_SEARCH_EDITOR_H_
