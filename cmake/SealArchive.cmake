@@ -45,7 +45,8 @@ run(${OBJCOPY} ${exported} ${object})
 find_symbols(optional "w" "(_Z|_ITM_|__cxa_)[^\n]+" ${object})
 list(TRANSFORM optional REPLACE ".+" "--redefine-sym=\\0=cerebro_absent\\0")
 run(${OBJCOPY} ${optional} --strip-unneeded --keep-file-symbols --wildcard
-    --keep-symbol=_ZN* --keep-symbol=_ZSt* --keep-symbol=mem* --keep-symbol=log* --keep-symbol=exp --keep-symbol=pow
+    --keep-symbol=_ZN* --keep-symbol=_ZSt* --keep-symbol=cerebro_fuzz*
+    --keep-symbol=mem* --keep-symbol=log* --keep-symbol=exp --keep-symbol=pow
     ${object})
 
 run(${AR} rcsD ${work}/archive.a ${object} ${MEMBERS})

@@ -15,7 +15,7 @@ namespace {
 // A constant belongs to a compare that comes within so many instructions.
 constexpr size_t kReach = 12;
 constexpr size_t kMaxFloats = 16;
-constexpr int kLikelyExponent = 90;
+constexpr double kLargestLikely = 1e27;
 
 template <typename T>
 std::string BytesOf(T value) {
@@ -125,7 +125,8 @@ std::vector<double> FloatConstants(const hooks::LoadedObject& object,
                          instruction.kind == Instruction::kCompareFloats;
     const auto add = [&](double value) {
       if (std::isnormal(value) &&
-          (is_sure || std::abs(std::ilogb(value)) < kLikelyExponent))
+          (is_sure || (std::abs(value) < kLargestLikely &&
+                       std::abs(value) > 1 / kLargestLikely)))
         values.push_back(value);
     };
     if (source.kind == Operand::kImmediate &&

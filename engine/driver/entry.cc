@@ -78,6 +78,7 @@ absl::StatusOr<ExitStatus> RunSupervisedMode(Mode mode, Supervisor& supervisor,
   });
   SingleRun watch(ValueOrExit(worker), channel, inbox, launcher,
                   WorkerMainOf(harness));
+  watch.set_before_report(harness.before_report);
   if (const auto status = watch.Run()) ExitWatcher(*status);
   // A request that came during LLVMFuzzerInitialize is for the supervisor.
   if ((channel.attention & kStopRequested) != 0) raise(SIGUSR1);

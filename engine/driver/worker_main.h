@@ -14,7 +14,8 @@ struct Harness {
   TargetFunction target;
   const InputFormat* format = nullptr;
   void (*prepare)() = nullptr;  // Called in each process that runs the target.
-  int job = -1;  // Which of -jobs this run is, if any.
+  void (*before_report)() = nullptr;  // In the watcher of a single run.
+  int job = -1;                       // Which of -jobs this run is, if any.
 };
 
 // LLVMFuzzerRunDriver. Defined in entry.cc.

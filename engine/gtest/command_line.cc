@@ -34,7 +34,8 @@ Flag Split(absl::string_view argument) {
   if (!absl::ConsumePrefix(&argument, "-")) return {};
   absl::ConsumePrefix(&argument, "-");
   const size_t equals = argument.find('=');
-  Flag flag = {absl::StrReplaceAll(argument.substr(0, equals), {{"-", "_"}}), {}};
+  Flag flag = {absl::StrReplaceAll(argument.substr(0, equals), {{"-", "_"}}),
+               {}};
   if (equals != absl::string_view::npos)
     flag.value.emplace(argument.substr(equals + 1));
   return flag;
@@ -120,12 +121,13 @@ CommandLine ParseCommandLine(const std::vector<std::string>& arguments) {
   }
   if (!limit.empty() && !line.asks_for_fuzzing()) {
     line.status.Update(absl::InvalidArgumentError(absl::StrCat(
-        Printable(limit), " needs --fuzz=NAME. For all tests there is "
+        Printable(limit),
+        " needs --fuzz=NAME. For all tests there is "
         "--fuzz_for=TIME, and for an ordinary run CEREBRO_FUZZ_RUNS")));
   }
   if (line.input && (line.seconds || line.prunes)) {
-    line.status.Update(absl::InvalidArgumentError(
-        "--fuzz_input goes with --fuzz=NAME alone"));
+    line.status.Update(
+        absl::InvalidArgumentError("--fuzz_input goes with --fuzz=NAME alone"));
   }
   return line;
 }

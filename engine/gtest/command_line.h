@@ -21,7 +21,7 @@ struct CommandLine {
   bool lists = false;                 // --list_fuzz_tests
   bool wants_help = false;
 
-  std::vector<std::string> for_engine;  // Flags with one dash, and paths.
+  std::vector<std::string> for_engine;   // Flags with one dash, and paths.
   std::vector<std::string> for_program;  // Less GoogleTest's filter and output.
   absl::Status status;
 

@@ -102,15 +102,16 @@ void Start(const Program& program, const std::string& output_flag) {
   const CommandLine& line = program.line;
   if (!line.status.ok()) Refuse(line.status.message());
   if (line.lists) {
-    for (const auto* test : Select(program, line.patterns)) puts(FullName(*test).c_str());
+    for (const auto* test : Select(program, line.patterns))
+      puts(FullName(*test).c_str());
     exit(0);
   }
   if (!line.asks_for_fuzzing()) return;
   for (const std::string& pattern : line.patterns) {
     if (Select(program, {pattern}).empty()) {
-      Refuse(absl::StrCat("--fuzz=", Printable(pattern),
-                          " names no fuzz test. This program has:",
-                          AsFlags(program.tests)));
+      Refuse(absl::StrCat(
+          "--fuzz=", Printable(pattern),
+          " names no fuzz test. This program has:", AsFlags(program.tests)));
     }
   }
   const Tests tests = Select(program, line.patterns);
@@ -139,7 +140,8 @@ bool HasOtherFramework() {
                      [](const SymbolTable::Symbol& symbol) {
                        return absl::StartsWith(symbol.name, "_ZN5Catch") ||
                               absl::StartsWith(symbol.name, "_ZN7doctest") ||
-                              absl::StartsWith(symbol.name, "_ZN5boost9unit_test");
+                              absl::StartsWith(symbol.name,
+                                               "_ZN5boost9unit_test");
                      });
 }
 

@@ -19,7 +19,7 @@ namespace {
 using internal::Result;
 
 // A search that skips more has checked little.
-constexpr uint64_t kMaxSkippedPercent = 95;
+constexpr uint64_t kMaxSkippedPercent = 90;
 
 void ReportOrphans(const Program& program, const Subject& subject) {
   for (const Orphan& orphan : OrphansOf(subject.test(), program.tests)) {

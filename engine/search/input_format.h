@@ -28,8 +28,8 @@ class InputFormat {
   virtual std::vector<std::string> Propose(absl::string_view input,
                                            Recorder record) const = 0;
 
-  // Returns `input` with an edit or two of its values, unless edits of its bytes
-  // do as well.
+  // Returns `input` with an edit or two of its values, unless edits of its
+  // bytes do as well.
   virtual std::optional<std::string> Edit(absl::string_view input,
                                           const EditSources& sources,
                                           Random& random) const = 0;

@@ -144,6 +144,7 @@ void SingleRun::Save(const Outcome& outcome) {
 // Returns false if the failure is the engine's own doing.
 bool SingleRun::Report(const Outcome& outcome) {
   Save(outcome);
+  if (before_report_ != nullptr) before_report_();
   std::optional<Variant> variant = Variant{{}, outcome.input.value_or("")};
   if (saved_ && outcome.is_finding() && !is_debugged_) {
     const auto history = [this] { return channel_.inputs.History(); };

@@ -22,6 +22,9 @@ class SingleRun {
   SingleRun(pid_t worker, Channel& channel, SignalInbox& inbox,
             const Launcher& launcher, WorkerMain worker_main);
 
+  // Called before a finding is logged, unless it is null.
+  void set_before_report(void (*call)()) { before_report_ = call; }
+
   // Returns when the worker has ended: with nothing if a supervisor has to go
   // on.
   std::optional<ExitStatus> Run();
@@ -44,6 +47,7 @@ class SingleRun {
   const Launcher& launcher_;
   const WorkerMain worker_main_;
   const bool is_debugged_;
+  void (*before_report_)() = nullptr;
   WorkerWatch watch_;
 
   std::optional<Setup> setup_;

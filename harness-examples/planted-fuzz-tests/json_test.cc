@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "cerebro/fuzz_test.h"
+#include "cerebro/domains.h"
 
 namespace {
 

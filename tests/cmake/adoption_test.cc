@@ -119,10 +119,13 @@ TEST_F(AdoptionTest, FromAnInstalledPrefixABugFailsCTestUntilItIsFixed) {
   EXPECT_TRUE(fuzzed.Logged("Done 100 runs"));
   EXPECT_EQ(fuzzed.Logged("from a profile"), has_analyzer);
 
-  EXPECT_THAT(Run({dir_.Path("build/url_test"), "--fuzz=Url.RoundTrips",
-                   "-seed=1", "-runs=1000000"})
-                  .out,
+  Must(Configure({"-DCEREBRO_FUZZ_FLAGS=-seed=1;-runs=1000000"}));
+  const Ended all = Run({CMAKE, "--build", "build", "-t", "url_test.fuzz"});
+  EXPECT_NE(all.status, 0);
+  EXPECT_THAT(all.out,
               HasSubstr("host = \"gateway.lan\";\n  int port = 1732050;\n"));
+  EXPECT_THAT(dir_.Read("build/url_test.fuzz.xml"),
+              HasSubstr("failures=\"1\""));
   EXPECT_THAT(Run({CTEST, "--test-dir", "build"}).out,
               HasSubstr("Url.RoundTrips (Failed)"));
 
@@ -169,6 +172,37 @@ TEST_F(AdoptionTest, FromTheTarballWithoutCMake) {
         {"cerebro-fuzz-test", "gtest_main"});
   Must({program, "--fuzz=Url.RoundTrips", "-runs=100"});
   EXPECT_TRUE(dir_.Has("my project/fuzz-data/Url.RoundTrips/corpus-v1"));
+}
+
+TEST_F(AdoptionTest, UnderMesonSavedInputsLieBesideTheSource) {
+  Install();
+  environment_.insert(
+      environment_.end(),
+      {"PKG_CONFIG_PATH=" + dir_.Path("prefix/lib/pkgconfig"), "CXX=clang++"});
+  Must({"meson", "setup", "out/of/sight", "my project"});
+  Must({"meson", "compile", "-C", "out/of/sight"});
+  Must({"meson", "test", "-C", "out/of/sight"});
+  Must({dir_.Path("out/of/sight/url_test"), "--fuzz=Url.RoundTrips",
+        "-runs=100"});
+  EXPECT_TRUE(dir_.Has("my project/fuzz-data/Url.RoundTrips/corpus-v1"));
+  EXPECT_TRUE(Run({dir_.Path("out/of/sight/url_fuzzer"), "-runs=100"})
+                  .Logged("Done 100 runs"));
+}
+
+TEST_F(AdoptionTest, ALibraryThatIsLinkedWithNoCoverageGetsAWarning) {
+  const Words options = {Install()};
+  const std::string start =
+      "add_subdirectory(url)\ncerebro_add_fuzz_test(t url_test.cc SANITIZERS "
+      "none";
+  const std::string link = ")\ntarget_link_libraries(t PRIVATE url)\n";
+  EXPECT_THAT(Complaint(start + link, options),
+              HasSubstr("t links url with no instrumentation"));
+  EXPECT_EQ(Complaint(start + " INSTRUMENT url)", options), "");
+  EXPECT_EQ(Complaint(start + link +
+                          "set_property(TARGET url PROPERTY "
+                          "CEREBRO_UNINSTRUMENTED ON)",
+                      options),
+            "");
 }
 
 TEST_F(AdoptionTest, FromAGitUrlTheProjectsFlagsStayOutOfTheEngine) {

@@ -14,6 +14,11 @@
 #include "engine/aim/diff.h"
 #include "engine/corpus/merge_control_file.h"
 #include "engine/flags/flags.h"
+#include "engine/gtest/command_line.h"
+#include "engine/gtest/data/signature.h"
+#include "engine/gtest/values/language.h"
+#include "engine/gtest/values/names.h"
+#include "engine/gtest/values/unicode.h"
 #include "engine/mutate/dictionary_file.h"
 #include "engine/mutate/vocabulary.h"
 #include "engine/report/signature_reader.h"
@@ -143,6 +148,25 @@ void FuzzDiff(absl::string_view text) {
   }
 }
 
+void FuzzPattern(absl::string_view text) {
+  const auto pattern = gtest::ParsePattern(text.substr(0, 40));
+  if (!pattern.ok()) return;
+  const auto language = gtest::Language::Of(*pattern);
+  if (!language.ok() || language->shortest() > 100) return;
+  const std::string fitted = language->Fit(text, 3, 100);
+  Require(gtest::IsUtf8(fitted) && fitted.size() <= 100 &&
+          language->Fit(fitted, 0, SIZE_MAX) == fitted);
+}
+
+void FuzzTestSignature(absl::string_view text) {
+  gtest::ParseCommandLine(absl::StrSplit(text, ' '));
+  gtest::Tidy(text);
+  const auto signature = gtest::Signature::Parse(text);
+  if (!signature.ok()) return;
+  const auto again = gtest::Signature::Parse(signature->Format());
+  Require(again.ok() && *again == *signature && again->StillHolds(*signature));
+}
+
 void FuzzProfile(absl::string_view text) {
   const auto profile = ParseProfile(text);
   if (!profile.ok()) return;
@@ -161,6 +185,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (name == "dictionary") cerebro::FuzzDictionary(text);
   if (name == "control") cerebro::FuzzControlFile(text);
   if (name == "diff") cerebro::FuzzDiff(text);
+  if (name == "pattern") cerebro::FuzzPattern(text);
+  if (name == "test") cerebro::FuzzTestSignature(text);
   if (name == "profile") cerebro::FuzzProfile(text);
   if (name == "structure") cerebro::FuzzStructure(text);
   if (name == "operands") cerebro::FuzzOperands(text);

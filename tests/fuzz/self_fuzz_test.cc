@@ -21,6 +21,11 @@ std::string BuildParsersFuzzer() {
                              "engine/base/text.cc",
                              "engine/corpus/merge_control_file.cc",
                              "engine/flags/flags.cc",
+                             "engine/gtest/command_line.cc",
+                             "engine/gtest/data/signature.cc",
+                             "engine/gtest/values/language.cc",
+                             "engine/gtest/values/names.cc",
+                             "engine/gtest/values/pattern.cc",
                              "engine/mutate/dictionary_file.cc",
                              "engine/process/ending.cc",
                              "engine/report/bug_signature.cc",
@@ -114,6 +119,17 @@ TEST(SelfFuzzTest, Diff) {
        "+int t[] = {'a'}; /*\n+*/\n+#endif\n--- b\n+++ b\t1\n@@ -2 +2 "
        "@@\n-y\n+#define Y\n\\ No\n",
        20000);
+}
+
+TEST(SelfFuzzTest, Pattern) {
+  Fuzz("pattern", "^(?i:a|[^b-\\x{7F}[:word:]]){1,2}\\d*.$", 3000);
+}
+
+TEST(SelfFuzzTest, FuzzTestSignatureAndCommandLine) {
+  Fuzz("test",
+       "cerebro-signature 1\nprogram: --fuzz_for=1m -runs=1\nsource: "
+       "s\nparameters: int a, X<'b', 1 << 2> c\nvalues: (1)\n\n  a = 1;\n",
+       10000);
 }
 
 TEST(SelfFuzzTest, Profile) {

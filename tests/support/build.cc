@@ -65,7 +65,7 @@ std::string Build(const Recipe& recipe) {
   fs::create_directories(folder);
   std::vector<std::string> inputs = recipe.files;
   if (recipe.links_engine) inputs.push_back(EngineArchive());
-  const std::string stamp = StampOf(inputs);
+  const std::string stamp = StampOf(inputs) + StampOf(recipe.headers);
 
   // Tests run side by side.
   const int lock = open(folder.c_str(), O_RDONLY | O_CLOEXEC);

@@ -23,13 +23,15 @@ struct Recipe {
   std::vector<std::string> flags = {"-fsanitize=fuzzer-no-link"};
   bool links_engine = true;
   std::string name = "fuzzer";  // Of the output; end an object's with ".o".
+  // Files that it includes, and whose change is to have it made again.
+  std::vector<std::string> headers = {};
 };
 
 // Returns the output's path, or aborts with the compiler's messages.
 //
 // Outputs are kept in the build folder and shared by all tests, so nothing may
 // be written beside them. One is made again when the recipe, its files or the
-// engine change; included headers are not followed.
+// engine change; other headers are not followed.
 std::string Build(const Recipe& recipe);
 
 }  // namespace cerebro::test

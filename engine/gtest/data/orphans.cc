@@ -89,7 +89,8 @@ std::vector<Orphan> OrphansOf(const FuzzTest& test,
                           first([&](const FuzzTest& it) {
                             return DataDirectory(it) == data;
                           }) == &test
-                    : kin != nullptr && NameOf(kin->file) == NameOf(test.file))) {
+                    : kin != nullptr &&
+                          NameOf(kin->file) == NameOf(test.file))) {
       orphans.push_back({path, false});
     }
   }

@@ -21,7 +21,8 @@ namespace {
 
 std::string FolderIn(const char* variable, const std::string& otherwise) {
   const char* chosen = getenv(variable);
-  return chosen != nullptr && *chosen != '\0' ? AbsolutePath(chosen) : otherwise;
+  return chosen != nullptr && *chosen != '\0' ? AbsolutePath(chosen)
+                                              : otherwise;
 }
 
 // 0 if it is no folder of inputs, and -1 if it has no number.
@@ -101,7 +102,8 @@ absl::StatusOr<std::vector<SavedInputs::Entry>> SavedInputs::Files() const {
       return absl::FailedPreconditionError(listing.warnings[0]);
     }
     for (FileEntry& file : listing.files)
-      files.push_back({std::move(file.path), folder.version, folder.is_finding});
+      files.push_back(
+          {std::move(file.path), folder.version, folder.is_finding});
   }
   return files;
 }

@@ -51,8 +51,9 @@ absl::Status AddFlag(const std::string& flag, TestSettings& settings) {
   CEREBRO_ASSIGN_OR_RETURN(parsed, ParseFlags({"", flag}));
   if (!absl::StartsWith(flag, "-") || absl::StartsWith(flag, "--") ||
       !parsed.notes.empty()) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "'", Printable(flag), "' is no flag of the engine; -help=1 lists them"));
+    return absl::InvalidArgumentError(
+        absl::StrCat("'", Printable(flag),
+                     "' is no flag of the engine; -help=1 lists them"));
   }
   settings.flags.push_back(flag);
   return absl::OkStatus();
@@ -81,8 +82,8 @@ absl::Status Apply(const internal::FuzzTest& test, Setting setting,
     case Setting::kSeeds:
       settings.seed_folders.push_back(path());
       if (KindOfPath(path()) == PathKind::kDirectory) break;
-      return absl::NotFoundError(absl::StrCat("'", Printable(path()),
-                                              "' is no folder of seeds"));
+      return absl::NotFoundError(
+          absl::StrCat("'", Printable(path()), "' is no folder of seeds"));
     case Setting::kFlag:
       return AddFlag(text, settings);
   }

@@ -86,8 +86,8 @@ absl::StatusOr<Signature> ReadSignatureOf(const std::string& path) {
   CEREBRO_ASSIGN_OR_RETURN(content, ReadFile(own, kMaxBytes));
   absl::StatusOr<Signature> signature = Signature::Parse(content);
   if (signature.ok()) return signature;
-  return absl::DataLossError(absl::StrCat("'", Printable(own), "' ",
-                                          signature.status().message()));
+  return absl::DataLossError(
+      absl::StrCat("'", Printable(own), "' ", signature.status().message()));
 }
 
 }  // namespace cerebro::gtest

@@ -108,9 +108,8 @@ class FuzzerRun {
       CEREBRO_ASSIGN_OR_RETURN(bytes, ReadFile(file.path, kMaxInputSize));
       const Input input = {std::move(bytes), file.version};
       const absl::Status status = CheckSignature(subject_, file.path, input);
-      CEREBRO_RETURN_IF_ERROR(absl::IsNotFound(status)
-                                  ? Sign(subject_, file.path, input)
-                                  : status);
+      CEREBRO_RETURN_IF_ERROR(
+          absl::IsNotFound(status) ? Sign(subject_, file.path, input) : status);
     }
     if (inputs.empty() || !CanFork()) return absl::OkStatus();
     Sandbox sandbox(subject_, given_);
@@ -128,7 +127,8 @@ class FuzzerRun {
     CEREBRO_RETURN_IF_ERROR(CheckOwner(given_.run_dir, subject_.name()));
     CEREBRO_RETURN_IF_ERROR(PrepareFolders());
     CEREBRO_RETURN_IF_ERROR(CheckKnownInputs());
-    if (board_.exit_code != 0 && given_.keep_going == 0) return absl::OkStatus();
+    if (board_.exit_code != 0 && given_.keep_going == 0)
+      return absl::OkStatus();
     // The user's first folder is the one that is written.
     const std::string corpus =
         !given_.paths.empty() &&
@@ -233,9 +233,14 @@ class FuzzerRun {
         ReadFileStart(absl::StrCat("/proc/self/fd/", held), kMaxHeldBytes)
             .value_or("");
     close(held);
+    // What stands ahead of the error is the assertion again.
+    const size_t error =
+        report.rfind('\n', report.find("ERROR: libFuzzer")) + 1;
     if (!report.empty()) {
-      board_.afterword.Add({.text = absl::StrCat(
-          "INFO: the engine's report, from before the shrinking:\n", report)});
+      board_.afterword.Add(
+          {.text = absl::StrCat(
+               "INFO: the engine's report, from before the shrinking:\n",
+               report.substr(error < report.size() ? error : 0))});
     }
     return exit_code;
   }

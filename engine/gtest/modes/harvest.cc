@@ -57,10 +57,11 @@ absl::Status Harvest::Keep(const std::string& path, bool may_remove) {
   if (!failure) {
     const internal::FuzzTest& test = subject_.test();
     bugs_.emplace_back();
-    Report(subject_,
-           {.input = input,
-            .cause = {.file = test.file, .line = test.line, .text = kPassesAlone}},
-           absl::StrCat("Saved in ", Printable(path)), path);
+    Report(
+        subject_,
+        {.input = input,
+         .cause = {.file = test.file, .line = test.line, .text = kPassesAlone}},
+        absl::StrCat("Saved in ", Printable(path)), path);
     return absl::OkStatus();
   }
   if (AddIfNew(bugs_, failure->signature)) {

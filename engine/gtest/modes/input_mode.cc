@@ -31,9 +31,9 @@ absl::StatusOr<Input> ReadInput(const Subject& subject,
     size_t number = 0;
     if (absl::SimpleAtoi(text, &number) && number - 1 < examples.size())
       return examples[number - 1];
-    return absl::InvalidArgumentError(absl::StrCat(
-        "--fuzz_input: ", subject.name(), " has ", examples.size(),
-        " examples, and none is number ", Printable(text)));
+    return absl::InvalidArgumentError(
+        absl::StrCat("--fuzz_input: ", subject.name(), " has ", examples.size(),
+                     " examples, and none is number ", Printable(text)));
   }
   if (text.size() % 2 == 0 &&
       std::all_of(text.begin(), text.end(), absl::ascii_isxdigit))

@@ -32,7 +32,7 @@ absl::Status Sign(Subject& subject, const std::string& path,
 }
 
 absl::Status CheckSignature(Subject& subject, const std::string& path,
-                                    const Input& input) {
+                            const Input& input) {
   CEREBRO_ASSIGN_OR_RETURN(old, ReadSignatureOf(path));
   if (old.StillHolds(SignatureOf(subject, input))) return absl::OkStatus();
   subject.Fail(absl::StrCat(

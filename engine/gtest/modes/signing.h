@@ -15,7 +15,7 @@ absl::Status Sign(Subject& subject, const std::string& path,
 // Fails the test if the finding's signature says that it has lost its meaning.
 // Not found if it has none.
 absl::Status CheckSignature(Subject& subject, const std::string& path,
-                                    const Input& input);
+                            const Input& input);
 
 }  // namespace cerebro::gtest
 

@@ -75,13 +75,12 @@ class TestRun {
       CEREBRO_ASSIGN_OR_RETURN(bytes, ReadFile(file.path, kMaxInputSize));
       const Input input = {std::move(bytes), file.version};
       if (file.is_finding) {
-        const absl::Status status =
-            CheckSignature(subject_, file.path, input);
+        const absl::Status status = CheckSignature(subject_, file.path, input);
         if (!status.ok() && !absl::IsNotFound(status)) return status;
       }
-      CEREBRO_RETURN_IF_ERROR(Try(
-          input, absl::StrCat("That is saved in ", Printable(file.path)),
-          file.path));
+      CEREBRO_RETURN_IF_ERROR(
+          Try(input, absl::StrCat("That is saved in ", Printable(file.path)),
+              file.path));
     }
     CEREBRO_ASSIGN_OR_RETURN(paths, ListSeeds(subject_));
     for (const std::string& path : paths) {
@@ -129,11 +128,12 @@ class TestRun {
   void ReportNew(const Failure& failure) {
     const std::string example =
         Narrate(subject_, failure.input, Listing::kAsExample).text;
-    Report(subject_, failure,
-           absl::StrCat("That was found with CEREBRO_FUZZ_SEED=", settings_.seed,
-                        ". To keep it, run with --fuzz=", subject_.name(),
-                        example.empty() ? "" : ", or add:\n",
-                        absl::StripTrailingAsciiWhitespace(example)));
+    Report(
+        subject_, failure,
+        absl::StrCat("That was found with CEREBRO_FUZZ_SEED=", settings_.seed,
+                     ". To keep it, run with --fuzz=", subject_.name(),
+                     example.empty() ? "" : ", or add:\n",
+                     absl::StripTrailingAsciiWhitespace(example)));
   }
 
   void TryInThisProcess(const Input& input, const std::string& origin,
@@ -141,12 +141,13 @@ class TestRun {
     if (!bugs_.empty() || subject_.RunHere(input)) return;
     bugs_.emplace_back();
     const internal::FuzzTest& test = subject_.test();
-    Report(subject_,
-           {.input = input,
-            .cause = {.file = test.file, .line = test.line, .text = "See above."}},
-           absl::StrCat(origin, origin.empty() ? "" : "\n",
-                        "It ran in this process, behind any earlier inputs."),
-           path);
+    Report(
+        subject_,
+        {.input = input,
+         .cause = {.file = test.file, .line = test.line, .text = "See above."}},
+        absl::StrCat(origin, origin.empty() ? "" : "\n",
+                     "It ran in this process, behind any earlier inputs."),
+        path);
   }
 
   absl::Status TryGenerated(uint32_t count) {

@@ -56,8 +56,8 @@ std::string TestCase(const TestResult& result) {
   for (const auto& [name, value] : {std::pair("fuzz_runs", result.runs),
                                     std::pair("fuzz_skips", result.skips),
                                     std::pair("fuzz_edges", result.edges)}) {
-    absl::StrAppendFormat(&text, "        <property name=\"%s\" value=\"%d\"/>\n",
-                          name, value);
+    absl::StrAppendFormat(
+        &text, "        <property name=\"%s\" value=\"%d\"/>\n", name, value);
   }
   text += "      </properties>\n";
   for (const Message& failure : result.failures) {
@@ -112,10 +112,10 @@ std::string FormatXml(const std::vector<TestResult>& results) {
     all.push_back(&result);
     suites[result.test->suite].push_back(&result);
   }
-  std::string text =
-      absl::StrCat("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-                   "<testsuites name=\"AllTests\" ",
-                   Totals(all), ">\n");
+  std::string text = absl::StrCat(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+      "<testsuites name=\"AllTests\" ",
+      Totals(all), ">\n");
   for (const auto& [name, members] : suites) {
     absl::StrAppend(&text, "  <testsuite name=\"", Escaped(name), "\" ",
                     Totals(members), ">\n");

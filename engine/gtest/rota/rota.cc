@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <set>
@@ -80,7 +79,8 @@ class Rota {
     TimeShares shares(results_.size(), seconds);
     while (const auto slice = shares.Next(SecondsBetween(NowMicros(), end))) {
       TestResult& result = results_[slice->test];
-      Log("INFO: fuzzing %s for %d s\n", FullName(*result.test), slice->seconds);
+      Log("INFO: fuzzing %s for %d s\n", FullName(*result.test),
+          slice->seconds);
       CEREBRO_ASSIGN_OR_RETURN(outcome, RunSlice(result, slice->seconds));
       if (is_interrupted_) break;
       shares.Note(*slice, outcome);
@@ -120,12 +120,13 @@ class Rota {
   }
 
   absl::StatusOr<Outcome> RunSlice(TestResult& result, int64_t seconds) {
-    std::vector<std::string> flags = {absl::StrCat("-max_total_time=", seconds)};
+    std::vector<std::string> flags = {
+        absl::StrCat("-max_total_time=", seconds)};
     // With the same seed, a later slice would repeat the first.
     if (options_.seed != 0) {
       flags.push_back(absl::StrCat(
-          "-seed=",
-          static_cast<uint32_t>(options_.seed + (result.seconds > 0) * ++slices_)));
+          "-seed=", static_cast<uint32_t>(options_.seed +
+                                          (result.seconds > 0) * ++slices_)));
     }
     if (!options_.run_dir.empty()) {
       flags.push_back("-run_dir=" +
@@ -165,8 +166,9 @@ class Rota {
     CEREBRO_ASSIGN_OR_RETURN(
         memory, SharedMemory::Create(sizeof(Board), /*survives_exec=*/true));
     const std::string path = JoinPath(scratch_.path(), "log");
-    const int output = open(
-        path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
+    const int output =
+        open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC,
+             0600);
     if (output < 0) return SystemError("cannot create", path);
     std::vector<std::string> arguments = ArgumentsFor(*result.test, flags);
     const int descriptor = memory.descriptor();
@@ -201,8 +203,7 @@ class Rota {
       if (message.result != internal::Result::kSkip)
         result.failures.push_back(std::move(message));
     }
-    is_interrupted_ = code == ExitStatus::Interrupted().value() ||
-                      code == 128 + SIGINT || code == 128 + SIGTERM;
+    is_interrupted_ = code == ExitStatus::Interrupted().value();
     if (is_interrupted_) code = result.failures.empty() ? 0 : 1;
     if (code != 0 && result.failures.empty()) {
       result.failures.push_back(

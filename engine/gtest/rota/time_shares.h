@@ -28,8 +28,8 @@ class TimeShares {
     for (const Share& share : shares_) {
       const size_t index = &share - shares_.data();
       if (share.seconds == 0) {
-        return Slice{index,
-                     std::max<int64_t>(1, whole_ / (count > 1 ? 2 * count : 1))};
+        return Slice{
+            index, std::max<int64_t>(1, whole_ / (count > 1 ? 2 * count : 1))};
       }
       if (share.weight == 0) continue;
       ++open;
@@ -39,9 +39,9 @@ class TimeShares {
     }
     const auto left = static_cast<int64_t>(seconds_left + 0.25);
     if (best == nullptr || left < 1) return std::nullopt;
-    return Slice{static_cast<size_t>(best - shares_.data()),
-                 open == 1 ? left
-                           : std::clamp<int64_t>(whole_ / (4 * count), 1, left)};
+    return Slice{
+        static_cast<size_t>(best - shares_.data()),
+        open == 1 ? left : std::clamp<int64_t>(whole_ / (4 * count), 1, left)};
   }
 
   void Note(const Slice& slice, Outcome outcome) {

@@ -68,7 +68,8 @@ void BecomeEngine(Subject& subject, std::vector<std::string> arguments) {
   int argc = static_cast<int>(arguments.size());
   char** argv = pointers.data();
   const ArgumentFormat format(subject);
-  RunDriver({&argc, &argv, Subject::Target, &format, Subject::PrepareWorker});
+  RunDriver({&argc, &argv, Subject::Target, &format, Subject::PrepareWorker,
+             Subject::FollowHeldOutput});
 }
 
 }  // namespace cerebro::gtest

@@ -55,8 +55,9 @@ struct Board {
   bool is_soft;       // A failed assertion does not end the worker.
   bool is_searching;  // Skipped inputs may lead on.
   bool is_counting;
-  // Where the first worker with a failed assertion is to write its stack.
-  std::atomic<int> held_output;
+  // If above 0, where the report of the first failed assertion is to go.
+  int held_output;
+  std::atomic<bool> is_holding;
 
   std::atomic<uint64_t> runs;
   std::atomic<uint64_t> skips;
@@ -65,7 +66,7 @@ struct Board {
   MessageList assertion;
   uintptr_t assertion_caller;  // Where in the body it was, or 0.
 
-  MessageList messages;  // For GoogleTest.
+  MessageList messages;   // For GoogleTest.
   MessageList afterword;  // For the log, once those are out.
   int exit_code;
   bool fixture_has_threads;

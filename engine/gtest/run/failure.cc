@@ -18,10 +18,10 @@ std::string DebugCommand(const Subject& subject, const Input& input,
   const bool uses_path =
       !path.empty() && (input.bytes.size() > kMaxBytesInCommand ||
                         input.version < subject.types().version());
-  const std::string value =
-      input.example > 0 ? absl::StrCat("example:", input.example)
-      : uses_path       ? "file:" + path
-                        : absl::BytesToHexString(input.bytes);
+  const std::string value = input.example > 0
+                                ? absl::StrCat("example:", input.example)
+                            : uses_path ? "file:" + path
+                                        : absl::BytesToHexString(input.bytes);
   return absl::StrCat("gdb -ex run --args ", ShellWord(ExecutablePath()), " ",
                       ShellWord("--fuzz=" + subject.name()), " ",
                       ShellWord("--fuzz_input=" + value),
@@ -39,7 +39,8 @@ void Report(Subject& subject, const Failure& failure, absl::string_view note,
       absl::StripTrailingAsciiWhitespace(message.text), "\n\n", subject.name(),
       values.empty() ? " fails.\n" : " fails for:\n\n", values, "\n", note,
       "\nTo debug it:\n  ", DebugCommand(subject, failure.input, path));
-  if (!failure.stack.empty()) absl::StrAppend(&message.text, "\n\n", failure.stack);
+  if (!failure.stack.empty())
+    absl::StrAppend(&message.text, "\n\n", failure.stack);
   subject.board().messages.Add(message);
 }
 

@@ -72,9 +72,7 @@ bool InHost(Subject& subject, absl::FunctionRef<bool()> work) {
   });
   const int code = host.ok() ? WaitFor(*host, inbox) : 0;
   inbox.Restore();
-  if (code == ExitStatus::Interrupted().value() || code == 128 + SIGINT ||
-      code == 128 + SIGTERM)
-    return false;
+  if (code == ExitStatus::Interrupted().value()) return false;
   if (code != 0) {
     subject.Fail(absl::StrCat(
         "The process of the shared fixture ",

@@ -99,10 +99,10 @@ Failure Sandbox::OfAssertion(const Input& input) const {
 Failure Sandbox::OfCrash(const Input& input,
                          const RemoteTarget::Result& result) const {
   const FailureText text = SplitFailure(*result.failure, result.output);
-  const absl::string_view before = absl::string_view(result.output)
-                                       .substr(0, result.output.size() -
-                                                      text.head.size() -
-                                                      text.body.size());
+  const absl::string_view before =
+      absl::string_view(result.output)
+          .substr(0,
+                  result.output.size() - text.head.size() - text.body.size());
   size_t start = before.size();
   for (int lines = 0; start > 1 && lines < kShownLines; ++lines)
     start = before.rfind('\n', start - 2) + 1;
@@ -186,7 +186,11 @@ int WaitFor(pid_t child, SignalInbox& inbox) {
   while (waitpid(child, &status, WNOHANG) == 0) {
     if (const int signal = inbox.Wait(kMicrosPerSecond)) kill(child, signal);
   }
-  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  if (!WIFSIGNALED(status)) return WEXITSTATUS(status);
+  const int signal = WTERMSIG(status);
+  return signal == SIGINT || signal == SIGTERM
+             ? ExitStatus::Interrupted().value()
+             : 128 + signal;
 }
 
 }  // namespace cerebro::gtest

@@ -55,7 +55,7 @@ class Sandbox {
 };
 
 // Passes signals on to `child` until it ends. Returns its exit code, or 128 and
-// the signal that has ended it.
+// the signal that has ended it. An interruption has one code however it came.
 int WaitFor(pid_t child, SignalInbox& inbox);
 
 }  // namespace cerebro::gtest

@@ -15,10 +15,6 @@
 #include "engine/process/exit_status.h"
 #include "sancov-hooks/modules.h"
 
-// GoogleMock's flag, if that is linked.
-extern bool catches_leaked_mocks asm(
-    "_ZN7testing30FLAGS_gmock_catch_leaked_mocksE") __attribute__((weak));
-
 namespace cerebro {
 namespace gtest {
 namespace {
@@ -190,8 +186,8 @@ void Subject::PrepareWorker() {
   }
   if (self.fixture_owner_ == getpid()) {
     atexit(TearDownAtExit);
-  } else if (self.fixture_ != nullptr && &catches_leaked_mocks != nullptr) {
-    catches_leaked_mocks = false;  // Its owner destroys the fixture.
+  } else if (self.fixture_ != nullptr) {
+    self.framework_.allow_leaked_mocks();  // Its owner destroys the fixture.
   }
   self.SetRole(Role::kWorker);
 }
@@ -239,11 +235,16 @@ void Subject::OnWorkerFailure(const char* file, int line, const char* text) {
     board_.assertion_caller = PlaceBelow(body_caller_);
     return;
   }
-  if (const int held = board_.held_output.exchange(0); held > 0) {
-    dup2(held, STDERR_FILENO);
-    ResetLog();
-  }
-  Log("%s:%d: Failure\n%s\n", *file != '\0' ? file : "unknown file", line, text);
+  if (!board_.is_holding.exchange(true)) FollowHeldOutput();
+  Log("%s:%d: Failure\n%s\n", *file != '\0' ? file : "unknown file", line,
+      text);
+}
+
+void Subject::FollowHeldOutput() {
+  const Board& board = current_->board_;
+  if (board.held_output <= 0 || !board.is_holding) return;
+  dup2(board.held_output, STDERR_FILENO);
+  ResetLog();
 }
 
 bool Subject::Begin(const internal::Node* values, uintptr_t caller) {

@@ -85,6 +85,8 @@ class Subject {
   // one.
   static void PrepareWorker();
   static int Target(const uint8_t* data, size_t size);
+  // Once an assertion has failed, sends the log where the board says.
+  static void FollowHeldOutput();
 
   // For the functions of abi.h, on any thread. The first returns whether the
   // process is to abort.

@@ -51,7 +51,8 @@ class Editor {
     const Slot* found = nullptr;
     size_t count = 0;
     for (const Slot& slot : slots) {
-      if (std::invoke(test, *slot.type) && random_.OneIn(++count)) found = &slot;
+      if (std::invoke(test, *slot.type) && random_.OneIn(++count))
+        found = &slot;
     }
     return found;
   }
@@ -117,7 +118,11 @@ class Editor {
     const Slot& other = *Find(&Type::is_float);
     const double own = type.AsDouble(value.number);
     const double ways[] = {other.type->AsDouble(other.value->number),
-                           -own, own * 2, own / 2, own + 1, own - 1,
+                           -own,
+                           own * 2,
+                           own / 2,
+                           own + 1,
+                           own - 1,
                            std::round(own)};
     return type.FromDouble(random_.Pick(ways));
   }

@@ -59,7 +59,8 @@ class Proposer {
       if (slot.type->is_list() && slot.type->max_size() > 1)
         lists_.push_back(slot);
       if (slot.type->shape.style != Shape::kPool) continue;
-      for (Value& number : slot.value->parts[0].parts) drawn_.push_back(&number);
+      for (Value& number : slot.value->parts[0].parts)
+        drawn_.push_back(&number);
     }
     for (auto* slots : {&texts_, &lists_})
       slots->resize(std::min(slots->size(), kMaxSlots));
@@ -121,7 +122,8 @@ class Proposer {
     for (const Slot& slot : texts_) {
       const Type& type = *slot.type;
       const std::string start = AsText(type, std::string{View(found)});
-      if (start.empty() || !absl::StartsWith(slot.value->bytes, start)) continue;
+      if (start.empty() || !absl::StartsWith(slot.value->bytes, start))
+        continue;
       if (!type.is_wide()) Add(slot, {.bytes = WholeLiteral(wanted)});
       Add(slot, {.bytes = AsText(type, std::string{View(wanted)})});
     }

@@ -31,8 +31,10 @@ class LinkedShrinker {
     ShrinkEquals();
     if (trial_.gains() > gains) return;
     for (const Slot& slot : slots_) {
-      if (CutWithIntegers(slot) || (slot.type->is_list() && CutTwo(slot))) return;
+      if (CutWithIntegers(slot) || (slot.type->is_list() && CutTwo(slot)))
+        return;
     }
+    Relabel();
     if (integers_.size() > 2) ShrinkNumbers(trial_, integers_, false);
     integers_.resize(std::min(integers_.size(), kMaxIntegers));
     for (size_t i = 0; i < integers_.size(); ++i) {
@@ -51,7 +53,8 @@ class LinkedShrinker {
       const Type& type = *slot.type;
       if (type.is_text()) texts[slot.value->bytes].push_back(slot);
       if (!type.is_number()) continue;
-      const int sort = IsCount(type) ? 0 : 16 * type.shape.kind + type.shape.width;
+      const int sort =
+          IsCount(type) ? 0 : 16 * type.shape.kind + type.shape.width;
       numbers[{sort, type.Widened(slot.value->number)}].push_back(slot);
     }
     for (const auto& [bytes, equals] : texts) {
@@ -66,6 +69,28 @@ class LinkedShrinker {
       for (const Slot& slot : equals) {
         if (const auto part = std::move(alike[slot.type]); part.size() > 1)
           ShrinkNumbers(trial_, part, false);
+      }
+    }
+  }
+
+  // Where only equality matters, as for keys, the lower number is to come
+  // first.
+  void Relabel() {
+    std::vector<Slot> counts;
+    for (const Slot& slot : slots_) {
+      if (IsCount(*slot.type) && counts.size() < kMaxIntegers)
+        counts.push_back(slot);
+    }
+    for (size_t i = 0; i < counts.size(); ++i) {
+      for (size_t j = i + 1; j < counts.size(); ++j) {
+        const uint64_t high = counts[i].value->number;
+        const uint64_t low = counts[j].value->number;
+        if (low >= high || high > kMaxIntegers) continue;
+        trial_.TryNumbers(
+            absl::MakeSpan(counts).subspan(i), [&](const Slot& it) {
+              const uint64_t number = it.value->number;
+              return number == high ? low : number == low ? high : number;
+            });
       }
     }
   }
@@ -86,28 +111,30 @@ class LinkedShrinker {
     }
     if (outside.empty()) return false;
     const size_t gains = trial_.gains();
-    ForEachBlock(
-        trial_, type.is_text() ? value.bytes.size() : value.parts.size(),
-        type.min_size(), [&](size_t begin, size_t end) {
-          Value other = value;
-          if (type.is_list()) {
-            other.parts.erase(other.parts.begin() + begin,
-                              other.parts.begin() + end);
-          } else if (type.Fit(other.bytes.erase(begin, end - begin)) !=
-                     other.bytes) {
-            return false;
-          }
-          std::swap(value, other);
-          if (Lower(outside, end - begin)) return true;
-          std::swap(value, other);
-          return false;
-        });
+    ForEachBlock(trial_,
+                 type.is_text() ? value.bytes.size() : value.parts.size(),
+                 type.min_size(), [&](size_t begin, size_t end) {
+                   Value other = value;
+                   if (type.is_list()) {
+                     other.parts.erase(other.parts.begin() + begin,
+                                       other.parts.begin() + end);
+                   } else if (type.Fit(other.bytes.erase(begin, end - begin)) !=
+                              other.bytes) {
+                     return false;
+                   }
+                   std::swap(value, other);
+                   if (Lower(outside, end - begin)) return true;
+                   std::swap(value, other);
+                   return false;
+                 });
     return trial_.gains() > gains;
   }
 
   // Tries each of `integers` alone, and then all that are large enough.
   bool Lower(const std::vector<Slot>& integers, uint64_t step) {
-    const auto lower = [step](const Slot& it) { return it.value->number - step; };
+    const auto lower = [step](const Slot& it) {
+      return it.value->number - step;
+    };
     std::vector<Slot> large;
     for (const Slot& slot : integers) {
       const uint64_t number = slot.type->Widened(slot.value->number);

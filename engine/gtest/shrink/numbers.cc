@@ -11,7 +11,7 @@ namespace {
 // The bug may hang on a remainder or on some bits, which bisection misses.
 constexpr uint64_t kTriedInTurn = 8;
 constexpr uint64_t kTriedInTurnWhenThorough = 256;
-constexpr uint64_t kLongerStrides[] = {360,  512,  1000,  1024,    3600,
+constexpr uint64_t kLongerStrides[] = {360,  512,   1000,  1024,  3600,
                                        4096, 10000, 65536, 86400, 1000000};
 
 // Works on the distance of the first number from the allowed one that is
@@ -23,7 +23,8 @@ class IntegerShrinker {
 
   void Run(bool is_thorough) {
     if (IsNegative() && type_.AsSigned(-number()) > 0)
-      trial_.TryNumbers(slots_, [](const Slot& it) { return -it.value->number; });
+      trial_.TryNumbers(slots_,
+                        [](const Slot& it) { return -it.value->number; });
     goes_up_ = IsNegative();
     goal_ = !type_.shape.is_bounded || type_.Allowed(0) == 0 ? 0
             : goes_up_                                       ? type_.shape.high
@@ -76,7 +77,8 @@ class IntegerShrinker {
   void Bisect(uint64_t stride) {
     const uint64_t remainder = distance() % stride;
     if (Try(remainder)) return;
-    for (uint64_t passes = 0, fails = distance() / stride; fails - passes > 1;) {
+    for (uint64_t passes = 0, fails = distance() / stride;
+         fails - passes > 1;) {
       const uint64_t middle = passes + (fails - passes) / 2;
       (Try(remainder + middle * stride) ? fails : passes) = middle;
     }
@@ -142,7 +144,8 @@ void ShrinkFloat(Trial& trial, absl::Span<const Slot> slots) {
     uint64_t fails = type.FromDouble(std::fabs(type.AsDouble(number)));
     try_size(round_up(fails));
     try_size(std::floor(type.AsDouble(fails) * scale) / scale);
-    for (uint64_t passes = type.FromDouble(1 / scale) - 1; fails > passes + 1;) {
+    for (uint64_t passes = type.FromDouble(1 / scale) - 1;
+         fails > passes + 1;) {
       const uint64_t middle = passes + (fails - passes) / 2;
       const double size = round_up(middle);
       (size >= std::fabs(type.AsDouble(number)) || try_size(size) ? fails

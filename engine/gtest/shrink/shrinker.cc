@@ -103,8 +103,10 @@ class Shrinker {
     for (size_t index = 0; type.is_choice() && index < value.number; ++index) {
       const Type& earlier = *type.parts[index];
       if (!trial_.Try(value, {index, {}, {Least(earlier)}})) {
-        trial_.Try(value, {index, {}, {LeastLike(earlier, type.part(value, 0),
-                                                 value.parts[0])}});
+        trial_.Try(value,
+                   {index,
+                    {},
+                    {LeastLike(earlier, type.part(value, 0), value.parts[0])}});
       }
     }
     for (size_t i = 0; i < value.parts.size(); ++i)

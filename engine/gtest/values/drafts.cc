@@ -15,8 +15,8 @@ std::optional<Value> WideValueOf(const std::string& bytes) {
     Unit unit = 0;
     std::memcpy(&unit, &bytes[at], sizeof(unit));
     if (sizeof(Unit) == sizeof(char16_t) && !characters.empty() &&
-        utf8::internal::is_trail_surrogate(unit) && characters.back() >> 10 ==
-            kFirstSurrogate >> 10) {
+        utf8::internal::is_trail_surrogate(unit) &&
+        characters.back() >> 10 == kFirstSurrogate >> 10) {
       characters.back() =
           (characters.back() << 10) + unit + utf8::internal::SURROGATE_OFFSET;
     } else {

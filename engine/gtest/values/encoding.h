@@ -2,8 +2,9 @@
 #define CEREBRO_ENGINE_GTEST_VALUES_ENCODING_H_
 
 // A test's arguments as the bytes of an input. docs/fuzz-test-data.md defines
-// the format. Numbers and strings appear as they are, for the compare solver; and
-// nothing holds a length, so that an edit to one value leaves the others alone.
+// the format. Numbers and strings appear as they are, for the compare solver;
+// and nothing holds a length, so that an edit to one value leaves the others
+// alone.
 
 #include <string>
 

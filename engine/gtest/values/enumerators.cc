@@ -31,7 +31,8 @@ void AddListed(Type& type) {
     const bool is_named = IsEnumerator(names[i]);
     if ((is_named || !shape.choices_are_guesses) &&
         seen.insert(shape.choices[i]).second)
-      type.choices.push_back({shape.choices[i], is_named ? Tidy(names[i]) : ""});
+      type.choices.push_back(
+          {shape.choices[i], is_named ? Tidy(names[i]) : ""});
   }
 }
 

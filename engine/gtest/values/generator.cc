@@ -14,9 +14,9 @@ constexpr size_t kChoicesPerElement = 2;
 
 // The ends of each length of UTF-8, and some that text code treats apart.
 constexpr char32_t kCharacters[] = {
-    0,      0x1F,   0x7F,   0x80,   0xA0,   0xDF,   0xE9,    0x130,   0x301,
-    0x7FF,  0x800,  0x2028, 0x20AC, 0x4E2D, 0xD7FF, 0xE000,  0xFEFF,  0xFFFD,
-    0xFFFF, 0x10000, 0x1F600, 0x10FFFF};
+    0,      0x1F,   0x7F,   0x80,    0xA0,    0xDF,    0xE9,   0x130,
+    0x301,  0x7FF,  0x800,  0x2028,  0x20AC,  0x4E2D,  0xD7FF, 0xE000,
+    0xFEFF, 0xFFFD, 0xFFFF, 0x10000, 0x1F600, 0x10FFFF};
 
 constexpr absl::string_view kAlphabets[] = {
     "abcdefghijklmnopqrstuvwxyz", "0123456789", "0123456789+-.eE", "ab",
@@ -57,9 +57,8 @@ class Generator {
       choices_left_ -= value.number > 0;
       count = 1;
     } else if (type.is_list()) {
-      const size_t extra =
-          std::min(MakeExtraSize(type, /*most_bits=*/5),
-                   nesting < kMaxNesting ? elements_left_ : 0);
+      const size_t extra = std::min(MakeExtraSize(type, /*most_bits=*/5),
+                                    nesting < kMaxNesting ? elements_left_ : 0);
       elements_left_ -= extra;
       count = type.min_size() + extra;
     }

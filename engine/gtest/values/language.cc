@@ -121,7 +121,8 @@ absl::StatusOr<Language> Language::Of(const Pattern& pattern) {
   std::map<Ways::Places, uint32_t> numbers;
   std::vector<const Ways::Places*> sets;
   const auto number_of = [&](Ways::Places places) {
-    const auto [entry, is_new] = numbers.emplace(std::move(places), sets.size());
+    const auto [entry, is_new] =
+        numbers.emplace(std::move(places), sets.size());
     if (is_new) sets.push_back(&entry->first);
     return entry->second;
   };

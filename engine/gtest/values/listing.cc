@@ -28,8 +28,8 @@ class Lister {
     for (size_t i = 0; i < value_.parts.size(); ++i) {
       const Type& type = *arguments_.parts[i];
       const bool is_flat = is_for_file && !AnyPart(type, [](const Type& part) {
-        return part.shape.style > Shape::kCustom;
-      });
+                             return part.shape.style > Shape::kCustom;
+                           });
       // A macro may stand for several parameters.
       const bool is_written = written.size() == value_.parts.size();
       std::string declaration =
@@ -61,7 +61,8 @@ class Lister {
                    {},
                    "});"};
     for (size_t i = 0; i < value_.parts.size(); ++i)
-      list.items.push_back(speller.Typed(*arguments_.parts[i], value_.parts[i]));
+      list.items.push_back(
+          speller.Typed(*arguments_.parts[i], value_.parts[i]));
     return speller.is_exact() ? list.LaidOut(kIndent) : "";
   }
 

@@ -44,7 +44,9 @@ bool NeedsCast(const Type& type) {
 Phrase RawString(std::string open, const std::string& source) {
   std::string mark = "pb";
   while (absl::StrContains(source, ")" + mark)) mark += '_';
-  Phrase phrase = {Phrase::kLines, absl::StrCat(open, "(R\"", mark, "("), {},
+  Phrase phrase = {Phrase::kLines,
+                   absl::StrCat(open, "(R\"", mark, "("),
+                   {},
                    absl::StrCat(")", mark, "\")")};
   for (absl::string_view line : absl::StrSplit(source, '\n', absl::SkipEmpty()))
     phrase.items.push_back(Phrase::Word(std::string{line}));
@@ -112,7 +114,8 @@ Phrase Speller::SpellOwn(const Type& type, const Value& value, Need need) {
     case Shape::kConstructed: {
       const std::string name = type.name();
       return Parts(name + "(", type, value,
-                   absl::StartsWith(name, "std::chrono") ? kTyped : kExact, ")");
+                   absl::StartsWith(name, "std::chrono") ? kTyped : kExact,
+                   ")");
     }
     case Shape::kCall:
       return Parts(absl::StrCat(type.shape.label, "("), type, value, kAny, ")");
@@ -139,8 +142,8 @@ Phrase Speller::List(const Type& type, const Value& value) {
   const bool is_array = style == Shape::kArray || style == Shape::kCArray;
   if (!is_array && !value.parts.empty() &&
       (style == Shape::kAdapter || IsMoveOnly(type))) {
-    return Parts(absl::StrCat("cerebro::Collect<", type.name(), ">("), type,
-                 value, kTyped, ")");
+    return Parts(absl::StrCat("cerebro::ContainerWith<", type.name(), ">("),
+                 type, value, kTyped, ")");
   }
   // Braces in braces may be taken for a copy of the container.
   const bool is_clear =
@@ -176,8 +179,8 @@ Phrase Speller::Struct(const Type& type, const Value& value) {
   for (size_t i = 0; i < fields.size(); ++i) {
     const std::string& name = fields[i].name;
     if (name.empty()) continue;
-    phrase.items[i].open.insert(
-        0, absl::StrCat(designates ? "." : "/*", name, designates ? " = " : "=*/"));
+    phrase.items[i].open.insert(0, absl::StrCat(designates ? "." : "/*", name,
+                                                designates ? " = " : "=*/"));
   }
   return phrase;
 }
@@ -187,9 +190,8 @@ Phrase Speller::Variant(const Type& type, const Value& value, Need need) {
   const std::string name = chosen.name();
   // A value of exactly one alternative's type picks that. InRange and its kin
   // go by the name of what they wrap.
-  if (std::count_if(type.parts.begin(), type.parts.end(), [&](const Type* it) {
-        return it->name() == name;
-      }) == 1 &&
+  if (std::count_if(type.parts.begin(), type.parts.end(),
+                    [&](const Type* it) { return it->name() == name; }) == 1 &&
       absl::StrContains(type.name(), name) &&
       !absl::StrContains(type.name(), "cerebro::")) {
     Phrase held = Spell(chosen, value.parts[0], kExact);

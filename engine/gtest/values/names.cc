@@ -25,13 +25,12 @@ std::string Tidy(absl::string_view name) {
                                  {"::__1::", "::"},
                                  {"::_V2::", "::"},
                                  {" >", ">"}});
-  absl::StrReplaceAll(
-      {{"std::basic_string<char>", "std::string"},
-       {"std::basic_string<char, std::char_traits<char>, "
-        "std::allocator<char>>",
-        "std::string"},
-       {"std::basic_string_view<char>", "std::string_view"}},
-      &plain);
+  absl::StrReplaceAll({{"std::basic_string<char>", "std::string"},
+                       {"std::basic_string<char, std::char_traits<char>, "
+                        "std::allocator<char>>",
+                        "std::string"},
+                       {"std::basic_string_view<char>", "std::string_view"}},
+                      &plain);
   for (const auto& [ratio, unit] :
        {std::pair(", std::ratio<1, 1000000000>", "nanoseconds"),
         std::pair(", std::ratio<1, 1000000>", "microseconds"),

@@ -20,12 +20,12 @@ using Ranges = std::vector<std::pair<char32_t, char32_t>>;
 
 // Each pair of characters is a range.
 constexpr std::pair<absl::string_view, absl::string_view> kNamedClasses[] = {
-    {"alnum", "09AZaz"},    {"alpha", "AZaz"},
-    {"blank", "\t\t  "},    {"digit", "09"},
-    {"graph", "!~"},        {"lower", "az"},
-    {"print", " ~"},        {"punct", "!/:@[`{~"},
-    {"space", "\t\r  "},    {"upper", "AZ"},
-    {"word", "09AZ__az"},   {"xdigit", "09AFaf"},
+    {"alnum", "09AZaz"},      {"alpha", "AZaz"},
+    {"blank", "\t\t  "},      {"digit", "09"},
+    {"graph", "!~"},          {"lower", "az"},
+    {"print", " ~"},          {"punct", "!/:@[`{~"},
+    {"space", "\t\r  "},      {"upper", "AZ"},
+    {"word", "09AZ__az"},     {"xdigit", "09AFaf"},
     {"ascii", {"\0\x7F", 2}}, {"cntrl", {"\0\x1F\x7F\x7F", 4}}};
 
 Ranges RangesOf(absl::string_view pairs) {

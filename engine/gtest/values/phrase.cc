@@ -76,12 +76,14 @@ class Layout {
   void AddItems(const Phrase& phrase, size_t indent) {
     constexpr size_t kShort = 12;
     const bool is_list = phrase.form == Phrase::kList;
-    const bool fills = is_list && std::all_of(phrase.items.begin(),
-                                              phrase.items.end(),
-                                              [](const Phrase& item) {
-      return item.form == Phrase::kWord && item.close.empty() &&
-             item.open.size() <= kShort && item.open.find('=') == item.open.npos;
-    });
+    const bool fills =
+        is_list && std::all_of(phrase.items.begin(), phrase.items.end(),
+                               [](const Phrase& item) {
+                                 return item.form == Phrase::kWord &&
+                                        item.close.empty() &&
+                                        item.open.size() <= kShort &&
+                                        item.open.find('=') == item.open.npos;
+                               });
     for (const Phrase& item : phrase.items) {
       if (fills && &item != phrase.items.data() &&
           item.open.size() + 2 <= Room(indent)) {

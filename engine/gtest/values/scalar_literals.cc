@@ -27,7 +27,7 @@ Phrase Quoted(const Type& type, const std::string& bytes) {
   char32_t last = 0;
   for (const char32_t code : codes) {
     phrase.items.push_back(Phrase::Word(
-        code > 0xFFFF ? absl::StrFormat("\\U%08X", uint32_t{code})
+        code > 0xFFFF               ? absl::StrFormat("\\U%08X", uint32_t{code})
         : code > 0x7F && is_unicode ? absl::StrFormat("\\u%04X", uint32_t{code})
         : code == '\''              ? "'"
         : code == '?' && last == '?'
@@ -82,8 +82,8 @@ std::string EnumLiteral(const Type& type, uint64_t bits) {
   std::string names;
   uint64_t named = 0;
   for (const Type::Choice& flag : type.choices) {
-    if (!type.is_flags || flag.name.empty() || (bits & flag.bits) != flag.bits ||
-        (flag.bits & ~named) == 0)
+    if (!type.is_flags || flag.name.empty() ||
+        (bits & flag.bits) != flag.bits || (flag.bits & ~named) == 0)
       continue;
     absl::StrAppend(&names, names.empty() ? "" : " | ", flag.name);
     named |= flag.bits;
@@ -121,7 +121,7 @@ Phrase TextLiteral(const Type& type, const std::string& bytes) {
   Phrase quoted = Quoted(type, bytes);
   if (type.shape.style == Shape::kByteView) {
     quoted.open = "reinterpret_cast<const uint8_t*>(";
-    quoted.close = ")";
+    quoted.close += ')';
   } else if (!absl::StrContains(bytes, '\0')) {
     return quoted;
   }

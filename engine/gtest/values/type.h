@@ -20,7 +20,7 @@ inline constexpr int kMaxNesting = 32;
 
 // A value of some Type, which says which of the fields count.
 struct Value {
-  uint64_t number = 0;  // The bits, zero-extended, or the index of a choice.
+  uint64_t number = 0;     // The bits, zero-extended, or the index of a choice.
   std::string bytes = {};  // UTF-8 for a wide string.
   std::vector<Value> parts = {};  // Or elements, or the one that is chosen.
 

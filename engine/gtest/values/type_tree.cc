@@ -51,7 +51,8 @@ absl::StatusOr<Language> MakeLanguage(const Shape& shape,
     for (const char32_t character : CharactersOf(text))
       choice.parts.push_back(Pattern::Of(Utf8Of({character})));
   } else {
-    for (const char& byte : text) choice.parts.push_back(Pattern::Of({&byte, 1}));
+    for (const char& byte : text)
+      choice.parts.push_back(Pattern::Of({&byte, 1}));
   }
   return Language::Of({Pattern::kRepeat, 0, Pattern::kEndless, {choice}});
 }

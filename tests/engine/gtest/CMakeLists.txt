@@ -7,10 +7,18 @@ cerebro_add_fuzz_test(buggy_tests programs/buggy_tests.cc SANITIZERS address NO_
 target_compile_options(buggy_tests PRIVATE -O1)
 
 cerebro_add_test(fuzz_test_test
-  SOURCES fuzz_test_test.cc values_test.cc
+  SOURCES checked_test.cc domains_test.cc encoding_test.cc fuzz_test_test.cc
+          language_test.cc literals_test.cc rota_test.cc saved_test.cc
+          shrinker_test.cc
   LIBS cerebro_gtest cerebro_test_support)
+# Debug information has the names of fields, and far enumerators.
+set_source_files_properties(encoding_test.cc literals_test.cc shrinker_test.cc
+                            PROPERTIES COMPILE_OPTIONS -g)
 target_compile_definitions(fuzz_test_test PRIVATE
+  FUZZ_TEST_ARCHIVE="$<TARGET_FILE:Cerebro::fuzz_test>"
+  PLANTED_FUZZ_TESTS="$<TARGET_FILE:planted_fuzz_tests>"
   REPORTER_PATH="$<TARGET_FILE:cerebro-report>"
   BUGGY_TESTS="$<TARGET_FILE:buggy_tests>"
   BUGGY_TESTS_PLAIN="$<TARGET_FILE:buggy_tests_plain>")
-add_dependencies(fuzz_test_test buggy_tests buggy_tests_plain cerebro-report)
+add_dependencies(fuzz_test_test buggy_tests buggy_tests_plain cerebro-report
+                 planted_fuzz_tests)

@@ -4,8 +4,7 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "tests/support/process.h"
-#include "tests/support/temp_dir.h"
+#include "tests/engine/gtest/program_fixture.h"
 
 namespace cerebro::test {
 namespace {
@@ -14,35 +13,15 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
-using Words = std::vector<std::string>;
 
 constexpr char kNeedle[] =
     "  const std::string& host = \"metrics.internal\";\n"
     "  int port = 48151623;\n";
 constexpr char kNeedleInput[] = "metrics.internal\xF5\x47\xBC\xDE\x02";
 
-class FuzzTestTest : public testing::Test {
+class FuzzTestTest : public ProgramFixture {
  protected:
-  Command Make(Words arguments, Words environment = {}) const {
-    arguments.insert(arguments.begin(), program_);
-    environment.push_back("CEREBRO_FUZZ_DATA_DIR=" + dir_.Path("data"));
-    environment.push_back("TMPDIR=" + dir_.MakeDir("tmp"));
-    environment.emplace_back("CEREBRO_FUZZ_SECONDS=0");
-    return {arguments, environment, dir_.path()};
-  }
-  Ended Test(const std::string& name, const Words& environment = {}) const {
-    return RunProcess(Make({"--gtest_filter=" + name}, environment));
-  }
-  Ended Fuzz(const std::string& name, Words flags = {}) const {
-    flags.insert(flags.begin(), {"--fuzz=" + name, "-seed=1", "-runs=1000000"});
-    return RunProcess(Make(flags));
-  }
-  Words Findings(const std::string& name) const {
-    return dir_.Contents("data/" + name + "/findings-v1");
-  }
-
-  std::string program_ = BUGGY_TESTS;
-  TempDir dir_;
+  FuzzTestTest() { program_ = BUGGY_TESTS; }
 };
 
 TEST_F(FuzzTestTest, AFindingIsPrintedSavedAndReplayedUntilItIsFixed) {
@@ -75,12 +54,13 @@ TEST_F(FuzzTestTest, ADiffIsAimedAtAndTheReportHasTheTestAndItsValues) {
 }
 
 TEST_F(FuzzTestTest, ComparesAreSolvedInsideContainersAndRanges) {
-  EXPECT_THAT(Fuzz("Bug.DeepNeedle").out,
-              HasSubstr("name = \"superuser\";\n"
-                        "  const std::vector<std::pair<Method, uint64_t>>& "
-                        "calls = {{Method::kPost, 18369614218089748088u}};\n"
-                        "  std::optional<cerebro::InRange<int, -5000, 900000>> "
-                        "quota = 771177;\n"));
+  EXPECT_THAT(
+      Fuzz("Bug.DeepNeedle").out,
+      HasSubstr("name = \"superuser\";\n"
+                "  const std::vector<std::pair<Method, uint64_t>>& "
+                "calls = {\n    {Method::kPost, 18369614218089748088u}\n  };\n"
+                "  std::optional<cerebro::InRange<int, -5000, 900000>> "
+                "quota = 771177;\n"));
 }
 
 TEST_F(FuzzTestTest, AStringGrowsToThePrefixThatItNeeds) {
@@ -109,7 +89,7 @@ TEST_F(FuzzTestTest, WithoutInstrumentationItReplaysGeneratesAndShrinks) {
 
   const std::string out = Test("Bug.Shallow").out;
   EXPECT_THAT(out, HasSubstr("too large"));
-  EXPECT_THAT(out, HasSubstr("numbers = {1001};\n  bool = false;"));
+  EXPECT_THAT(out, HasSubstr("numbers = {1001};\n  bool argument2 = false;"));
 
   const Ended fuzzed = Fuzz("Bug.Shallow");
   EXPECT_EQ(fuzzed.status, 1);
@@ -203,10 +183,10 @@ TEST_F(FuzzTestTest, AnInterruptionIsNoFinding) {
 TEST_F(FuzzTestTest, MistakesInTheSetUpFailTheTest) {
   EXPECT_THAT(Test("Sound.Skips", {"CEREBRO_FUZZ_RUNS=lots"}).out,
               HasSubstr("CEREBRO_FUZZ_RUNS=lots: expected a whole number"));
-  dir_.Write("data/Sound.Skips/findings-v2/crash-1", "x");
+  dir_.Write("data/Sound.Skips/findings-v3/crash-1", "x");
   const Ended ended = Test("Sound.Skips");
   EXPECT_EQ(ended.status, 1);
-  EXPECT_THAT(ended.out, HasSubstr("findings-v2' is not in version 1"));
+  EXPECT_THAT(ended.out, HasSubstr("findings-v3' is not in version 1"));
 }
 
 }  // namespace

@@ -11,6 +11,9 @@
 // As there, wherever domains stand in a row, a function may take the place of
 // one. It is given the values before it, or only the first, and returns a
 // domain. If that is empty, the input is skipped.
+//
+// <cerebro/fuzz_test.h> leaves this header out: inside a Fuzzable, names such
+// as Map and Filter would hide a user's own types.
 
 #include <initializer_list>
 #include <limits>
@@ -19,6 +22,7 @@
 #include <string>
 #include <string_view>
 
+#include "cerebro/fuzz_test.h"
 #include "cerebro/internal/sources.h"
 
 namespace cerebro {
@@ -209,9 +213,9 @@ template <typename T>
 Domain<T> FlagsOf(std::initializer_list<T> flags) {
   static_assert(std::is_integral_v<T> || std::is_enum_v<T>,
                 "FlagsOf takes integers or enumerators");
-  auto source = std::make_shared<
-      internal::FilterSource<T, internal::IsLongEnough>>(
-      ElementOf(flags), internal::IsLongEnough{0});
+  auto source =
+      std::make_shared<internal::FilterSource<T, internal::IsLongEnough>>(
+          ElementOf(flags), internal::IsLongEnough{0});
   source->shape.choices_combine = true;
   return Domain<T>(std::move(source));
 }
@@ -236,7 +240,8 @@ Domain<T> Filter(Predicate predicate, Domain<T> domain) {
 // What `function` returns for a value of each domain.
 template <typename Function, typename... Domains>
 auto Map(Function function, Domains... domains) {
-  using T = decltype(internal::Invoke<Function>(internal::TypesOf<Domains...>()));
+  using T =
+      decltype(internal::Invoke<Function>(internal::TypesOf<Domains...>()));
   return internal::MakeRow<T>(internal::Mapper<Function>{std::move(function)},
                               std::move(domains)...);
 }
@@ -246,8 +251,7 @@ template <typename Function, typename... Domains>
 auto FlatMap(Function function, Domains... domains) {
   return Map(
       [](auto&&... values) {
-        return std::move(
-            std::get<sizeof...(values) - 1>(std::tie(values...)));
+        return std::move(std::get<sizeof...(values) - 1>(std::tie(values...)));
       },
       std::move(domains)..., std::move(function));
 }

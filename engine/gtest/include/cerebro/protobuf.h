@@ -149,11 +149,13 @@ class MessageShape {
     const auto& reflection = *message.GetReflection();
     const Field* field = fields_[index];
     switch (field->cpp_type()) {
-#define CEREBRO_INTERNAL_CASE(kind, name, type)                           \
-  case Field::CPPTYPE_##kind:                                             \
-    return field->is_repeated()                                           \
-               ? reflection.Add##name(&message, field, Known<type>::Read(node)) \
-               : reflection.Set##name(&message, field, Known<type>::Read(node));
+#define CEREBRO_INTERNAL_CASE(kind, name, type)                \
+  case Field::CPPTYPE_##kind:                                  \
+    return field->is_repeated()                                \
+               ? reflection.Add##name(&message, field,         \
+                                      Known<type>::Read(node)) \
+               : reflection.Set##name(&message, field,         \
+                                      Known<type>::Read(node));
       CEREBRO_INTERNAL_FOR_EACH_SCALAR(CEREBRO_INTERNAL_CASE)
 #undef CEREBRO_INTERNAL_CASE
       case Field::CPPTYPE_MESSAGE:
@@ -169,11 +171,12 @@ class MessageShape {
     const auto& reflection = *message.GetReflection();
     const Field* field = fields_[index];
     switch (field->cpp_type()) {
-#define CEREBRO_INTERNAL_CASE(kind, name, type)                            \
-  case Field::CPPTYPE_##kind:                                              \
-    return Known<type>::Write(                                             \
-        field->is_repeated() ? reflection.GetRepeated##name(message, field, at) \
-                             : reflection.Get##name(message, field),       \
+#define CEREBRO_INTERNAL_CASE(kind, name, type)                \
+  case Field::CPPTYPE_##kind:                                  \
+    return Known<type>::Write(                                 \
+        field->is_repeated()                                   \
+            ? reflection.GetRepeated##name(message, field, at) \
+            : reflection.Get##name(message, field),            \
         parent);
       CEREBRO_INTERNAL_FOR_EACH_SCALAR(CEREBRO_INTERNAL_CASE)
 #undef CEREBRO_INTERNAL_CASE
@@ -186,7 +189,7 @@ class MessageShape {
     }
   }
 
-  std::vector<const Field*> fields_;        // By number, as the next three.
+  std::vector<const Field*> fields_;  // By number, as the next three.
   std::vector<uint64_t> tags_;
   std::vector<const MessageShape*> inner_;  // Null for a scalar.
   std::vector<const Shape*> parts_;
@@ -199,8 +202,8 @@ class MessageShape {
 };
 
 template <typename T>
-struct Known<T,
-             std::enable_if_t<std::is_base_of_v<google::protobuf::Message, T>>> {
+struct Known<
+    T, std::enable_if_t<std::is_base_of_v<google::protobuf::Message, T>>> {
   static const MessageShape& Own() {
     static const MessageShape& own = MessageShape::Of(T::descriptor());
     return own;

@@ -92,7 +92,7 @@ CEREBRO_FUZZ_TEST_F(Prepared, SeesItsFixture, uint16_t number) {
 
 class Threaded : public testing::Test {
  protected:
-  void SetUp() override { std::thread(pause).detach(); }
+  static void SetUpTestSuite() { std::thread(pause).detach(); }
 };
 
 CEREBRO_FUZZ_TEST_F(Threaded, Fails, bool flag) {

@@ -71,7 +71,7 @@ struct Shape {
   Style style = kPlain;
   const char* type_signature = "";  // From SignatureOfType().
   // A function with debug information, which takes a pointer to the type.
-  const char* (*marker)() = nullptr;
+  void (*marker)() = nullptr;
   const char* label = "";
   const char* problem = nullptr;  // Why it cannot be used.
 
@@ -182,6 +182,8 @@ struct Framework {
   void (*record)(const char* property, const char* value);
   // Whether the running test has been skipped or has a fatal failure.
   bool (*has_ended)();
+  // Mocks that are alive at exit are then no error.
+  void (*allow_leaked_mocks)();
 };
 
 // What the test's code says of a node when its value is to be printed.

@@ -134,7 +134,8 @@ struct CustomCodec<T, Result(Declared...)> {
   }
   static void Write([[maybe_unused]] const T& value, Draft* parent) {
     if constexpr (kHas<SplitOf, T> &&
-                  std::is_same_v<Values, std::tuple<std::decay_t<Declared>...>>) {
+                  std::is_same_v<Values,
+                                 std::tuple<std::decay_t<Declared>...>>) {
       Codec<Values>::Write(Fuzzable<T>::Split(value), parent);
     } else {
       cerebro_fuzz_test_v2_add_opaque(parent);

@@ -24,8 +24,8 @@ using RangeOf = std::enable_if_t<
     std::is_constructible_v<T, typename T::value_type*,
                             typename T::value_type*>>;
 template <typename T>
-using AdapterOf = std::void_t<typename T::container_type,
-                              decltype(std::declval<T&>().pop())>;
+using AdapterOf =
+    std::void_t<typename T::container_type, decltype(std::declval<T&>().pop())>;
 template <typename T>
 using MappedOf = typename T::mapped_type;
 template <typename T>
@@ -64,7 +64,9 @@ template <typename T, typename Visitor>
 void ForEachElement(const T& container, Visitor visit) {
   if constexpr (kHas<AdapterOf, T>) {
     struct Opened : T {
-      static const auto& Inside(const T& adapter) { return adapter.*&Opened::c; }
+      static const auto& Inside(const T& adapter) {
+        return adapter.*&Opened::c;
+      }
     };
     for (const auto& element : Opened::Inside(container)) visit(element);
   } else {
@@ -106,11 +108,11 @@ struct ListCodec {
 
 template <typename T>
 struct Known<std::vector<T>>
-    : std::conditional_t<
-          std::is_same_v<T, char> || std::is_same_v<T, int8_t> ||
-              std::is_same_v<T, uint8_t> || std::is_same_v<T, std::byte>,
-          TextCodec<std::vector<T>, T, Shape::kByteVector>,
-          ListCodec<std::vector<T>>> {};
+    : std::conditional_t<std::is_same_v<T, char> || std::is_same_v<T, int8_t> ||
+                             std::is_same_v<T, uint8_t> ||
+                             std::is_same_v<T, std::byte>,
+                         TextCodec<std::vector<T>, T, Shape::kByteVector>,
+                         ListCodec<std::vector<T>>> {};
 
 template <typename Container, size_t kMin, size_t kMax>
 struct Known<Sized<Container, kMin, kMax>> {
@@ -251,7 +253,7 @@ struct Known<std::variant<Parts...>> {
 // A container of these elements, where braces will not do: they copy, and a
 // queue or stack takes none. Failures print such values with it.
 template <typename Container, typename... Elements>
-Container Collect(Elements&&... elements) {
+Container ContainerWith(Elements&&... elements) {
   using Item = typename internal::Element<Container>::Type;
   std::vector<Item> items;
   (items.push_back(Item(std::forward<Elements>(elements))), ...);

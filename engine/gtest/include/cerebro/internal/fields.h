@@ -13,13 +13,13 @@ inline constexpr size_t kMaxFields = 64;
 template <size_t>
 struct AnyField {
   template <typename T>
-  operator T() &&;
+  operator T() const;
 };
 template <typename Derived>
 struct AnyBase {
-  template <typename T, typename = std::enable_if_t<
-                            std::is_base_of_v<T, Derived> &&
-                            !std::is_same_v<T, Derived>>>
+  template <typename T,
+            typename = std::enable_if_t<std::is_base_of_v<T, Derived> &&
+                                        !std::is_same_v<T, Derived>>>
   operator T() &&;
 };
 // NOLINTEND(google-explicit-constructor)
@@ -82,19 +82,20 @@ struct Fields<0> {
 CEREBRO_F_ROW(0) CEREBRO_F_ROW(1) CEREBRO_F_ROW(2) CEREBRO_F_ROW(3)
 CEREBRO_F_ROW(4) CEREBRO_F_ROW(5) CEREBRO_F_ROW(6) CEREBRO_F_ROW(7)
 // NOLINTEND(bugprone-macro-parentheses)
-// clang-format on
+    // clang-format on
 
-template <typename T, size_t... kIndex>
-auto Converted(std::index_sequence<kIndex...>)
-    -> decltype(T{AnyField<kIndex>()...}, std::true_type());
+    template <typename T, size_t... kIndex>
+    auto Converted(std::index_sequence<kIndex...>)
+        -> decltype(T{AnyField<kIndex>()...}, std::true_type());
 template <typename T>
 std::false_type Converted(...);
 
 // An array takes one conversion for each element.
 template <typename T, size_t kCount = kMaxFields + 1>
 constexpr size_t CountByConversions() {
-  if constexpr (kCount == 0 || decltype(Converted<T>(
-                                   std::make_index_sequence<kCount>()))::value) {
+  if constexpr (kCount == 0 ||
+                decltype(Converted<T>(
+                    std::make_index_sequence<kCount>()))::value) {
     return kCount;
   } else {
     return CountByConversions<T, kCount - 1>();

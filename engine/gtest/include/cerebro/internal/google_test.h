@@ -46,6 +46,10 @@ class ProgramListener : public testing::EmptyTestEventListener {
   }
 };
 
+// GoogleMock's flag, if that is linked.
+extern bool catches_leaked_mocks __asm__(
+    "_ZN7testing30FLAGS_gmock_catch_leaked_mocksE") __attribute__((weak));
+
 struct GoogleTest {
   static void* Intercept() { return new fuzzer::ResultInterceptor; }
   static void Release(void* interception) {
@@ -79,6 +83,9 @@ struct GoogleTest {
   }
   static bool HasEnded() {
     return testing::Test::HasFatalFailure() || testing::Test::IsSkipped();
+  }
+  static void AllowLeakedMocks() {
+    if (&catches_leaked_mocks != nullptr) catches_leaked_mocks = false;
   }
 };
 
@@ -122,19 +129,20 @@ Suite SuiteOf(const char* file, int line) {
 
 inline void Register(FuzzTest& test, const Suite& suite) {
   static constexpr Framework kFramework = {
-      GoogleTest::Intercept,    GoogleTest::Release, GoogleTest::Guard,
-      GoogleTest::Report,       GoogleTest::Record,  GoogleTest::HasEnded};
+      GoogleTest::Intercept,       GoogleTest::Release, GoogleTest::Guard,
+      GoogleTest::Report,          GoogleTest::Record,  GoogleTest::HasEnded,
+      GoogleTest::AllowLeakedMocks};
   static bool is_listening = false;
   if (!is_listening) {
     testing::UnitTest::GetInstance()->listeners().Append(new ProgramListener);
     is_listening = true;
   }
-  test.suite = testing::internal::MakeAndRegisterTestInfo(
-                   test.suite, test.name, suite.type_name, nullptr,
-                   testing::internal::CodeLocation(test.file, test.line),
-                   suite.id, suite.set_up, suite.tear_down,
-                   new Runner::Factory(test))
-                   ->test_suite_name();
+  test.suite =
+      testing::internal::MakeAndRegisterTestInfo(
+          test.suite, test.name, suite.type_name, nullptr,
+          testing::internal::CodeLocation(test.file, test.line), suite.id,
+          suite.set_up, suite.tear_down, new Runner::Factory(test))
+          ->test_suite_name();
   cerebro_fuzz_test_v2_register(&test, &kFramework);
 }
 

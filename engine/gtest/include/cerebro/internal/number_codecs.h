@@ -89,8 +89,9 @@ struct Known<OneOf<kFirst, kOthers...>> : NumberCodec<decltype(kFirst)> {
 inline constexpr size_t kSmallGuesses = 128 + 1024;
 
 template <typename T>
-inline constexpr size_t kGuessCount =
-    sizeof(T) == 1 ? 256 : kSmallGuesses + 8 * sizeof(T);
+inline constexpr size_t kGuessCount = sizeof(T) == 1
+                                          ? 256
+                                          : kSmallGuesses + 8 * sizeof(T);
 
 template <typename T>
 constexpr Bits<T> Guess(size_t index) {

@@ -101,8 +101,7 @@ class MethodOperation : public Operation<Test> {
                                               Given&... given) const {
       using cerebro::internal::Pass;
       if (self.allows_ &&
-          !self.allows_(fixture,
-                        Pass<const std::decay_t<Declared>&>(given)...))
+          !self.allows_(fixture, Pass<const std::decay_t<Declared>&>(given)...))
         return;
       is_called = true;
       if (cerebro::internal::cerebro_fuzz_test_v2_begin(&node))

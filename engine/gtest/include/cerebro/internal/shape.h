@@ -53,13 +53,13 @@ CEREBRO_INTERNAL_UNTRACED const char* Marker([[maybe_unused]] T* pointer) {
 
 template <typename T>
 Shape Mark(Shape shape) {
-  shape.marker = __builtin_bit_cast(const char* (*)(), &Marker<T>);
+  shape.marker = reinterpret_cast<void (*)()>(&Marker<T>);
   return shape;
 }
 
 template <typename T>
-using PrintToOf = decltype(PrintTo(std::declval<const T&>(),
-                                   std::declval<std::ostream*>()));
+using PrintToOf =
+    decltype(PrintTo(std::declval<const T&>(), std::declval<std::ostream*>()));
 template <typename T>
 using ShiftOf = decltype(operator<<(std::declval<std::ostream&>(),
                                     std::declval<const T&>()));

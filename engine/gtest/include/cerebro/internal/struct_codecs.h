@@ -10,13 +10,16 @@
 
 namespace cerebro::internal {
 
-// Braces evaluate from left to right.
+// Braces evaluate from left to right. A bit-field takes the low bits.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion"
 template <typename T, typename... Parts, size_t... kIndex>
 CEREBRO_INTERNAL_UNTRACED T ReadInBraces([[maybe_unused]] const Node& node,
                                          List<Parts...> /*unused*/,
                                          std::index_sequence<kIndex...>) {
   return T{Read<Parts>(node.parts[kIndex])...};
 }
+#pragma GCC diagnostic pop
 
 template <typename T, Shape::Style kStyle, typename... Parts>
 struct RowCodec {
@@ -66,7 +69,7 @@ struct StructCodec<T, List<Parts...>> {
   CEREBRO_INTERNAL_UNTRACED static T Read(const Node& node) {
     if constexpr ((std::is_array_v<Parts> || ...)) {
       T value{};
-      Fields<sizeof...(Parts)>::Apply(value, Filler{node.parts});
+      Fields<sizeof...(Parts)>::Apply(value, Assigner{node.parts});
       return value;
     } else {
       return Row::Read(node);
@@ -78,7 +81,7 @@ struct StructCodec<T, List<Parts...>> {
   }
 
  private:
-  struct Filler {
+  struct Assigner {
     CEREBRO_INTERNAL_UNTRACED void operator()(Parts&... parts) {
       (Fill(parts, *next++), ...);
     }
@@ -88,48 +91,87 @@ struct StructCodec<T, List<Parts...>> {
 };
 
 // An aggregate with a base class cannot be taken apart, but it can be made: its
-// bases and fields tell their types as they are initialised.
-template <typename T, typename = std::make_index_sequence<CountFields<T>()>>
-struct DerivedCodec;
-template <typename T, size_t... kIndex>
-struct DerivedCodec<T, std::index_sequence<kIndex...>> {
+// bases and fields tell their types as they are initialised. A Filler converts
+// to any type, or only to an optional, which would also take it for its value.
+// NOLINTBEGIN(google-explicit-constructor)
+template <typename Source, bool kIsOptional>
+struct Filler : Source {
+  template <typename Part>
+  CEREBRO_INTERNAL_UNTRACED operator Part() && {
+    return this->template Get<Part>();
+  }
+};
+template <typename Source>
+struct Filler<Source, true> : Source {
+  template <typename Part>
+  CEREBRO_INTERNAL_UNTRACED operator std::optional<Part>() && {
+    return this->template Get<std::optional<Part>>();
+  }
+};
+// NOLINTEND(google-explicit-constructor)
+
+struct ShapeTaker {
+  template <typename Part>
+  Part Get() {
+    *getter = ShapeOf<Part>;
+    return Part{};
+  }
+
+  Shape::Getter* getter;
+};
+struct NodeReader {
+  template <typename Part>
+  CEREBRO_INTERNAL_UNTRACED Part Get() {
+    return Read<Part>(*node);
+  }
+
+  const Node* node;
+};
+
+template <bool... kIsOptional>
+struct Fillers {
+  template <typename T>
+  using Fit = decltype(T{std::declval<Filler<ShapeTaker, kIsOptional>>()...});
+  static constexpr size_t kCount = sizeof...(kIsOptional);
+
+  template <typename T>
+  static constexpr auto Complete() {
+    using Any = Fillers<kIsOptional..., false>;
+    using Optional = Fillers<kIsOptional..., true>;
+    if constexpr (kHas<Any::template Fit, T>) {
+      return Any::template Complete<T>();
+    } else if constexpr (kHas<Optional::template Fit, T>) {
+      return Optional::template Complete<T>();
+    } else {
+      return Fillers();
+    }
+  }
+
+  template <typename T, typename Source, typename Item>
+  CEREBRO_INTERNAL_UNTRACED static T Make(Item* next) {
+    return T{Filler<Source, kIsOptional>{{next++}}...};
+  }
+};
+
+template <typename T>
+struct DerivedCodec {
+  using Own = decltype(Fillers<>::Complete<T>());
   static constexpr bool kIsUsers = true;
 
   static Shape Describe() {
-    static Shape::Getter getters[sizeof...(kIndex)];
-    [[maybe_unused]] const T probed{Prober{getters[kIndex]}...};
+    static Shape::Getter getters[Own::kCount];
+    Own::template Make<T, ShapeTaker>(getters);
     Shape shape = internal::Describe<T>(Shape::kTuple, Shape::kStruct);
     shape.getters = getters;
-    shape.part_count = sizeof...(kIndex);
+    shape.part_count = Own::kCount;
     return Mark<T>(shape);
   }
   CEREBRO_INTERNAL_UNTRACED static T Read(const Node& node) {
-    return T{Reader{node.parts[kIndex]}...};
+    return Own::template Make<T, NodeReader>(node.parts);
   }
   static void Write(const T& /*value*/, Draft* parent) {
     cerebro_fuzz_test_v2_add_opaque(parent);
   }
-
- private:
-  // NOLINTBEGIN(google-explicit-constructor)
-  struct Prober {
-    template <typename Part>
-    operator Part() && {
-      getter = ShapeOf<Part>;
-      return Part{};
-    }
-
-    Shape::Getter& getter;
-  };
-  struct Reader {
-    template <typename Part>
-    CEREBRO_INTERNAL_UNTRACED operator Part() && {
-      return internal::Read<Part>(node);
-    }
-
-    const Node& node;
-  };
-  // NOLINTEND(google-explicit-constructor)
 };
 
 // Classes of the standard library that are made of a number or two.

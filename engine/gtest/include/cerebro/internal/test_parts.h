@@ -6,8 +6,8 @@
 
 #include <initializer_list>
 
-#include "cerebro/domains.h"
 #include "cerebro/internal/google_test.h"
+#include "cerebro/internal/row.h"
 
 // Tools that read a stack trace pass over the frames of this namespace.
 namespace fuzzer {
@@ -68,8 +68,7 @@ struct FixtureAccess : testing::Test {
 
 }  // namespace fuzzer
 
-namespace cerebro {
-namespace internal {
+namespace cerebro::internal {
 
 template <typename Test>
 inline FuzzTest test_of = {};
@@ -85,12 +84,16 @@ struct Example {
       std::enable_if_t<sizeof...(Given) == sizeof...(Types), int> = 0,
       std::enable_if_t<(std::is_convertible_v<Given, Types> && ...), int> = 0>
   Example(Given&&... given) : values(std::forward<Given>(given)...) {}
-  template <typename Tuple = std::tuple<Types...>,
-            std::enable_if_t<
-                sizeof...(Types) != 1 &&
-                    std::is_convertible_v<Tuple, std::tuple<Types...>>,
-                long> = 0>
-  Example(Tuple given = {}) : values(std::move(given)) {}
+  template <
+      typename Tuple,
+      std::enable_if_t<std::is_convertible_v<Tuple, std::tuple<Types...>> &&
+                           (sizeof...(Types) != 1 ||
+                            !(std::is_convertible_v<Tuple, Types> && ...)),
+                       long> = 0>
+  Example(Tuple&& given) : values(std::forward<Tuple>(given)) {}
+  template <bool kHasTypes = (sizeof...(Types) > 0),
+            std::enable_if_t<kHasTypes, char> = 0>
+  Example() : values() {}
   // NOLINTEND(google-explicit-constructor)
 
   mutable std::tuple<Types...> values;
@@ -219,8 +222,8 @@ struct TypedDefiner {
   template <typename Test>
   void operator()(Test* /*unused*/, int index) const {
     using Type = typename Test::TypeParam;
-    const std::string name = std::string(like.suite) + "/" +
-                             Namer::template GetName<Type>(index);
+    const std::string name =
+        std::string(like.suite) + "/" + Namer::template GetName<Type>(index);
     const std::string type_name = testing::internal::GetTypeName<Type>();
     FuzzTest own = like;
     own.suite = name.c_str();
@@ -232,62 +235,6 @@ struct TypedDefiner {
   FuzzTest like;
 };
 
-}  // namespace internal
-
-// What CEREBRO_FUZZ_SETTINGS gives. Paths start at the test's source file.
-class Settings {
- public:
-  // Of an ordinary run. Each gives way to its CEREBRO_FUZZ_ variable.
-  const Settings& Runs(int count) const {
-    return Set(Setting::kRuns, std::to_string(count));
-  }
-  const Settings& Seconds(int seconds) const {
-    return Set(Setting::kSeconds, std::to_string(seconds));
-  }
-  // For one input, also under --fuzz.
-  const Settings& Timeout(int seconds) const {
-    return Set(Setting::kTimeout, std::to_string(seconds));
-  }
-
-  // These add up.
-  const Settings& Dictionary(const std::string& file) const {
-    return Set(Setting::kDictionary, file);
-  }
-  const Settings& Tokens(const std::vector<std::string>& tokens) const {
-    for (const std::string& token : tokens) Set(Setting::kToken, token);
-    return *this;
-  }
-  // A folder of files to start from. It is only read.
-  const Settings& Seeds(const std::string& folder) const {
-    return Set(Setting::kSeeds, folder);
-  }
-  // One of the engine's, such as "-max_len=100".
-  const Settings& Flag(const std::string& flag) const {
-    return Set(Setting::kFlag, flag);
-  }
-
-  template <typename Name>
-  static Settings Of() {
-    Settings settings;
-    Name::CerebroForEach([&settings](auto* test, int /*index*/) {
-      settings.tests_.push_back(
-          &internal::test_of<std::remove_pointer_t<decltype(test)>>);
-    });
-    return settings;
-  }
-
- private:
-  using Setting = internal::Setting;
-
-  const Settings& Set(Setting setting, const std::string& text) const {
-    for (internal::FuzzTest* test : tests_)
-      cerebro_fuzz_test_v2_set(test, setting, internal::TextOf(text));
-    return *this;
-  }
-
-  std::vector<internal::FuzzTest*> tests_;
-};
-
-}  // namespace cerebro
+}  // namespace cerebro::internal
 
 #endif  // CEREBRO_INTERNAL_TEST_PARTS_H_
