@@ -1,5 +1,7 @@
 #include "analyzer/binary/code_constants.h"
 
+#include <utf8cpp/utf8/unchecked.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -45,6 +47,38 @@ bool IsNear(absl::Span<const Instruction> code, size_t at,
 bool IsVaried(std::string bytes) {
   std::sort(bytes.begin(), bytes.end());
   return std::unique(bytes.begin(), bytes.end()) - bytes.begin() > 3;
+}
+
+// Empty unless there is text of such units there, with a zero behind it.
+template <typename Unit>
+std::string LiteralAt(const hooks::LoadedObject& object, uintptr_t address) {
+  constexpr size_t kMaxUnits = 256;
+  std::basic_string<Unit> units;
+  for (; units.size() < kMaxUnits && address % sizeof(Unit) == 0 &&
+         IsReadOnly(object, address, sizeof(Unit));
+       address += sizeof(Unit)) {
+    const auto unit = ReadAt<Unit>(address);
+    if (unit != 0) {
+      units += unit;
+      continue;
+    }
+    std::string text;
+    const auto out = std::back_inserter(text);
+    if constexpr (sizeof(Unit) == sizeof(char)) {
+      text = units;
+    } else if constexpr (sizeof(Unit) == sizeof(char16_t)) {
+      // The library would read past half a pair at the end.
+      if (!units.empty() && utf8::internal::is_lead_surrogate(units.back()))
+        break;
+      utf8::unchecked::utf16to8(units.begin(), units.end(), out);
+    } else {
+      utf8::unchecked::utf32to8(units.begin(), units.end(), out);
+    }
+    if (units.size() > 1 && utf8::is_valid(text.begin(), text.end()))
+      return text;
+    break;
+  }
+  return "";
 }
 
 template <typename Float, typename Bits>
@@ -120,9 +154,11 @@ std::vector<double> FloatConstants(const hooks::LoadedObject& object,
   std::vector<double> values;
   for (const Instruction& instruction : code) {
     const Operand& source = instruction.operands[1];
-    // Integers and addresses would be far smaller or larger than that.
-    const bool is_sure = instruction.kind == Instruction::kMoveFloat ||
-                         instruction.kind == Instruction::kCompareFloats;
+    // Other data would mostly be far smaller or larger as a number.
+    const bool is_sure =
+        instruction.kind == Instruction::kMoveFloat ||
+        instruction.kind == Instruction::kCompareFloats ||
+        (source.kind == Operand::kImmediate && source.size == sizeof(double));
     const auto add = [&](double value) {
       if (std::isnormal(value) &&
           (is_sure || (std::abs(value) < kLargestLikely &&
@@ -144,6 +180,22 @@ std::vector<double> FloatConstants(const hooks::LoadedObject& object,
     }
   }
   return values;
+}
+
+std::vector<std::string> WholeLiterals(const hooks::LoadedObject& object,
+                                       absl::Span<const Instruction> code) {
+  std::vector<std::string> texts;
+  for (const Instruction& instruction : code) {
+    const uintptr_t address = instruction.operands[1].value;
+    if (instruction.kind > Instruction::kLoadAddress ||
+        !IsReadOnly(object, address, 1))
+      continue;
+    std::string text = LiteralAt<char>(object, address);
+    if (text.empty()) text = LiteralAt<char16_t>(object, address);
+    if (text.empty()) text = LiteralAt<char32_t>(object, address);
+    if (!text.empty()) texts.push_back(std::move(text));
+  }
+  return texts;
 }
 
 std::vector<std::string> InlinedStrings(const hooks::LoadedObject& object,

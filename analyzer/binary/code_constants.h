@@ -22,6 +22,10 @@ std::vector<std::string> HooklessConstants(const hooks::LoadedObject& object,
 std::vector<double> FloatConstants(const hooks::LoadedObject& object,
                                    absl::Span<const Instruction> code);
 
+// The string literals whose addresses the code takes, of any width, as UTF-8.
+std::vector<std::string> WholeLiterals(const hooks::LoadedObject& object,
+                                       absl::Span<const Instruction> code);
+
 // The texts that the code builds in place, as compilers do with short literals.
 std::vector<std::string> InlinedStrings(const hooks::LoadedObject& object,
                                         absl::Span<const Instruction> code);

@@ -34,8 +34,9 @@ struct EditSources {
   std::vector<OperandHint> recent_hints;
   // Those of the seed being mutated.
   std::vector<OperandHint> seed_hints;
-  // The floating-point constants of covered code, for an InputFormat.
+  // The constants of covered code, for an InputFormat to give as whole values.
   std::vector<double> floats;
+  std::vector<std::string> literals;
   // Inputs to splice from, or null.
   const std::vector<std::string>* donors = nullptr;
   // Of the seed being mutated, or null; and of a donor, by its index.

@@ -31,7 +31,7 @@ class InputFormat {
   // Returns `input` with an edit or two of its values, unless edits of its
   // bytes do as well.
   virtual std::optional<std::string> Edit(absl::string_view input,
-                                          const EditSources& sources,
+                                          EditSources& sources,
                                           Random& random) const = 0;
 
   // Whether the target has turned its last input down. Such an input may lead

@@ -30,11 +30,10 @@ class ArgumentFormat final : public InputFormat {
     return gtest::Propose(type_, subject_.last_value(), record);
   }
 
-  std::optional<std::string> Edit(absl::string_view input,
-                                  const EditSources& sources,
+  std::optional<std::string> Edit(absl::string_view input, EditSources& sources,
                                   Random& random) const override {
     if (type_.parts.size() == 1 && type_.parts[0]->is_text() &&
-        (type_.parts[0]->language == nullptr || !random.OneIn(4)))
+        !random.OneIn(type_.parts[0]->language != nullptr ? 4 : 16))
       return std::nullopt;
     Value value = Decode(type_, input);
     do {

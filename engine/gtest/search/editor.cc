@@ -18,7 +18,7 @@ constexpr size_t kLongestRun = 16;
 
 class Editor {
  public:
-  Editor(const Type& arguments, Value& value, const EditSources& sources,
+  Editor(const Type& arguments, Value& value, EditSources& sources,
          Random& random)
       : arguments_(arguments),
         slots_(SlotsOf(arguments, value)),
@@ -127,14 +127,24 @@ class Editor {
     return type.FromDouble(random_.Pick(ways));
   }
 
+  std::string OtherText(const Type& type) {
+    const size_t way = random_.Below(4);
+    if (way == 0 && !sources_.literals.empty())
+      return random_.Pick(sources_.literals);
+    if (way == 1) {
+      if (const auto* token = sources_.vocabulary.Pick(random_))
+        return token->bytes;
+    }
+    return way == 2 ? Find(&Type::is_text)->value->bytes : New(type).bytes;
+  }
+
   void EditText(const Type& type, Value& value) {
-    const std::string other =
-        random_.OneIn(2) ? New(type).bytes : Find(&Type::is_text)->value->bytes;
+    const std::string other = OtherText(type);
     if (random_.OneIn(2)) {
       value.bytes = other;
     } else {
       value.bytes.insert(random_.Between(0, value.bytes.size()), other, 0,
-                         random_.Between(1, kLongestRun));
+                         random_.OneIn(2) ? other.size() : kLongestRun);
     }
   }
 
@@ -202,13 +212,13 @@ class Editor {
 
   const Type& arguments_;
   const std::vector<Slot> slots_;
-  const EditSources& sources_;
+  EditSources& sources_;
   Random& random_;
 };
 
 }  // namespace
 
-void EditValue(const Type& arguments, Value& value, const EditSources& sources,
+void EditValue(const Type& arguments, Value& value, EditSources& sources,
                Random& random) {
   if (!value.parts.empty()) Editor(arguments, value, sources, random).Run();
 }

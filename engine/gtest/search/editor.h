@@ -9,7 +9,7 @@ namespace cerebro::gtest {
 // Makes one random edit that knows the types: adds, drops or moves elements and
 // subtrees, picks another alternative, or gives a number or a string the value
 // of another. The result may be out of bounds, which decoding mends.
-void EditValue(const Type& arguments, Value& value, const EditSources& sources,
+void EditValue(const Type& arguments, Value& value, EditSources& sources,
                Random& random);
 
 }  // namespace cerebro::gtest

@@ -18,13 +18,22 @@ namespace {
 constexpr double kFreeBytes = 16 << 10;
 constexpr double kCostPerByte = 2000;
 
-constexpr size_t kMaxFloats = 1024;
+constexpr size_t kMaxWholeValues = 1024;
 
 // A worker that soon dies does not pay for them.
 constexpr uint64_t kRunsUntilStartUpStrings = 2048;
 
 // The address of the shadow memory is in the displacement of ASan's loads.
 constexpr int64_t kMaxTableDisplacement = 1 << 28;
+
+template <typename T>
+void AddNew(const std::vector<T>& values, std::vector<T>& known) {
+  for (const T& value : values) {
+    if (known.size() < kMaxWholeValues &&
+        std::count(known.begin(), known.end(), value) == 0)
+      known.push_back(value);
+  }
+}
 
 class ReadStage : public Stage {
  public:
@@ -70,12 +79,8 @@ class ReadStage : public Stage {
         state.sources.vocabulary.Add(Vocabulary::kCode, token);
     }
     if (mutants.format() != nullptr && options.tuning.code_constants) {
-      std::vector<double>& known_floats = state.sources.floats;
-      for (const double value : FloatConstants(object, code)) {
-        if (known_floats.size() < kMaxFloats &&
-            std::count(known_floats.begin(), known_floats.end(), value) == 0)
-          known_floats.push_back(value);
-      }
+      AddNew(FloatConstants(object, code), state.sources.floats);
+      AddNew(WholeLiterals(object, code), state.sources.literals);
     }
     if (object.is_executable()) FindSites(object, code, known);
   }

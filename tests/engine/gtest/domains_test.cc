@@ -29,6 +29,7 @@ TEST_F(DomainsTest, EachYieldsOnlyItsOwnValues) {
 TEST_F(DomainsTest, ComparesAreSolvedThroughEach) {
   for (const auto& [name, values] :
        {std::pair("Phrase", "text = \"open sesame!\";"),
+        std::pair("Unicode", "U\"a longer \\U0001F600 phrase\";"),
         std::pair("Pattern", "mail = \"root@localhost.org\";"),
         std::pair("Double", "x = 1234.5678;\n  float y = 0.3f;"),
         std::pair("Wide", "narrow = u\"\\u20ACuro\";"),
@@ -106,7 +107,7 @@ TEST_F(DomainsTest, WhatFailuresPrintCompilesAndFails) {
        .text = "#include \"domain_tests.cc\"\nnamespace {\n" + pasted + "}\n",
        .flags = {"-Wall", "-Wextra", "-Wpedantic", "-Werror"}});
   const std::string out = Test("Reach.*:Shelf.*", {"CEREBRO_FUZZ_RUNS=0"}).out;
-  EXPECT_EQ(Count(out, "That is example 1."), 9u) << pasted;
+  EXPECT_EQ(Count(out, "That is example 1."), 10u) << pasted;
   EXPECT_THAT(out, HasSubstr("[  FAILED  ] Shelf.StaysTidyRegression"));
 }
 

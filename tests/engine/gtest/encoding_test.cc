@@ -136,7 +136,7 @@ void ExpectSurvival(const Value& value) {
 TEST(EncodingTest, EveryOrdinaryTypeSurvives) {
   const Type& type = TypeOf<Samples>();
   Random random(4);
-  const EditSources sources;
+  EditSources sources;
   for (int i = 0; i < 300 && !HasFailure(); ++i) {
     Value value = Generate(type, random, 200);
     ExpectSurvival(value);

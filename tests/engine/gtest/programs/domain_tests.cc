@@ -160,6 +160,13 @@ CEREBRO_FUZZ_TEST(Reach, Phrase, const std::string& text, int) {
 }
 CEREBRO_FUZZ_DOMAINS(Reach, Phrase, PrintableAscii(), Any<int>());
 
+CEREBRO_FUZZ_TEST(Reach, Unicode, const std::string& text,
+                  std::u32string wide) {
+  EXPECT_FALSE(text.find("na\u00EFve caf\u00E9") != std::string::npos &&
+               wide == U"a longer \U0001F600 phrase");
+}
+CEREBRO_FUZZ_DOMAINS(Reach, Unicode, Utf8(), Any<std::u32string>());
+
 CEREBRO_FUZZ_TEST(Reach, Pattern, const std::string& mail) {
   EXPECT_NE(mail, "root@localhost.org");
 }
