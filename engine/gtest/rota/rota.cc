@@ -55,7 +55,7 @@ absl::StatusOr<std::string> XmlPath(absl::string_view flag) {
     return absl::InvalidArgumentError(
         "--fuzz_for writes only XML; use --gtest_output=xml:PATH");
   }
-  const std::string path = AbsolutePath(
+  std::string path = AbsolutePath(
       absl::EndsWith(flag, "/") ? JoinPath(flag, name) : std::string{flag});
   CEREBRO_RETURN_IF_ERROR(CreateDirectories(DirectoryOf(path)));
   return path;

@@ -41,7 +41,7 @@ bool NeedsCast(const Type& type) {
          type.shape.style == Shape::kPlain && type.name() != "int";
 }
 
-Phrase RawString(std::string open, const std::string& source) {
+Phrase RawString(const std::string& open, const std::string& source) {
   std::string mark = "pb";
   while (absl::StrContains(source, ")" + mark)) mark += '_';
   Phrase phrase = {Phrase::kLines,

@@ -166,6 +166,7 @@ inline Domain<std::string> StringOf(std::string_view alphabet) {
 // Listed values.
 
 template <typename T>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): kept, unless numbers.
 Domain<T> ElementOf(std::vector<T> values) {
   if constexpr (std::is_same_v<T, std::string>) {
     auto source = std::make_shared<internal::TextSource>();

@@ -136,8 +136,10 @@
   CEREBRO_INTERNAL_AT_START(suite##_##name##_settings_) \
   ::cerebro::internal::Settings::Of<suite##_##name##_Fuzz>()
 
+// NOLINTBEGIN(bugprone-throwing-static-initialization): as with TEST.
 #define CEREBRO_INTERNAL_AT_START(word) \
   [[maybe_unused]] static const auto GTEST_CONCAT_TOKEN_(word, __LINE__) =
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 #define CEREBRO_INTERNAL_FACTS(suite, name, lifetime, text)                 \
   ::cerebro::internal::FuzzTest {                                           \

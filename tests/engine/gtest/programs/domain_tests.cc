@@ -13,6 +13,8 @@
 namespace {
 
 using namespace cerebro;  // NOLINT(google-build-using-namespace)
+
+// NOLINTBEGIN(performance-unnecessary-value-param): users write both.
 using sample::Access;
 using sample::Point;
 using sample::Status;
@@ -292,3 +294,5 @@ CEREBRO_FUZZ_EXAMPLES(Typed, StaysSmall, {TypeParam{1}});
 CEREBRO_FUZZ_SETTINGS(Typed, StaysSmall).Runs(400);
 
 }  // namespace
+
+// NOLINTEND(performance-unnecessary-value-param)

@@ -106,6 +106,7 @@ constexpr size_t CountByConversions() {
 // kMaxFields stands for too many.
 template <typename T, size_t kCount = 0>
 constexpr size_t CountFields() {
+  // NOLINTNEXTLINE(bugprone-branch-clone): each test needs those before it.
   if constexpr (!kHas<Fields<0>::Filled, T>) {
     return CountByConversions<T>();
   } else if constexpr (kCount == kMaxFields) {

@@ -54,12 +54,14 @@ struct Known<
     : NumberCodec<T> {};
 
 // It takes the values of a double.
+// NOLINTBEGIN(google-runtime-float)
 template <>
 struct Known<long double> : NumberCodec<double> {
   static void Write(long double value, Draft* parent) {
     NumberCodec::Write(static_cast<double>(value), parent);
   }
 };
+// NOLINTEND(google-runtime-float)
 
 template <typename T, auto kLow, auto kHigh>
 struct Known<InRange<T, kLow, kHigh>> : NumberCodec<T> {

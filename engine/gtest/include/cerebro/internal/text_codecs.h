@@ -37,8 +37,7 @@ struct TextCodec {
     }
   }
   CEREBRO_INTERNAL_UNTRACED static T Read(const Node& node) {
-    const auto* units =
-        static_cast<const Unit*>(static_cast<const void*>(node.text));
+    const auto* units = reinterpret_cast<const Unit*>(node.text);
     if constexpr (kStyle == Shape::kByteVector) {
       return T(units, units + node.size);
     } else {
