@@ -3,19 +3,25 @@
 
 set(CEREBRO_ENGINE_ARCHIVE ${PROJECT_BINARY_DIR}/libcerebro_engine.a)
 
-get_target_property(absl_library absl::base LOCATION)
-get_filename_component(absl_directory ${absl_library} DIRECTORY)
-file(GLOB absl_archives ${absl_directory}/libabsl_*.a)
-execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.a
-                OUTPUT_VARIABLE cxx_archive OUTPUT_STRIP_TRAILING_WHITESPACE)
-find_program(CEREBRO_GNU_LD NAMES ld.bfd ld)
-find_program(CEREBRO_GNU_OBJCOPY objcopy)
-if(NOT absl_archives OR NOT EXISTS "${cxx_archive}" OR NOT CEREBRO_GNU_LD
-   OR NOT CEREBRO_GNU_OBJCOPY)
-  message(FATAL_ERROR
-    "Cerebro needs GNU binutils, and Abseil and libstdc++ as static libraries. "
-    "On Debian or Ubuntu run:\n  apt-get install binutils libabsl-dev g++")
-endif()
+# Sets `result` to the file or program that the compiler would use.
+function(cerebro_ask_compiler result question)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} ${question}
+                  OUTPUT_VARIABLE answer OUTPUT_STRIP_TRAILING_WHITESPACE)
+  set(${result} ${answer} PARENT_SCOPE)
+endfunction()
+
+cerebro_ask_compiler(cxx_archive -print-file-name=libstdc++.a)
+cerebro_ask_compiler(gcc_archive -print-libgcc-file-name)
+foreach(tool ld.bfd objcopy objdump readelf)
+  cerebro_ask_compiler(name -print-prog-name=${tool})
+  find_program(CEREBRO_GNU_${tool} ${name})
+  if(NOT CEREBRO_GNU_${tool} OR NOT EXISTS "${cxx_archive}")
+    message(FATAL_ERROR
+      "Cerebro needs GNU binutils, and libstdc++ as a static library. On Debian "
+      "or Ubuntu run:\n  apt-get install binutils g++\nOn Fedora and its kin:\n"
+      "  dnf install binutils gcc-c++ libstdc++-static")
+  endif()
+endforeach()
 
 # Makes libcerebro_<name>.a of the parts in the global property `part_list`,
 # with the object libraries in ARGN as members of their own.
@@ -24,17 +30,18 @@ function(cerebro_seal name part_list)
   list(TRANSFORM parts REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE own)
   list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE members)
   set(runtime $<TARGET_OBJECTS:cerebro_private_runtime>)
-  set(libraries ${absl_archives} ${CEREBRO_LIBMD} ${CEREBRO_LIBZ}
+  set(libraries ${CEREBRO_ABSEIL} ${CEREBRO_LIBMD} ${CEREBRO_LIBZ}
                 ${CEREBRO_LIBCAPSTONE} ${CEREBRO_LIBDW} ${CEREBRO_LIBELF}
-                ${CEREBRO_LIBIBERTY} ${cxx_archive})
+                ${CEREBRO_LIBIBERTY} ${cxx_archive} ${gcc_archive})
   set(script ${PROJECT_SOURCE_DIR}/cmake/SealArchive.cmake)
   set(exports ${PROJECT_SOURCE_DIR}/cmake/engine_exports.txt)
   set(archive ${PROJECT_BINARY_DIR}/libcerebro_${name}.a)
   add_custom_command(
     OUTPUT ${archive}
     COMMAND ${CMAKE_COMMAND}
-      -DLD=${CEREBRO_GNU_LD} -DOBJCOPY=${CEREBRO_GNU_OBJCOPY} -DNM=${CMAKE_NM}
-      -DAR=${CMAKE_AR} -DEXPORTS=${exports} -DOUTPUT=${archive}
+      -DLD=${CEREBRO_GNU_ld.bfd} -DOBJCOPY=${CEREBRO_GNU_objcopy}
+      -DOBJDUMP=${CEREBRO_GNU_objdump} -DREADELF=${CEREBRO_GNU_readelf}
+      -DNM=${CMAKE_NM} -DAR=${CMAKE_AR} -DEXPORTS=${exports} -DOUTPUT=${archive}
       "-DOWN=${runtime};${own}" "-DLIBRARIES=${libraries}"
       "-DMEMBERS=${members}" -P ${script}
     DEPENDS ${parts} ${ARGN} cerebro_private_runtime ${members} ${runtime}

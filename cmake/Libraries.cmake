@@ -1,61 +1,77 @@
-# The libraries that Cerebro uses, and how its own parts are declared.
+# Finds the libraries that Cerebro uses, as static archives, since they go into
+# its own. One that the system lacks is fetched.
 
-find_package(absl QUIET)
-find_package(nlohmann_json 3 QUIET)
-find_library(CEREBRO_LIBMD libmd.a)
-find_library(CEREBRO_LIBZ libz.a)
-find_library(CEREBRO_LIBCAPSTONE libcapstone.a)
-find_library(CEREBRO_LIBDW libdw.a)
-find_library(CEREBRO_LIBELF libelf.a)
-find_library(CEREBRO_LIBIBERTY libiberty.a)
-find_path(CEREBRO_UTFCPP utf8cpp/utf8.h)
-if(NOT absl_FOUND OR NOT nlohmann_json_FOUND OR NOT CEREBRO_LIBMD OR NOT CEREBRO_UTFCPP
-   OR NOT CEREBRO_LIBZ OR NOT CEREBRO_LIBCAPSTONE OR NOT CEREBRO_LIBDW
-   OR NOT CEREBRO_LIBELF OR NOT CEREBRO_LIBIBERTY)
-  message(FATAL_ERROR
-    "Cerebro needs Abseil, nlohmann-json, libmd, utfcpp, zlib, Capstone, "
-    "elfutils and libiberty. "
-    "On Debian or Ubuntu run:\n"
-    "  apt-get install libabsl-dev nlohmann-json3-dev libmd-dev libutfcpp-dev "
-    "zlib1g-dev libcapstone-dev libdw-dev libiberty-dev")
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/PinnedLibraries.cmake)
 
-add_library(cerebro_common INTERFACE)
-target_include_directories(cerebro_common INTERFACE ${PROJECT_SOURCE_DIR})
-target_include_directories(cerebro_common SYSTEM INTERFACE ${CEREBRO_UTFCPP})
-target_compile_options(cerebro_common INTERFACE -Wall -Wextra)
-target_link_libraries(cerebro_common INTERFACE
-  absl::flat_hash_map absl::flat_hash_set absl::function_ref absl::span
-  absl::status absl::statusor absl::str_format absl::strings
-  nlohmann_json::nlohmann_json ${CEREBRO_LIBMD} ${CMAKE_DL_LIBS})
+set(CEREBRO_FETCH "" CACHE STRING
+    "Libraries to fetch though the system has them: a list of names, or all")
 
-# cerebro_add_part(name [FUZZ_TEST_ONLY] SOURCES ... [DEPS ...])
+# cerebro_require(name HEADER path [MATCHING regex] [ARCHIVES stem...])
 #
-# Declares the static library cerebro_<name> as a part of libcerebro_engine.a and
-# libcerebro_fuzz_test.a, or only of the latter. Tests and tools link the parts
-# directly.
-function(cerebro_add_part name)
-  cmake_parse_arguments(PART "FUZZ_TEST_ONLY" "" "SOURCES;DEPS" ${ARGN})
-  add_library(cerebro_${name} STATIC ${PART_SOURCES})
-  list(TRANSFORM PART_DEPS PREPEND cerebro_)
-  target_link_libraries(cerebro_${name} PUBLIC cerebro_common ${PART_DEPS})
-  # The engine stays uninstrumented whatever flags the enclosing build sets.
-  target_compile_options(cerebro_${name} PRIVATE
-    -fno-exceptions -fno-sanitize=all -fno-lto -fno-semantic-interposition
-    -fno-math-errno -ffunction-sections -fdata-sections)
-  set_property(GLOBAL APPEND PROPERTY CEREBRO_FUZZ_TEST_PARTS cerebro_${name})
-  if(NOT PART_FUZZ_TEST_ONLY)
-    set_property(GLOBAL APPEND PROPERTY CEREBRO_PARTS cerebro_${name})
+# Sets CEREBRO_LIB<STEM> for each lib<stem>.a, and adds to
+# CEREBRO_LIBRARY_HEADERS. A line of the header must match the regex.
+function(cerebro_require name)
+  cmake_parse_arguments(NEEDS "" "HEADER;MATCHING" "ARCHIVES" ${ARGN})
+  set(pinned ${PROJECT_BINARY_DIR}/pinned/${name})
+  find_path(CEREBRO_HEADERS_OF_${name} ${NEEDS_HEADER})
+  set(headers ${CEREBRO_HEADERS_OF_${name}})
+  set(is_usable "${headers}")
+  if(headers AND NEEDS_MATCHING)
+    file(STRINGS ${headers}/${NEEDS_HEADER} is_usable REGEX "${NEEDS_MATCHING}")
   endif()
+  foreach(stem ${NEEDS_ARCHIVES})
+    find_library(CEREBRO_SYSTEM_LIB${stem} lib${stem}.a)
+    set(archive_${stem} ${CEREBRO_SYSTEM_LIB${stem}})
+    if(NOT archive_${stem})
+      set(is_usable "")
+    endif()
+  endforeach()
+  if(NOT is_usable OR name IN_LIST CEREBRO_FETCH OR CEREBRO_FETCH STREQUAL "all")
+    cerebro_fetch(${name} ${pinned})
+    set(headers ${pinned}/include)
+    foreach(stem ${NEEDS_ARCHIVES})
+      set(archive_${stem} ${pinned}/lib/lib${stem}.a)
+    endforeach()
+    list(PREPEND CEREBRO_LIBRARY_HEADERS ${headers})
+  else()
+    list(APPEND CEREBRO_LIBRARY_HEADERS ${headers})
+  endif()
+  list(REMOVE_DUPLICATES CEREBRO_LIBRARY_HEADERS)
+  set(CEREBRO_LIBRARY_HEADERS ${CEREBRO_LIBRARY_HEADERS} PARENT_SCOPE)
+  foreach(stem ${NEEDS_ARCHIVES})
+    string(TOUPPER ${stem} upper)
+    set(CEREBRO_LIB${upper} ${archive_${stem}} PARENT_SCOPE)
+  endforeach()
 endfunction()
 
-# cerebro_add_objects(name sources...)
-#
-# Declares objects that replace parts of the C or C++ runtime. They go into
-# libcerebro_engine.a and nowhere else.
-function(cerebro_add_objects name)
-  add_library(cerebro_${name} OBJECT ${ARGN})
-  target_include_directories(cerebro_${name} PRIVATE ${PROJECT_SOURCE_DIR})
-  target_compile_options(cerebro_${name} PRIVATE
-    -Wall -Wextra -O2 -fno-builtin -fno-exceptions -fno-sanitize=all -fno-lto)
-endfunction()
+cerebro_require(abseil HEADER absl/base/config.h ARCHIVES absl_base
+                MATCHING "define ABSL_LTS_RELEASE_VERSION 202[2-4]")
+cerebro_require(capstone HEADER capstone/capstone.h ARCHIVES capstone
+                MATCHING "define CS_API_MAJOR [45]")
+cerebro_require(zlib HEADER zlib.h ARCHIVES z)
+cerebro_require(elfutils HEADER elfutils/libdw.h ARCHIVES dw elf)
+cerebro_require(libiberty HEADER libiberty/demangle.h ARCHIVES iberty)
+cerebro_require(libmd HEADER sha1.h ARCHIVES md)
+cerebro_require(nlohmann-json HEADER nlohmann/json.hpp)
+cerebro_require(utfcpp HEADER utf8cpp/utf8/unchecked.h)
+
+# Abseil is dozens of archives that need one another. A linker script stands
+# for them all.
+cmake_path(GET CEREBRO_LIBABSL_BASE PARENT_PATH folder)
+file(GLOB archives ${folder}/libabsl_*.a)
+list(JOIN archives "\"\n  \"" archives)
+set(CEREBRO_ABSEIL ${PROJECT_BINARY_DIR}/abseil.ld)
+file(CONFIGURE OUTPUT ${CEREBRO_ABSEIL} CONTENT "GROUP(\n  \"@archives@\")\n" @ONLY)
+
+# A newer libelf can read sections that zstd has compressed.
+execute_process(COMMAND ${CMAKE_NM} --undefined-only ${CEREBRO_LIBELF}
+                OUTPUT_VARIABLE imports ERROR_QUIET)
+if(imports MATCHES "ZSTD_")
+  find_library(CEREBRO_LIBZSTD libzstd.a)
+  if(CEREBRO_LIBZSTD)
+    list(APPEND CEREBRO_LIBELF ${CEREBRO_LIBZSTD})
+  else()
+    list(APPEND CEREBRO_FETCH elfutils)
+    cerebro_require(elfutils HEADER elfutils/libdw.h ARCHIVES dw elf)
+  endif()
+endif()

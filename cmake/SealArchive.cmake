@@ -44,10 +44,42 @@ run(${OBJCOPY} ${exported} ${object})
 # drops what only discarded code referred to; the names kept are for profilers.
 find_symbols(optional "w" "(_Z|_ITM_|__cxa_)[^\n]+" ${object})
 list(TRANSFORM optional REPLACE ".+" "--redefine-sym=\\0=cerebro_absent\\0")
-run(${OBJCOPY} ${optional} --strip-unneeded --keep-file-symbols --wildcard
+# From glibc 2.38 on, headers turn strtol() and its kin into versions that also
+# read "0b". gold cannot discard libstdc++'s tracing probes.
+find_symbols(recent "U" "__isoc23_[a-z_]+" ${object})
+list(TRANSFORM recent REPLACE "__isoc23_(.+)" "--redefine-sym=\\0=\\1")
+run(${OBJCOPY} ${optional} ${recent} --remove-section=*stapsdt*
+    --strip-unneeded --keep-file-symbols --wildcard
     --keep-symbol=_ZN* --keep-symbol=_ZSt* --keep-symbol=cerebro_fuzz*
     --keep-symbol=mem* --keep-symbol=log* --keep-symbol=exp --keep-symbol=pow
     ${object})
+
+# A static Abseil reaches its thread-local variables as only an executable can,
+# in code that the engine never runs: for debugging, profiling and locks. Those
+# relocations become R_NONE, so that the object can go into a shared library.
+set(ENV{LC_ALL} C)
+set(is_local_exec [[/R_[A-Z0-9_]*(_TPOFF32|_TLSLE_)/]])
+execute_process(COMMAND ${READELF} --relocs --wide ${object}
+  COMMAND awk "/^Relocation section/ { start = $6; row = 0 }
+               ${is_local_exec} { print start \"+24*\" row }
+               /^[0-9a-f]+ / { ++row }"
+  OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "[^\n]+" relocations "${listing}")
+list(LENGTH relocations count)
+execute_process(COMMAND ${OBJDUMP} --disassemble --reloc --section=.text ${object}
+  COMMAND awk "/>:$/ { is_dead = /absl.*(ShouldInsertBackwards|cordz_|GetCachedTID)/ }
+               ${is_local_exec} { count += is_dead }
+               END { printf \"%d\", count }"
+  OUTPUT_VARIABLE dead_count COMMAND_ERROR_IS_FATAL ANY)
+if(NOT count EQUAL dead_count)
+  message(WARNING "${OUTPUT} will not link into a shared library: this system's "
+    "static libraries are not made for one. If it must, pass -DCEREBRO_FETCH=all.")
+  set(relocations "")
+endif()
+foreach(offset ${relocations})
+  math(EXPR info "${offset}+8")
+  run(dd if=/dev/zero of=${object} bs=1 seek=${info} count=8 conv=notrunc status=none)
+endforeach()
 
 run(${AR} rcsD ${work}/archive.a ${object} ${MEMBERS})
 file(RENAME ${work}/archive.a ${OUTPUT})

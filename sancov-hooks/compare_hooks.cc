@@ -1,10 +1,10 @@
 // The hooks for integer compares, switches and indirect calls.
 
 #include <bit>
-#include <iterator>
 
 #include "sancov-hooks/compare_log.h"
 #include "sancov-hooks/function_entries.h"
+#include "sancov-hooks/idle_calls.h"
 #include "sancov-hooks/observations.h"
 #include "sancov-hooks/sites.h"
 #include "sancov-hooks/watches.h"
@@ -33,17 +33,6 @@ struct SiteInLog {
 SiteInLog sites_in_log[kMaxSites];
 uint32_t log_number;
 
-// A counted run calls from the same few sites millions of times.
-uintptr_t recent_sites[4096];
-
-__attribute__((noinline)) void Learn(uintptr_t pc) { sites.Number(pc); }
-
-inline void Count(uintptr_t pc) {
-  ++hook_calls;
-  uintptr_t& recent = recent_sites[pc % std::size(recent_sites)];
-  if (__builtin_expect(recent != pc, 0)) Learn(recent = pc);
-}
-
 uint32_t Visit(uintptr_t pc) {
   ++hook_calls;
   return sites.Number(pc);
@@ -69,44 +58,66 @@ struct Closest {
   uint8_t streak;
   uint8_t longest_streak;
   uint8_t streak_run;  // A streak ends with its run.
+  bool has_no_text;
 };
 
 Closest closest[kMaxSites];
 
-void TrackDistance(uintptr_t pc, Closest& best, uint64_t value,
-                   uint64_t constant) {
-  if (best.is_known && best.differing_bits == 0) return;
+// Each of these three returns false once it will never need the site again.
+
+bool TrackDistance(uintptr_t pc, Closest& best, uint64_t value,
+                   uint64_t constant, uint8_t size) {
+  if ((best.is_known && best.differing_bits == 0) ||
+      (size == sizeof(void*) && constant == 0))
+    return false;
+  if (size == sizeof(void*) && LooksLikeAddress(value)) return true;
   const uint8_t bits = std::popcount(value ^ constant);
   const uint8_t width =
       std::bit_width(value > constant ? value - constant : constant - value);
-  if (!best.is_known) best = {true, bits, width, 0, 0, 0};
+  if (!best.is_known) best = {true, bits, width, 0, 0, 0, false};
   if (bits < best.differing_bits)
     MarkValueProfile(pc, best.differing_bits = bits);
   if (width < best.difference_width)
     MarkValueProfile(pc, 64 + (best.difference_width = width));
+  return true;
 }
 
-void TrackStreak(uintptr_t pc, Closest& best, bool is_equal) {
+bool TrackStreak(uintptr_t pc, Closest& best, uint64_t a, uint64_t b) {
   constexpr uint8_t kLongestTracked = 64;
+  // A character may have been widened with its sign.
+  const auto is_character = [](uint64_t it) {
+    return it <= UINT8_MAX || static_cast<uint32_t>(it) >= UINT32_MAX - 127;
+  };
+  best.has_no_text |= !is_character(a) || !is_character(b);
+  if (best.has_no_text) return false;
+  if ((a | b) > UINT8_MAX) return true;
   if (best.streak_run != static_cast<uint8_t>(run_stamp)) best.streak = 0;
   best.streak_run = run_stamp;
-  if (is_equal) {
+  if (a == b) {
     best.streak += best.streak < kLongestTracked;
-    return;
+    return true;
   }
   if (best.streak > best.longest_streak)
     MarkValueProfile(pc, best.longest_streak = best.streak);
   best.streak = 0;
+  return true;
 }
 
-void TrackSlack(uint32_t site, Slack slack) {
+bool TrackSlack(uint32_t site, Slack slack) {
   uint32_t(&least)[2] = least_slack[site];
   if (slack.distance == 0) least[0] = least[1] = 1;
-  if (slack.distance >= least[slack.side] - uint32_t{1}) return;
+  if (slack.distance >= least[slack.side] - uint32_t{1})
+    return least[0] != 1 || least[1] != 1;
   const bool is_first = least[slack.side] == 0;
   least[slack.side] = slack.distance + 1;
   if (uint32_t* entry = is_first ? nullptr : tightened.Append())
     *entry = 2 * site + slack.side;
+  return true;
+}
+
+// For a call that nothing will be tracked by.
+void NoteSettled(uintptr_t pc) {
+  if ((Mode() & kCount) == 0) idle_calls.Note(pc);
 }
 
 void Measure(Gauge& gauge, Slack slack) {
@@ -161,15 +172,15 @@ __attribute__((noinline)) void OnCompare(uint64_t other, uint64_t value,
     Observe(pc, Observation::kIntegers, AsNumber(swaps ? other : value, width),
             AsNumber(swaps ? value : other, width));
   }
-  if ((Mode() & kSlack) != 0) TrackSlack(site, SlackOf(other, value, width));
+  bool is_open =
+      (Mode() & kSlack) != 0 && TrackSlack(site, SlackOf(other, value, width));
   if (kind == IntegerCompare::kVariables) {
-    if ((Mode() & kBestStreak) != 0 && (value | other) <= UINT8_MAX)
-      TrackStreak(pc, closest[site], value == other);
-  } else if ((Mode() & kBestDistance) != 0 &&
-             (width < sizeof(void*) ||
-              (other != 0 && !LooksLikeAddress(value)))) {
-    TrackDistance(pc, closest[site], value, other);
+    if ((Mode() & kBestStreak) != 0)
+      is_open |= TrackStreak(pc, closest[site], value, other);
+  } else if ((Mode() & kBestDistance) != 0) {
+    is_open |= TrackDistance(pc, closest[site], value, other, width);
   }
+  if (!is_open) NoteSettled(pc);
   if ((Mode() & kRecord) == 0) return;
   SiteInLog& state = sites_in_log[site];
   if (ShouldLog(site, value, other)) {
@@ -198,6 +209,7 @@ __attribute__((noinline)) void OnSwitch(uint64_t value, const uint64_t* table,
   if ((Mode() & kWatch) != 0 && watches.MayHold(pc)) OnNear(pc, {value, 1});
   if (NeedsNoSite()) return;
   const uint32_t site = Visit(pc);
+  NoteSettled(pc);
   if ((Mode() & kObserve) != 0)
     Observe(pc, Observation::kSwitch, AsNumber(value, table[1] / 8), 0);
   if (!ShouldLog(site, value, 0)) return;
@@ -222,6 +234,7 @@ __attribute__((noinline)) void OnSwitch(uint64_t value, const uint64_t* table,
 
 __attribute__((noinline)) void OnIndirectCall(uintptr_t callee, uintptr_t pc) {
   if (NeedsNoSite()) return;
+  NoteSettled(pc);
   if (!ShouldLog(Visit(pc), callee, 0)) return;
   if (IndirectCall* entry = compare_log.indirect_calls.Append()) {
     *entry = {pc - 1, callee};
@@ -230,18 +243,23 @@ __attribute__((noinline)) void OnIndirectCall(uintptr_t callee, uintptr_t pc) {
 
 __attribute__((noinline)) void OnValue(uint64_t value, uintptr_t pc) {
   if ((Mode() & kValueProfile) != 0) ProfileValues(pc, value, 0);
-  if (!NeedsNoSite()) Visit(pc);
+  if (NeedsNoSite()) return;
+  Visit(pc);
+  NoteSettled(pc);
 }
 
 // Returns whether the mode needs more of a hook than counting its call.
 __attribute__((always_inline)) inline bool Active(uintptr_t pc) {
   const uint8_t mode = Mode();
-  if (__builtin_expect(mode == 0, 1)) return false;
-  if ((mode & ~(kLearnSites | kWatch | kObserve)) != 0 ||
+  if (__builtin_expect((mode & ~kWatch) == 0, 1)) {
+    idle_calls.Note(pc);  // The patcher spares those that are watched.
+    return mode != 0 && watches.MayHold(pc);
+  }
+  if ((mode & ~(kCount | kWatch | kObserve)) != 0 ||
       ((mode & kObserve) != 0 && IsInSample(pc)) ||
       ((mode & kWatch) != 0 && watches.MayHold(pc)))
     return true;
-  if ((mode & kLearnSites) != 0) Count(pc);
+  ++hook_calls;
   return false;
 }
 

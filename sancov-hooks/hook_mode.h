@@ -16,9 +16,9 @@
 
 namespace cerebro::hooks {
 
-// What the compare hooks do during a run. With no bit set they return at once.
+// What the compare hooks do during a run. With no bit set they are idle.
 enum ModeBit : uint8_t {
-  kLearnSites = 1,    // Note where each hook is called from, and count calls.
+  kCount = 1,         // Count their calls.
   kRecord = 2,        // Fill the compare log.
   kValueProfile = 4,  // Mark how close the operands came.
   kBestDistance = 8,  // Mark that only if they never came closer.

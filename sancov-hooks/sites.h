@@ -16,7 +16,7 @@ inline constexpr size_t kMaxSites = size_t{1} << 18;
 // Holds return addresses.
 extern CEREBRO_HIDDEN AddressTable<kMaxSites> sites;
 
-// Compare-hook calls made in any mode but zero. Unlike the 8-bit counters it
+// Compare-hook calls made in a mode with kCount. Unlike the 8-bit counters it
 // does not wrap, so it can stand in for a run's time.
 extern CEREBRO_HIDDEN uint64_t hook_calls;
 

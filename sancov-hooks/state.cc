@@ -1,5 +1,6 @@
 // The state that several kinds of hook share.
 
+#include "sancov-hooks/idle_calls.h"
 #include "sancov-hooks/malloc_limit.h"
 #include "sancov-hooks/sites.h"
 #include "sancov-hooks/watches.h"
@@ -10,6 +11,7 @@ std::atomic<uint8_t> cerebro_hook_mode;
 MallocLimit cerebro_malloc_limit = {SIZE_MAX, nullptr};
 AddressTable<kMaxSites> sites;
 uint64_t hook_calls;
+IdleCalls idle_calls;
 Watches watches;
 
 }  // namespace cerebro::hooks

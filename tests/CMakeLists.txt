@@ -1,15 +1,21 @@
 add_subdirectory(support)
 add_subdirectory(analyzer/binary)
 add_subdirectory(analyzer/model)
+add_subdirectory(engine)
+add_subdirectory(engine/gtest)
+add_subdirectory(processor)
+# The rest runs programs that an emulator cannot.
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
 add_subdirectory(analyzer/source)
 add_subdirectory(e2e)
 add_subdirectory(fuzz)
 add_subdirectory(cmake)
-add_subdirectory(engine/gtest)
 add_subdirectory(tools/compiler)
 add_subdirectory(tools/ci)
 add_subdirectory(reporter)
-add_subdirectory(engine)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME BenchmarkTools

@@ -1,6 +1,11 @@
+if(CEREBRO_PROCESSOR)
+  set(processor decoder.cc ${CEREBRO_PROCESSOR}/decoder.cc
+      ${CEREBRO_PROCESSOR}/jump_tables.cc ${CEREBRO_PROCESSOR}/machine_code.cc)
+else()
+  set(processor other_processor.cc)
+endif()
 cerebro_add_part(binary
-  SOURCES binary_model.cc block_graph.cc code_constants.cc disassembler.cc
-          flow_graph.cc image_strings.cc jump_tables.cc machine_code.cc
-          symbol_table.cc
+  SOURCES binary_model.cc block_graph.cc code_constants.cc flow_graph.cc image.cc
+          image_strings.cc symbol_table.cc ${processor}
   DEPS hooks model)
 target_link_libraries(cerebro_binary PUBLIC ${CEREBRO_LIBCAPSTONE})

@@ -19,11 +19,6 @@ constexpr size_t kReach = 12;
 constexpr size_t kMaxFloats = 16;
 constexpr double kLargestLikely = 1e27;
 
-template <typename T>
-std::string BytesOf(T value) {
-  return {reinterpret_cast<const char*>(&value), sizeof(value)};
-}
-
 // Not by memcpy, which a sanitizer would check against the variable's size.
 std::string ConstantAt(const hooks::LoadedObject& object,
                        const Operand& source) {
@@ -123,15 +118,17 @@ std::vector<std::string> HooklessConstants(const hooks::LoadedObject& object,
       half = bytes;
       half_at = i;
     }
-    const std::string bytes = ConstantAt(object, source);
+    const std::string bytes =
+        kind == Instruction::kMoveFloat && source.kind == Operand::kImmediate
+            ? BytesOf(source.value).substr(0, source.size)
+            : ConstantAt(object, source);
     if (bytes.empty()) continue;
     if ((kind == Instruction::kCompareFloats ||
          kind == Instruction::kMoveFloat) &&
         IsNear(code, i, Instruction::kCompareFloats)) {
-      if (bytes.size() == sizeof(float))
-        floats.push_back(ReadAt<float>(source.value));
-      if (bytes.size() == sizeof(double))
-        doubles.push_back(ReadAt<double>(source.value));
+      const auto at = reinterpret_cast<uintptr_t>(bytes.data());
+      if (bytes.size() == sizeof(float)) floats.push_back(ReadAt<float>(at));
+      if (bytes.size() == sizeof(double)) doubles.push_back(ReadAt<double>(at));
     } else if (bytes.size() >= 16 && IsVaried(bytes) &&
                IsNear(code, i, Instruction::kCompareVectors)) {
       // A longer constant is compared in pieces, which need not lie in order.
@@ -166,7 +163,8 @@ std::vector<double> FloatConstants(const hooks::LoadedObject& object,
         values.push_back(value);
     };
     if (source.kind == Operand::kImmediate &&
-        instruction.kind == Instruction::kMove) {
+        (instruction.kind == Instruction::kMove ||
+         instruction.kind == Instruction::kMoveFloat)) {
       add(source.size == sizeof(double)
               ? std::bit_cast<double>(source.value)
               : std::bit_cast<float>(static_cast<uint32_t>(source.value)));

@@ -5,7 +5,8 @@
 #include <cstdint>
 #include <vector>
 
-// Decodes x86-64 code, with Capstone. On other processors nothing is found.
+// Decodes x86-64 or AArch64 code, with Capstone. On other processors nothing is
+// found.
 
 namespace cerebro {
 
@@ -20,6 +21,7 @@ struct Operand {
   int8_t base = kNoRegister;
   int8_t index = kNoRegister;
   uint8_t scale = 0;
+  bool has_narrow_index = false;  // Only its low 32 bits count.
   // An immediate, or a displacement. One from the instruction is made absolute.
   uint64_t value = 0;
 
@@ -57,8 +59,8 @@ struct Instruction {
   }
 };
 
-// Returns nothing unless all of the code decodes, and each of its own jumps
-// lands on an instruction. It must be readable.
+// The code must be readable. Where instructions differ in length, returns
+// nothing unless all decode and each of their own jumps lands on one.
 std::vector<Instruction> Disassemble(uintptr_t code, size_t size);
 
 }  // namespace cerebro

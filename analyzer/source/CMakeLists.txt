@@ -35,9 +35,9 @@ add_library(cerebro_source STATIC
   workers.cc)
 target_include_directories(cerebro_source SYSTEM PUBLIC
   ${CEREBRO_LIBCLANG_INCLUDE_DIR})
-target_compile_options(cerebro_source PRIVATE -fno-exceptions)
+cerebro_compile_as(tool cerebro_source)
 target_link_libraries(cerebro_source PUBLIC
-  cerebro_model absl::node_hash_map ${CEREBRO_LIBCLANG})
+  cerebro_model ${CEREBRO_LIBCLANG})
 
 add_executable(cerebro-analyze main.cc)
 target_compile_definitions(cerebro-analyze PRIVATE

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <sha1.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -69,7 +70,8 @@ std::vector<std::string> NamesIn(int directory) {
   std::vector<std::string> names;
   std::vector<char> buffer(size_t{32} << 10);
   for (;;) {
-    const ssize_t size = getdents64(directory, buffer.data(), buffer.size());
+    const ssize_t size =
+        syscall(SYS_getdents64, directory, buffer.data(), buffer.size());
     if (size <= 0) return names;
     for (ssize_t at = 0; at < size;) {
       const auto* entry = reinterpret_cast<const dirent64*>(&buffer[at]);

@@ -98,7 +98,7 @@ void SortSmallestFirst(std::vector<FileEntry>& files) {
 }
 
 absl::StatusOr<std::string> ReadInput(const std::string& path, size_t max_len) {
-  static const size_t capacity = ChannelMemory::InputCapacity();
+  const size_t capacity = ChannelMemory::InputCapacity();
   if (max_len > 0 && max_len <= capacity) return ReadFileStart(path, max_len);
   absl::StatusOr<std::string> input = ReadFile(path, capacity);
   if (!absl::IsOutOfRange(input.status())) return input;

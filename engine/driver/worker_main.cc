@@ -6,17 +6,18 @@
 #include <utility>
 
 #include "absl/types/span.h"
+#include "analyzer/binary/machine_code.h"
 #include "engine/base/clock.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
 #include "engine/exec/sanitizer.h"
-#include "engine/exec/user_call.h"
 #include "engine/flags/flags.h"
 #include "engine/fleet/fleet.h"
 #include "engine/modes/modes.h"
 #include "engine/process/launcher.h"
 #include "engine/process/process_info.h"
 #include "engine/report/progress_log.h"
+#include "engine/search/fast_paths.h"
 #include "engine/search/search_log.h"
 #include "engine/search/seed_loader.h"
 
@@ -141,6 +142,8 @@ Setup Configure(const Harness& harness, Channel& channel) {
   options.seed = ChooseSeed(options, harness.job);
   if (setup.mode == Mode::kJobs) return setup;
   LogStart(options.seed);
+  if (setup.mode == Mode::kFuzz || setup.mode == Mode::kFleet)
+    LogMissingFastPaths(options);
   WarnOfIdleLimits(setup);
   return setup;
 }

@@ -1,123 +1,115 @@
 #include "engine/exec/call_patcher.h"
 
+#include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
 #include <utility>
 
-#include "analyzer/binary/machine_code.h"
-#include "engine/process/process_info.h"
+#include "engine/base/log.h"
 #include "sancov-hooks/modules.h"
 #include "sancov-hooks/sites.h"
 
-// From glibc 2.32 on: nonzero until a second thread is first created.
-extern "C" __attribute__((weak)) char __libc_single_threaded;
-
 namespace cerebro {
-namespace {
 
-constexpr uint8_t kTestOpcode = 0xA9;
+using hooks::idle_calls;
 
-bool MakeWritable(uintptr_t begin, uintptr_t end) {
+CallPatcher::CallPatcher(bool enabled) {
+  idle_calls.are_noted = enabled && kCanReadMachineCode;
+}
+
+// The target may have protected its code again.
+bool CallPatcher::Segment::MakeWritable() {
   const uintptr_t page = begin & -static_cast<uintptr_t>(getpagesize());
-  return mprotect(reinterpret_cast<void*>(page), end - page,
-                  PROT_READ | PROT_WRITE | PROT_EXEC) == 0;
+  return is_writable =
+             is_writable || mprotect(reinterpret_cast<void*>(page), end - page,
+                                     PROT_READ | PROT_WRITE | PROT_EXEC) == 0;
 }
 
-bool IsOnlyThread() {
-  return (&__libc_single_threaded != nullptr && __libc_single_threaded != 0) ||
-         ReadProcessState(getpid()).threads == 1;
+// Or have rewritten it.
+void CallPatcher::Segment::Restore(uintptr_t call, CodeUnit unit) {
+  if (ReadAt<CodeUnit>(call) == kCallOff && MakeWritable())
+    WriteCode(call, unit);
 }
 
-}  // namespace
-
-CallPatcher::CallPatcher(bool enabled)
-    : enabled_(enabled && kCanReadMachineCode) {}
-
-void CallPatcher::RemoveCalls() {
-  if (!enabled_ || (calls_removed_ && sites_learned_ == hooks::sites.size())) {
-    return;
-  }
-  ForgetUnloadedCode();
-  if (!IsOnlyThread()) return GiveUp();
-  if (!calls_removed_) WriteAll(kTestOpcode);
-  calls_removed_ = true;
-  for (Segment& segment : segments_) segment.is_writable = false;
-  while (enabled_ && sites_learned_ < hooks::sites.size()) {
-    Learn(hooks::sites.Address(sites_learned_++));
-  }
-  WriteSpared(kCallOpcode);
+// Holds the loader's lock, so that no other thread unloads the code meanwhile.
+void CallPatcher::Edit(absl::FunctionRef<void()> edit) {
+  auto locked = [&] {
+    std::erase_if(segments_, [](const Segment& segment) {
+      const hooks::Module& module = hooks::GetModule(segment.module);
+      return !module.loaded || module.load_count != segment.load_count;
+    });
+    for (Segment& segment : segments_) segment.is_writable = false;
+    edit();
+  };
+  dl_iterate_phdr(
+      [](dl_phdr_info*, size_t, void* work) {
+        (*static_cast<decltype(locked)*>(work))();
+        return 1;
+      },
+      &locked);
 }
 
-void CallPatcher::Spare(std::vector<uintptr_t> return_addresses) {
-  ForgetUnloadedCode();
-  if (calls_removed_) WriteSpared(kTestOpcode);
-  spared_ = std::move(return_addresses);
-  if (calls_removed_) WriteSpared(kCallOpcode);
-}
-
-void CallPatcher::WriteSpared(uint8_t opcode) {
-  for (const uintptr_t return_address : spared_) {
-    const uintptr_t address = return_address - kCallSize;
-    auto* call = reinterpret_cast<uint8_t*>(address);
-    for (const Segment& segment : segments_) {
-      if (segment.known_calls.contains(call) && *call != opcode &&
-          (*call == kCallOpcode || *call == kTestOpcode) &&
-          MakeWritable(address, address + 1))
-        *call = opcode;
+void CallPatcher::RemoveListedCalls() {
+  int error = 0;
+  Edit([&] {
+    for (const uintptr_t return_address : idle_calls.listed) {
+      if (error == 0 && !Remove(return_address)) error = errno;
     }
-  }
-}
-
-void CallPatcher::RestoreCalls() {
-  if (!calls_removed_) return;
-  ForgetUnloadedCode();
-  WriteAll(kCallOpcode);
-  calls_removed_ = false;
-}
-
-void CallPatcher::GiveUp() {
-  RestoreCalls();
-  segments_.clear();
-  enabled_ = false;
-}
-
-void CallPatcher::ForgetUnloadedCode() {
-  std::erase_if(segments_, [](const Segment& segment) {
-    const hooks::Module& module = hooks::GetModule(segment.module);
-    return !module.loaded || module.load_count != segment.load_count;
   });
-}
-
-// The target may have protected its code again, or have rewritten it.
-void CallPatcher::WriteAll(uint8_t opcode) {
-  const uint8_t other = opcode == kCallOpcode ? kTestOpcode : kCallOpcode;
-  for (const Segment& segment : segments_) {
-    if (segment.calls.empty() || !MakeWritable(segment.begin, segment.end))
-      continue;
-    for (uint8_t* call : segment.calls) {
-      if (*call == other) *call = opcode;
-    }
-  }
+  idle_calls.listed.Clear();
+  if (error == 0) return;
+  Log("INFO: patching out hook calls is off: the code cannot be made writable "
+      "(%s)\n",
+      strerror(error));
+  RestoreCalls();
+  idle_calls.are_noted = false;
 }
 
 // A hook's return address may follow something else than a call to it, as
-// after a tail call. So the instruction and its target are checked.
-void CallPatcher::Learn(uintptr_t return_address) {
+// after a tail call. Such a site keeps its full count, and is not listed again.
+bool CallPatcher::Remove(uintptr_t return_address) {
   const uintptr_t call = return_address - kCallSize;
   Segment* segment = SegmentFor(call);
   if (segment == nullptr || return_address > segment->end ||
-      ReadAt<uint8_t>(call) != kCallOpcode ||
-      !hooks::IsCompareHook(
-          FollowPlt(segment->object, RelativeTarget(call + 1)))) {
-    return;
-  }
-  if (!std::exchange(segment->is_writable, true) &&
-      !MakeWritable(segment->begin, segment->end)) {
-    return GiveUp();
-  }
-  *segment->calls.emplace_back(reinterpret_cast<uint8_t*>(call)) = kTestOpcode;
-  segment->known_calls.insert(segment->calls.back());
+      !hooks::IsCompareHook(FollowPlt(segment->object, CallTarget(call))) ||
+      std::count(spared_.begin(), spared_.end(), return_address) > 0)
+    return true;
+  if (!segment->MakeWritable()) return false;
+  segment->removed[call] = ReadAt<CodeUnit>(call);
+  WriteCode(call, kCallOff);
+  idle_calls.Forget(return_address);
+  return has_removed_calls_ = true;
+}
+
+void CallPatcher::RestoreCalls() {
+  for (const uintptr_t pc : idle_calls.listed) idle_calls.Forget(pc);
+  idle_calls.listed.Clear();
+  if (!std::exchange(has_removed_calls_, false)) return;
+  Edit([&] {
+    for (Segment& segment : segments_) {
+      for (const auto& [call, unit] : segment.removed)
+        segment.Restore(call, unit);
+      segment.removed.clear();
+    }
+  });
+}
+
+void CallPatcher::Spare(std::vector<uintptr_t> return_addresses) {
+  for (const uintptr_t pc : spared_) idle_calls.Forget(pc);
+  spared_ = std::move(return_addresses);
+  if (!has_removed_calls_) return;
+  Edit([&] {
+    for (Segment& segment : segments_) {
+      for (const uintptr_t pc : spared_) {
+        if (const auto entry = segment.removed.extract(pc - kCallSize))
+          segment.Restore(entry.key(), entry.mapped());
+      }
+    }
+  });
 }
 
 CallPatcher::Segment* CallPatcher::SegmentFor(uintptr_t call) {
@@ -138,7 +130,6 @@ CallPatcher::Segment* CallPatcher::SegmentFor(uintptr_t call) {
                                              object.End(*code),
                                              i,
                                              module.load_count,
-                                             {},
                                              {}});
     }
   }

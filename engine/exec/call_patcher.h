@@ -5,7 +5,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
+#include "analyzer/binary/machine_code.h"
+#include "sancov-hooks/idle_calls.h"
 #include "sancov-hooks/loaded_object.h"
 
 namespace cerebro {
@@ -14,25 +17,29 @@ namespace cerebro {
 // hook that returns at once costs a call, and those add up to a third of a
 // typical target's time.
 //
-// Only the opcode changes: `call rel32` becomes `test eax, imm32`, which is as
-// long and sets only flags that a call may clobber. So there is no moment at
-// which the code is invalid.
+// Only calls that hooks::idle_calls lists are switched off. So the work follows
+// the code that runs between two calls of RestoreCalls(), not the program's
+// size.
 //
-// It gives up for good, leaving the calls in place, when the code cannot be
-// made writable or the target has a thread that outlives a run.
+// A change is one store that leaves a valid instruction, so other threads may
+// run meanwhile. The patcher gives up for good, leaving the calls in place,
+// when the code cannot be made writable. Call it between runs.
 class CallPatcher {
  public:
   explicit CallPatcher(bool enabled);
+  CallPatcher(const CallPatcher&) = delete;
+  CallPatcher& operator=(const CallPatcher&) = delete;
+  ~CallPatcher() { hooks::idle_calls.are_noted = false; }
 
-  bool enabled() const { return enabled_; }
+  bool enabled() const { return hooks::idle_calls.are_noted; }
 
-  // Call these between runs. RemoveCalls() also takes in the sites that the
-  // hooks have learned since the last time.
-  void RemoveCalls();
+  void RemoveIdleCalls() {
+    if (hooks::idle_calls.listed.size() > 0) RemoveListedCalls();
+  }
+  // Also forgets which calls have been idle since the last removal.
   void RestoreCalls();
 
-  // RemoveCalls() leaves the calls with these return addresses in place, and no
-  // others.
+  // The calls with these return addresses stay in place, and no others.
   void Spare(std::vector<uintptr_t> return_addresses);
 
  private:
@@ -43,21 +50,20 @@ class CallPatcher {
     uintptr_t end;
     size_t module;  // One of the object's, to tell when it is unloaded.
     uint32_t load_count;
-    std::vector<uint8_t*> calls;
-    absl::flat_hash_set<const uint8_t*> known_calls;
+    // By address, what each call that is off began with.
+    absl::flat_hash_map<uintptr_t, CodeUnit> removed;
     bool is_writable = false;  // Known since the last run.
+
+    bool MakeWritable();
+    void Restore(uintptr_t call, CodeUnit unit);
   };
 
-  void ForgetUnloadedCode();
+  void Edit(absl::FunctionRef<void()> edit);
+  void RemoveListedCalls();
+  bool Remove(uintptr_t return_address);
   Segment* SegmentFor(uintptr_t call);
-  void Learn(uintptr_t return_address);
-  void WriteAll(uint8_t opcode);
-  void WriteSpared(uint8_t opcode);
-  void GiveUp();
 
-  bool enabled_;
-  bool calls_removed_ = false;
-  size_t sites_learned_ = 0;
+  bool has_removed_calls_ = false;
   std::vector<Segment> segments_;
   std::vector<uintptr_t> spared_;
 };

@@ -6,11 +6,11 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "analyzer/binary/machine_code.h"
 #include "engine/base/arena.h"
 #include "engine/base/clock.h"
 #include "engine/base/log.h"
 #include "engine/exec/sanitizer.h"
-#include "engine/exec/user_call.h"
 #include "engine/process/process_info.h"
 #include "sancov-hooks/function_entries.h"
 #include "sancov-hooks/modules.h"

@@ -42,13 +42,6 @@ _Unwind_Reason_Code AddFrame(_Unwind_Context* context, void*) {
   return latest.size < kMaxDepth ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
-// A sleep that a handler returns to is over, and the hang with it.
-bool HasLeftSystemCall(uintptr_t pc) {
-  constexpr uint16_t kSyscall = 0x050F;
-  return !cerebro::kCanReadMachineCode ||
-         (pc % 4096 >= 2 && cerebro::ReadAt<uint16_t>(pc - 2) == kSyscall);
-}
-
 bool CreateTimer() {
   sigevent event = {};
   event.sigev_notify = SIGEV_THREAD_ID;
@@ -82,7 +75,9 @@ bool SampleHang(cerebro::Channel& channel) {
   common_depth = depth;
   if (depth == 0 || channel.calls != hanging_call) return false;
   channel.site_pc = latest.pcs[latest.size - depth];
-  if (cerebro::NowMicros() >= end_micros || HasLeftSystemCall(latest.pcs[0])) {
+  // A sleep that a handler returns to is over, and the hang with it.
+  if (cerebro::NowMicros() >= end_micros ||
+      cerebro::FollowsSystemCall(latest.pcs[0])) {
     return false;
   }
   const itimerspec once = {{}, cerebro::ToTimespec(kIntervalMicros)};

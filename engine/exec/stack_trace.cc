@@ -8,6 +8,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
+#include "analyzer/binary/machine_code.h"
 #include "engine/base/log.h"
 #include "engine/base/random.h"
 #include "engine/exec/sanitizer.h"
@@ -23,26 +24,15 @@ struct Stack {
   uintptr_t interrupted = 0;
 };
 
-// Where a call through a null pointer was to return to. No unwinder knows, as
-// there is no code at its target.
-uintptr_t ReturnAddressOnEntry(_Unwind_Context* context) {
-#if defined(__x86_64__)
-  return *reinterpret_cast<const uintptr_t*>(_Unwind_GetCFA(context));
-#elif defined(__aarch64__)
-  return _Unwind_GetGR(context, 30);
-#else
-  return 0;
-#endif
-}
-
 _Unwind_Reason_Code AddFrame(_Unwind_Context* context, void* argument) {
   Stack& stack = *static_cast<Stack*>(argument);
   int is_interrupted = 0;
   uintptr_t pc = _Unwind_GetIPInfo(context, &is_interrupted);
   const bool is_exact = is_interrupted != 0 && pc != 0;
-  if (is_interrupted != 0 && pc == 0) pc = ReturnAddressOnEntry(context);
+  if (is_interrupted != 0 && pc == 0)
+    pc = cerebro::ReturnAddressOnEntry(context);
   if (pc == 0) return _URC_END_OF_STACK;
-  if (!is_exact) --pc;
+  if (!is_exact) pc -= sizeof(cerebro::CodeUnit);
   if (is_interrupted != 0 && stack.interrupted == 0) stack.interrupted = pc;
   stack.pcs[stack.size++] = pc;
   return stack.size < Stack::kCapacity ? _URC_NO_REASON : _URC_END_OF_STACK;
@@ -79,9 +69,10 @@ void FormatStackTrace(absl::FunctionRef<void(absl::string_view)> write) {
           pc - object.base);
     }
     // It steps back from a return address, and gives each inlined function.
-    cerebro::CallIfLinked(__sanitizer_symbolize_pc,
-                          reinterpret_cast<void*>(pc + 1), "%F %L", names,
-                          sizeof(names) - 2);
+    cerebro::CallIfLinked(
+        __sanitizer_symbolize_pc,
+        reinterpret_cast<void*>(pc + sizeof(cerebro::CodeUnit)), "%F %L", names,
+        sizeof(names) - 2);
     for (absl::string_view name = names; !name.empty(); name = name.end() + 1) {
       absl::SNPrintF(line, sizeof(line), "    #%d %#x %.1900s\n", number++, pc,
                      name);

@@ -1,49 +1,55 @@
 #include "engine/exec/traps.h"
 
+#include <dlfcn.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
 
-#include "analyzer/binary/machine_code.h"
 #include "engine/exec/sanitizer.h"
-
-extern "C" __attribute__((weak)) char __libc_single_threaded;
 
 namespace cerebro {
 namespace {
 
-constexpr uint8_t kBreakpoint = 0xCC;
-
 Traps* active;
 
-#if defined(__x86_64__)
-
-constexpr greg_t kSingleStep = 0x100;
-
 uintptr_t AddressOf(const Operand& operand, const mcontext_t& machine) {
-  return operand.value + (operand.base >= 0 ? machine.gregs[operand.base] : 0) +
-         (operand.index >= 0 ? machine.gregs[operand.index] * operand.scale
-                             : 0);
+  if (operand.kind != Operand::kMemory) return 0;
+  const int64_t index =
+      operand.index >= 0 ? GeneralRegister(machine, operand.index) : 0;
+  return operand.value +
+         (operand.base >= 0 ? GeneralRegister(machine, operand.base) : 0) +
+         (operand.has_narrow_index ? static_cast<int32_t>(index) : index) *
+             operand.scale;
 }
 
-double FloatAt(uintptr_t address, size_t size) {
-  return size == sizeof(float) ? ReadAt<float>(address)
-                               : ReadAt<double>(address);
+// Zero is the only immediate that a float is compared with.
+double FloatIn(const Operand& operand, const mcontext_t& machine) {
+  if (operand.kind == Operand::kImmediate) return 0;
+  const uintptr_t address = operand.kind == Operand::kVector
+                                ? VectorRegister(machine, operand.base)
+                                : AddressOf(operand, machine);
+  return operand.size == sizeof(float) ? ReadAt<float>(address)
+                                       : ReadAt<double>(address);
 }
-
-#endif
 
 }  // namespace
 
-bool Traps::CanSet() {
+const char* Traps::WhyNot() {
+  // Not by its symbol, which an older glibc lacks.
+  static const char* const has_had_no_thread = [] {
+    const void* found = dlsym(RTLD_DEFAULT, "__libc_single_threaded");
+    if (found == nullptr) dlerror();  // Or the target would see the failure.
+    return static_cast<const char*>(found);
+  }();
+  if (has_had_no_thread == nullptr)
+    return "glibc before 2.32 does not tell whether there has been a thread";
+  if (__tsan_acquire != nullptr) return "TSan wraps SIGTRAP";
+  if (*has_had_no_thread == 0)
+    return "the target has had a thread, which may block SIGTRAP";
   sigset_t blocked;
-  return kCanReadMachineCode && &__libc_single_threaded != nullptr &&
-         __libc_single_threaded != 0 && __tsan_acquire == nullptr &&
-         sigprocmask(SIG_BLOCK, nullptr, &blocked) == 0 &&
-         sigismember(&blocked, SIGTRAP) == 0;
+  sigprocmask(SIG_BLOCK, nullptr, &blocked);
+  return sigismember(&blocked, SIGTRAP) != 0 ? "SIGTRAP is blocked" : nullptr;
 }
 
 Traps::Traps(absl::Span<const Instruction> sites, uint32_t hits_per_site)
@@ -52,13 +58,15 @@ Traps::Traps(absl::Span<const Instruction> sites, uint32_t hits_per_site)
   uintptr_t last_page = 0;
   bool is_writable = false;
   for (const Instruction& site : sites) {
-    if (const uintptr_t page = site.address & -page_size; page != last_page) {
+    const uintptr_t first = site.address & -page_size;
+    if (const uintptr_t page = (site.address + site.size) & -page_size;
+        page != last_page) {
+      last_page = page;
       is_writable =
-          mprotect(reinterpret_cast<void*>(last_page = page), page_size,
+          mprotect(reinterpret_cast<void*>(first), page + page_size - first,
                    PROT_READ | PROT_WRITE | PROT_EXEC) == 0;
     }
-    sites_.push_back({is_writable ? ReadAt<uint8_t>(site.address) : uint8_t{0},
-                      is_writable, 0});
+    sites_.push_back({ReadAt<CodeUnit>(site.address), is_writable, 0});
   }
   active = this;
   struct sigaction action = {};
@@ -68,18 +76,34 @@ Traps::Traps(absl::Span<const Instruction> sites, uint32_t hits_per_site)
 }
 
 Traps::~Traps() {
+  EndStep();
   for (size_t site = 0; site < sites_.size(); ++site) Set(site, false);
   sigaction(SIGTRAP, &old_action_, nullptr);
   active = nullptr;
 }
 
 void Traps::Set(size_t site, bool is_on) {
-  auto* code = reinterpret_cast<volatile uint8_t*>(instructions_[site].address);
-  const uint8_t byte = is_on ? kBreakpoint : sites_[site].opcode;
-  if (sites_[site].is_writable && *code != byte) *code = byte;
+  const uintptr_t address = instructions_[site].address;
+  const CodeUnit unit = is_on ? kBreakpoint : sites_[site].covered;
+  if (sites_[site].is_writable && ReadAt<CodeUnit>(address) != unit)
+    WriteCode(address, unit);
+}
+
+uintptr_t Traps::StepAddress() const {
+  if (stepped_site_ == SIZE_MAX) return 0;
+  const Instruction& site = instructions_[stepped_site_];
+  return site.address + site.size;
+}
+
+void Traps::EndStep() {
+  if (stepped_site_ == SIZE_MAX) return;
+  WriteCode(StepAddress(), covered_by_step_);
+  Set(stepped_site_, true);
+  stepped_site_ = SIZE_MAX;
 }
 
 void Traps::Arm() {
+  EndStep();
   hit_count_ = 0;
   for (size_t site = 0; site < sites_.size(); ++site) {
     sites_[site].hits = 0;
@@ -87,20 +111,13 @@ void Traps::Arm() {
   }
 }
 
-#if defined(__x86_64__)
-
-// A site's instruction runs with its breakpoint off, in a single step.
 void Traps::OnSignal(int number, siginfo_t*, void* context) {
   Traps& traps = *active;
   mcontext_t& machine = static_cast<ucontext_t*>(context)->uc_mcontext;
-  if ((machine.gregs[REG_EFL] & kSingleStep) != 0 &&
-      traps.stepped_site_ != SIZE_MAX) {
-    machine.gregs[REG_EFL] &= ~kSingleStep;
-    traps.Set(traps.stepped_site_, true);
-    traps.stepped_site_ = SIZE_MAX;
-    return;
-  }
-  const uintptr_t pc = machine.gregs[REG_RIP] - 1;
+  const uintptr_t pc = BreakpointAddress(machine);
+  const bool ends_step = pc == traps.StepAddress();
+  traps.EndStep();
+  if (ends_step) return ResumeAt(pc, machine);
   const Instruction* found =
       std::lower_bound(traps.instructions_.begin(), traps.instructions_.end(),
                        pc, [](const Instruction& it, uintptr_t address) {
@@ -116,29 +133,18 @@ void Traps::OnSignal(int number, siginfo_t*, void* context) {
   }
   const auto site = static_cast<uint32_t>(found - traps.instructions_.begin());
   traps.Set(site, false);
-  machine.gregs[REG_RIP] = pc;
+  ResumeAt(pc, machine);
   if (traps.hit_count_ == kMaxHits) return;
 
   Hit& hit = traps.hits_[traps.hit_count_++];
   hit = {site, AddressOf(found->operands[1], machine), {}};
-  for (int i = 0; i < 2 && found->kind == Instruction::kCompareFloats; ++i) {
-    const Operand& operand = found->operands[i];
-    hit.operands[i] = FloatAt(
-        operand.kind == Operand::kVector
-            ? reinterpret_cast<uintptr_t>(&machine.fpregs->_xmm[operand.base])
-            : hit.address,
-        operand.size);
-  }
+  for (int i = 0; i < 2 && found->kind == Instruction::kCompareFloats; ++i)
+    hit.operands[i] = FloatIn(found->operands[i], machine);
   if (++traps.sites_[site].hits < traps.hits_per_site_) {
-    machine.gregs[REG_EFL] |= kSingleStep;
     traps.stepped_site_ = site;
+    traps.covered_by_step_ = ReadAt<CodeUnit>(traps.StepAddress());
+    WriteCode(traps.StepAddress(), kBreakpoint);
   }
 }
-
-#else
-
-void Traps::OnSignal(int, siginfo_t*, void*) {}
-
-#endif
 
 }  // namespace cerebro

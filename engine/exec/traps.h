@@ -8,12 +8,13 @@
 
 #include "absl/types/span.h"
 #include "analyzer/binary/disassembler.h"
+#include "analyzer/binary/machine_code.h"
 
 namespace cerebro {
 
 // Shows what instructions with no hook work on, by breakpoints that last as
 // long as this object. A hit takes microseconds, so each site has only a few in
-// a run. One may exist at a time, and only where CanSet().
+// a run. One may exist at a time, and only while WhyNot() is null.
 class Traps {
  public:
   static constexpr size_t kMaxHits = 256;
@@ -25,9 +26,8 @@ class Traps {
     double operands[2];  // Of a compare of floats.
   };
 
-  // False once the target has had a thread, which may block the signal; under
-  // TSan, which wraps it; and on other processors than x86-64.
-  static bool CanSet();
+  // What keeps traps from being set now; null if nothing does.
+  static const char* WhyNot();
 
   // `sites` are sorted, and must outlive the traps.
   Traps(absl::Span<const Instruction> sites, uint32_t hits_per_site);
@@ -41,20 +41,23 @@ class Traps {
 
  private:
   struct Site {
-    uint8_t opcode;  // The byte under the breakpoint.
+    CodeUnit covered;  // By the breakpoint.
     bool is_writable;
     uint32_t hits;
   };
 
   static void OnSignal(int number, siginfo_t* info, void* context);
   void Set(size_t site, bool is_on);
+  uintptr_t StepAddress() const;
+  void EndStep();
 
   const absl::Span<const Instruction> instructions_;
   const uint32_t hits_per_site_;
   std::vector<Site> sites_;
   struct sigaction old_action_ = {};
-  size_t stepped_site_ =
-      SIZE_MAX;  // Its breakpoint is off for one instruction.
+  // While a site's instruction runs, its breakpoint is on the next one.
+  size_t stepped_site_ = SIZE_MAX;
+  CodeUnit covered_by_step_ = 0;
   Hit hits_[kMaxHits];
   size_t hit_count_ = 0;
 };

@@ -44,4 +44,8 @@ bool ScanScalar(const CounterRegion& region, const BucketTable& table,
   return unseen != 0;
 }
 
+#if !defined(__x86_64__) && !defined(__aarch64__)
+ScanFunction VectorScan() { return nullptr; }
+#endif
+
 }  // namespace cerebro

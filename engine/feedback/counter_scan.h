@@ -55,7 +55,7 @@ using ScanFunction = bool (*)(const CounterRegion& region,
 bool ScanScalar(const CounterRegion& region, const BucketTable& table,
                 HitBlocks& hits);
 
-// Returns the AVX2 scan, or null if this processor cannot run it.
+// Returns the AVX2 or NEON scan, or null if this processor has neither.
 ScanFunction VectorScan();
 
 }  // namespace cerebro

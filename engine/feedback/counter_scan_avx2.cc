@@ -1,25 +1,13 @@
-#include "engine/feedback/counter_scan.h"
-
-#if defined(__x86_64__)
-
 #include <immintrin.h>
 
-#include <array>
+#include "engine/feedback/vector_scan.h"
 
 #define CEREBRO_AVX2 __attribute__((target("avx2")))
 
 namespace cerebro {
 namespace {
 
-constexpr ptrdiff_t kBlock = kScanBlockSize;
 constexpr ptrdiff_t kVector = sizeof(__m256i);
-
-// A window into this has ones in any leading or trailing part of a block.
-constexpr auto kMasks = [] {
-  std::array<uint8_t, 3 * kBlock> masks = {};
-  for (ptrdiff_t i = kBlock; i < 2 * kBlock; ++i) masks[i] = 0xFF;
-  return masks;
-}();
 
 CEREBRO_AVX2 inline __m256i Load(const uint8_t* bytes) {
   return _mm256_loadu_si256(reinterpret_cast<const __m256i*>(bytes));
@@ -117,21 +105,7 @@ class Scanner {
 CEREBRO_AVX2 __attribute__((flatten)) bool ScanAvx2(const CounterRegion& region,
                                                     const BucketTable& table,
                                                     HitBlocks& hits) {
-  const auto size = static_cast<ptrdiff_t>(region.size);
-  ptrdiff_t block = -static_cast<ptrdiff_t>(
-      reinterpret_cast<uintptr_t>(region.counters) % kScanBlockSize);
-  Scanner scanner(region, table, hits);
-  if (block < 0) {
-    scanner.ScanPartialBlock(block);
-    block += kBlock;
-  }
-  if (block < size) {
-    const ptrdiff_t end = size - (size - block) % kBlock;
-    scanner.ScanWholeBlocks(block, end);
-    if (end < size) scanner.ScanPartialBlock(end);
-  }
-  hits.size = scanner.hit_count();
-  return scanner.found_unseen();
+  return ScanWith<Scanner>(region, table, hits);
 }
 
 }  // namespace
@@ -142,9 +116,3 @@ ScanFunction VectorScan() {
 }
 
 }  // namespace cerebro
-
-#else
-
-cerebro::ScanFunction cerebro::VectorScan() { return nullptr; }
-
-#endif

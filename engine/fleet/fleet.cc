@@ -402,6 +402,7 @@ absl::StatusOr<ExitStatus> RunFleet(Supervisor& supervisor,
     Log("INFO: -fork=%d: fuzzing in separate process(s)\n", options.fork);
   }
   const size_t size = std::max<int64_t>(1, options.fork);
+  ChannelMemory::Expect(size);
   CEREBRO_ASSIGN_OR_RETURN(directory, OpenRunDirectory(options));
   CEREBRO_ASSIGN_OR_RETURN(
       state, StartState(options, RunSeedsFolder(options), /*quiet=*/false));

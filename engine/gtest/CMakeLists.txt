@@ -14,6 +14,5 @@ cerebro_add_part(gtest FUZZ_TEST_ONLY
     values/pattern.cc values/phrase.cc values/pool.cc values/scalar_literals.cc
     values/type.cc values/type_tree.cc
   DEPS driver)
-target_link_libraries(cerebro_gtest PUBLIC absl::time)
 target_include_directories(cerebro_gtest PUBLIC include)
 install(DIRECTORY include/cerebro DESTINATION include)

@@ -56,7 +56,7 @@ void RunSequence(const Options& options, Mailbox& mailbox, Executor& executor,
   const uint64_t peak_before = OwnPeakRssBytes();
   for (server.position = 0; server.position < inputs.size();
        ++server.position) {
-    tracer.RunAndLearn(inputs[server.position]);
+    tracer.Run(inputs[server.position]);
     if (executor.needs_attention()) executor.Attend();
   }
   server.position = inputs.size() - 1;

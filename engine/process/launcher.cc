@@ -1,6 +1,7 @@
 #include "engine/process/launcher.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -28,6 +29,8 @@ namespace {
 // Out of the way of the target's own files.
 constexpr int kPreferredLifeline = 800;
 
+size_t input_capacity;
+
 void HoldOnTo(int lifeline) {
   const int kept = fcntl(lifeline, F_DUPFD, kPreferredLifeline);
   close(lifeline);
@@ -47,12 +50,20 @@ pid_t PeekAtChild(idtype_t type, pid_t pid) {
 
 }  // namespace
 
-// Under ulimit -v, most of the address space is left to the target.
 size_t ChannelMemory::InputCapacity() {
+  if (input_capacity == 0) Expect(1);
+  return input_capacity;
+}
+
+// Under ulimit -v, most of the address space is left to the target.
+void ChannelMemory::Expect(size_t count) {
   rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(RLIMIT_AS, &limit);
-  return std::min<size_t>(kMaxInputSize, limit.rlim_cur / 16);
+  input_capacity = std::min<size_t>(
+      kMaxInputSize, limit.rlim_cur / std::max<size_t>(16, 8 * count));
 }
+
+void ChannelMemory::Unmap() const { munmap(memory_.data(), memory_.size()); }
 
 absl::StatusOr<ChannelMemory> ChannelMemory::Create(bool survives_exec) {
   const size_t capacity = InputCapacity();
@@ -68,7 +79,9 @@ absl::StatusOr<ChannelMemory> ChannelMemory::Create(bool survives_exec) {
 
 absl::StatusOr<ChannelMemory> ChannelMemory::Attach(int descriptor) {
   CEREBRO_ASSIGN_OR_RETURN(memory, SharedMemory::Attach(descriptor));
-  return ChannelMemory(std::move(memory));
+  ChannelMemory owner(std::move(memory));
+  input_capacity = owner.channel().inputs.capacity();
+  return owner;
 }
 
 Launcher::Launcher(const SignalInbox& inbox, std::string start_directory)

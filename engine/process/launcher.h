@@ -20,12 +20,16 @@ class ChannelMemory {
  public:
   // The longest input that a channel holds.
   static size_t InputCapacity();
+  // Says how many channels this process will have at once.
+  static void Expect(size_t count);
 
   static absl::StatusOr<ChannelMemory> Create(bool survives_exec);
   static absl::StatusOr<ChannelMemory> Attach(int descriptor);
 
   Channel& channel() const { return *static_cast<Channel*>(memory_.data()); }
   int descriptor() const { return memory_.descriptor(); }
+  // For a forked child that has no use for it, and destroys nothing.
+  void Unmap() const;
 
  private:
   explicit ChannelMemory(SharedMemory memory) : memory_(std::move(memory)) {}

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
+#include "analyzer/binary/machine_code.h"
 #include "analyzer/model/profile_symbol.h"
 #include "engine/base/log.h"
 #include "engine/exec/sanitizer.h"
@@ -18,8 +19,9 @@ std::string ReadableName(const ProgramFunction& function) {
 std::string Symbolize(uintptr_t pc, const char* format) {
   char text[1024] = "";
   // The runtime takes it for a return address, and steps back.
-  CallIfLinked(__sanitizer_symbolize_pc, reinterpret_cast<void*>(pc + 1),
-               format, text, sizeof(text) - 1);
+  CallIfLinked(__sanitizer_symbolize_pc,
+               reinterpret_cast<void*>(pc + sizeof(CodeUnit)), format, text,
+               sizeof(text) - 1);
   return Printable(text);
 }
 

@@ -98,8 +98,8 @@ constexpr absl::string_view kStandardNamespaces[] = {
     "std::",   "__gnu_cxx::", "core::", "alloc::",
     "<core::", "<alloc::",    "<std::"};
 constexpr absl::string_view kStandardFolders[] = {
-    "/include/c++/", "/usr/include/x86_64-linux-gnu/", "/rustc/",
-    "/usr/src/rustc"};
+    "/include/c++/", "/usr/include/x86_64-linux-gnu/",
+    "/usr/include/aarch64-linux-gnu/", "/rustc/", "/usr/src/rustc"};
 
 template <size_t kSize>
 bool Any(const absl::string_view (&list)[kSize], absl::string_view text,

@@ -164,7 +164,7 @@ bool Evaluator::RecordTried() {
 }
 
 Tracer::Result Evaluator::RunAndSample(absl::string_view mutant) {
-  const Tracer::Result result = tracer_.RunAndLearn(mutant);
+  const Tracer::Result result = tracer_.Run(mutant);
   if (!state_.scheduler.wants_samples()) return result;
   const absl::Span<uint32_t> shared = peers_.sampled_hits();
   state_.coverage.ForEachHit([&](Feature feature) {

@@ -1,17 +1,14 @@
 #include "engine/search/tracer.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
-#include "engine/process/process_info.h"
+#include "engine/search/fast_paths.h"
 #include "sancov-hooks/compare_log.h"
 #include "sancov-hooks/observations.h"
 #include "sancov-hooks/sites.h"
 
 namespace cerebro {
 
-// A debugger keeps its own copy of the byte under each breakpoint.
 Tracer::Tracer(const Options& options, Executor& executor,
                CoverageMap& coverage, bool is_fuzzing)
     : executor_(executor),
@@ -23,31 +20,22 @@ Tracer::Tracer(const Options& options, Executor& executor,
               : (options.tuning.distance ? hooks::kBestDistance : 0) |
                     (options.tuning.streaks ? hooks::kBestStreak : 0)),
       base_mode_(options.use_value_profile != 0 ? hooks::kValueProfile : 0),
-      patcher_(is_fuzzing && options.patch_hooks != 0 && base_mode_ == 0 &&
-               !IsUnderDebugger(getpid())) {
+      patcher_(is_fuzzing && WhyNoPatching(options) == nullptr) {
   coverage.ClearCounters();  // Of constructors and LLVMFuzzerInitialize.
   executor.channel().patches_code = patcher_.enabled();
 }
 
-Tracer::Result Tracer::RunAndLearn(absl::string_view input) {
-  if (needs_patching_ || base_mode_ != 0 || !patcher_.enabled())
-    return Run(input);
-  needs_patching_ = true;
-  return RunInMode(input, hooks::kLearnSites);
-}
-
 Tracer::Result Tracer::RunCounted(absl::string_view input) {
-  return RunUnpatched(input, hooks::kLearnSites);
+  return RunUnpatched(input, hooks::kCount);
 }
 
 Tracer::Result Tracer::RunRecorded(absl::string_view input) {
   hooks::ResetCompareLog();
-  return RunUnpatched(input, hooks::kLearnSites | hooks::kRecord);
+  return RunUnpatched(input, hooks::kCount | hooks::kRecord);
 }
 
 Tracer::Result Tracer::RunUnpatched(absl::string_view input, uint8_t mode) {
   patcher_.RestoreCalls();
-  needs_patching_ = base_mode_ == 0;
   hooks::hook_calls = 0;
   if (hooks::observations != nullptr) {
     mode |= hooks::kObserve;
@@ -60,7 +48,6 @@ Tracer::Result Tracer::RunUnpatched(absl::string_view input, uint8_t mode) {
 
 void Tracer::SetModeBits(uint8_t bits, bool are_set) {
   base_mode_ = are_set ? base_mode_ | bits : base_mode_ & ~bits;
-  needs_patching_ = base_mode_ == 0;
   if (are_set) patcher_.RestoreCalls();
 }
 

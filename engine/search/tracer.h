@@ -30,15 +30,9 @@ class Tracer {
 
   // With the compare hooks out of the way.
   Result Run(absl::string_view input) {
-    if (needs_patching_) {
-      patcher_.RemoveCalls();
-      needs_patching_ = false;
-    }
+    patcher_.RemoveIdleCalls();
     return RunInMode(input, base_mode_);
   }
-
-  // As Run(), and any hook call that is still in place gets patched afterwards.
-  Result RunAndLearn(absl::string_view input);
 
   // With all hook calls in place, so that hook_calls() counts them.
   Result RunCounted(absl::string_view input);
@@ -46,14 +40,14 @@ class Tracer {
   Result RunRecorded(absl::string_view input);
 
   // While on, a run is also new if it brings a compare that has never held
-  // closer than any run before. That needs all hook calls in place.
+  // closer than any run before. That needs the hook calls of all those.
   void SetTracksDistance(bool tracks);
   // How many runs it was on for, the last time.
   uint64_t last_tracked_runs() const { return tracked_runs_; }
   bool can_track_distance() const { return distance_mode_ != 0; }
   bool tracks_distance() const { return (base_mode_ & distance_mode_) != 0; }
 
-  // While on, runs fill hooks::tightened. That needs all hook calls too.
+  // While on, runs fill hooks::tightened. That needs hook calls too.
   void SetTracksSlack(bool tracks) { SetModeBits(hooks::kSlack, tracks); }
 
   // To be called when the sites in hooks::watches have changed. Their calls
@@ -71,7 +65,9 @@ class Tracer {
   void SetTally(Tally* tally) { tally_ = tally; }
 
   // -patch_hooks=0 also keeps Traps from writing to the code.
-  bool CanSetTraps() const { return patcher_.enabled() && Traps::CanSet(); }
+  bool CanSetTraps() const {
+    return patcher_.enabled() && Traps::WhyNot() == nullptr;
+  }
 
   uint64_t hook_calls() const { return hook_calls_; }
   size_t stack_bytes() const { return stack_bytes_; }
@@ -95,11 +91,10 @@ class Tracer {
   CoverageMap& coverage_;
   const bool is_fuzzing_;
   const uint8_t distance_mode_;  // 0 if it cannot be tracked.
-  uint8_t base_mode_;            // Not 0 while every run needs all hook calls.
+  uint8_t base_mode_;            // Not 0 while every run needs hook calls.
   uint8_t watch_mode_ = 0;
   CallPatcher patcher_;
   Tally* tally_ = nullptr;
-  bool needs_patching_ = false;
   uint64_t hook_calls_ = 0;
   uint64_t first_tracked_run_ = 0;
   uint64_t tracked_runs_ = 0;

@@ -23,6 +23,12 @@ constexpr int kPipeBytes = 1 << 20;
 constexpr size_t kReadBytes = size_t{32} << 10;
 constexpr int64_t kHelperMicros = 30 * kMicrosPerSecond;
 
+// Of the workers that this process has.
+std::vector<const ChannelMemory*>& LiveChannels() {
+  static auto& channels = *new std::vector<const ChannelMemory*>;
+  return channels;
+}
+
 }  // namespace
 
 SupervisedWorker::SupervisedWorker(ChannelMemory memory, int output_descriptor,
@@ -32,9 +38,12 @@ SupervisedWorker::SupervisedWorker(ChannelMemory memory, int output_descriptor,
       output_descriptor_(output_descriptor),
       watch_(pid, memory_.channel()),
       stats_(stats),
-      is_talkative_(is_talkative) {}
+      is_talkative_(is_talkative) {
+  LiveChannels().push_back(&memory_);
+}
 
 SupervisedWorker::~SupervisedWorker() {
+  std::erase(LiveChannels(), &memory_);
   watch_.Kill();
   if (stats_ != nullptr) stats_->Add(watch_, channel());
   close(output_descriptor_);
@@ -89,6 +98,8 @@ absl::StatusOr<std::unique_ptr<SupervisedWorker>> Supervisor::StartWorker(
           ? launcher_.Restart(output, kChannelVariable, memory.descriptor())
           : launcher_.Fork(output, [&] {
               for (int end : {ends[0], ends[1], output.out}) close(end);
+              // Under ulimit -v, the target needs the room.
+              for (const ChannelMemory* other : LiveChannels()) other->Unmap();
               worker_main_(channel);
             });
   for (int end : {output.out, output.error}) close(end);

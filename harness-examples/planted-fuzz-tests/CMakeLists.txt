@@ -9,5 +9,5 @@ cerebro_add_fuzz_test(planted_fuzz_tests
   b_tree_test.cc config_test.cc expression_test.cc json_test.cc lru_test.cc
   order_test.cc
   INSTRUMENT example_order SANITIZERS none NO_TEST)
-target_link_libraries(planted_fuzz_tests PRIVATE nlohmann_json::nlohmann_json)
+target_include_directories(planted_fuzz_tests SYSTEM PRIVATE ${CEREBRO_LIBRARY_HEADERS})
 target_compile_options(planted_fuzz_tests PRIVATE -O1 -Wall -Wextra)

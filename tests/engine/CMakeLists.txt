@@ -19,13 +19,6 @@ cerebro_add_test(engine_test
 cerebro_add_test(worker_test SOURCES exec/executor_test.cc search/search_test.cc
   LIBS cerebro_search cerebro_test_support)
 
-cerebro_add_test(campaign_test
-  SOURCES aim/aim_test.cc fleet/fleet_test.cc run_dir/run_dir_test.cc
-  LIBS cerebro_records cerebro_test_support)
-add_dependencies(campaign_test cerebro-report)
-target_compile_definitions(campaign_test PRIVATE
-  REPORTER_PATH="$<TARGET_FILE:cerebro-report>")
-
 cerebro_add_test(puzzle_test
   SOURCES search/budget_test.cc search/puzzle_test.cc
   LIBS cerebro_structure cerebro_test_support)
@@ -34,3 +27,14 @@ if(TARGET cerebro-analyze)
   target_compile_definitions(puzzle_test PRIVATE
     CEREBRO_ANALYZE="$<TARGET_FILE:cerebro-analyze>")
 endif()
+
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+cerebro_add_test(campaign_test
+  SOURCES aim/aim_test.cc fleet/fleet_test.cc run_dir/run_dir_test.cc
+  LIBS cerebro_records cerebro_test_support)
+add_dependencies(campaign_test cerebro-report)
+target_compile_definitions(campaign_test PRIVATE
+  REPORTER_PATH="$<TARGET_FILE:cerebro-report>")

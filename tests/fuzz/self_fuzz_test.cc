@@ -53,13 +53,7 @@ std::string BuildParsersFuzzer() {
                    "-ffunction-sections", "-I" + SourcePath("")},
          .name = "part.o"}));
   }
-  for (const auto& file : std::filesystem::directory_iterator(ABSL_DIRECTORY)) {
-    const std::string name = file.path().filename();
-    if (name.starts_with("libabsl_") && name.ends_with(".a")) {
-      link.flags.push_back(file.path());
-    }
-  }
-  link.flags.emplace_back("-Wl,--end-group");
+  link.flags.insert(link.flags.end(), {ABSEIL, "-Wl,--end-group"});
   return Build(link);
 }
 

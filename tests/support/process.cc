@@ -1,5 +1,6 @@
 #include "tests/support/process.h"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -12,6 +13,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 #include <sstream>
 
 #include "tests/support/temp_dir.h"
@@ -33,6 +35,12 @@ std::string ReadCapture(int descriptor) {
   return ReadWholeFile("/proc/self/fd/" + std::to_string(descriptor));
 }
 
+bool IsAArch64Program(const std::string& path) {
+  Elf64_Ehdr header = {};
+  std::ifstream(path).read(reinterpret_cast<char*>(&header), sizeof(header));
+  return header.e_machine == EM_AARCH64;
+}
+
 [[noreturn]] void Become(Command command, int out, int log) {
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -49,6 +57,11 @@ std::string ReadCapture(int descriptor) {
     unsetenv(name);
   }
   for (std::string& setting : command.environment) putenv(setting.data());
+  if (IsEmulated() && IsAArch64Program(command.arguments[0])) {
+    command.arguments.insert(command.arguments.begin(), "qemu-aarch64");
+    // LeakSanitizer needs ptrace(), which the emulator lacks.
+    setenv("ASAN_OPTIONS", "detect_leaks=0", /*replace=*/0);
+  }
   std::vector<char*> argv;
   argv.reserve(command.arguments.size() + 1);
   for (std::string& word : command.arguments) argv.push_back(word.data());
@@ -145,6 +158,8 @@ bool Process::WaitForGroup() const {
 }
 
 Ended RunProcess(const Command& command) { return Process(command).Wait(); }
+
+bool IsEmulated() { return IS_EMULATED; }
 
 bool HasProgram(const std::string& name) {
   const char* path = getenv("PATH");

@@ -73,6 +73,9 @@ class Process {
 
 Ended RunProcess(const Command& command);
 
+// Whether this process runs under qemu-user, as do the programs that it builds.
+bool IsEmulated();
+
 // Whether PATH has this program.
 bool HasProgram(const std::string& name);
 

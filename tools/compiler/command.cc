@@ -228,8 +228,11 @@ Words Rewrite(const Words& arguments, const Toolchain& toolchain) {
        "-Wl,-u,__sanitizer_cov_trace_pc",
        "-Wl,--export-dynamic-symbol=__sanitizer_cov_*",
        "-Wl,--export-dynamic-symbol=__sancov_lowest_stack"});
-  if (request.is_fuzzer)
-    words.insert(words.end(), {"-lm", "-lpthread", "-ldl"});
+  // The engine comes last, too late to ask an archive for the harness.
+  if (request.is_fuzzer) {
+    words.insert(words.end(),
+                 {"-Wl,-u,LLVMFuzzerTestOneInput", "-lm", "-lpthread", "-ldl"});
+  }
   return words;
 }
 

@@ -93,7 +93,8 @@ class ReadStage : public Stage {
       const auto& [to, from] = instruction.operands;
       if (instruction.kind == Instruction::kCompareFloats) {
         if (to.kind == Operand::kVector &&
-            (from.kind == Operand::kVector || from.is_fixed_address() ||
+            (from.kind == Operand::kVector ||
+             from.kind == Operand::kImmediate || from.is_fixed_address() ||
              (from.kind == Operand::kMemory && from.IsOnStack())))
           known.float_compares.push_back(instruction);
       } else if (instruction.kind == Instruction::kMove &&

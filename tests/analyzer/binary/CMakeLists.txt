@@ -1,4 +1,4 @@
-cerebro_add_test(binary_test SOURCES binary_test.cc
+cerebro_add_test(binary_test LABEL processor SOURCES binary_test.cc
   LIBS -Wl,--whole-archive cerebro_hooks -Wl,--no-whole-archive cerebro_binary
        cerebro_test_support)
 # The sample library calls its hooks.

@@ -1,8 +1,14 @@
 #include <dlfcn.h>
 
+#include <set>
+
+#include "absl/strings/str_split.h"
 #include "analyzer/binary/binary_model.h"
 #include "analyzer/binary/block_graph.h"
+#include "analyzer/binary/code_constants.h"
+#include "analyzer/binary/image.h"
 #include "analyzer/binary/image_strings.h"
+#include "analyzer/binary/jump_tables.h"
 #include "analyzer/binary/symbol_table.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -11,8 +17,10 @@
 namespace cerebro {
 namespace {
 
+using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
+using ::testing::IsSupersetOf;
 using ::testing::UnorderedElementsAre;
 
 class BinaryTest : public ::testing::Test {
@@ -57,7 +65,6 @@ TEST_F(BinaryTest, APcTableGivesEachEdgeItsFunction) {
   }
 }
 
-#if defined(__x86_64__)
 TEST_F(BinaryTest, FindsDirectCallsAndThoseThroughThePlt) {
   const uintptr_t root = Load("trace-pc-guard");
   EXPECT_THAT(CalleesOf(root), ElementsAre("Leaf", "Colour"));
@@ -93,6 +100,50 @@ TEST_F(BinaryTest, TheBlockGraphGivesEachCounterItsRivalsAndItsCalls) {
   EXPECT_EQ(Function(graph.nodes[2].callees[0]).linkage_name, "Callee");
 }
 
+// Functions as each compiler makes them, in a library that is not instrumented.
+class CodeTest : public ::testing::TestWithParam<std::string> {
+ protected:
+  std::vector<Instruction> Decode(const char* name) {
+    const std::vector<std::string> words = absl::StrSplit(GetParam(), ' ');
+    const std::string path = test::Build(
+        {.compiler = words[0],
+         .files = {test::SourcePath("tests/analyzer/binary/idioms.c")},
+         .flags = {words[1], "-shared", "-fPIC"},
+         .links_engine = false,
+         .name = "idioms.so"});
+    const auto address = reinterpret_cast<uintptr_t>(
+        dlsym(dlopen(path.c_str(), RTLD_LAZY), name));
+    object_ = hooks::ObjectAt(address);
+    return Disassemble(address, SymbolTable(object_).Find(address)->size);
+  }
+
+  hooks::LoadedObject object_;
+};
+
+TEST_P(CodeTest, ASwitchAndAComputedGotoLeadToEachOfTheirCases) {
+  for (const auto& [name, count] : {std::pair("Switch", 12U), {"Goto", 3U}}) {
+    const std::vector<Instruction> code = Decode(name);
+    std::set<uintptr_t> targets;
+    for (const auto& [jump, cases] : FindCases(object_, code))
+      targets.insert(cases.begin(), cases.end());
+    // Unoptimised, the address of a goto passes through a variable.
+    if (count == 3 && GetParam().ends_with("-O0")) continue;
+    EXPECT_EQ(targets.size(), count) << name;
+  }
+}
+
+TEST_P(CodeTest, ConstantsAreFoundHoweverTheyAreLoaded) {
+  const std::vector<Instruction> code = Decode("Constants");
+  EXPECT_THAT(FloatConstants(object_, code), IsSupersetOf({2.5, 1234.5678}));
+  EXPECT_THAT(WholeLiterals(object_, code), Contains("a literal"));
+  EXPECT_THAT(HooklessConstants(object_, code), Contains(BytesOf(1234.5678)));
+}
+
+INSTANTIATE_TEST_SUITE_P(, CodeTest,
+                         ::testing::Values("clang -O0", "clang -O2",
+                                           "gcc -O2"));
+
+#if defined(__x86_64__)
 TEST(DisassemblerTest, RefusesCodeThatJumpsIntoAnInstruction) {
   const auto decode = [](const std::vector<uint8_t>& code) {
     return Disassemble(reinterpret_cast<uintptr_t>(code.data()), code.size());
@@ -102,6 +153,7 @@ TEST(DisassemblerTest, RefusesCodeThatJumpsIntoAnInstruction) {
   EXPECT_THAT(decode({0xEB, 0x01, 0x31, 0xC0, 0xC3}), IsEmpty());
   EXPECT_THAT(decode({0xC3, 0x31}), IsEmpty());
 }
+#endif
 
 TEST_F(BinaryTest, AStrippedFileStillHasItsFunctions) {
   const uintptr_t root = Load("trace-pc-guard", "-s");
@@ -119,7 +171,6 @@ TEST_F(BinaryTest, StringsComeOnceFromCodeAndFromTables) {
               UnorderedElementsAre("crimson", "turquoise"));
   EXPECT_THAT(strings.NewStringsOf(Function(root.callees.at(1))), IsEmpty());
 }
-#endif
 
 }  // namespace
 }  // namespace cerebro

@@ -1,11 +1,8 @@
-#include "engine/exec/call_patcher.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "sancov-hooks/hook_mode.h"
-#include "sancov-hooks/sites.h"
 #include "tests/engine/exec/fake_target.h"
-
-extern "C" void __sanitizer_cov_trace_cmp4(uint32_t, uint32_t);
+#include "tests/support/process.h"
 
 namespace cerebro {
 namespace {
@@ -43,7 +40,7 @@ TEST(ExecutorTest, ATickIsAttendedToOnceAndAStopForGood) {
 }
 
 TEST(ExecutorDeathTest, ATargetThatWritesToItsInputEndsTheWorker) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  if (!test::IsEmulated()) GTEST_FLAG_SET(death_test_style, "threadsafe");
   Executor& executor = FakeExecutor();
   fake_target = [](absl::string_view input) {
     return const_cast<char&>(input[2]) = 0;
@@ -51,28 +48,6 @@ TEST(ExecutorDeathTest, ATargetThatWritesToItsInputEndsTheWorker) {
   EXPECT_EXIT(executor.Run("abc", 0), ExitedWithCode(77),
               "overwrites its const input");
 }
-
-#if defined(__x86_64__)
-__attribute__((noinline)) uint64_t HookCallsOfOneCompare() {
-  hooks::hook_calls = 0;
-  hooks::SetMode(hooks::kLearnSites);
-  __sanitizer_cov_trace_cmp4(1, 2);
-  hooks::SetMode(0);
-  return hooks::hook_calls;
-}
-
-TEST(CallPatcherTest, SwitchesALearnedCallOffAndOnAgain) {
-  FakeExecutor();
-  CallPatcher patcher(/*enabled=*/true);
-  ASSERT_EQ(HookCallsOfOneCompare(), 1U);
-  CallPatcher(/*enabled=*/false).RemoveCalls();
-  EXPECT_EQ(HookCallsOfOneCompare(), 1U);
-  patcher.RemoveCalls();
-  EXPECT_EQ(HookCallsOfOneCompare(), 0U);
-  patcher.RestoreCalls();
-  EXPECT_EQ(HookCallsOfOneCompare(), 1U);
-}
-#endif
 
 }  // namespace
 }  // namespace cerebro

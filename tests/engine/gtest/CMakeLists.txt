@@ -1,3 +1,13 @@
+cerebro_add_test(values_test
+  SOURCES encoding_test.cc language_test.cc shrinker_test.cc
+  LIBS cerebro_gtest cerebro_test_support)
+# Debug information has the names of fields, and far enumerators.
+set_source_files_properties(encoding_test.cc literals_test.cc shrinker_test.cc
+  PROPERTIES COMPILE_OPTIONS -g SKIP_PRECOMPILE_HEADERS ON)
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
 # The program that fuzz_test_test runs, with and without instrumentation.
 add_executable(buggy_tests_plain programs/buggy_tests.cc)
 target_link_libraries(buggy_tests_plain PRIVATE Cerebro::fuzz_test GTest::gtest_main)
@@ -7,13 +17,9 @@ cerebro_add_fuzz_test(buggy_tests programs/buggy_tests.cc SANITIZERS address NO_
 target_compile_options(buggy_tests PRIVATE -O1)
 
 cerebro_add_test(fuzz_test_test
-  SOURCES checked_test.cc domains_test.cc encoding_test.cc fuzz_test_test.cc
-          language_test.cc literals_test.cc rota_test.cc saved_test.cc
-          shrinker_test.cc
+  SOURCES checked_test.cc domains_test.cc fuzz_test_test.cc literals_test.cc
+          rota_test.cc saved_test.cc
   LIBS cerebro_gtest cerebro_test_support)
-# Debug information has the names of fields, and far enumerators.
-set_source_files_properties(encoding_test.cc literals_test.cc shrinker_test.cc
-                            PROPERTIES COMPILE_OPTIONS -g)
 target_compile_definitions(fuzz_test_test PRIVATE
   FUZZ_TEST_ARCHIVE="$<TARGET_FILE:Cerebro::fuzz_test>"
   PLANTED_FUZZ_TESTS="$<TARGET_FILE:planted_fuzz_tests>"

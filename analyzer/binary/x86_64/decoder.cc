@@ -1,65 +1,18 @@
-#include "analyzer/binary/disassembler.h"
+#include "analyzer/binary/decoder.h"
 
-#if defined(__x86_64__)
-
-#include <capstone/capstone.h>
 #include <ucontext.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 
 #include "absl/strings/match.h"
 
-// These keep the linker from taking Capstone's other processors, five megabytes
-// that every fuzzer would carry.
-#define CEREBRO_LEAVE_OUT(processor)                               \
-  extern "C" __attribute__((weak)) int processor##_global_init() { \
-    return CS_ERR_ARCH;                                            \
-  }                                                                \
-  extern "C" __attribute__((weak)) int processor##_option() {      \
-    return CS_ERR_ARCH;                                            \
-  }
 CEREBRO_LEAVE_OUT(AArch64)
-CEREBRO_LEAVE_OUT(ARM)
-CEREBRO_LEAVE_OUT(EVM)
-CEREBRO_LEAVE_OUT(M680X)
-CEREBRO_LEAVE_OUT(M68K)
-CEREBRO_LEAVE_OUT(Mips)
-CEREBRO_LEAVE_OUT(PPC)
-CEREBRO_LEAVE_OUT(Sparc)
-CEREBRO_LEAVE_OUT(SystemZ)
-CEREBRO_LEAVE_OUT(TMS320C64x)
-CEREBRO_LEAVE_OUT(XCore)
 
 namespace cerebro {
 namespace {
 
-struct Decoder {
-  Decoder() {
-    // malloc() is the target's. Only cs_disasm() would call realloc().
-    cs_opt_mem memory = {
-        [](size_t size) { return operator new(size); },
-        [](size_t count, size_t size) {
-          return std::memset(operator new(count* size), 0, count * size);
-        },
-        [](void*, size_t) -> void* { abort(); },
-        [](void* block) { operator delete(block); },
-        // Instructions are not shown, and their text would take half the time.
-        [](char* text, size_t, const char*, va_list) -> int {
-          return *text = 0;
-        }};
-    cs_option(0, CS_OPT_MEM, reinterpret_cast<size_t>(&memory));
-    if (cs_open(CS_ARCH_X86, CS_MODE_64, &handle) != CS_ERR_OK) abort();
-    cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON);
-    decoded = cs_malloc(handle);
-  }
-
-  csh handle = 0;
-  cs_insn* decoded = nullptr;
-};
-
-int8_t GeneralRegister(unsigned name) {
+int8_t NumberOf(unsigned name) {
   if (name >= X86_REG_R8 && name <= X86_REG_R15)
     return REG_R8 + name - X86_REG_R8;
   constexpr struct {
@@ -85,11 +38,11 @@ Operand Convert(const cs_x86_op& from, uintptr_t next_instruction) {
     const bool is_vector =
         from.reg >= X86_REG_XMM0 && from.reg <= X86_REG_XMM15;
     to.kind = is_vector ? Operand::kVector : Operand::kRegister;
-    to.base = is_vector ? from.reg - X86_REG_XMM0 : GeneralRegister(from.reg);
+    to.base = is_vector ? from.reg - X86_REG_XMM0 : NumberOf(from.reg);
   } else if (from.type == X86_OP_MEM && from.mem.segment == X86_REG_INVALID) {
     const bool is_relative = from.mem.base == X86_REG_RIP;
-    to.base = GeneralRegister(from.mem.base);
-    to.index = GeneralRegister(from.mem.index);
+    to.base = NumberOf(from.mem.base);
+    to.index = NumberOf(from.mem.index);
     to.scale = from.mem.scale;
     to.value = from.mem.disp + (is_relative ? next_instruction : 0);
     if ((to.base >= 0 || is_relative || from.mem.base == X86_REG_INVALID) &&
@@ -184,7 +137,7 @@ bool JumpsLandWell(const std::vector<Instruction>& code) {
 }  // namespace
 
 std::vector<Instruction> Disassemble(uintptr_t code, size_t size) {
-  static Decoder decoder;
+  static const Decoder decoder(CS_ARCH_X86, CS_MODE_64);
   std::vector<Instruction> instructions;
   const auto* bytes = reinterpret_cast<const uint8_t*>(code);
   for (uint64_t address = code; size > 0;) {
@@ -214,14 +167,3 @@ std::vector<Instruction> Disassemble(uintptr_t code, size_t size) {
 bool Operand::IsOnStack() const { return base == REG_RSP; }
 
 }  // namespace cerebro
-
-#else
-
-namespace cerebro {
-
-std::vector<Instruction> Disassemble(uintptr_t, size_t) { return {}; }
-bool Operand::IsOnStack() const { return false; }
-
-}  // namespace cerebro
-
-#endif

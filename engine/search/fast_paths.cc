@@ -1,0 +1,44 @@
+#include "engine/search/fast_paths.h"
+
+#include <unistd.h>
+
+#include "analyzer/binary/machine_code.h"
+#include "engine/base/log.h"
+#include "engine/exec/traps.h"
+#include "engine/feedback/counter_scan.h"
+#include "engine/process/process_info.h"
+
+namespace cerebro {
+namespace {
+
+constexpr char kUnknownProcessor[] =
+    "the engine reads only x86-64 and AArch64 code";
+
+void LogOff(const char* what, const char* why) {
+  if (why != nullptr) Log("INFO: %s is off: %s\n", what, why);
+}
+
+}  // namespace
+
+const char* WhyNoPatching(const Options& options) {
+  if (!kCanReadMachineCode) return kUnknownProcessor;
+  if (options.patch_hooks == 0) return "-patch_hooks=0";
+  if (options.use_value_profile != 0)
+    return "-use_value_profile needs them in every run";
+  // It keeps its own copy of the code under each breakpoint.
+  if (IsUnderDebugger(getpid())) return "a debugger is attached";
+  return nullptr;
+}
+
+void LogMissingFastPaths(const Options& options) {
+  if (VectorScan() == nullptr)
+    LogOff("the vector scan", "this processor has neither AVX2 nor NEON");
+  if (!kCanReadMachineCode)
+    LogOff("finding calls and strings in the code", kUnknownProcessor);
+  const char* const why = WhyNoPatching(options);
+  LogOff("patching out hook calls", why);
+  if (why == nullptr)
+    LogOff("tracing table loads and float compares", Traps::WhyNot());
+}
+
+}  // namespace cerebro

@@ -1,0 +1,16 @@
+#ifndef CEREBRO_ENGINE_SEARCH_FAST_PATHS_H_
+#define CEREBRO_ENGINE_SEARCH_FAST_PATHS_H_
+
+#include "engine/flags/options.h"
+
+namespace cerebro {
+
+// Why a search may not patch the target's code; null if it may.
+const char* WhyNoPatching(const Options& options);
+
+// Logs each fast path that a search will have to do without, and why.
+void LogMissingFastPaths(const Options& options);
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_SEARCH_FAST_PATHS_H_
