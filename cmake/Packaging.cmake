@@ -15,6 +15,8 @@ endforeach()
 
 install(FILES LICENSE DESTINATION share/doc/cerebro RENAME copyright)
 install(DIRECTORY docs/ DESTINATION share/doc/cerebro)
+install(FILES tools/oss-fuzz/use-cerebro.sh DESTINATION share/cerebro)
+install(DIRECTORY tools/fuzzbench DESTINATION share/cerebro)
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_NAME cerebro)
@@ -28,6 +30,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "It takes the place of libFuzzer, and runs fuzz tests inside GoogleTest.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang, libclang-rt-dev, libgtest-dev, llvm")
+set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/tools/bazel/add-to-tarball.cmake)
 set(CPACK_SOURCE_GENERATOR TGZ)
 set(CPACK_SOURCE_IGNORE_FILES "/\\\\.git/" "^${PROJECT_SOURCE_DIR}/build[^/]*/")
 include(CPack)

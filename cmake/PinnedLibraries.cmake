@@ -56,7 +56,7 @@ function(_cerebro_step)
   execute_process(
     COMMAND ${CMAKE_COMMAND} -E env --unset=MAKEFLAGS --unset=LDFLAGS
       CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER}
-      CFLAGS=${flags} CXXFLAGS=${flags} ${ARGN}
+      CFLAGS=${flags} CXXFLAGS=${flags} ${environment} ${ARGN}
     WORKING_DIRECTORY ${source} RESULT_VARIABLE status
     OUTPUT_FILE ${prefix}.log ERROR_FILE ${prefix}.log)
   if(NOT status EQUAL 0)
@@ -74,6 +74,7 @@ function(_cerebro_build_with_cmake)
                 --target install)
 endfunction()
 
+# Files are copied, as `make install` cannot bear a space in a path.
 function(_cerebro_build)
   cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
   set(make make -j${cores})
@@ -88,7 +89,8 @@ function(_cerebro_build)
       -DCAPSTONE_BUILD_CSTOOL=OFF -DCAPSTONE_BUILD_TESTS=OFF)
   elseif(name STREQUAL "elfutils")
     cmake_path(GET CEREBRO_LIBZ PARENT_PATH zlib)
-    _cerebro_step(sh configure ${host} LDFLAGS=-L${zlib} CPPFLAGS=-I${zlib}/../include
+    set(environment LIBRARY_PATH=${zlib} C_INCLUDE_PATH=${zlib}/../include)
+    _cerebro_step(sh configure ${host}
       --disable-debuginfod --disable-libdebuginfod --disable-demangler --disable-nls
       --without-bzlib --without-lzma --without-zstd)
     foreach(part lib/libeu libelf/libelf libcpu/libcpu backends/libebl_backends
@@ -107,16 +109,19 @@ function(_cerebro_build)
     _cerebro_step(${make})
     file(COPY ${source}/libiberty.a DESTINATION ${prefix}/lib)
   elseif(name STREQUAL "libmd")
-    _cerebro_step(sh configure ${host} --disable-shared --prefix=${prefix}
-                  --libdir=${prefix}/lib)
-    _cerebro_step(${make} install)
+    _cerebro_step(sh configure ${host} --disable-shared)
+    _cerebro_step(${make} -C src)
+    file(COPY ${source}/src/.libs/libmd.a DESTINATION ${prefix}/lib)
+    file(COPY ${source}/include DESTINATION ${prefix})
   elseif(name STREQUAL "nlohmann-json")
     file(COPY ${source}/include DESTINATION ${prefix})
   elseif(name STREQUAL "utfcpp")
     file(COPY ${source}/source/ DESTINATION ${prefix}/include/utf8cpp)
   elseif(name STREQUAL "zlib")
-    _cerebro_step(sh configure --static --prefix=${prefix})
-    _cerebro_step(${make} install)
+    _cerebro_step(sh configure --static)
+    _cerebro_step(${make} libz.a)
+    file(COPY ${source}/libz.a DESTINATION ${prefix}/lib)
+    file(COPY ${source}/zlib.h ${source}/zconf.h DESTINATION ${prefix}/include)
   endif()
 endfunction()
 

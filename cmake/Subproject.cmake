@@ -18,6 +18,12 @@ string(REPLACE "Ninja Multi-Config" "Ninja" generator "${CMAKE_GENERATOR}")
 set(clean_environment "${CMAKE_COMMAND}" -E env
     --unset=CC --unset=CFLAGS --unset=CXXFLAGS --unset=LDFLAGS
     --unset=CMAKE_TOOLCHAIN_FILE --unset=MAKEFLAGS)
+set(fetch_options "")
+foreach(name CEREBRO_MIRROR CEREBRO_DOWNLOADS)
+  if(${name})
+    list(APPEND fetch_options "-D${name}=${${name}}")
+  endif()
+endforeach()
 message(STATUS "Configuring Cerebro in ${build}")
 execute_process(
   COMMAND ${clean_environment} "${CMAKE_COMMAND}"
@@ -26,7 +32,7 @@ execute_process(
     "-DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}"
     "-DCMAKE_CXX_COMPILER=${CEREBRO_ENGINE_COMPILER}"
     "-DCMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}"
-    "-DCMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}"
+    "-DCMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}" ${fetch_options}
   RESULT_VARIABLE status OUTPUT_QUIET ERROR_VARIABLE errors)
 if(NOT status EQUAL 0)
   message(FATAL_ERROR "Cerebro cannot be built with ${CEREBRO_ENGINE_COMPILER} "

@@ -10,11 +10,12 @@ target_compile_options(cerebro_test_settings INTERFACE -O0)
 cerebro_precompile(test_headers cerebro_test_settings <gmock/gmock.h> <gtest/gtest.h>)
 set_target_properties(cerebro_test_headers PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 
-# cerebro_add_test(name [LABEL label] SOURCES ... [LIBS ...])
+# cerebro_add_test(name [LABEL label] [ONE_AT_A_TIME] SOURCES ... [LIBS ...])
 #
-# One GoogleTest binary; each of its tests becomes a CTest test.
+# One GoogleTest binary; each of its tests becomes a CTest test. Tests that would
+# wait for one long compilation, and leave a core idle, run ONE_AT_A_TIME.
 function(cerebro_add_test name)
-  cmake_parse_arguments(TEST "" "LABEL" "SOURCES;LIBS" ${ARGN})
+  cmake_parse_arguments(TEST "ONE_AT_A_TIME" "LABEL" "SOURCES;LIBS" ${ARGN})
   add_executable(${name} ${TEST_SOURCES})
   target_link_libraries(${name} PRIVATE
     ${TEST_LIBS} cerebro_test_settings GTest::gtest_main)
@@ -22,8 +23,11 @@ function(cerebro_add_test name)
   # With -fPIE they could not use those headers.
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
   if(TEST_LABEL)
-    set(label LABELS ${TEST_LABEL})
+    list(APPEND properties LABELS ${TEST_LABEL})
+  endif()
+  if(TEST_ONE_AT_A_TIME)
+    list(APPEND properties RESOURCE_LOCK ${name})
   endif()
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       PROPERTIES TIMEOUT 300 ${label})
+                       PROPERTIES TIMEOUT 300 ${properties})
 endfunction()

@@ -33,8 +33,8 @@ class BoundedList {
 
 // Addresses differ between processes, and would make a run unrepeatable.
 inline bool LooksLikeAddress(uint64_t value) {
-#if defined(__aarch64__)  // Its kernels give a process 39 to 48 bits.
-  return value >> 38 != 0 && value >> 48 == 0;
+#if defined(__aarch64__)
+  return value >> 40 != 0 && value >> 48 == 0;
 #else
   return value >> 40 != 0 && value >> 47 == 0;
 #endif

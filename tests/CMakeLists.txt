@@ -15,6 +15,7 @@ add_subdirectory(fuzz)
 add_subdirectory(cmake)
 add_subdirectory(tools/compiler)
 add_subdirectory(tools/ci)
+add_subdirectory(recipes)
 add_subdirectory(reporter)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)

@@ -1,4 +1,5 @@
-cerebro_add_test(adoption_test SOURCES adoption_test.cc LIBS cerebro_test_support)
+cerebro_add_test(adoption_test SOURCES adoption_test.cc fetch_test.cc
+  LIBS cerebro_test_support)
 target_compile_definitions(adoption_test PRIVATE
   BUILD_ROOT="${PROJECT_BINARY_DIR}"
   CMAKE="${CMAKE_COMMAND}"

@@ -235,7 +235,7 @@ TEST_F(AdoptionTest, FromAGitUrlTheProjectsFlagsStayOutOfTheEngine) {
   const std::string commands = dir_.Read("commands");
   EXPECT_THAT(commands, HasSubstr("-O3"));
   EXPECT_THAT(commands, Not(HasSubstr("THE_PROJECTS_FLAG")));
-  EXPECT_THAT(dir_.Read("build/CMakeCache.txt"), Not(HasSubstr("absl_DIR")));
+  EXPECT_THAT(dir_.Read("build/CMakeCache.txt"), Not(HasSubstr("libabsl")));
 }
 
 TEST_F(AdoptionTest, CopiesFollowALibrarysSettingsAndDependencies) {

@@ -70,6 +70,7 @@ INSTANTIATE_TEST_SUITE_P(
         {"Tsan", "clang", CoverageFlags("thread")},
         {"Lsan", "clang", CoverageFlags("leak")},
         {"Lld", "clang", {kNoLink, "-fuse-ld=lld", "-Wl,--gc-sections"}},
+        {"Gold", "clang", {kNoLink, "-fuse-ld=gold", "-Wl,--gc-sections"}},
         {"LldAsan", "clang", Join(CoverageFlags("address"), {"-fuse-ld=lld"})},
         {"StrippedNoPie", "clang", {kNoLink, "-s", "-fno-pie", "-no-pie"}},
         {"Guards", "clang", {kGuards}},

@@ -1,4 +1,5 @@
-cerebro_add_test(self_fuzz_test SOURCES self_fuzz_test.cc LIBS cerebro_test_support)
+cerebro_add_test(self_fuzz_test ONE_AT_A_TIME
+  SOURCES self_fuzz_test.cc LIBS cerebro_test_support)
 
 # The parsers are compiled again with instrumentation. Their libraries are not.
 target_compile_definitions(self_fuzz_test PRIVATE

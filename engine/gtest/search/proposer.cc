@@ -45,7 +45,7 @@ std::string WholeLiteral(const StringCompare::Operand& operand) {
 // An operand as the text of `type` would hold it; empty if it cannot.
 std::string AsText(const Type& type, std::string bytes) {
   if (!type.is_wide()) return bytes;
-  bytes.resize(bytes.size() - bytes.size() % type.shape.width);
+  bytes.erase(bytes.size() - bytes.size() % type.shape.width);
   return ValueOf(type, {.text = std::move(bytes)}).value_or(Value()).bytes;
 }
 

@@ -41,12 +41,14 @@ TEST(ExecutorTest, ATickIsAttendedToOnceAndAStopForGood) {
 
 TEST(ExecutorDeathTest, ATargetThatWritesToItsInputEndsTheWorker) {
   if (!test::IsEmulated()) GTEST_FLAG_SET(death_test_style, "threadsafe");
-  Executor& executor = FakeExecutor();
-  fake_target = [](absl::string_view input) {
-    return const_cast<char&>(input[2]) = 0;
+  const auto run = [] {
+    Executor& executor = FakeExecutor();
+    fake_target = [](absl::string_view input) {
+      return const_cast<char&>(input[2]) = 0;
+    };
+    executor.Run("abc", 0);
   };
-  EXPECT_EXIT(executor.Run("abc", 0), ExitedWithCode(77),
-              "overwrites its const input");
+  EXPECT_EXIT(run(), ExitedWithCode(77), "overwrites its const input");
 }
 
 }  // namespace

@@ -113,7 +113,7 @@ TEST_F(DomainsTest, WhatFailuresPrintCompilesAndFails) {
 
 TEST(HeadersTest, GiveNoWarningWithAnyCompiler) {
   for (const auto& [compiler, standard] :
-       {std::pair("g++", "-std=c++20"), std::pair("clang++-14", "-std=c++17"),
+       {std::pair("g++", "-std=c++20"), std::pair("clang++", "-std=c++17"),
         std::pair("clang++-22", "-std=c++23")}) {
     const Ended ended =
         RunProcess({{compiler, standard, "-fsyntax-only", "-Wall", "-Wextra",

@@ -46,7 +46,7 @@ UNOPTIMIZED bool Grown(Input in) {
 
 OPAQUE uint32_t Hash(Input in) {
   uint32_t hash = 5381;
-  for (const char c : in) hash = (hash * 33 + c) ^ hash >> 7;
+  for (const signed char c : in) hash = (hash * 33 + c) ^ hash >> 7;
   return hash;
 }
 

@@ -61,6 +61,24 @@ TEST(CompilerTest, AMissingCompilerIsNamed) {
   EXPECT_TRUE(ended.Logged("'no-cc' is not a compiler to run; set CEREBRO_CC"));
 }
 
+TEST(CompilerTest, TheHarnessMayBeInAnArchive) {
+  const TempDir dir;
+  dir.Write("harness.c",
+            "int LLVMFuzzerTestOneInput(const char* data, long size) { return "
+            "size > 1 && *data; }");
+  Ended ended;
+  for (const std::vector<std::string>& words :
+       std::vector<std::vector<std::string>>{
+           {CEREBRO_CC, "-c", "harness.c"},
+           {"ar", "rc", "libharness.a", "harness.o"},
+           {CEREBRO_CC, "-fsanitize=fuzzer", "libharness.a", "-o", "fuzzer"},
+           {"./fuzzer", "-runs=100"}}) {
+    ended = RunProcess({words, {}, dir.path()});
+    ASSERT_EQ(ended.status, 0) << ended;
+  }
+  EXPECT_TRUE(ended.Logged("Running with Cerebro")) << ended;
+}
+
 class CompilerBuildTest : public testing::TestWithParam<std::string> {};
 
 TEST_P(CompilerBuildTest, ASharedLibraryServesAToolAndAFuzzer) {
