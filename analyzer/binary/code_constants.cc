@@ -97,6 +97,63 @@ void AddFloats(std::vector<Float> values, std::vector<std::string>& tokens) {
   }
 }
 
+// By base register and displacement.
+using Bytes = std::map<std::pair<int, int64_t>, char>;
+
+// Empties `bytes`, and adds to `runs` each row of neighbours that are wanted.
+void TakeRuns(Bytes& bytes, bool (*is_wanted)(unsigned char),
+              std::vector<std::string>& runs) {
+  constexpr size_t kMinLength = 3;
+  std::string run;
+  for (auto it = bytes.begin(); it != bytes.end();) {
+    const auto [place, byte] = *it++;
+    if (is_wanted(byte)) run.push_back(byte);
+    if (is_wanted(byte) && it != bytes.end() &&
+        it->first == std::pair(place.first, place.second + 1))
+      continue;
+    if (run.size() >= kMinLength) runs.push_back(run);
+    run.clear();
+  }
+  bytes.clear();
+}
+
+// A short memcmp() that is expanded after instrumentation, as in Rust, compares
+// memory with immediates and calls nothing in between.
+void AddExpandedCompares(absl::Span<const Instruction> code,
+                         std::vector<std::string>& tokens) {
+  std::vector<std::string> runs;
+  Bytes compared;
+  std::map<int, Operand> moved;  // By register.
+  const auto source = [&](const Operand& operand) {
+    return operand.kind == Operand::kRegister ? moved[operand.base] : operand;
+  };
+  for (const Instruction& instruction : code) {
+    const auto& [to, from] = instruction.operands;
+    if (instruction.kind == Instruction::kCompareIntegers) {
+      Operand memory = source(to);
+      Operand number = source(from);
+      if (number.kind == Operand::kMemory) std::swap(memory, number);
+      if (memory.kind != Operand::kMemory || memory.base < 0 ||
+          number.kind != Operand::kImmediate)
+        continue;
+      for (size_t i = 0; i < std::min<size_t>(memory.size, 8); ++i)
+        compared[{memory.base, memory.value + i}] = number.value >> 8 * i;
+    } else if (instruction.kind >= Instruction::kCall) {
+      TakeRuns(
+          compared, [](unsigned char) { return true; }, runs);
+      if (instruction.kind != Instruction::kBranch) moved.clear();
+    } else if (to.kind == Operand::kRegister && to.base >= 0) {
+      moved[to.base] =
+          instruction.kind == Instruction::kMove ? from : Operand();
+    }
+  }
+  for (std::string& run : runs) {
+    if (IsVaried(run) ||
+        std::all_of(run.begin(), run.end(), absl::ascii_isgraph))
+      tokens.push_back(std::move(run));
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> HooklessConstants(const hooks::LoadedObject& object,
@@ -139,6 +196,7 @@ std::vector<std::string> HooklessConstants(const hooks::LoadedObject& object,
       tokens.push_back(bytes);
     }
   }
+  AddExpandedCompares(code, tokens);
   // A float is often widened before the compare.
   floats.insert(floats.end(), doubles.begin(), doubles.end());
   AddFloats<float, uint32_t>(floats, tokens);
@@ -198,22 +256,9 @@ std::vector<std::string> WholeLiterals(const hooks::LoadedObject& object,
 
 std::vector<std::string> InlinedStrings(const hooks::LoadedObject& object,
                                         absl::Span<const Instruction> code) {
-  constexpr size_t kMinLength = 3;
   std::vector<std::string> strings;
-  std::map<std::pair<int, int64_t>, char> stored;  // By base and displacement.
-  const auto flush = [&] {
-    std::string text;
-    for (auto it = stored.begin(); it != stored.end();) {
-      const auto [place, byte] = *it++;
-      if (absl::ascii_isprint(byte)) text.push_back(byte);
-      if (absl::ascii_isprint(byte) && it != stored.end() &&
-          it->first == std::pair(place.first, place.second + 1))
-        continue;
-      if (text.size() >= kMinLength) strings.push_back(text);
-      text.clear();
-    }
-    stored.clear();
-  };
+  Bytes stored;
+  const auto flush = [&] { TakeRuns(stored, absl::ascii_isprint, strings); };
   std::map<std::pair<int, int>, std::string> registers;  // By kind and number.
   for (const Instruction& instruction : code) {
     const auto& [to, from] = instruction.operands;

@@ -13,7 +13,8 @@
 namespace cerebro {
 
 // The constants of compares that call no hook, of floating-point numbers, 128
-// bits and vectors, in the forms in which an input may hold them.
+// bits, vectors and short strings, in the forms in which an input may hold
+// them.
 std::vector<std::string> HooklessConstants(const hooks::LoadedObject& object,
                                            absl::Span<const Instruction> code);
 

@@ -92,9 +92,10 @@ TEST_F(RecipeTest, TheTarballIsABazelRepository) {
         "rules_java=/usr/share/bazel/rules/java",
         "platforms=/usr/share/bazel/tools/platforms",
         "bazel_skylib=/usr/share/bazel/tools/skylib"}) {
-    if (!HasProgram("bazel") ||
+    if (Matches(InProject({"bazel", "--version"}).out, "bazel [56]\\.")
+            .empty() ||
         !std::filesystem::exists(copy.substr(copy.find('/')))) {
-      GTEST_SKIP() << "Install bazel-bootstrap, bazel-platforms, bazel-skylib, "
+      GTEST_SKIP() << "It takes Bazel 5 or 6, bazel-platforms, bazel-skylib, "
                       "bazel-rules-cc and bazel-rules-java.";
     }
     build.push_back("--override_repository=" + copy);

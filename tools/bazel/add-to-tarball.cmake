@@ -6,6 +6,5 @@ if(CPACK_GENERATOR STREQUAL "TGZ" AND EXISTS ${CPACK_TEMPORARY_DIRECTORY}/lib)
                  ${CPACK_TEMPORARY_DIRECTORY}/BUILD.bazel COPYONLY)
   file(TOUCH ${CPACK_TEMPORARY_DIRECTORY}/WORKSPACE)
   file(WRITE ${CPACK_TEMPORARY_DIRECTORY}/MODULE.bazel
-    "module(name = \"cerebro\", version = \"${CPACK_PACKAGE_VERSION}\")\n"
-    "bazel_dep(name = \"rules_cc\", version = \"0.0.17\")\n")
+    "module(name = \"cerebro\", version = \"${CPACK_PACKAGE_VERSION}\")\n")
 endif()

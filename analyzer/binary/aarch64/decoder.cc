@@ -261,10 +261,13 @@ class Reader {
       case ARM64_INS_EOR:
       case ARM64_INS_CMEQ:
       case ARM64_INS_SBC:
+        if (to.kind == Operand::kRegister) contents_[to.base] = {};
         added.kind = to.kind == Operand::kVector
                          ? Instruction::kCompareVectors
                          : Instruction::kCompareIntegers;
-        break;
+        to = second;
+        from = last;
+        return;
       case ARM64_INS_SUB:
         if (decoded.detail->arm64.update_flags)
           set(Instruction::kCompareIntegers, {}, last);

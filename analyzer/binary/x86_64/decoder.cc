@@ -12,18 +12,24 @@ CEREBRO_LEAVE_OUT(AArch64)
 namespace cerebro {
 namespace {
 
+// The same for a register and its low parts.
 int8_t NumberOf(unsigned name) {
-  if (name >= X86_REG_R8 && name <= X86_REG_R15)
-    return REG_R8 + name - X86_REG_R8;
+  for (const unsigned first : {X86_REG_R8, X86_REG_R8D, X86_REG_R8W}) {
+    if (name >= first && name < first + 8) return REG_R8 + name - first;
+  }
   constexpr struct {
-    x86_reg name;
-    int8_t place;
-  } kNamed[] = {{X86_REG_RAX, REG_RAX}, {X86_REG_RBX, REG_RBX},
-                {X86_REG_RCX, REG_RCX}, {X86_REG_RDX, REG_RDX},
-                {X86_REG_RSI, REG_RSI}, {X86_REG_RDI, REG_RDI},
-                {X86_REG_RBP, REG_RBP}, {X86_REG_RSP, REG_RSP}};
+    x86_reg names[3];
+    int8_t number;
+  } kNamed[] = {{{X86_REG_RAX, X86_REG_EAX, X86_REG_AX}, REG_RAX},
+                {{X86_REG_RBX, X86_REG_EBX, X86_REG_BX}, REG_RBX},
+                {{X86_REG_RCX, X86_REG_ECX, X86_REG_CX}, REG_RCX},
+                {{X86_REG_RDX, X86_REG_EDX, X86_REG_DX}, REG_RDX},
+                {{X86_REG_RSI, X86_REG_ESI, X86_REG_SI}, REG_RSI},
+                {{X86_REG_RDI, X86_REG_EDI, X86_REG_DI}, REG_RDI},
+                {{X86_REG_RBP, X86_REG_EBP, X86_REG_BP}, REG_RBP},
+                {{X86_REG_RSP, X86_REG_ESP, X86_REG_SP}, REG_RSP}};
   for (const auto& row : kNamed) {
-    if (row.name == name) return row.place;
+    if (std::count(row.names, std::end(row.names), name) > 0) return row.number;
   }
   return Operand::kNoRegister;
 }

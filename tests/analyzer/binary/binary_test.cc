@@ -139,9 +139,17 @@ TEST_P(CodeTest, ConstantsAreFoundHoweverTheyAreLoaded) {
   EXPECT_THAT(HooklessConstants(object_, code), Contains(BytesOf(1234.5678)));
 }
 
+class OptimisedCodeTest : public CodeTest {};
+
+TEST_P(OptimisedCodeTest, AnExpandedMemcmpGivesItsText) {
+  const std::vector<Instruction> code = Decode("Expanded");
+  EXPECT_THAT(HooklessConstants(object_, code), ElementsAre("RECORD"));
+}
+
 INSTANTIATE_TEST_SUITE_P(, CodeTest,
                          ::testing::Values("clang -O0", "clang -O2",
                                            "gcc -O2"));
+INSTANTIATE_TEST_SUITE_P(, OptimisedCodeTest, ::testing::Values("clang -O2"));
 
 #if defined(__x86_64__)
 TEST(DisassemblerTest, RefusesCodeThatJumpsIntoAnInstruction) {

@@ -59,6 +59,10 @@ end:
   c = 1;
 }
 
+int Expanded(const char* data) {
+  return __builtin_memcmp(data, "RECORD", 6) == 0;
+}
+
 void Constants(double x, double y) {
   if (x == 1234.5678) a = 1;
   if (y > 2.5) text = "a literal";
