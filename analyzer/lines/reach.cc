@@ -116,7 +116,7 @@ std::vector<Spot> Reach::Sources(FunctionId id) const {
     if (item == items_.end() || !seen.insert(waiting[i]).second) continue;
     const auto& [own, holders] = item->second;
     spots.insert(spots.end(), own.begin(), own.end());
-    waiting.insert(waiting.end(), holders.begin(), holders.end());
+    std::copy(holders.begin(), holders.end(), std::back_inserter(waiting));
   }
   return spots;
 }

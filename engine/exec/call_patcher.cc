@@ -125,12 +125,13 @@ CallPatcher::Segment* CallPatcher::SegmentFor(uintptr_t call) {
     const hooks::Module& module = hooks::GetModule(i);
     if (module.loaded &&
         object.SegmentOf(module.address_in_object) != nullptr) {
-      return &segments_.emplace_back(Segment{object,
-                                             object.Begin(*code),
-                                             object.End(*code),
-                                             i,
-                                             module.load_count,
-                                             {}});
+      Segment& added = segments_.emplace_back();
+      added.object = object;
+      added.begin = object.Begin(*code);
+      added.end = object.End(*code);
+      added.module = i;
+      added.load_count = module.load_count;
+      return &added;
     }
   }
   return nullptr;
