@@ -32,6 +32,7 @@ function(cerebro_seal name part_list)
   set(runtime $<TARGET_OBJECTS:cerebro_private_runtime>)
   set(libraries ${CEREBRO_ABSEIL} ${CEREBRO_LIBMD} ${CEREBRO_LIBZ}
                 ${CEREBRO_LIBCAPSTONE} ${CEREBRO_LIBDW} ${CEREBRO_LIBELF}
+                $<TARGET_FILE:cerebro_elfutils_search>
                 ${CEREBRO_LIBIBERTY} ${cxx_archive} ${gcc_archive})
   set(script ${PROJECT_SOURCE_DIR}/cmake/SealArchive.cmake)
   set(exports ${PROJECT_SOURCE_DIR}/cmake/engine_exports.txt)
@@ -45,7 +46,7 @@ function(cerebro_seal name part_list)
       "-DOWN=${runtime};${own}" "-DLIBRARIES=${libraries}"
       "-DMEMBERS=${members}" -P ${script}
     DEPENDS ${parts} ${ARGN} cerebro_private_runtime ${members} ${runtime}
-            ${script} ${exports}
+            cerebro_elfutils_search ${script} ${exports}
     COMMENT "Sealing libcerebro_${name}.a"
     VERBATIM)
   add_custom_target(cerebro_${name}_archive ALL DEPENDS ${archive})

@@ -98,7 +98,6 @@ function(_cerebro_build)
       string(REPLACE "/" ";" part ${part}.a)
       _cerebro_step(${make} -C ${part})
     endforeach()
-    _cerebro_step(${CMAKE_AR} r libelf/libelf.a lib/eu-search.o)
     file(COPY ${source}/libelf/libelf.a ${source}/libdw/libdw.a DESTINATION ${prefix}/lib)
     file(COPY ${source}/libelf/libelf.h ${source}/libelf/gelf.h ${source}/libdw/dwarf.h
          DESTINATION ${prefix}/include)

@@ -72,8 +72,8 @@ execute_process(COMMAND ${OBJDUMP} --disassemble --reloc --section=.text ${objec
                END { printf \"%d\", count }"
   OUTPUT_VARIABLE dead_count COMMAND_ERROR_IS_FATAL ANY)
 if(NOT count EQUAL dead_count)
-  message(WARNING "${OUTPUT} will not link into a shared library: this system's "
-    "static libraries are not made for one. If it must, pass -DCEREBRO_FETCH=all.")
+  message(STATUS "The archive links into executables only, as this system's static "
+    "libraries do. For a shared library, configure with -DCEREBRO_FETCH=abseil.")
   set(relocations "")
 endif()
 foreach(offset ${relocations})

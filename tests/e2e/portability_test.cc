@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "absl/base/config.h"
 #include "tests/e2e/fixture.h"
 
 namespace cerebro::test {
@@ -10,6 +11,11 @@ namespace {
 using PortabilityTest = FuzzerTest;
 
 TEST_F(PortabilityTest, FuzzesFromInsideASharedLibrary) {
+  if (ABSL_LTS_RELEASE_VERSION > 20230000 &&
+      !Matches(RunProcess({{"readelf", "-rW", EngineArchive()}}).out,
+               "_TPOFF32|_TLSLE_")
+           .empty())
+    GTEST_SKIP() << "Configure with -DCEREBRO_FETCH=abseil.";
   const std::string library = Build(
       {.files = {Harness("maze.c"), Harness("maze_entry.c")},
        .text = R"(
