@@ -11,12 +11,15 @@ FunctionId CallGraph::AddFunction(double complexity) {
 
 bool CallGraph::AddCall(FunctionId caller, FunctionId callee) {
   std::vector<FunctionId>& callees = nodes_[caller].callees;
+  std::vector<FunctionId>& callers = nodes_[callee].callers;
   if (caller == callee ||
-      std::find(callees.begin(), callees.end(), callee) != callees.end()) {
+      (callees.size() < callers.size()
+           ? std::count(callees.begin(), callees.end(), callee)
+           : std::count(callers.begin(), callers.end(), caller)) > 0) {
     return false;
   }
   callees.push_back(callee);
-  nodes_[callee].callers.push_back(caller);
+  callers.push_back(caller);
   ++call_count_;
   return true;
 }

@@ -1,67 +1,39 @@
 #include "engine/corpus/corpus_directory.h"
 
-#include <unistd.h>
-
-#include "absl/strings/str_cat.h"
-#include "engine/base/log.h"
 #include "engine/corpus/corpus.h"
 
 namespace cerebro {
 
-std::string CorpusDirectory::PathOf(absl::string_view input) const {
-  return path_.empty() ? "" : JoinPath(path_, Sha1(input));
+void CorpusDirectory::UseJournal(SeedJournal& journal) {
+  journal.set_folder(path_);
+  journal_ = &journal;
 }
 
-bool CorpusDirectory::Save(absl::string_view input) {
-  if (path_.empty()) return false;
-  const std::string path = PathOf(input);
-  MarkKnown({path, input.size()});
-  const bool existed = KindOfPath(path) != PathKind::kMissing;
-  const absl::Status status = WriteFileAtomically(path, input);
-  if (status.ok()) return !existed;
-  if (unsaved_.empty()) {
-    Log("WARNING: %s. New inputs stay in memory until the corpus can be "
-        "written again.\n",
-        status.message());
+CorpusDirectory::Saved CorpusDirectory::Save(absl::string_view input) {
+  if (path_.empty()) return {};
+  const std::string name = Sha1(input);
+  Saved saved = {JoinPath(path_, name), false};
+  uint64_t& size =
+      known_.try_emplace(ContentHash(saved.path), kRemoved).first->second;
+  saved.is_own = std::exchange(size, input.size()) == kRemoved;
+  if (journal_ == nullptr ||
+      !journal_->Append(SeedJournal::Entry::kSave, name, input)) {
+    saved.is_own &= writer_.Save(saved.path, input);
   }
-  unsaved_.emplace_back(input);
-  return false;
+  return saved;
 }
 
+// With the journal full, the file stays: its replacement may be in there.
 void CorpusDirectory::Remove(absl::string_view input) {
-  // Its replacement may be among the unsaved.
-  if (!path_.empty() && unsaved_.empty()) unlink(PathOf(input).c_str());
-}
-
-bool CorpusDirectory::RetryFailedWrites() {
-  if (!unsaved_.empty()) CreateDirectories(path_).IgnoreError();
-  while (!unsaved_.empty() &&
-         WriteFileAtomically(PathOf(unsaved_.back()), unsaved_.back()).ok()) {
-    unsaved_.pop_back();
+  if (path_.empty() || writer_.has_unsaved()) return;
+  const std::string name = Sha1(input);
+  const std::string path = JoinPath(path_, name);
+  known_[ContentHash(path)] = kRemoved;
+  if (journal_ == nullptr) {
+    writer_.Remove(path);
+  } else {
+    journal_->Append(SeedJournal::Entry::kRemove, name, "");
   }
-  return unsaved_.empty();
-}
-
-bool CorpusDirectory::Finish() {
-  if (RetryFailedWrites()) return true;
-  const std::string rescue =
-      JoinPath(TemporaryDirectory(), absl::StrCat("cerebro-corpus-", getpid()));
-  absl::Status status = CreateDirectories(rescue);
-  size_t rescued = 0;
-  for (const std::string& input : unsaved_) {
-    const absl::Status written =
-        WriteFileAtomically(JoinPath(rescue, Sha1(input)), input);
-    rescued += written.ok();
-    status.Update(written);
-  }
-  Log("ERROR: %d new inputs could not be written to '%s'; make room or fix its "
-      "permissions.\n",
-      unsaved_.size(), Printable(path_));
-  if (rescued > 0)
-    Log("       %d of them are in '%s'.\n", rescued, Printable(rescue));
-  if (!status.ok()) Log("       %s\n", status.message());
-  if (rescued == 0) rmdir(rescue.c_str());
-  return false;
 }
 
 void CorpusDirectory::MarkKnown(const FileEntry& file) {

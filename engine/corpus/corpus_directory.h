@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/string_view.h"
 #include "engine/base/files.h"
+#include "engine/corpus/seed_writer.h"
 
 namespace cerebro {
 
@@ -19,19 +20,18 @@ class CorpusDirectory {
   // `path` is absolute. If it is empty, nothing is written or found.
   explicit CorpusDirectory(std::string path) : path_(std::move(path)) {}
 
-  // Returns whether this call created the file. A write that fails is logged
-  // and kept for RetryFailedWrites().
-  bool Save(absl::string_view input);
+  // From now on small inputs go through `journal`, which must outlive this.
+  void UseJournal(SeedJournal& journal);
+
+  struct Saved {
+    std::string path;  // Empty if there is no folder.
+    bool is_own;       // As far as is known, the file was not there.
+  };
+  Saved Save(absl::string_view input);
   void Remove(absl::string_view input);
 
-  // Returns whether every input is on disk now.
-  bool RetryFailedWrites();
-  // For the end of a run. Returns false if an input still cannot be written; it
-  // then goes into the temporary folder, and the log says so.
-  bool Finish();
-
-  // Empty if there is no folder.
-  std::string PathOf(absl::string_view input) const;
+  // Of what does not go through a journal.
+  SeedWriter& writer() { return writer_; }
 
   void MarkKnown(const FileEntry& file);
   // Returns the files that are new or have changed size, and marks them known.
@@ -40,8 +40,10 @@ class CorpusDirectory {
  private:
   const std::string path_;
   // Sizes, by the hash of the path.
+  static constexpr uint64_t kRemoved = UINT64_MAX;
   absl::flat_hash_map<uint64_t, uint64_t> known_;
-  std::vector<std::string> unsaved_;
+  SeedWriter writer_;
+  SeedJournal* journal_ = nullptr;
 };
 
 }  // namespace cerebro

@@ -17,7 +17,8 @@ struct SeedRecord {
     uint64_t replaces = 0;
     uint64_t focus = SIZE_MAX;
     uint32_t depth = 0;
-    bool is_pinned = false;  // It is added even if it claims nothing.
+    bool is_pinned = false;       // It is added even if it claims nothing.
+    bool may_be_unsaved = false;  // A write of its finder's has failed.
     bool owns_file = false;
     // Its progress is only in distances, which a later run would not see, or
     // its fuzz test has skipped it.

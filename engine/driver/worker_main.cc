@@ -105,13 +105,17 @@ absl::StatusOr<ExitStatus> FuzzAlone(const Options& options, Executor& executor,
                                      const InputFormat* format) {
   CEREBRO_ASSIGN_OR_RETURN(owner, StartState(options, "", /*quiet=*/false));
   SearchState& state = *owner.release();  // The process exits next.
+  // A sidecar could not tell by the exit code that a write has failed.
+  if (!executor.channel().watcher_is_sidecar)
+    state.directory.UseJournal(executor.channel().journal);
   Peers none({static_cast<uint64_t>(options.seed), options.runs});
   const fuzzer::LastWords last_words([&] {
     if (options.print_coverage != 0) SearchLog(state).Coverage();
   });
   CEREBRO_RETURN_IF_ERROR(
       Fuzz(options, state, executor, none, format).status());
-  return state.directory.Finish() ? ExitStatus() : ExitStatus::Unfinished();
+  return state.directory.writer().Finish() ? ExitStatus()
+                                           : ExitStatus::Unfinished();
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "absl/strings/match.h"
@@ -66,7 +67,8 @@ class Fleet {
         log_.LogCoverage();
       });
     }
-    bool is_saved = state_.directory.Finish();
+    WriteSeeds();
+    bool is_saved = supervisor_.seed_writer().Finish();
     if (recorder_) is_saved &= recorder_->End(progress, has_loaded_seeds_);
     if (options_.has_aim()) LogAim();
     if (options_.keep_going != 0) findings_.ledger().LogTable();
@@ -114,6 +116,12 @@ class Fleet {
     }
     if (IsFinished()) return absl::OkStatus();
     // With every worker at work, so that none waits for the disk.
+    if (supervisor_.IsBatchDue() ||
+        std::any_of(slots_.begin(), slots_.end(), [](const Slot& it) {
+          return it.worker != nullptr &&
+                 it.worker->channel().journal.is_filling_up();
+        }))
+      WriteSeeds();
     Record();
     supervisor_.Wait();
     Receive();
@@ -127,9 +135,21 @@ class Fleet {
                                         : absl::OkStatus();
   }
 
+  void WriteSeeds() {
+    for (Slot& slot : slots_) {
+      if (slot.worker != nullptr)
+        supervisor_.seed_writer().Drain(slot.worker->channel().journal);
+    }
+    for (const auto& [seed, path] : std::exchange(unrecorded_seeds_, {}))
+      recorder_->OnSeed(seed, path, /*is_from_file=*/false);
+  }
+
   void Record() {
-    if (!recorder_ || !has_loaded_seeds_) return;
-    recorder_->OnTick(Measure(), [this] {
+    if (!recorder_ || !has_loaded_seeds_ ||
+        !recorder_->IsSampleDue(supervisor_.elapsed_micros()))
+      return;
+    WriteSeeds();  // The records tell only of what is on disk.
+    recorder_->Sample(Measure(), [this] {
       for (Slot& slot : slots_) {
         if (slot.mirror) slot.mirror->CatchUp();
       }
@@ -298,6 +318,7 @@ class Fleet {
   void Release(Slot& slot) {
     if (!slot.pending_path.empty()) unlink(slot.pending_path.c_str());
     slot.pending_path.clear();
+    supervisor_.seed_writer().Drain(slot.worker->channel().journal);
     slot.runs += slot.worker->channel().runs;
     slot.mirror.reset();
     slot.worker.reset();
@@ -321,11 +342,14 @@ class Fleet {
       const SearchState::Change change = state_.Accept(std::move(record));
       if (change.kind == SearchState::Change::kNone) return;
       // What a worker could not write must not die with it.
-      if (!details.is_from_file && !details.owns_file && !path.empty() &&
-          KindOfPath(path) == PathKind::kMissing) {
-        state_.directory.Save(state_.corpus.inputs()[change.seed]);
+      if (details.may_be_unsaved && KindOfPath(path) == PathKind::kMissing)
+        supervisor_.seed_writer().Save(path,
+                                       state_.corpus.inputs()[change.seed]);
+      if (recorder_ && details.is_from_file) {
+        recorder_->OnSeed(change.seed, path, /*is_from_file=*/true);
+      } else if (recorder_) {
+        unrecorded_seeds_[change.seed] = path;
       }
-      if (recorder_) recorder_->OnSeed(change.seed, path, details.is_from_file);
       if (has_loaded_seeds_) {
         log_.OnSeed(change, details.is_from_file, Measure());
       }
@@ -361,6 +385,8 @@ class Fleet {
   uint64_t short_lived_runs_ = 0;
   bool has_loaded_seeds_ = false;
   std::vector<std::string> failed_files_;
+  // With their paths. The recorder links to those, so it waits for the batch.
+  std::map<SeedId, std::string> unrecorded_seeds_;
   bool is_stopping_ = false;
   std::optional<ExitStatus> exit_status_;
 };

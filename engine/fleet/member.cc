@@ -30,9 +30,7 @@ class FleetMember : public Peers {
   }
 
   Loading& loading() override { return notes_.loading; }
-  absl::Span<uint32_t> sampled_hits() override {
-    return absl::MakeSpan(notes_.sampled_hits);
-  }
+  SampledHits* sampled_hits() override { return &notes_.sampled_hits; }
   absl::Span<uint64_t> line_runs() override {
     return absl::MakeSpan(notes_.line_runs);
   }
@@ -84,7 +82,6 @@ class FleetMember : public Peers {
         std::exchange(has_solved_, false)};
     ++notes_.turn_count;
     LocateObservations(state.program.binary());
-    notes_.edge_count = state.program.binary().edge_count();
     const auto& calls = state.program.indirect_calls();
     for (;
          notes_.call_count < std::min(calls.size(), MemberNotes::kCallCapacity);
@@ -156,12 +153,13 @@ absl::StatusOr<ExitStatus> RunMember(const Options& options, Executor& executor,
     notes.line_count = notes.state->aim->lines.size();
   if (options.has_aim() || !options.run_dir.empty())
     hooks::observations = &notes.observations;
+  notes.state->directory.UseJournal(executor.channel().journal);
   FleetMember member(executor.channel(), *notes.exchange);
   if (HasNothingToFuzz(*notes.state)) return ExitStatus();
   absl::StatusOr<ExitStatus> status =
       Fuzz(options, *notes.state, executor, member, format);
   // If this fails too, the supervisor has its own copy.
-  notes.state->directory.RetryFailedWrites();
+  notes.state->directory.writer().RetryFailedWrites();
   return status;
 }
 

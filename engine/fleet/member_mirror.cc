@@ -50,15 +50,10 @@ void MemberMirror::ReadTurns() {
 
 void MemberMirror::CatchUp() {
   ReadTurns();
-  read_hits_.resize(std::min<size_t>(
-      std::max<size_t>(state_.program.binary().edge_count(), notes_.edge_count),
-      MemberNotes::kEdgeCapacity));
-  for (EdgeId edge = 0; edge < read_hits_.size(); ++edge) {
-    const uint32_t hits = notes_.sampled_hits[edge];
-    if (hits == read_hits_[edge]) continue;
-    state_.scheduler.NoteSampledHit(edge, hits - read_hits_[edge]);
-    read_hits_[edge] = hits;
-  }
+  notes_.sampled_hits.ForEach([this](EdgeId edge, uint32_t hits) {
+    state_.scheduler.NoteSampledHit(
+        edge, hits - std::exchange(read_hits_[edge], hits));
+  });
 
   const size_t lines = std::min<size_t>(notes_.line_count, Aim::kMaxLines);
   read_line_runs_.resize(lines);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "engine/fleet/member_notes.h"
 
 namespace cerebro {
@@ -28,8 +29,8 @@ class MemberMirror {
   void ReadTurns();
 
   // Also takes over the counts and observations, the indirect calls, the length
-  // limit and the place in the cycle. Costs a pass over the edges and the
-  // seeds.
+  // limit and the place in the cycle. Costs a pass over the covered edges and
+  // the seeds.
   void CatchUp();
 
   // For a worker that has ended, after `runs` runs.
@@ -43,7 +44,7 @@ class MemberMirror {
   uint64_t read_turns_ = 0;
   uint64_t replayed_turns_ = 0;
   uint32_t read_calls_ = 0;
-  std::vector<uint32_t> read_hits_;
+  absl::flat_hash_map<EdgeId, uint32_t> read_hits_;
   std::vector<uint64_t> read_line_runs_;
   std::vector<uint32_t> read_observed_runs_;
   std::vector<SeedId> solved_;

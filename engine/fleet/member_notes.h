@@ -19,7 +19,6 @@ struct MemberNotes {
   static constexpr size_t kTurnCapacity = size_t{1} << 16;
   static constexpr size_t kCallCapacity = size_t{1} << 16;
   static constexpr size_t kStartUpCapacity = size_t{1} << 18;
-  static constexpr size_t kEdgeCapacity = size_t{1} << 22;
 
   struct Turn {
     uint64_t seed;  // Its ContentHash().
@@ -51,7 +50,6 @@ struct MemberNotes {
   std::atomic<uint64_t> turns_begun;
   std::atomic<uint64_t> fuzzed_seed;  // Its ContentHash(), or 0.
   std::atomic<uint64_t> length_limit;
-  std::atomic<uint64_t> edge_count;
 
   // The instrumented libraries that are loaded when fuzzing starts, each ended
   // by a zero byte.
@@ -66,7 +64,7 @@ struct MemberNotes {
   std::atomic<uint32_t> call_count;
   Call indirect_calls[kCallCapacity];
 
-  uint32_t sampled_hits[kEdgeCapacity];
+  SampledHits sampled_hits;
 
   std::atomic<uint32_t> start_up_count;
   EdgeId start_up_edges[kStartUpCapacity];

@@ -11,6 +11,7 @@
 
 #include "absl/strings/string_view.h"
 #include "engine/process/input_ring.h"
+#include "engine/process/seed_journal.h"
 
 namespace cerebro {
 
@@ -123,6 +124,8 @@ struct Channel {
 
   // For whatever the driver's mode has to pass between the two.
   alignas(64) char message[kMessageCapacity];
+
+  alignas(64) SeedJournal journal;
 
   alignas(64) InputRing inputs;  // The last member.
 

@@ -118,7 +118,7 @@ bool RunRecorder::HasTargetChanged() const {
 void RunRecorder::OnSeed(SeedId id, const std::string& path,
                          bool is_from_file) {
   const std::string& input = state_.corpus.inputs()[id];
-  if (id == sha1s_.size()) sha1s_.emplace_back();
+  if (id >= sha1s_.size()) sha1s_.resize(id + 1);
   if (state_.corpus.seed(id).is_transient) return;
   const std::string replaced = std::exchange(sha1s_[id], Sha1(input));
   if (const auto old = earlier_queue_.extract(sha1s_[id])) {
@@ -143,10 +143,9 @@ void RunRecorder::OnSeed(SeedId id, const std::string& path,
   }
 }
 
-void RunRecorder::OnTick(const Progress& progress,
+void RunRecorder::Sample(const Progress& progress,
                          absl::FunctionRef<void()> catch_up) {
   const int64_t now = progress.micros;
-  if (now < next_sample_micros_) return;
   next_sample_micros_ =
       now + std::clamp(now / 100, kMinSampleMicros, kMaxIntervalMicros);
   if (now >= next_snapshot_micros_) {
@@ -161,7 +160,7 @@ void RunRecorder::OnTick(const Progress& progress,
   }
   WriteSample(progress);
   findings_.Save(/*with_counts=*/true);
-  seeds_.RetryFailedWrites();
+  seeds_.writer().RetryFailedWrites();
   directory_.Flush();
 }
 
@@ -181,7 +180,7 @@ bool RunRecorder::End(const Progress& progress, bool has_loaded_seeds) {
     Prune();
   findings_.Save(/*with_counts=*/true);
   WriteInfo("stopped");
-  const bool has_seeds = seeds_.Finish();
+  const bool has_seeds = seeds_.writer().Finish();
   if (directory_.Flush()) return has_seeds;
   Log("ERROR: the run directory '%s' could not be brought up to date; make "
       "room or fix its permissions. The log above says where each finding is "
@@ -192,7 +191,7 @@ bool RunRecorder::End(const Progress& progress, bool has_loaded_seeds) {
 
 // A seed that was cut has not shown what it adds.
 void RunRecorder::Prune() {
-  if (!seeds_.RetryFailedWrites()) return;
+  if (!seeds_.writer().RetryFailedWrites()) return;
   const absl::flat_hash_set<std::string> queued(sha1s_.begin(), sha1s_.end());
   size_t seeds = 0;
   for (const FileEntry& file :

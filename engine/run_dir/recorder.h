@@ -39,8 +39,11 @@ class RunRecorder {
   // For each seed that the state has accepted. `path` is its record's.
   void OnSeed(SeedId id, const std::string& path, bool is_from_file);
   void OnFailure() { findings_.Save(/*with_counts=*/false); }
+  bool IsSampleDue(int64_t micros) const {
+    return micros >= next_sample_micros_;
+  }
   // Once the seeds are loaded. Calls `catch_up` before it describes the queue.
-  void OnTick(const Progress& progress, absl::FunctionRef<void()> catch_up);
+  void Sample(const Progress& progress, absl::FunctionRef<void()> catch_up);
 
   // For the lines of the state's aim.
   void OnVerdicts(const std::vector<Verdict>& verdicts);

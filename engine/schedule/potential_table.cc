@@ -34,12 +34,16 @@ void PotentialTable::SpreadBonus(FunctionId source, int sign) {
   functions_[source].last_search = ++search_;
   reached_.assign(1, source);
   size_t next = 0;
+  size_t calls_left = options_.max_calls;
   for (int distance = 1;
        distance <= options_.max_distance && (units >> distance) > 0;
        ++distance) {
     const int64_t bonus = sign * (units >> distance);
     for (const size_t end = reached_.size(); next < end; ++next) {
-      for (FunctionId id : graph_.Callers(reached_[next])) {
+      const std::vector<FunctionId>& callers = graph_.Callers(reached_[next]);
+      if (callers.size() > calls_left) continue;
+      calls_left -= callers.size();
+      for (FunctionId id : callers) {
         Function& caller = functions_[id];
         if (caller.last_search == search_) continue;
         caller.last_search = search_;

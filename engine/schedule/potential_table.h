@@ -16,6 +16,9 @@ class PotentialTable {
     int resolution = 1;
     // As complexity is at most 100, the paper's bonuses never go further.
     int max_distance = 6;
+    // A bonus follows so many calls at most, and goes round a function with
+    // more callers than are left. Or a hub would make the work quadratic.
+    size_t max_calls = 4096;
   };
 
   // Starts with nothing covered. `graph` may contain cycles.

@@ -166,11 +166,11 @@ bool Evaluator::RecordTried() {
 Tracer::Result Evaluator::RunAndSample(absl::string_view mutant) {
   const Tracer::Result result = tracer_.Run(mutant);
   if (!state_.scheduler.wants_samples()) return result;
-  const absl::Span<uint32_t> shared = peers_.sampled_hits();
+  SampledHits* const shared = peers_.sampled_hits();
   state_.coverage.ForEachHit([&](Feature feature) {
     const uint32_t edge = CounterOf(feature);
     state_.scheduler.NoteSampledHit(edge);
-    if (edge < shared.size()) ++shared[edge];
+    if (shared != nullptr) shared->Add(edge);
   });
   return result;
 }
@@ -232,8 +232,10 @@ void Evaluator::Save(SeedRecord& record) {
       (inherited > 0 && record.input.size() > inherited / 2))
     return;
   inherited = 0;
-  record.path = state_.directory.PathOf(record.input);
-  record.details.owns_file = state_.directory.Save(record.input);
+  CorpusDirectory::Saved saved = state_.directory.Save(record.input);
+  record.path = std::move(saved.path);
+  record.details.owns_file = saved.is_own;
+  record.details.may_be_unsaved = state_.directory.writer().has_unsaved();
   ++executor_.channel().new_units;
 }
 

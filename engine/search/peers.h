@@ -6,6 +6,7 @@
 #include <string>
 
 #include "absl/types/span.h"
+#include "engine/search/sampled_hits.h"
 #include "engine/search/search_state.h"
 
 namespace cerebro {
@@ -50,8 +51,8 @@ class Peers {
   // Shares what the turn has shown, and accepts the other workers' seeds.
   virtual void OnTurnEnd(uint64_t /*runs*/, SearchState&) {}
 
-  // By edge, where to count sampled hits as well.
-  virtual absl::Span<uint32_t> sampled_hits() { return {}; }
+  // Where to count sampled hits as well, or null.
+  virtual SampledHits* sampled_hits() { return nullptr; }
   // By line of the state's aim, where to count its runs.
   virtual absl::Span<uint64_t> line_runs() { return {}; }
 

@@ -113,7 +113,7 @@ void SeedLoader::TakeOwnShare() {
 void SeedLoader::ReloadIfDue() {
   if (evaluator.elapsed_micros() < next_reload_micros_) return;
   const int64_t start = NowMicros();
-  state.directory.RetryFailedWrites();
+  state.directory.writer().RetryFailedWrites();
   std::vector<FileEntry> files;
   if (options.reload > 0 && peers.part.reads_files) {
     files = state.directory.TakeNewFiles();

@@ -21,7 +21,8 @@ Tracer::Tracer(const Options& options, Executor& executor,
                     (options.tuning.streaks ? hooks::kBestStreak : 0)),
       base_mode_(options.use_value_profile != 0 ? hooks::kValueProfile : 0),
       patcher_(is_fuzzing && WhyNoPatching(options) == nullptr) {
-  coverage.ClearCounters();  // Of constructors and LLVMFuzzerInitialize.
+  // Of constructors and LLVMFuzzerInitialize. The search has scanned those.
+  if (!is_fuzzing) coverage.ClearCounters();
   executor.channel().patches_code = patcher_.enabled();
 }
 

@@ -56,6 +56,9 @@ std::optional<ExitStatus> SingleRun::Run() {
     Enforce();
     if (!outcome) {
       ShowStatus();
+      if (stop_rules_ &&
+          (supervisor_->IsBatchDue() || channel_.journal.is_filling_up()))
+        supervisor_->seed_writer().Drain(channel_.journal);
     } else if (setup_ && IsSupervised(setup_->mode) &&
                (channel_.attention & kInterrupt) == 0) {
       return std::nullopt;
@@ -182,6 +185,9 @@ std::optional<ExitStatus> SingleRun::Conclude(const Outcome& outcome) {
   FinalStats stats;
   stats.Add(watch_, channel_);
   stats.micros = NowMicros() - start_micros_;
+  // Ahead of the replay, which can take long; but the finding comes first.
+  if (!is_abandoned_) Save(outcome);
+  supervisor_->seed_writer().Drain(channel_.journal);
   ExitStatus status;
   if (is_abandoned_ && !outcome.input) {
     LogDone(stats.runs, stats.micros);
@@ -200,6 +206,8 @@ std::optional<ExitStatus> SingleRun::Conclude(const Outcome& outcome) {
     status = is_left_alone ? ExitStatus::BySignal(outcome.signal)
                            : ExitStatus::Of(outcome, options.exit_codes());
   }
+  if (!supervisor_->seed_writer().Finish() && status.ok())
+    status = ExitStatus::Unfinished();
   if (status.ok() && setup_->mode == Mode::kFuzz) LogOmissions(stats);
   if (options.print_final_stats != 0) LogFinalStats(stats);
   return status;

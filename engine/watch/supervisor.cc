@@ -114,6 +114,13 @@ absl::StatusOr<std::unique_ptr<SupervisedWorker>> Supervisor::StartWorker(
   return worker;
 }
 
+bool Supervisor::IsBatchDue() {
+  const int64_t now = elapsed_micros();
+  if (now - last_batch_micros_ < SeedWriter::kBatchMicros) return false;
+  last_batch_micros_ = now;
+  return true;
+}
+
 void Supervisor::StopPatching() {
   if (std::exchange(leaves_code_alone_, true)) return;
   Log("WARNING: the target fails only once the engine has patched its code, "

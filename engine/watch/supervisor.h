@@ -10,6 +10,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "engine/corpus/seed_writer.h"
 #include "engine/flags/options.h"
 #include "engine/process/launcher.h"
 #include "engine/process/signal_inbox.h"
@@ -96,6 +97,10 @@ class Supervisor {
   const Options& options() const { return options_; }
   const Launcher& launcher() const { return launcher_; }
   const ArtifactWriter& artifacts() const { return artifacts_; }
+  // For the journals of its workers.
+  SeedWriter& seed_writer() { return seed_writer_; }
+  // True once in each SeedWriter::kBatchMicros.
+  bool IsBatchDue();
   // Of the workers that have ended.
   FinalStats& stats() { return stats_; }
 
@@ -109,6 +114,8 @@ class Supervisor {
   const int64_t start_micros_;
   FinalStats stats_;
   BugIdentifier bugs_;
+  SeedWriter seed_writer_;
+  int64_t last_batch_micros_ = 0;
   std::vector<std::string> libraries_;
   bool leaves_code_alone_ = false;
   bool has_talkative_worker_ = false;

@@ -33,8 +33,8 @@ TEST(CorpusTest, NeitherOfTwoSeedsWithTheSameBytesMayDeleteTheirFile) {
 
 TEST_F(FolderTest, ACorpusFolderReportsOnlyWhatOthersHaveWritten) {
   CorpusDirectory directory(root_);
-  EXPECT_TRUE(directory.Save("ours"));
-  EXPECT_FALSE(directory.Save("ours"));
+  EXPECT_TRUE(directory.Save("ours").is_own);
+  EXPECT_FALSE(directory.Save("ours").is_own);
   Write("theirs", "half");
   EXPECT_THAT(Names(directory.TakeNewFiles()), ElementsAre("theirs"));
   EXPECT_THAT(directory.TakeNewFiles(), IsEmpty());
@@ -45,11 +45,65 @@ TEST_F(FolderTest, ACorpusFolderReportsOnlyWhatOthersHaveWritten) {
 TEST_F(FolderTest, ACorpusFolderKeepsAnInputUntilItCanBeWritten) {
   Write("blocked", "a file where the folder should be");
   CorpusDirectory directory(Path("blocked"));
-  EXPECT_FALSE(directory.Save("abc"));
-  EXPECT_FALSE(directory.RetryFailedWrites());
+  const CorpusDirectory::Saved saved = directory.Save("abc");
+  EXPECT_FALSE(saved.is_own);
+  EXPECT_FALSE(directory.writer().RetryFailedWrites());
   unlink(Path("blocked").c_str());
-  EXPECT_TRUE(directory.RetryFailedWrites());
-  EXPECT_EQ(*ReadFile(directory.PathOf("abc"), 3), "abc");
+  EXPECT_TRUE(directory.writer().RetryFailedWrites());
+  EXPECT_EQ(*ReadFile(saved.path, 3), "abc");
+}
+
+class JournalTest : public FolderTest {
+ protected:
+  JournalTest() { directory_.UseJournal(*journal_); }
+
+  std::vector<std::string> Contents() const {
+    std::vector<std::string> contents;
+    const FileListing listing = *ListFiles(root_);
+    for (const FileEntry& file : listing.files)
+      contents.push_back(*ReadFile(file.path, file.size));
+    std::sort(contents.begin(), contents.end());
+    return contents;
+  }
+
+  std::unique_ptr<SeedJournal> journal_ = std::make_unique<SeedJournal>();
+  CorpusDirectory directory_{root_};
+  SeedWriter writer_;
+};
+
+TEST_F(JournalTest, ABatchLeavesWhatItsChangesWouldOneByOne) {
+  for (const char* input : {"old", "back", "kept"}) directory_.Save(input);
+  EXPECT_THAT(Contents(), IsEmpty());
+  writer_.Drain(*journal_);
+  directory_.Save("brief");
+  for (const char* input : {"old", "back", "brief"}) directory_.Remove(input);
+  EXPECT_TRUE(directory_.Save("back").is_own);
+  EXPECT_THAT(Contents(), ElementsAre("back", "kept", "old"));
+  writer_.Drain(*journal_);
+  EXPECT_THAT(Contents(), ElementsAre("back", "kept"));
+}
+
+TEST_F(JournalTest, AFileThatAnotherFuzzerWroteFirstIsNotRemoved) {
+  directory_.Save("both");
+  Write(Sha1("both"), "both");
+  writer_.Drain(*journal_);
+  directory_.Remove("both");
+  writer_.Drain(*journal_);
+  EXPECT_THAT(Contents(), ElementsAre("both"));
+}
+
+TEST_F(JournalTest, WhatDoesNotFitIsWrittenAtOnce) {
+  std::vector<std::string> inputs = {
+      std::string(SeedJournal::kMaxEntryBytes + 1, '\1')};
+  directory_.Save(inputs[0]);
+  EXPECT_EQ(Contents(), inputs);
+  // It fills up twice, and goes round.
+  for (int i = 100; i < 300; ++i) {
+    directory_.Save(
+        inputs.emplace_back(std::to_string(i) + std::string(60000, 'x')));
+    if (i % 100 == 99) writer_.Drain(*journal_);
+  }
+  EXPECT_TRUE(Contents() == inputs);
 }
 
 std::vector<MergeFile> FilesHitting(
