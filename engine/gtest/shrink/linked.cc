@@ -73,13 +73,26 @@ class LinkedShrinker {
     }
   }
 
-  // Where only equality matters, as for keys, the lower number is to come
-  // first.
+  // Where only equality matters, as for keys, the numbers are to count up from
+  // zero.
   void Relabel() {
     std::vector<Slot> counts;
     for (const Slot& slot : slots_) {
       if (IsCount(*slot.type) && counts.size() < kMaxIntegers)
         counts.push_back(slot);
+    }
+    for (const Slot& slot : counts) {
+      const uint64_t old = slot.value->number;
+      if (!slot.type->shape.is_signed || slot.type->AsSigned(old) >= 0)
+        continue;
+      uint64_t unused = 0;
+      while (std::any_of(counts.begin(), counts.end(), [&](const Slot& it) {
+        return it.value->number == unused;
+      }))
+        ++unused;
+      trial_.TryNumbers(counts, [&](const Slot& it) {
+        return it.value->number == old ? unused : it.value->number;
+      });
     }
     for (size_t i = 0; i < counts.size(); ++i) {
       for (size_t j = i + 1; j < counts.size(); ++j) {

@@ -109,6 +109,14 @@ TEST(ShrinkerTest, LinkedValuesShrinkTogether) {
             "{\"a\", \"a\"}");
 }
 
+TEST(ShrinkerTest, KeysThatNeedOnlyDifferCountUpFromZero) {
+  EXPECT_EQ(Shrunk(std::vector<int>{-70, 5, -3, -9},
+                   [](const std::vector<int>& keys) {
+                     return std::set(keys.begin(), keys.end()).size() > 3;
+                   }),
+            "{0, 1, 2, 3}");
+}
+
 TEST(ShrinkerTest, ATreeShrinksToThePartThatFails) {
   const auto has_seven = [](const auto& self, const Tree& tree) -> bool {
     return tree.label == 7 ||
