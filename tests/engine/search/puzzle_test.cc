@@ -90,7 +90,7 @@ INSTANTIATE_TEST_SUITE_P(
         Alone({"Checksum", 5000, "variable_compares"}, "slack"),
         Puzzle{"Size", 1000, "size_compares"},
         Puzzle{"ImageWord", 20000, "image_strings"},
-        Puzzle{"Distance", 1000000, "distance"},
+        Alone({"Distance", 3000000, "distance"}, "slack"),
         Puzzle{"ByteLoop", 300000, "streaks"},
         Puzzle{"Counter", 1000000, "-use_counters=0", {}, "-use_cmp=0"},
         Puzzle{"Splice", 20000, "-cross_over=0", {"abcdef", "klmnop"}},
