@@ -20,13 +20,13 @@ from .seeds import write_seeds
 from .sources import fetch
 from .steps import Step
 from .toolchain import Engine
-from .workspace import (AFL, AFL_CMPLOG, CEREBRO, LIBFUZZER, REPOSITORY, Workspace,
+from .workspace import (AFL, AFL_CMPLOG, CEREBRO, LIBFUZZER, LIMITS, REPOSITORY, Workspace,
                         write_atomically)
 
 _PACKAGES = ["clang-14", "libclang-rt-14-dev", "lld-14", "llvm-14", "libstdc++-12-dev",
              "gdb", "xz-utils", "python3-matplotlib"]
 _ENGINE_PACKAGES = ["cmake", "make", "g++", "pkg-config", "libabsl-dev", "libmd-dev",
-                    "libutfcpp-dev", "nlohmann-json3-dev", "libclang-14-dev", "zlib1g-dev",
+                    "libutfcpp-dev", "nlohmann-json3-dev", "libclang-dev", "zlib1g-dev",
                     "libcapstone-dev", "libdw-dev", "libiberty-dev"]
 
 
@@ -34,7 +34,7 @@ def _named_archive(text: str) -> tuple[str, Path]:
     name, separator, path = text.partition("=")
     if not separator or not options.NAME.fullmatch(name):
         name, path = CEREBRO, text
-    if name in (LIBFUZZER, AFL, AFL_CMPLOG):
+    if name in (LIBFUZZER, AFL, AFL_CMPLOG, *LIMITS):
         raise argparse.ArgumentTypeError(f"the name {name} is taken")
     return name, Path(path).resolve()
 
@@ -46,6 +46,8 @@ def _parse_arguments() -> argparse.Namespace:
                              "(default: build the repository's)")
     parser.add_argument("--asan", action="store_true", help="also build with AddressSanitizer")
     parser.add_argument("--afl", action="store_true", help="also build for AFL++")
+    parser.add_argument("--limits", action="store_true",
+                        help=f"also build {', '.join(LIMITS)}, for bench/speed")
     copies = parser.add_mutually_exclusive_group()
     copies.add_argument("--faults", dest="copy", action="store_const", const=planting.CHOSEN,
                         help="build only for bench/bugs: with ASan and the faults of bench/faults")
@@ -78,6 +80,10 @@ def _engines(arguments: argparse.Namespace) -> list[Engine]:
         engines += [toolchain.cerebro(name, path, asan) for name, path in archives.items()]
         if rival:
             engines.append(toolchain.aflplusplus(rival, asan=asan))
+    if arguments.limits:
+        engines += toolchain.limits(
+            arguments.workspace, toolchain.libfuzzer(arguments.libfuzzer, False),
+            toolchain.cerebro(CEREBRO, next(iter(archives.values())), False))
     return engines
 
 
@@ -104,7 +110,8 @@ def main() -> None:
                       *(package for library in libraries for package in library.packages)])
     engines = _engines(arguments)
 
-    compiles = [toolchain.helper_step(workspace, name) for name in ("fixed_work", "fault_switch")]
+    compiles = [toolchain.helper_step(workspace, name)
+                for name in ("fixed_work", "fault_switch", "bare_loop")]
     links: list[tuple[Step, Engine]] = []
     for library in libraries:
         fetch(workspace, library)
@@ -114,7 +121,8 @@ def main() -> None:
         _write_compile_commands(workspace, library)
         for engine in engines:
             compiles += toolchain.compile_steps(workspace, library, engine.instrumentation)
-            links.append((toolchain.link_step(workspace, library, engine, False), engine))
+            if engine.name not in LIMITS:
+                links.append((toolchain.link_step(workspace, library, engine, False), engine))
             if not (library is EMPTY or arguments.copy or engine.name in (AFL, AFL_CMPLOG)):
                 links.append((toolchain.link_step(workspace, library, engine, True), engine))
 

@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Set
 from pathlib import Path
 
-from . import markdown, options, toolchain
+from . import markdown, options, stats, toolchain
 from .apt import install_packages
 from .command import BenchError, attempt, pinned, run, say
 from .contestants import Contestant, parse_contestant
@@ -20,23 +20,30 @@ from .launchers import LibFuzzerLauncher
 from .libraries import LIBRARIES
 from .workspace import AFL, CEREBRO, LIBFUZZER, Workspace
 
-_PLACES = ("Target", "C library", "Kernel", "Engine")
-_ROW = re.compile(r"^\s*(\d+)\s+(\S+)\s+\[(.)\] (.*?)(?:  |$)", re.MULTILINE)
+_PLACES = ("Target", "System for it", "Engine", "C library for it", "Kernel for it")
+_FRAME = re.compile(r"^\s+[0-9a-f]+ (.*) \((.*)\)$", re.MULTILINE)
+_SYSTEM_FILE = re.compile(r"lib[cm]\.so|ld-|\[vdso")
+# Functions of the C library that an engine stands in for, on behalf of any caller.
+_STAND_IN = re.compile(r"(__interceptor_)?(mem|bcmp|str|wcs|wmem|(m|c|re|aligned_)alloc|free)\w*")
 
 
-def samples_by_place(report: str, fuzzer: str, target_symbols: Set[str]) -> Counter[str]:
-    """Reads rows of samples, object file and symbol. Both sides call the C library."""
+def samples_by_place(script: str, fuzzer: str, target_symbols: Set[str]) -> Counter[str]:
+    """Reads stacks. Time in the C library and the kernel is that of the nearest other caller."""
     samples: Counter[str] = Counter()
-    for count, file, mode, symbol in _ROW.findall(report):
-        if mode == "k":
-            place = "Kernel"
-        elif re.match(r"lib[cm]\.so|ld-|\[vdso", file):
-            place = "C library"
-        elif file.startswith("libstdc++") or (file == fuzzer and symbol not in target_symbols):
-            place = "Engine"
+    for stack in script.split("\n\n"):
+        frames = [(symbol, Path(file).name) for symbol, file in _FRAME.findall(stack)]
+        if not frames:
+            continue
+        in_kernel = frames[0][1] == "[kernel.kallsyms]"
+        callers = [(symbol, file) for symbol, file in frames
+                   if file not in ("[kernel.kallsyms]", "[unknown]") and not _SYSTEM_FILE.match(file)
+                   and (symbol in target_symbols or not _STAND_IN.fullmatch(symbol))]
+        symbol, file = callers[0] if callers else ("", fuzzer)
+        is_own_code = frames[:1] == callers[:1]
+        if symbol in target_symbols or not (file == fuzzer or file.startswith("libstdc++")):
+            samples[_PLACES[0 if is_own_code else 1]] += 1
         else:
-            place = "Target"
-        samples[place] += int(count)
+            samples[_PLACES[2 if is_own_code else 4 if in_kernel else 3]] += 1
     return samples
 
 
@@ -54,12 +61,12 @@ def _profile(arguments: argparse.Namespace, contestant: Contestant, library: str
                                  workspace.seeds(library), scratch)
     data = scratch / "perf.data"
     # A finding ends the run early, and what was sampled until then counts.
-    attempt(pinned(arguments.core, ["perf", "record", "--quiet", "-F", "999", "-o", data,
-                                    *launcher.command(arguments.seconds, random_seed=1)]),
-            env=launcher.env)
-    report = run(["perf", "report", "--stdio", "--quiet", "--sort", "dso,symbol", "--fields",
-                  "sample,dso,symbol", "-i", data])
-    samples = samples_by_place(report, fuzzer.name, _target_symbols(workspace, library))
+    attempt(pinned(arguments.core, [
+        "perf", "record", "--quiet", "-F", "499", "--call-graph", "dwarf,4096", "-o", data,
+        *launcher.command(arguments.seconds, random_seed=1)]), env=launcher.env)
+    script = run(["perf", "script", "--no-inline", "--no-demangle", "--fields", "ip,sym,dso",
+                  "-i", data])
+    samples = samples_by_place(script, fuzzer.name, _target_symbols(workspace, library))
     if samples["Target"] == 0:
         raise BenchError("perf took no sample in the target; is perf_event_paranoid too high?")
     return samples
@@ -78,11 +85,17 @@ def main() -> None:
 
     install_packages(["linux-perf", "binutils"])
     rows = []
+    totals: dict[str, list[float]] = {}
     for library in arguments.libraries:
         for contestant in arguments.contestants:
             say(f"Profiling {library}, {contestant.name}")
             with arguments.workspace.scratch() as scratch:
                 samples = _profile(arguments, contestant, library, scratch)
+            shares = [samples[place] / samples.total() for place in _PLACES]
+            totals.setdefault(contestant.name, []).append(sum(shares[2:]))
             rows.append([library, contestant.name,
-                         *(f"{samples[place] / samples.total():.0%}" for place in _PLACES)])
-    print(markdown.table(["Library", "Contestant", *_PLACES], rows, text_columns=2))
+                         *(f"{share:.0%}" for share in (*shares, sum(shares[2:])))])
+    rows += [["Geometric mean", name, *[""] * len(_PLACES), f"{stats.geometric_mean(shares):.1%}"]
+             for name, shares in totals.items()]
+    print(markdown.table(["Library", "Contestant", *_PLACES, "Engine in all"], rows,
+                         text_columns=2))

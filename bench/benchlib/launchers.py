@@ -9,6 +9,7 @@ from pathlib import Path
 
 from . import logs
 from .command import Command
+from .contestants import split_settings
 from .replay import QUIET_SANITIZERS
 
 # Without a limit one hang would cost the whole trial. AFL++ works out its own, a shorter one.
@@ -45,9 +46,8 @@ class LibFuzzerLauncher(Launcher):
 
     def __init__(self, fuzzer: Path, flags: Sequence[str], seeds: Path, directory: Path) -> None:
         self._fuzzer = fuzzer
-        self._flags = [flag for flag in flags if not flag.startswith("without=")]
-        self.env = {**QUIET_SANITIZERS, "CEREBRO_WITHOUT": ",".join(
-            flag.removeprefix("without=") for flag in flags if flag not in self._flags)}
+        self._flags, settings = split_settings(flags)
+        self.env = {**QUIET_SANITIZERS, **settings}
         self.corpus = directory / "corpus"
         self.findings = directory / "findings"
         self.corpus.mkdir()

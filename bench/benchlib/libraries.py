@@ -29,7 +29,7 @@ class Library:
 
     @property
     def harness(self) -> Path:
-        return BENCH / "harness" / f"{self.variant_of or self.name}.c"
+        return next(BENCH.glob(f"harness/{self.variant_of or self.name}.c*"))
 
     def source_files(self, directory: Path) -> list[Path]:
         """The files to compile, the harness last."""
@@ -82,6 +82,21 @@ def _configure_libzip(directory: Path) -> None:
 def _configure_libtasn1(directory: Path) -> None:
     run(["./configure", "--disable-doc"], cwd=directory)
     run(["make", "-C", "lib/gl"], cwd=directory)  # It generates headers.
+
+
+def _configure_libyaml(directory: Path) -> None:
+    run(["cmake", "-B", "configured", "-DBUILD_TESTING=OFF"], cwd=directory)
+
+
+def _configure_libexif(directory: Path) -> None:
+    run(["autoreconf", "--install", "--force"], cwd=directory)
+    run(["./configure", "--disable-nls", "--disable-docs"], cwd=directory)
+
+
+def _configure_libpcap(directory: Path) -> None:
+    run(["./configure", "--with-pcap=null", "--without-libnl", "--disable-dbus", "--disable-rdma",
+         "--disable-usb", "--disable-bluetooth", "--disable-netmap"], cwd=directory)
+    run(["make", "grammar.c", "scanner.c"], cwd=directory)
 
 
 _LIBPNG = Library("libpng", "libpng1.6", packages=("zlib1g-dev",), prepare=_configure_libpng,
@@ -142,7 +157,33 @@ _CONTAINERS = (
             includes=(".", "lib", "lib/includes", "lib/gl"), fuzzing_mode=False),
 )
 
-_SETS = {"main": _MAIN, "second": _SECOND, "containers": _CONTAINERS}
+# For the published figure only. Nothing may be tuned on these.
+_FRESH = (
+    Library("libyaml", "libyaml", packages=("cmake", "make", "gcc"), prepare=_configure_libyaml,
+            sources=("src/*.c",), includes=("include", "configured/include"),
+            defines=("HAVE_CONFIG_H",)),
+    Library("libexif", "libexif", prepare=_configure_libexif, sources=("libexif/**/*.c",),
+            packages=("autoconf", "automake", "autopoint", "libtool", "make", "gcc")),
+    Library("libzstd", "libzstd", sources=("lib/common/*.c", "lib/decompress/*.c"),
+            includes=("lib",), defines=("ZSTD_DISABLE_ASM",)),
+    Library("libpcap", "libpcap", packages=("bison", "flex", "make", "gcc"),
+            prepare=_configure_libpcap, defines=("HAVE_CONFIG_H", "BUILDING_PCAP"),
+            sources=("bpf_*.c", "etherent.c", "fmtutils.c", "gencode.c", "grammar.c",
+                     "missing/strl*.c", "nametoaddr.c", "optimize.c", "pcap.c", "pcap-common.c",
+                     "pcap-null.c", "pcap-u*-common.c", "pcap-util.c", "savefile.c", "scanner.c",
+                     "sf-pcap*.c"),
+            link_flags=tuple(f"-Wl,--wrap={name}" for name in (
+                "getaddrinfo", "getnetbyname_r", "getprotobyname_r", "ether_hostton"))),
+)
+
+# For bench/scale.
+PROTOBUF = Library("protobuf", "protobuf", sources=("src/google/protobuf/**/*.cc",),
+                   excluded=("*test*", "testing/*", "mock_*", "main.cc", "*_win32.cc",
+                             "gzip_stream.cc"),
+                   includes=("src",), link_flags=("-lstdc++",))
+
+_SETS = {"main": _MAIN, "second": _SECOND, "containers": _CONTAINERS, "fresh": _FRESH,
+         "large": (PROTOBUF,)}
 LIBRARIES = {library.name: library for members in _SETS.values() for library in members}
 LIBRARY_SETS = {name: [library.name for library in members] for name, members in _SETS.items()}
 

@@ -42,14 +42,16 @@ def _libraries(text: str) -> list[str]:
     return names
 
 
-def new_parser(description: str | None) -> argparse.ArgumentParser:
-    """A parser that yields `workspace` and `libraries`."""
+def new_parser(description: str | None, takes_libraries: bool = True) -> argparse.ArgumentParser:
+    """A parser that yields `workspace`, and perhaps `libraries`."""
     parser = argparse.ArgumentParser(description=description,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--work-dir", dest="workspace", metavar="DIR",
                         type=lambda text: Workspace(Path(text).resolve()),
                         default=Workspace(REPOSITORY / "build-bench"),
                         help="where builds and results go (default: build-bench)")
+    if not takes_libraries:
+        return parser
     sets = "; ".join(f"{name} is {', '.join(members)}" for name, members in LIBRARY_SETS.items())
     parser.add_argument("--libraries", type=_libraries, default="main", metavar="A,B",
                         help=f"libraries or sets of them: {sets} (default: %(default)s)")

@@ -85,6 +85,20 @@ def _icc_profiles() -> dict[str, bytes]:
                                       b"rTRC": gamma, b"gTRC": gamma, b"bTRC": gamma})}
 
 
+def _exif(order: str) -> bytes:
+    """A maker's name, an orientation and a resolution."""
+    fields = [(0x10F, 2, 4, b"Any\0"), (0x112, 3, 1, struct.pack(order + "H2x", 1)),
+              (0x11A, 5, 1, struct.pack(order + "I", 50))]
+    return (b"Exif\0\0" + (b"II" if order == "<" else b"MM") + struct.pack(order + "HIH", 42, 8, 3)
+            + b"".join(struct.pack(order + "HHI4s", *field) for field in fields)
+            + struct.pack(order + "III", 0, 72, 1))
+
+
+def _zstd(kind: int, size: int, body: bytes) -> bytes:
+    """A frame of one block, with a window of 1 KiB."""
+    return b"\x28\xb5\x2f\xfd\0\0" + (size << 3 | kind << 1 | 1).to_bytes(3, "little") + body
+
+
 def _generated(library: str) -> dict[str, bytes]:
     rgb = _png(2, _gradient(3 * _SIDE))
     return {
@@ -101,6 +115,10 @@ def _generated(library: str) -> dict[str, bytes]:
         "libzip": container_seeds.zip_archives(),
         "flac": container_seeds.flac_streams(),
         "libtasn1": container_seeds.der_records(),
+        "libexif": {"little.exif": _exif("<"), "big.exif": _exif(">")},
+        # Stored; one byte repeated; literals and no sequence.
+        "libzstd": {"raw.zst": _zstd(0, 5, b"hello"), "run.zst": _zstd(1, 40, b"a"),
+                    "literals.zst": _zstd(2, 7, b"\x28hello\0")},
         "zydis": {
             # The mode byte; push rbp; mov rbp, rsp; lea eax, [rdi+rsi]; pop rbp; ret
             "function64": bytes.fromhex("00 55 4889e5 8d0437 5d c3"),

@@ -2,7 +2,9 @@
 
 Every engine does the same target work: a hash of its input picks a file of a
 fixed corpus. Also measures an empty target, and start-up on SQLite. Contestants
-are written as for bench/race. Needs bench/build --asan.
+are written as for bench/race; the word threads=N gives a fixed-work target so many
+idle threads. Needs bench/build --asan, and --limits for the engines
+libfuzzer-no-cmp, cerebro-counters and bare.
 
   bench/speed
   bench/speed cerebro old --builds plain --libraries sqlite,libpng
@@ -13,16 +15,16 @@ import json
 import subprocess
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from statistics import median
 
 from . import fixed_corpus, logs, machine, markdown, options, stats
 from .command import Command, attempt, failure, pinned, say, started
-from .contestants import Contestant, parse_contestant
+from .contestants import Contestant, parse_contestant, split_settings
 from .libraries import EMPTY, LIBRARIES
 from .replay import QUIET_SANITIZERS
-from .workspace import AFL, CEREBRO, LIBFUZZER, Workspace, digest, write_atomically
+from .workspace import AFL, CEREBRO, LIBFUZZER, LIMITS, Workspace, digest, write_atomically
 
 _FORMAT_VERSION = 1
 _START_UP_LIBRARY = "sqlite"
@@ -54,7 +56,10 @@ class Stopwatch:
                  flags: list[str]) -> Command:
         return pinned(self.core, [fuzzer, "-print_final_stats=1", f"-artifact_prefix={scratch}/",
                                   f"-timeout={_HANG_SECONDS}", *flags,
-                                  *contestant.flags_for(self.workspace, library)])
+                                  *self._settings(contestant, library)[0]])
+
+    def _settings(self, contestant: Contestant, library: str) -> tuple[list[str], dict[str, str]]:
+        return split_settings(contestant.flags_for(self.workspace, library))
 
     def _time(self, contestant: Contestant, library: str, flags: list[str]) -> tuple[int, float]:
         """Returns the runs and the wall-clock seconds of one whole process."""
@@ -62,7 +67,8 @@ class Stopwatch:
         with self.workspace.scratch() as scratch:
             command = self._command(contestant, library, fuzzer, scratch, flags)
             start = time.monotonic()
-            code, log = attempt(command, timeout=self.seconds + _HANG_SECONDS)
+            code, log = attempt(command, env=self._settings(contestant, library)[1],
+                                timeout=self.seconds + _HANG_SECONDS)
             elapsed = time.monotonic() - start
         runs = logs.executed_runs(log)
         if code != 0 or runs is None:
@@ -89,7 +95,8 @@ class Stopwatch:
             flags = [f"-seed={number}", f"-max_total_time={self.seconds + _HANG_SECONDS}"]
             with self.workspace.scratch() as scratch:
                 command = self._command(contestant, library, fuzzer, scratch, flags)
-                with started(command, subprocess.PIPE, env=env) as child:
+                settings = self._settings(contestant, library)[1]
+                with started(command, subprocess.PIPE, env=env | settings) as child:
                     lines = []
                     for line in child.stdout or ():
                         if rate := logs.fixed_work_rate(line):
@@ -158,22 +165,24 @@ def main() -> None:
     workspace: Workspace = arguments.workspace
     contestants: list[Contestant] = arguments.contestants
     watch = Stopwatch(workspace, contestants, arguments.core, arguments.seconds, arguments.rounds)
-    versions = {each.name: workspace.version(workspace.built_fuzzer(EMPTY.name, each.engine))
-                for each in contestants}
+    whole = replace(watch, contestants=[it for it in contestants if it.engine not in LIMITS])
+    versions = {each.name: workspace.version(
+        workspace.built_fuzzer(arguments.libraries[0], each.engine, fixed=True))
+        for each in contestants}
     corpora = {library: fixed_corpus.ensure(workspace, library, arguments.core)
                for library in arguments.libraries}
 
     speeds: list[Measurement] = []
     for build in ("plain", "asan") if arguments.builds == "both" else (arguments.builds,):
-        speeds += [watch.fixed_work(library, build, corpus)
+        speeds += [(watch if build == "plain" else whole).fixed_work(library, build, corpus)
                    for library, corpus in corpora.items()]
         _show(f"Fixed work, {build}: runs per second", speed_table(speeds[-len(corpora):]))
-    speeds.append(watch.empty_target())
+    speeds.append(whole.empty_target())
     _show("Empty target: runs per second", speed_table(speeds[-1:]))
 
     start_up = None
     if _START_UP_LIBRARY in corpora:
-        start_up = watch.start_up_milliseconds(_START_UP_LIBRARY).samples
+        start_up = whole.start_up_milliseconds(_START_UP_LIBRARY).samples
         _show(f"Start-up on {_START_UP_LIBRARY}", markdown.table(
             ["Contestant", "Milliseconds"],
             [[name, f"{median(samples):.0f}"] for name, samples in start_up.items()]))

@@ -2,7 +2,7 @@
 
 import platform
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from .afl import Afl
@@ -10,7 +10,8 @@ from .apt import upstream_version
 from .command import BenchError, run
 from .libraries import Library
 from .steps import Step
-from .workspace import AFL, AFL_CMPLOG, BENCH, LIBFUZZER, Workspace, digest
+from .workspace import (AFL, AFL_CMPLOG, BARE, BENCH, CEREBRO_COUNTERS, LIBFUZZER,
+                        LIBFUZZER_NO_CMP, Workspace, digest)
 
 CLANG = "clang-14"
 _FUZZING_MODE = "FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION"
@@ -63,6 +64,18 @@ def libfuzzer(llvm: int, asan: bool) -> Engine:
                   ("-Wl,--whole-archive", *archives, "-Wl,--no-whole-archive", "-lstdc++"))
 
 
+def limits(workspace: Workspace, theirs: Engine, ours: Engine) -> list[Engine]:
+    """Each engine with the least instrumentation that it can use, and no engine at all."""
+    no_cmp = (*sancov(False).compiler, "-fno-sanitize-coverage=trace-cmp")
+    counters = (CLANG, "-fsanitize-coverage=inline-8bit-counters,pc-table")
+    return [replace(theirs, name=LIBFUZZER_NO_CMP,
+                    instrumentation=Instrumentation("no-cmp", no_cmp)),
+            replace(ours, name=CEREBRO_COUNTERS,
+                    instrumentation=Instrumentation("counters", counters)),
+            Engine(BARE, "A loop, with no instrumentation", False, Instrumentation(BARE, (CLANG,)),
+                   (helper_step(workspace, "bare_loop").output,))]
+
+
 def aflplusplus(afl: Afl, *, asan: bool = False, cmplog: bool = False) -> Engine:
     """Persistent mode comes from AFL++'s driver for libFuzzer harnesses."""
     name = AFL_CMPLOG if cmplog else AFL
@@ -98,7 +111,8 @@ def compile_steps(workspace: Workspace, library: Library, how: Instrumentation) 
     env = dict(how.env)
     if how.writes_afl_dictionary:  # Each compile appends; afl-fuzz drops the repeats.
         env["AFL_LLVM_DICT2FILE"] = str(workspace.afl_dictionary(library.name))
-    return [Step(objects / ("harness.o" if file == library.harness else f"{file.stem}.o"),
+    return [Step(objects / ("harness.o" if file == library.harness
+                            else file.relative_to(directory).with_suffix(".o")),
                  [*how.compiler, *flags, "-c", file], [file], env)
             for file in library.source_files(directory)]
 

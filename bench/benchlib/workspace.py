@@ -16,6 +16,11 @@ LIBFUZZER = "libfuzzer"
 AFL = "aflplusplus"
 AFL_CMPLOG = "aflplusplus-cmplog"
 CEREBRO = "cerebro"
+# These have only plain fixed-work builds, and show how fast one could be.
+LIBFUZZER_NO_CMP = "libfuzzer-no-cmp"
+CEREBRO_COUNTERS = "cerebro-counters"
+BARE = "bare"
+LIMITS = (LIBFUZZER_NO_CMP, CEREBRO_COUNTERS, BARE)
 
 
 def digest(*files: Path) -> str:
@@ -60,6 +65,8 @@ class Workspace:
         options = " --asan" if asan else ""
         if engine in (AFL, AFL_CMPLOG):
             options += " --afl"
+        elif engine in LIMITS:
+            options += " --limits"
         elif engine not in (LIBFUZZER, CEREBRO):
             options += f" --engine {engine}=ARCHIVE"
         raise BenchError(f"{path} is missing; run bench/build{options}")

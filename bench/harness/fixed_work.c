@@ -1,13 +1,14 @@
 // Makes every engine pay for the same target work: a hash of the fuzzer's input
 // picks the file of $FIXED_WORK_CORPUS that the harness runs. After
 // $FIXED_WORK_WARM_UP_RUNS it times $FIXED_WORK_SECONDS of fuzzing and prints
-// the rate.
+// the rate. $FIXED_WORK_THREADS is a number of threads that only wait.
 //
 // Compiled without instrumentation, and linked with
 // -Wl,--wrap=LLVMFuzzerTestOneInput.
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -84,6 +85,10 @@ static File Load(int directory, const char* name) {
   return file;
 }
 
+static void* Idle(void* unused) {
+  for (;;) pause();
+}
+
 int LLVMFuzzerInitialize(int* argc, char*** argv) {
   const char* path = getenv("FIXED_WORK_CORPUS");
   if (path == NULL) Fail("name a directory in", "FIXED_WORK_CORPUS");
@@ -101,6 +106,13 @@ int LLVMFuzzerInitialize(int* argc, char*** argv) {
   file_count = count;
   free(entries);
   close(directory);
+
+  const char* threads = getenv("FIXED_WORK_THREADS");
+  for (long i = threads == NULL ? 0 : strtol(threads, NULL, 10); i > 0; --i) {
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, Idle, NULL) != 0)
+      Fail("cannot start", "a thread");
+  }
 
   const char* seconds = getenv("FIXED_WORK_SECONDS");
   stopwatch.seconds_to_time = seconds == NULL ? 1 : strtod(seconds, NULL);

@@ -90,11 +90,17 @@ class SourcesTest(unittest.TestCase):
 
 class CpuShareTest(unittest.TestCase):
     def test_samples_go_to_the_code_that_they_hit(self) -> None:
-        report = ("  50  fuzzer             [.] parse      -      -\n"
-                  "   7  libz.so.1.2.13     [.] 0x0000000000003cd0\n"
-                  "  11  fuzzer             [.] cerebro::Mutator::Mutate\n"
-                  "   2  libstdc++.so.6     [.] operator new\n"
-                  "   5  libc.so.6          [.] malloc\n"
-                  "   3  [kernel.kallsyms]  [k] clear_page_erms\n")
-        self.assertEqual(samples_by_place(report, "fuzzer", {"parse"}),
-                         {"Target": 57, "Engine": 13, "C library": 5, "Kernel": 3})
+        def place(*frames):
+            files = {"k": "[kernel.kallsyms]", "c": "/lib/libc.so.6", "f": "/bin/fuzzer",
+                     "z": "/lib/libz.so.1"}
+            stack = "".join(f"\t    5a {frame[2:]} ({files[frame[0]]})\n" for frame in frames)
+            (only,) = samples_by_place(f"\n{stack}\n", "fuzzer", {"parse"}).elements()
+            return only
+
+        self.assertEqual(place("f parse", "f Run"), "Target")
+        self.assertEqual(place("z [unknown]", "f parse"), "Target")
+        self.assertEqual(place("k clear_page", "c malloc", "f parse"), "System for it")
+        self.assertEqual(place("c memcmp_avx2", "f memcmp", "f parse"), "System for it")
+        self.assertEqual(place("f __sanitizer_cov_trace_cmp4", "f parse"), "Engine")
+        self.assertEqual(place("c memmove_avx", "f memcpy", "f Mutate"), "C library for it")
+        self.assertEqual(place("k ext4_create", "c open", "f Save"), "Kernel for it")

@@ -1,0 +1,76 @@
+"""Makes every table of docs/benchmarks.md, in about three hours on two idle cores.
+
+Each table's output goes to results/tables in the work directory. Run the command again to go on
+where it stopped.
+
+  bench/all --release saved/libcerebro_engine.a
+  bench/all --release saved/libcerebro_engine.a speed cpu
+"""
+
+import argparse
+import shlex
+import subprocess
+from pathlib import Path
+
+from . import options
+from .command import BenchError, say
+from .workspace import BENCH, REPOSITORY, Workspace, digest, write_atomically
+
+# What FuzzBench passes to libFuzzer, less what only keeps it running.
+_FUZZBENCH = ("'libfuzzer-fuzzbench=libfuzzer -keep_seed=1 -cross_over_uniform_dist=1 "
+              "-entropic_scale_per_exec_time=1'")
+_PEERS = f"libfuzzer {_FUZZBENCH} aflplusplus"
+_FAULTY = ",".join(sorted(file.stem for file in BENCH.glob("faults/*.txt")))
+
+_BUILDS = ("--asan --limits --afl", "--afl --libraries fresh,containers",
+           f"--faults --afl --libraries {_FAULTY}")
+# {both} stands for two cores, and {results} for a folder of the table's own.
+_TABLES = {
+    "speed": "speed --rounds 5 release cerebro 'threads=cerebro threads=4' libfuzzer-no-cmp "
+             "cerebro-counters bare",
+    "cpu": "cpu --seconds 20",
+    "scale": "scale --engine {engine}",
+    "fresh": f"race --libraries fresh --trials 4 {{both}} {{results}} {_PEERS} cerebro",
+    "edges": f"race --libraries main,containers --trials 3 {{both}} {{results}} {_PEERS} release "
+             "cerebro",
+    "faults": f"bugs --libraries {_FAULTY} --trials 4 {{both}} {{results}} {_PEERS} release cerebro",
+    "aim": f"aim --libraries {_FAULTY} --trials 1 --seconds 10 {{both}} {{results}}",
+    "lines": "lines --libraries libpng,mujs",
+}
+
+
+def _run_tool(line: str, workspace: Workspace) -> str:
+    name, *words = shlex.split(line)
+    say(f"bench/{line}")
+    done = subprocess.run([BENCH / name, "--work-dir", workspace.root, *words], check=False,
+                          stdout=subprocess.PIPE, text=True)
+    if done.returncode != 0:
+        raise BenchError(f"bench/{name} has failed; run this again to go on from there")
+    return done.stdout
+
+
+def main() -> None:
+    parser = options.new_parser(__doc__, takes_libraries=False)
+    parser.add_argument("tables", nargs="*", metavar="TABLE", default=list(_TABLES),
+                        help=f"default: {' '.join(_TABLES)}")
+    parser.add_argument("--engine", type=Path, default=REPOSITORY / "build/libcerebro_engine.a",
+                        help="default: build/libcerebro_engine.a")
+    parser.add_argument("--release", type=Path, required=True, metavar="ARCHIVE",
+                        help="the last release's, to compare with")
+    parser.add_argument("--cores", type=options.cores, default="0,1", help="default: 0,1")
+    arguments: argparse.Namespace = parser.parse_args()
+    if unknown := set(arguments.tables) - set(_TABLES):
+        parser.error(f"there is no table {', '.join(sorted(unknown))}")
+    workspace: Workspace = arguments.workspace
+    # Tables of two engines must not be mixed.
+    folder = workspace.root / "results/tables" / digest(arguments.engine, arguments.release)
+    engine, release = (shlex.quote(str(it)) for it in (arguments.engine, arguments.release))
+    missing = [name for name in arguments.tables if not (folder / f"{name}.md").exists()]
+    for build in _BUILDS if missing else ():
+        _run_tool(f"build {build} --engine cerebro={engine} --engine release={release}", workspace)
+    for name in missing:
+        line = _TABLES[name].format(
+            engine=engine, both=f"--cores {','.join(map(str, arguments.cores))}",
+            results=f"--results {shlex.quote(str(folder / name))}")
+        write_atomically(folder / f"{name}.md", _run_tool(line, workspace))
+    say(f"The tables are in {folder}")

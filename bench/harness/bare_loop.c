@@ -1,0 +1,14 @@
+// Stands in for an engine that costs nothing: the limit of bench/speed. It is
+// linked with fixed_work.c, and is ended from outside.
+
+#include <stddef.h>
+#include <stdint.h>
+
+int LLVMFuzzerInitialize(int* argc, char*** argv);
+int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);
+
+int main(int argc, char** argv) {
+  LLVMFuzzerInitialize(&argc, &argv);
+  for (uint64_t run = 0;; ++run)
+    LLVMFuzzerTestOneInput((const uint8_t*)&run, sizeof(run));
+}

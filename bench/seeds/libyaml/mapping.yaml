@@ -1,0 +1,4 @@
+name: sample
+items:
+  - one
+  - {a: 1, b: "two"}
