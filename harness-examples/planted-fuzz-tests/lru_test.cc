@@ -4,18 +4,18 @@
 struct Lru : testing::Test {
   void Put(int key, int value) {
     cache.Put(key, value);
-    model[key] = {++clock, value};
-    const auto is_older = [](auto& a, auto& b) { return a.second < b.second; };
-    if (model.size() > 2)
-      model.erase(std::min_element(model.begin(), model.end(), is_older));
+    model[key] = value;
+    Use(key);
+    if (model.size() > 2) model.erase(*std::next(recent.begin(), 2));
   }
   void Get(int key) {
-    EXPECT_EQ(cache.Get(key), model.at(key).second);
-    model[key].first = ++clock;
+    EXPECT_EQ(cache.Get(key), model.at(key));
+    Use(key);
   }
+  void Use(int key) { recent.remove(key), recent.push_front(key); }
   LruCache cache{2};
-  std::map<int, std::pair<int, int>> model;  // The time of use, and the value.
-  int clock = 0;
+  std::map<int, int> model;
+  std::list<int> recent;
 };
 
 CEREBRO_FUZZ_SEQUENCE(Lru, MatchesAMap) {

@@ -1,10 +1,10 @@
 // A fuzz test under --fuzz_input.
 
 #include <algorithm>
+#include <charconv>
 #include <cstdio>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
@@ -36,8 +36,14 @@ absl::StatusOr<Input> ReadInput(const Subject& subject,
                      " examples, and none is number ", Printable(text)));
   }
   if (text.size() % 2 == 0 &&
-      std::all_of(text.begin(), text.end(), absl::ascii_isxdigit))
-    return Input{absl::HexStringToBytes(text)};
+      std::all_of(text.begin(), text.end(), absl::ascii_isxdigit)) {
+    std::string bytes;
+    for (uint8_t byte = 0; !text.empty(); text.remove_prefix(2)) {
+      std::from_chars(text.data(), text.data() + 2, byte, 16);
+      bytes.push_back(byte);
+    }
+    return Input{std::move(bytes)};
+  }
   return absl::InvalidArgumentError(
       "--fuzz_input takes hexadecimal bytes, file:PATH or example:NUMBER");
 }
