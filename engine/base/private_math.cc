@@ -53,6 +53,9 @@ double floor(double x) {
   const auto whole = static_cast<double>(static_cast<int64_t>(x));
   return whole > x ? whole - 1 : whole;
 }
+double round(double x) {
+  return x > -0x1p52 && x < 0x1p52 ? static_cast<double>(lround(x)) : x;
+}
 double nan(const char*) { return __builtin_nan(""); }
 float nanf(const char*) { return __builtin_nanf(""); }
 

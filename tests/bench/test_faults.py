@@ -12,7 +12,6 @@ from benchlib.fault_hunt import Catch, Hunt, Judge, Switchboard
 from benchlib.fault_tables import FaultTrial, report
 from benchlib.launchers import LibFuzzerLauncher
 from benchlib.results import Setup
-from benchlib.toolchain import CLANG
 from benchlib.weakening import find_faults
 from benchlib.workspace import BENCH
 
@@ -74,7 +73,7 @@ class HuntTest(unittest.TestCase):
     def hunt(self, seconds, warm_up_input=None):
         source, fuzzer = self.directory / "f.c", self.directory / "fuzzer"
         source.write_text(planting.with_switches(LIBRARY, list(enumerate(self.faults))))
-        subprocess.run([CLANG, "-fsanitize=fuzzer,address", "-include",
+        subprocess.run(["clang", "-fsanitize=fuzzer,address", "-include",
                         BENCH / "harness/fault_switch.h", source,
                         BENCH / "harness/fault_switch.c", "-o", fuzzer], check=True)
         seeds = self.directory / "seeds"

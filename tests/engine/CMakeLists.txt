@@ -1,6 +1,6 @@
 # Under other names, so that the test can compare them with libm's.
 add_library(renamed_math OBJECT ${PROJECT_SOURCE_DIR}/engine/base/private_math.cc)
-foreach(name exp floor log log1p log2 lround nan nanf pow)
+foreach(name exp floor round log log1p log2 lround nan nanf pow)
   target_compile_definitions(renamed_math PRIVATE ${name}=own_${name})
 endforeach()
 

@@ -1,6 +1,7 @@
 // What the report says of lines and conditions, and the formats for CI.
 
 #include <nlohmann/json.hpp>
+#include <regex>
 
 #include "absl/strings/str_replace.h"
 #include "analyzer/lines/names.h"
@@ -68,7 +69,13 @@ TEST_F(SourceTest, GenhtmlReadsTheTracefile) {
               HasSubstr(absl::StrCat("\nDA:", LineOf("locked"), ",0\n")));
   const Ended ended = Run({"genhtml", "-q", "out.lcov", "-o", "pages"});
   EXPECT_EQ(ended.status, 0) << ended;
-  EXPECT_EQ(ended.log, "");
+  EXPECT_THAT(dir_.Read("out.lcov"), HasSubstr("\nFNDA:1,SetUp\n"));
+  // Version 2 remarks that functions have no last line, which 1 cannot read.
+  EXPECT_EQ(
+      std::regex_replace(
+          ended.log,
+          std::regex(".*\\(unsupported\\) Function begin/end.*\n.*\n"), ""),
+      "");
 }
 
 TEST_F(SourceTest, WithoutLinesThereAreFunctionsAndNoTracefile) {

@@ -6,7 +6,7 @@
 // The build gives private_math.cc's functions these names, beside libm's.
 extern "C" {
 double own_log(double), own_log2(double), own_log1p(double), own_exp(double);
-double own_pow(double, double), own_floor(double);
+double own_pow(double, double), own_floor(double), own_round(double);
 long own_lround(double);
 }
 
@@ -30,6 +30,8 @@ TEST(PrivateMathTest, HandlesZeroAndNegativeNumbers) {
   EXPECT_EQ(own_pow(0, 2), 0);
   EXPECT_EQ(own_floor(-1.5), -2);
   EXPECT_EQ(own_floor(3), 3);
+  EXPECT_EQ(own_round(-1.6), -2);
+  EXPECT_EQ(own_round(1e300), 1e300);
   EXPECT_EQ(own_lround(2.5), 3);
   EXPECT_EQ(own_lround(-2.5), -3);
 }

@@ -148,7 +148,7 @@ std::vector<Puzzle> FormatPuzzles() {
   const std::string plain = "nothing to see here";
   std::vector<Puzzle> puzzles = {
       {"NestedSums", 50000, "checksums", {Summed(Summed(plain))}},
-      {"Digest", 50000, "checksums"},
+      {"Digest", 100000, "checksums"},
       {"TextSum",
        50000,
        "checksums",
