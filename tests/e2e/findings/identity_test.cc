@@ -255,7 +255,9 @@ TEST_F(FindingsTest, ABugPlantedInALibraryIsOneFindingWhereverItCrashes) {
       library.find(sound), sound.size(),
       "good = (unsigned char *) stbi__malloc(req_comp * x * y - 1)");
   const std::string program = Program(
-      "#define STB_IMAGE_IMPLEMENTATION\n#define STBI_ONLY_PNM\n" + library,
+      "#define STB_IMAGE_IMPLEMENTATION\n#define STBI_ONLY_PNM\n"
+      "#define STBI_ONLY_PSD\n" +
+          library,
       R"(int x, y, n;
          if (size) free(stbi_load_from_memory(data + 1, size - 1, &x, &y, &n, data[0] % 4 + 1));)",
       {kAsan, "-O0"});

@@ -173,15 +173,30 @@ TEST_F(CheckedTest, ATestThatAnotherMainNeverRunsIsAnError) {
       "#define GTEST_DONT_DEFINE_FAIL 1\n#define GTEST_DONT_DEFINE_SUCCEED 1\n"
       "#include <cerebro/fuzz_test.h>\nCEREBRO_FUZZ_TEST(A, B, int) {}\n"
       "TEST_CASE(\"own\") { CHECK(1 + 1 == 2); }\n";
-  for (const auto& [start, argument] :
-       {std::pair("#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n",
-                  "own"),
-        std::pair("#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN\n"
-                  "#include <doctest/doctest.h>\n",
-                  "-tc=own")}) {
-    program_ = BuildFuzzTests({.compiler = "clang++-19",
-                               .text = start + fuzz_test,
-                               .flags = {"-g0"}});
+  using Framework =
+      std::tuple<std::string, std::string, std::vector<std::string>>;
+#if __has_include(<catch2/catch.hpp>)
+  const Framework catch2 = {
+      "#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n",
+      "own",
+      {"-g0"}};
+#else
+  const Framework catch2 = {
+      "#include <catch2/catch_test_macros.hpp>\n"
+      "#include <catch2/catch_session.hpp>\n"
+      "int main(int n, char** words) { return Catch::Session().run(n, words); "
+      "}\n",
+      "own",
+      {"-g0", "-lCatch2"}};
+#endif
+  const Framework doctest = {
+      "#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN\n"
+      "#include <doctest/doctest.h>\n",
+      "-tc=own",
+      {"-g0"}};
+  for (const auto& [start, argument, flags] : {catch2, doctest}) {
+    program_ = BuildFuzzTests(
+        {.compiler = "clang++-19", .text = start + fuzz_test, .flags = flags});
     for (const Ended& ended : {Run({}), Run({argument})}) {
       EXPECT_EQ(ended.status, 1);
       EXPECT_TRUE(ended.Logged("ERROR: A.B has not run")) << ended;
