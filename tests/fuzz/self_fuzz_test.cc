@@ -45,13 +45,13 @@ std::string BuildParsersFuzzer() {
                              "analyzer/model/profile_reader.cc",
                              "analyzer/model/profile_text.cc"}) {
     // Naming the engine has each object made again when a header may have
-    // changed. Abseil's tables must keep the layout that its library has.
+    // changed.
     link.files.push_back(
         Build({.compiler = "clang++",
                .files = {SourcePath(source)},
                .flags = {sanitizers, "-c", "-O0", "-gline-tables-only",
-                         "-std=c++20", "-ffunction-sections",
-                         "-DNDEBUG_SANITIZER", "-I" + SourcePath("")},
+                         "-std=c++20", "-ffunction-sections", "-include",
+                         "tests/fuzz/plain_abseil.h", "-I" + SourcePath("")},
                .name = "part.o"}));
   }
   link.flags.insert(link.flags.end(), {ABSEIL, "-Wl,--end-group"});
