@@ -37,16 +37,16 @@ constexpr char kWitness[] = R"(
     return __real_LLVMFuzzerTestOneInput(data, size);
   })";
 
-std::string Demo() {
+std::string Demo(const std::string& sanitizers = "") {
   return Build(
       {.files = {SourcePath("harness-examples/planted-bug/archive_parser.c")},
        .text = kWitness,
-       .flags = {"-fsanitize=fuzzer-no-link,address",
+       .flags = {"-fsanitize=fuzzer-no-link" + sanitizers,
                  "-Wl,--wrap=LLVMFuzzerTestOneInput"}});
 }
 
 TEST(FuzzerTest, FindsTheDemosBugWithHooksPatched) {
-  const Ended run = Fuzz(Demo(), {"-runs=1000000", "-detect_leaks=0"},
+  const Ended run = Fuzz(Demo(",address"), {"-runs=1000000", "-detect_leaks=0"},
                          {"CEREBRO_WITHOUT=table_cells,float_compares"});
   EXPECT_THAT(run.log, ContainsRegex("heap-buffer-overflow.* in Rename "));
   EXPECT_THAT(run.log, HasSubstr("Test unit written"));
@@ -55,9 +55,16 @@ TEST(FuzzerTest, FindsTheDemosBugWithHooksPatched) {
   EXPECT_THAT(run.log, Not(HasSubstr("hook calls is off")));
 }
 
+TEST(FuzzerTest, PatchesHookCallsByDefault) {
+  const Ended run = Fuzz(Demo(), {"-runs=3000"},
+                         {"CEREBRO_WITHOUT=table_cells,float_compares"});
+  EXPECT_THAT(run.log, HasSubstr("the code has changed"));
+  EXPECT_THAT(run.log, HasSubstr("DONE"));
+}
+
 TEST(FuzzerTest, SaysWhyItLeavesTheCodeAlone) {
   for (const std::string flag : {"-patch_hooks=0", "-use_value_profile=1"}) {
-    const Ended run = Fuzz(Demo(), {"-runs=300", "-detect_leaks=0", flag});
+    const Ended run = Fuzz(Demo(), {"-runs=3000", flag});
     EXPECT_THAT(run.log, HasSubstr("INFO: patching out hook calls is off: " +
                                    flag.substr(0, flag.find('='))));
     EXPECT_THAT(run.log, HasSubstr("INITED"));
