@@ -21,7 +21,8 @@ struct IdleCalls {
   // For a call that is of no use, and will be of none while the mode lasts.
   void Note(uintptr_t pc) {
     uint8_t& count = counts[pc % kCounts];
-    if (!are_noted || count >= kEnough || ++count < kEnough) return;
+    if (!are_noted || count >= kEnough) return;
+    if (++count < kEnough) return;
     if (uintptr_t* entry = listed.Append()) *entry = pc;
   }
   void Forget(uintptr_t pc) { counts[pc % kCounts] = 0; }

@@ -33,7 +33,8 @@ _TABLES = {
     "fresh": f"race --libraries fresh --trials 4 {{both}} {{results}} {_PEERS} cerebro",
     "edges": f"race --libraries main,containers --trials 3 {{both}} {{results}} {_PEERS} release "
              "cerebro",
-    "faults": f"bugs --libraries {_FAULTY} --trials 4 {{both}} {{results}} {_PEERS} release cerebro",
+    "faults": f"bugs --libraries {_FAULTY} --trials 4 {{both}} {{results}} {_PEERS} release "
+              "cerebro",
     "aim": f"aim --libraries {_FAULTY} --trials 1 --seconds 10 {{both}} {{results}}",
     "lines": "lines --libraries libpng,mujs",
 }

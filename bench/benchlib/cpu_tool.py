@@ -36,7 +36,8 @@ def samples_by_place(script: str, fuzzer: str, target_symbols: Set[str]) -> Coun
             continue
         in_kernel = frames[0][1] == "[kernel.kallsyms]"
         callers = [(symbol, file) for symbol, file in frames
-                   if file not in ("[kernel.kallsyms]", "[unknown]") and not _SYSTEM_FILE.match(file)
+                   if file not in ("[kernel.kallsyms]", "[unknown]")
+                   and not _SYSTEM_FILE.match(file)
                    and (symbol in target_symbols or not _STAND_IN.fullmatch(symbol))]
         symbol, file = callers[0] if callers else ("", fuzzer)
         is_own_code = frames[:1] == callers[:1]

@@ -71,10 +71,10 @@ TEST_F(RecipeTest, LlvmCovShowsWhatACorpusCovers) {
 
 TEST_F(RecipeTest, TheTarballIsABazelRepository) {
   CopyExample("bazel");
-  ASSERT_TRUE(
-      Ends(InProject({CPACK, "--config", BUILD_ROOT "/CPackConfig.cmake", "-G",
-                      "TGZ", "-B", Path("packed")}),
-           0));
+  const std::string config = BUILD_ROOT "/CPackConfig.cmake";
+  ASSERT_TRUE(Ends(
+      InProject({CPACK, "--config", config, "-G", "TGZ", "-B", Path("packed")}),
+      0));
   InProject({"tar", "--extract", "--strip-components=1", "--file",
              Path("packed/" + List("packed", "cerebro").at(0)), "-C",
              MakeDir("cerebro")});

@@ -74,10 +74,11 @@ def get_dictionary_path(target):
 )");
   Write("target.dict", "\"FUZZ\"\n");
   Write("seeds/one", "a seed");
-  Process trial({{"python3", "-Bc",
-                  "import sys, fuzzer; fuzzer.ARCHIVE = sys.argv[1];"
-                  "fuzzer.build(); fuzzer.fuzz('seeds', 'out', './target')",
-                  EngineArchive(), Harness("maze.c"), Harness("maze_entry.c")},
+  const std::string script =
+      "import sys, fuzzer; fuzzer.ARCHIVE = sys.argv[1];"
+      "fuzzer.build(); fuzzer.fuzz('seeds', 'out', './target')";
+  Process trial({{"python3", "-Bc", script, EngineArchive(), Harness("maze.c"),
+                  Harness("maze_entry.c")},
                  {"PYTHONPATH=" + SourcePath("tools/fuzzbench")},
                  path()});
   EXPECT_TRUE(trial.WaitForLog("Test unit written")) << trial.LogSoFar();

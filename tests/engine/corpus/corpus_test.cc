@@ -60,6 +60,7 @@ class JournalTest : public FolderTest {
   std::vector<std::string> Contents() const {
     std::vector<std::string> contents;
     const FileListing listing = *ListFiles(root_);
+    contents.reserve(listing.files.size());
     for (const FileEntry& file : listing.files)
       contents.push_back(*ReadFile(file.path, file.size));
     std::sort(contents.begin(), contents.end());
