@@ -179,7 +179,7 @@ std::vector<Puzzle> FormatPuzzles() {
       {"OnePast", 100000, "slack", {plain}},
       Alone({"Depth", 12000, "depth", {Rising(21, 0xA0, 7)}, "-len_control=0"},
             "counts"),
-      {"Count", 30000, "counts", {Rising(21, 0xA0, 7)}, "-len_control=0"},
+      {"Count", 50000, "counts", {Rising(21, 0xA0, 7)}, "-len_control=0"},
       {"DeadEnd", 2000000, "restarts", {}, "-use_cmp=0"},
       {"Boundary", 10000, "sweep", {Rising(200, 0x90, 64)}}};
   for (Puzzle& puzzle : puzzles) puzzle.is_format = true;
