@@ -163,6 +163,7 @@ _FRESH = (
             sources=("src/*.c",), includes=("include", "configured/include"),
             defines=("HAVE_CONFIG_H",)),
     Library("libexif", "libexif", prepare=_configure_libexif, sources=("libexif/**/*.c",),
+            defines=('GETTEXT_PACKAGE="libexif"',),
             packages=("autoconf", "automake", "autopoint", "libtool", "make", "gcc")),
     Library("libzstd", "libzstd", sources=("lib/common/*.c", "lib/decompress/*.c"),
             includes=("lib",), defines=("ZSTD_DISABLE_ASM",)),
@@ -171,15 +172,15 @@ _FRESH = (
             sources=("bpf_*.c", "etherent.c", "fmtutils.c", "gencode.c", "grammar.c",
                      "missing/strl*.c", "nametoaddr.c", "optimize.c", "pcap.c", "pcap-common.c",
                      "pcap-null.c", "pcap-u*-common.c", "pcap-util.c", "savefile.c", "scanner.c",
-                     "sf-pcap*.c"),
+                     "sf-pcap*.c", "pcap-netfilter-linux.c"),
             link_flags=tuple(f"-Wl,--wrap={name}" for name in (
                 "getaddrinfo", "getnetbyname_r", "getprotobyname_r", "ether_hostton"))),
 )
 
 # For bench/scale.
 PROTOBUF = Library("protobuf", "protobuf", sources=("src/google/protobuf/**/*.cc",),
-                   excluded=("*test*", "testing/*", "mock_*", "main.cc", "*_win32.cc",
-                             "gzip_stream.cc"),
+                   excluded=("test_*", "*_test*", "*unittest*", "testing/*", "mock_*", "main.cc",
+                             "*_win32.cc", "gzip_stream.cc"),
                    includes=("src",), link_flags=("-lstdc++",))
 
 _SETS = {"main": _MAIN, "second": _SECOND, "containers": _CONTAINERS, "fresh": _FRESH,

@@ -2,7 +2,7 @@
 
 One is made up, with 100,000 seeds and a million counters. It gives the share of the CPU time,
 start-up included, that perf finds in the scheduler, and the worker's peak memory. The other is
-Debian's protobuf, which takes ten minutes to compile. It gives speed, start-up and memory beside
+Debian's protobuf, which takes minutes to compile. It gives speed, start-up and memory beside
 libFuzzer's.
 
   bench/scale --engine build/libcerebro_engine.a
