@@ -1,4 +1,4 @@
-"""Makes every table of docs/benchmarks.md, in about three hours on two idle cores.
+"""Makes every table of docs/benchmarks.md, which takes hours on two idle cores.
 
 Each table's output goes to results/tables in the work directory. Run the command again to go on
 where it stopped.
