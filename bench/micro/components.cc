@@ -14,7 +14,6 @@ namespace {
 
 // A run sets 1,000 counters, in clusters as functions do.
 void Scan(benchmark::State& state, ScanFunction scan) {
-  if (scan == nullptr) return state.SkipWithError("this processor has no AVX2");
   const size_t size = state.range(0);
   const size_t blocks = size / kScanBlockSize + 3;
   std::vector<uint8_t> counters(size + 2 * kScanBlockSize);
@@ -40,7 +39,7 @@ BENCHMARK_CAPTURE(Scan, Scalar, ScanScalar)
     ->Arg(4000)
     ->Arg(40000)
     ->Arg(1000000);
-BENCHMARK_CAPTURE(Scan, Avx2, VectorScan())
+BENCHMARK_CAPTURE(Scan, Fastest, FastestScan())
     ->Arg(4000)
     ->Arg(40000)
     ->Arg(1000000);

@@ -45,7 +45,12 @@ bool ScanScalar(const CounterRegion& region, const BucketTable& table,
 }
 
 #if !defined(__x86_64__) && !defined(__aarch64__)
-ScanFunction VectorScan() { return nullptr; }
+std::vector<ScanFunction> VectorScans() { return {}; }
 #endif
+
+ScanFunction FastestScan() {
+  const std::vector<ScanFunction> scans = VectorScans();
+  return scans.empty() ? ScanScalar : scans[0];
+}
 
 }  // namespace cerebro

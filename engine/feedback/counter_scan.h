@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 namespace cerebro {
 
@@ -55,8 +56,10 @@ using ScanFunction = bool (*)(const CounterRegion& region,
 bool ScanScalar(const CounterRegion& region, const BucketTable& table,
                 HitBlocks& hits);
 
-// Returns the AVX2 or NEON scan, or null if this processor has neither.
-ScanFunction VectorScan();
+// Those of the AVX-512, AVX2 and NEON scans that suit this processor, best
+// first.
+std::vector<ScanFunction> VectorScans();
+ScanFunction FastestScan();
 
 }  // namespace cerebro
 

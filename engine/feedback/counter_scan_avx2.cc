@@ -110,9 +110,15 @@ CEREBRO_AVX2 __attribute__((flatten)) bool ScanAvx2(const CounterRegion& region,
 
 }  // namespace
 
-ScanFunction VectorScan() {
+std::vector<ScanFunction> VectorScans() {
   __builtin_cpu_init();
-  return __builtin_cpu_supports("avx2") ? ScanAvx2 : nullptr;
+  std::vector<ScanFunction> scans;
+  // Processors from before VBMI2 lower their clock for AVX-512.
+  if (__builtin_cpu_supports("avx512bw") &&
+      __builtin_cpu_supports("avx512vbmi2"))
+    scans.push_back(ScanAvx512);
+  if (__builtin_cpu_supports("avx2")) scans.push_back(ScanAvx2);
+  return scans;
 }
 
 }  // namespace cerebro

@@ -96,6 +96,6 @@ __attribute__((flatten)) bool ScanNeon(const CounterRegion& region,
 
 }  // namespace
 
-ScanFunction VectorScan() { return ScanNeon; }
+std::vector<ScanFunction> VectorScans() { return {ScanNeon}; }
 
 }  // namespace cerebro

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include "engine/base/random.h"
 #include "sancov-hooks/compare_log.h"
@@ -31,7 +32,7 @@ size_t StackBlockOffset() {
 
 CoverageMap::CoverageMap(const Options& options)
     : options_(options),
-      scan_(VectorScan() != nullptr ? VectorScan() : ScanScalar),
+      scan_(FastestScan()),
       buckets_(options.use_counters ? kHitCountBuckets : kSingleBucket),
       seen_auxiliary_(StackBlockOffset() + kScanBlockSize + 2 * kPadding) {
   FollowModules();
@@ -81,9 +82,15 @@ void CoverageMap::FollowModules() {
     blocks += region.size / kScanBlockSize + 2;
   }
   hit_indices_.resize(std::max(blocks, hit_indices_.size()));
-  hit_buckets_.resize(hit_indices_.size() * kScanBlockSize);
+  // The last scan stays, though its place in the vector may have to move.
+  const std::vector<uint8_t> last(hits_.buckets,
+                                  hits_.buckets + hits_.size * kScanBlockSize);
+  hit_buckets_.resize((hit_indices_.size() + 1) * kScanBlockSize);
   hits_.first_indices = hit_indices_.data();
-  hits_.buckets = hit_buckets_.data();
+  hits_.buckets =
+      hit_buckets_.data() +
+      -reinterpret_cast<uintptr_t>(hit_buckets_.data()) % kScanBlockSize;
+  std::copy(last.begin(), last.end(), hits_.buckets);
 }
 
 bool CoverageMap::ScanStack(size_t stack_bytes) {
@@ -93,7 +100,9 @@ bool CoverageMap::ScanStack(size_t stack_bytes) {
   const size_t step = std::min(doublings * 4 + quarter % 4, kScanBlockSize - 1);
   const uint32_t first = kFirstAuxiliaryCounter + StackBlockOffset();
   uint8_t* buckets = hits_.buckets + hits_.size * kScanBlockSize;
-  std::memset(buckets, 0, kScanBlockSize);
+#pragma GCC unroll 8
+  for (size_t at = 0; at < kScanBlockSize; at += sizeof(ByteVector))
+    *reinterpret_cast<volatile ByteVector*>(buckets + at) = ByteVector{};
   buckets[step] = 1;
   hits_.first_indices[hits_.size++] = first;
   return SeenBuckets(first + step) == 0;
@@ -122,24 +131,51 @@ uint8_t CoverageMap::HitBucket(int32_t counter) const {
   return 0;
 }
 
+std::vector<Feature> CoverageMap::UncoveredHits() const {
+  std::vector<Feature> features;
+  for (size_t block = 0; block < hits_.size; ++block) {
+    const uint8_t* buckets = hits_.buckets + block * kScanBlockSize;
+    const auto first = static_cast<uint32_t>(hits_.first_indices[block]);
+    const uint32_t padded = first + kPadding;
+    const uint8_t* seen =
+        &(IsEdge(padded) ? seen_edges_
+                         : seen_auxiliary_)[padded % kFirstAuxiliaryCounter];
+    for (uint32_t part = 0; part < kScanBlockSize; part += kMaskedBytes) {
+      for (uint64_t bits = NonZeroBitsOf([=](size_t at) {
+             return LoadVector(buckets + part + at) &
+                    ~LoadVector(seen + part + at);
+           });
+           bits != 0; bits &= bits - 1) {
+        const uint32_t at = part + std::countr_zero(bits);
+        features.push_back(
+            MakeFeature(first + at, std::countr_zero(buckets[at])));
+      }
+    }
+  }
+  return features;
+}
+
 size_t CoverageMap::HitEdgeCount() const {
   size_t count = 0;
-  for (size_t block = 0; block < hits_.size; ++block) {
-    // A region's first block may begin up to a block before the region.
-    if (!IsEdge(hits_.first_indices[block] + kScanBlockSize)) break;
-    const uint8_t* buckets = hits_.buckets + block * kScanBlockSize;
+  ForEachEdgeBlock([&count](int32_t, const uint8_t* buckets) {
     uint8_t in_block = 0;  // A byte, so that the loop is vectorised.
     for (size_t i = 0; i < kScanBlockSize; ++i) in_block += buckets[i] != 0;
     count += in_block;
-  }
+  });
   return count;
 }
 
 uint64_t CoverageMap::Signature() const {
+  constexpr uint64_t kStep = 0x9E3779B97F4A7C15;
   uint64_t signature = 0;
-  ForEachHit([&signature](Feature feature) {
-    if (IsEdge(CounterOf(feature))) {
-      signature += Mix(feature ^ 0x5851F42D4C957F2D, 0x9E3779B97F4A7C15);
+  ForEachEdgeBlock([&signature](int32_t first, const uint8_t* buckets) {
+    uint64_t key = Mix(first + 0x5851F42D4C957F2D, kStep);
+#pragma GCC unroll 8
+    for (size_t at = 0; at < kScanBlockSize; at += 2 * sizeof(uint64_t)) {
+      uint64_t words[2];
+      std::memcpy(words, buckets + at, sizeof(words));
+      signature += Mix(words[0] ^ key, words[1] ^ (key + kStep));
+      key += 2 * kStep;
     }
   });
   return signature;

@@ -3,10 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "engine/feedback/byte_masks.h"
 #include "engine/feedback/counter_scan.h"
 #include "engine/feedback/feature.h"
 #include "sancov-hooks/modules.h"
@@ -28,6 +28,9 @@ class CoverageMap {
 
   // Whether the harness has a __libfuzzer_extra_counters section.
   static bool HasExtraCounters();
+
+  // Depth is a feature so that recursion is explored; below this it is noise.
+  static constexpr size_t kShallowStackBytes = 4096;
 
   // Takes the counters of the run that has just ended and clears them. Returns
   // whether it hit a feature that is not covered. `stack_bytes` is how deep
@@ -53,6 +56,18 @@ class CoverageMap {
   // Calls `visit(feature)` for each feature of the last scan, in rising order.
   template <typename Visitor>
   void ForEachHit(Visitor visit) const;
+  // The same for those that are not covered.
+  std::vector<Feature> UncoveredHits() const;
+
+  // Calls `visit(first_edge, buckets)` for each block of kScanBlockSize edges
+  // that the last scan hit. The first may begin up to a block below 0.
+  template <typename Visitor>
+  void ForEachEdgeBlock(Visitor visit) const {
+    for (size_t block = 0; block < hits_.size; ++block) {
+      if (!IsEdge(hits_.first_indices[block] + kScanBlockSize)) return;
+      visit(hits_.first_indices[block], hits_.buckets + block * kScanBlockSize);
+    }
+  }
 
   bool WasHit(Feature feature) const {
     return HitBucket(CounterOf(feature)) == BucketBitOf(feature);
@@ -88,9 +103,6 @@ class CoverageMap {
   size_t covered_features() const { return covered_features_; }
 
  private:
-  // Depth is a feature so that recursion is explored; below this it is noise.
-  static constexpr size_t kShallowStackBytes = 4096;
-
   bool modules_changed() const {
     return module_changes_ !=
            hooks::module_changes.load(std::memory_order_relaxed);
@@ -115,7 +127,7 @@ class CoverageMap {
   size_t covered_features_ = 0;
 
   std::vector<int32_t> hit_indices_;
-  std::vector<uint8_t> hit_buckets_;
+  std::vector<uint8_t> hit_buckets_;  // With room to align them.
   HitBlocks hits_ = {};
 };
 
@@ -124,12 +136,12 @@ void CoverageMap::ForEachHit(Visitor visit) const {
   for (size_t block = 0; block < hits_.size; ++block) {
     const uint8_t* buckets = hits_.buckets + block * kScanBlockSize;
     const auto first = static_cast<uint32_t>(hits_.first_indices[block]);
-    for (uint32_t at = 0; at < kScanBlockSize; at += sizeof(uint64_t)) {
-      uint64_t word;
-      std::memcpy(&word, buckets + at, sizeof(word));
-      // A bucket is one bit, so a bit's position is the feature's offset.
-      for (; word != 0; word &= word - 1) {
-        visit(MakeFeature(first + at, __builtin_ctzll(word)));
+    for (uint32_t part = 0; part < kScanBlockSize; part += kMaskedBytes) {
+      for (uint64_t bits = NonZeroBitsOf(
+               [=](size_t at) { return LoadVector(buckets + part + at); });
+           bits != 0; bits &= bits - 1) {
+        const uint32_t at = part + __builtin_ctzll(bits);
+        visit(MakeFeature(first + at, __builtin_ctz(buckets[at])));
       }
     }
   }

@@ -39,6 +39,10 @@ __attribute__((always_inline)) inline bool ScanWith(const CounterRegion& region,
   return scanner.found_unseen();
 }
 
+// For x86-64 only.
+bool ScanAvx512(const CounterRegion& region, const BucketTable& table,
+                HitBlocks& hits);
+
 }  // namespace cerebro
 
 #endif  // CEREBRO_ENGINE_FEEDBACK_VECTOR_SCAN_H_

@@ -19,14 +19,16 @@ class EdgeSet {
   explicit EdgeSet(const CoverageMap& coverage)
       : EdgeSet(coverage, [](uint32_t) { return true; }) {}
 
-  size_t size() const { return features_.size(); }
+  size_t size() const { return size_; }
 
   // How many of them the last scan lacks; or with `counts`, hit less often.
   size_t Lost(bool counts) const;
 
  private:
   const CoverageMap& coverage_;
-  std::vector<Feature> features_;  // Rising.
+  size_t size_ = 0;
+  // By edge, with a spare block at each end; 0 for an edge that is not in it.
+  std::vector<uint8_t> buckets_;
 };
 
 }  // namespace cerebro

@@ -31,7 +31,7 @@ const char* WhyNoPatching(const Options& options) {
 }
 
 void LogMissingFastPaths(const Options& options) {
-  if (VectorScan() == nullptr)
+  if (VectorScans().empty())
     LogOff("the vector scan", "this processor has neither AVX2 nor NEON");
   if (!kCanReadMachineCode)
     LogOff("finding calls and strings in the code", kUnknownProcessor);

@@ -55,7 +55,7 @@ ScanResult RunScan(ScanFunction scan, const Memory& before, const Memory& seen,
 // The counters lie among other data, at any alignment.
 TEST(CounterScanTest, VectorAndScalarScansAgreeWithTheDefinition) {
 #if defined(__aarch64__)
-  ASSERT_NE(VectorScan(), nullptr);
+  ASSERT_FALSE(VectorScans().empty());
 #endif
   int new_count = 0;
   constexpr int kCases = 1500;
@@ -85,9 +85,8 @@ TEST(CounterScanTest, VectorAndScalarScansAgreeWithTheDefinition) {
     new_count += expected.is_new;
     ASSERT_TRUE(RunScan(ScanScalar, memory, seen, begin, size) == expected)
         << seed;
-    if (VectorScan() != nullptr) {
-      ASSERT_TRUE(RunScan(VectorScan(), memory, seen, begin, size) == expected)
-          << seed;
+    for (const ScanFunction scan : VectorScans()) {
+      ASSERT_TRUE(RunScan(scan, memory, seen, begin, size) == expected) << seed;
     }
   }
   EXPECT_GT(new_count, kCases / 10);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 #include <vector>
 
 #include "engine/base/random.h"
@@ -63,6 +64,33 @@ TEST_F(CoverageMapTest, KnowsExactlyWhichFeaturesTheLastRunHit) {
                 std::binary_search(hits.begin(), hits.end(), feature));
     }
   }
+}
+
+TEST_F(CoverageMapTest, ListsTheHitsThatAreNotCovered) {
+  Random random(1);
+  for (int round = 0; round < 200; ++round) {
+    for (size_t i = random.Below(40); i > 0; --i)
+      counters[random.Below(300)] = random.Next();
+    map_.Scan(4096 * random.Below(9));
+    std::vector<Feature> expected;
+    map_.ForEachHit([&](Feature feature) {
+      if (!map_.IsCovered(feature)) expected.push_back(feature);
+    });
+    ASSERT_EQ(map_.UncoveredHits(), expected);
+    CoverHits();
+  }
+}
+
+TEST_F(CoverageMapTest, EachEdgeAndBucketHasItsOwnSignature) {
+  std::set<uint64_t> signatures;
+  for (size_t edge = 0; edge < 300; ++edge) {
+    for (const uint8_t count : {1, 2, 3, 4, 8, 16, 32, 128}) {
+      counters[edge] = count;
+      map_.Scan(0);
+      signatures.insert(map_.Signature());
+    }
+  }
+  EXPECT_EQ(signatures.size(), 300U * 8);
 }
 
 TEST_F(CoverageMapTest, TheSignatureDependsOnBucketsNotCounts) {
