@@ -17,7 +17,10 @@ class AddressTable {
 
   // Returns the number of `address`, which is added if new; or kFull.
   uint32_t Number(uintptr_t address) {
-    for (size_t at = (address * 0x9E3779B97F4A7C15) >> 40;; ++at) {
+    // Neighbours in the code are neighbours here, which saves cache misses.
+    for (size_t at =
+             (address / 512 * 0x9E3779B97F4A7C15 >> 40) + address % 512 / 4;
+         ; ++at) {
       std::atomic<uint32_t>& slot = slots_[at % kSlots];
       uint32_t held = slot.load(std::memory_order_acquire);
       if (held == 0) {

@@ -42,9 +42,16 @@ bool ShouldLog(uint32_t site, uint64_t a, uint64_t b) {
   return (Mode() & kRecord) != 0 && AdmitToLog(site, a * 0x10001 + ~b * 31);
 }
 
+// Without -mpopcnt, the compiler would call a function.
+int CountBits(uint64_t bits) {
+  bits -= bits >> 1 & 0x5555555555555555;
+  bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
+  return ((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101 >> 56;
+}
+
 void ProfileValues(uintptr_t pc, uint64_t a, uint64_t b) {
   if (LooksLikeAddress(a) && LooksLikeAddress(b)) return;
-  MarkValueProfile(pc, __builtin_popcountll(a ^ b));
+  MarkValueProfile(pc, CountBits(a ^ b));
   if (a != b) MarkValueProfile(pc, 64 + __builtin_clzll(a > b ? a - b : b - a));
 }
 
@@ -71,7 +78,7 @@ bool TrackDistance(uintptr_t pc, Closest& best, uint64_t value,
       (size == sizeof(void*) && constant == 0))
     return false;
   if (size == sizeof(void*) && LooksLikeAddress(value)) return true;
-  const uint8_t bits = std::popcount(value ^ constant);
+  const uint8_t bits = CountBits(value ^ constant);
   const uint8_t width =
       std::bit_width(value > constant ? value - constant : constant - value);
   if (!best.is_known) best = {true, bits, width, 0, 0, 0, false};
@@ -115,9 +122,12 @@ bool TrackSlack(uint32_t site, Slack slack) {
   return true;
 }
 
-// For a call that nothing will be tracked by.
+// For a call that nothing will be tracked by. It may be gone by the next run,
+// so it is not counted.
 void NoteSettled(uintptr_t pc) {
-  if ((Mode() & kCount) == 0) idle_calls.Note(pc);
+  if ((Mode() & kCount) != 0) return;
+  --hook_calls;
+  idle_calls.Note(pc);
 }
 
 void Measure(Gauge& gauge, Slack slack) {

@@ -16,18 +16,28 @@ namespace cerebro::hooks {
 // their turn once it has been emptied.
 struct IdleCalls {
   static constexpr size_t kCounts = size_t{1} << 16;
-  static constexpr uint8_t kEnough = 24;
+  static constexpr uint8_t kEnough = 6;
+  // So many calls of listed sites pay for an edit of the code between two runs,
+  static constexpr uint32_t kWorthAnEdit = 512;
+  // and so many show a run too long to wait for.
+  static constexpr uint32_t kUrgent = 4096;
 
   // For a call that is of no use, and will be of none while the mode lasts.
   void Note(uintptr_t pc) {
     uint8_t& count = counts[pc % kCounts];
-    if (!are_noted || count >= kEnough) return;
-    if (++count < kEnough) return;
-    if (uintptr_t* entry = listed.Append()) *entry = pc;
+    auto* const urge = on_urgent;
+    if (urge == nullptr) return;
+    if (count >= kEnough) {
+      if (++overdue >= kUrgent) urge(pc);
+    } else if (++count == kEnough) {
+      if (uintptr_t* entry = listed.Append()) *entry = pc;
+    }
   }
   void Forget(uintptr_t pc) { counts[pc % kCounts] = 0; }
 
-  bool are_noted;
+  // Null while calls are not noted. It has to lower `overdue`.
+  void (*on_urgent)(uintptr_t return_address);
+  uint32_t overdue;  // Calls that were made with a full count.
   uint8_t counts[kCounts];
   BoundedList<uintptr_t, kCounts> listed;  // Return addresses.
 };

@@ -4,6 +4,7 @@
 #include <ucontext.h>
 #include <unwind.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -74,9 +75,13 @@ bool FollowsSystemCall(uintptr_t pc);
 
 // Writing.
 
-// In place of a direct call's first unit, this makes it do nothing. Another
-// thread that runs there meanwhile finds one of the two instructions.
+// In place of a direct call's first unit, this makes it do nothing, whatever
+// units follow. Another thread that runs there meanwhile finds one of the two
+// instructions.
 extern const CodeUnit kCallOff;
+// In place of the whole call, this does nothing at less cost.
+using CallCode = std::array<CodeUnit, kCallSize / sizeof(CodeUnit)>;
+extern const CallCode kNoOp;
 // It raises SIGTRAP.
 extern const CodeUnit kBreakpoint;
 

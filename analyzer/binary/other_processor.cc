@@ -6,6 +6,7 @@
 namespace cerebro {
 
 const CodeUnit kCallOff = 0;
+const CallCode kNoOp = {};
 const CodeUnit kBreakpoint = 0;
 
 uintptr_t CallTarget(uintptr_t) { return 0; }

@@ -18,7 +18,14 @@ namespace cerebro {
 using hooks::idle_calls;
 
 CallPatcher::CallPatcher(bool enabled) {
-  idle_calls.are_noted = enabled && kCanReadMachineCode;
+  active_ = this;
+  idle_calls.on_urgent =
+      enabled && kCanReadMachineCode ? RemoveUrgentCall : nullptr;
+}
+
+bool CallPatcher::Segment::IsLoaded() const {
+  const hooks::Module& own = hooks::GetModule(module);
+  return own.loaded && own.load_count == load_count;
 }
 
 // The target may have protected its code again.
@@ -30,34 +37,53 @@ bool CallPatcher::Segment::MakeWritable() {
 }
 
 // Or have rewritten it.
-void CallPatcher::Segment::Restore(uintptr_t call, CodeUnit unit) {
-  if (ReadAt<CodeUnit>(call) == kCallOff && MakeWritable())
-    WriteCode(call, unit);
+void CallPatcher::Segment::Restore(size_t first) {
+  const size_t old_no_ops = std::exchange(no_ops, std::min(no_ops, first));
+  const auto kept =
+      std::remove_if(removed.begin() + first, removed.end(),
+                     [](const OffCall& it) { return !it.IsOff(); });
+  const absl::Span<const OffCall> calls(removed.data() + first,
+                                        kept - removed.begin() - first);
+  if (!calls.empty() && MakeWritable()) {
+    UndoNoOps(calls.subspan(0, old_no_ops - no_ops));
+    for (const OffCall& call : calls) SwitchOn(call);
+  }
+  removed.resize(first);
 }
 
 // Holds the loader's lock, so that no other thread unloads the code meanwhile.
 void CallPatcher::Edit(absl::FunctionRef<void()> edit) {
   auto locked = [&] {
-    std::erase_if(segments_, [](const Segment& segment) {
-      const hooks::Module& module = hooks::GetModule(segment.module);
-      return !module.loaded || module.load_count != segment.load_count;
-    });
+    std::erase_if(segments_, [](const Segment& it) { return !it.IsLoaded(); });
     for (Segment& segment : segments_) segment.is_writable = false;
     edit();
+    constexpr size_t kRoomForUrgentCalls = 256;
+    for (Segment& segment : segments_) {
+      if (segment.removed.capacity() <
+          segment.removed.size() + kRoomForUrgentCalls)
+        segment.removed.reserve(2 * segment.removed.size() +
+                                kRoomForUrgentCalls);
+    }
   };
+  is_editing_ = true;
   dl_iterate_phdr(
       [](dl_phdr_info*, size_t, void* work) {
         (*static_cast<decltype(locked)*>(work))();
         return 1;
       },
       &locked);
+  is_editing_ = false;
 }
 
 void CallPatcher::RemoveListedCalls() {
+  idle_calls.overdue = 0;
+  if (idle_calls.listed.size() == 0) return;
   int error = 0;
   Edit([&] {
     for (const uintptr_t return_address : idle_calls.listed) {
-      if (error == 0 && !Remove(return_address)) error = errno;
+      Segment* segment = SegmentFor(return_address - kCallSize);
+      if (error == 0 && segment != nullptr && !Remove(*segment, return_address))
+        error = errno;
     }
   });
   idle_calls.listed.Clear();
@@ -66,21 +92,52 @@ void CallPatcher::RemoveListedCalls() {
       "(%s)\n",
       strerror(error));
   RestoreCalls();
-  idle_calls.are_noted = false;
+  idle_calls.on_urgent = nullptr;
+}
+
+void CallPatcher::MakeNoOpsOfRemovedCalls() {
+  next_no_ops_run_ = 2 * runs_;
+  if (!has_removed_calls_) return;
+  Edit([&] {
+    for (Segment& segment : segments_) {
+      if (segment.no_ops == segment.removed.size() || !segment.MakeWritable())
+        continue;
+      MakeNoOps(absl::MakeSpan(segment.removed).subspan(segment.no_ops));
+      segment.no_ops = segment.removed.size();
+    }
+  });
+}
+
+// Runs inside the target, so it neither allocates nor locks. The code that it
+// changes is running, and so stays loaded.
+void CallPatcher::RemoveUrgentCall(uintptr_t return_address) {
+  idle_calls.overdue = hooks::IdleCalls::kWorthAnEdit;
+  CallPatcher& self = *active_;
+  if (pthread_self() != self.thread_ || self.is_editing_.exchange(true)) return;
+  Segment* segment = self.KnownSegmentFor(return_address - kCallSize);
+  if (segment != nullptr && segment->IsLoaded() &&
+      segment->removed.size() < segment->removed.capacity()) {
+    const int old_errno = errno;
+    segment->is_writable = false;
+    self.Remove(*segment, return_address);
+    errno = old_errno;
+  }
+  self.is_editing_ = false;
 }
 
 // A hook's return address may follow something else than a call to it, as
 // after a tail call. Such a site keeps its full count, and is not listed again.
-bool CallPatcher::Remove(uintptr_t return_address) {
+bool CallPatcher::Remove(Segment& segment, uintptr_t return_address) {
   const uintptr_t call = return_address - kCallSize;
-  Segment* segment = SegmentFor(call);
-  if (segment == nullptr || return_address > segment->end ||
-      !hooks::IsCompareHook(FollowPlt(segment->object, CallTarget(call))) ||
+  if (return_address > segment.end) return true;
+  const uintptr_t target = CallTarget(call);
+  if (target == 0 ||
+      !(hooks::IsCompareHook(target) ||
+        hooks::IsCompareHook(FollowPlt(segment.object, target))) ||
       std::count(spared_.begin(), spared_.end(), return_address) > 0)
     return true;
-  if (!segment->MakeWritable()) return false;
-  segment->removed[call] = ReadAt<CodeUnit>(call);
-  WriteCode(call, kCallOff);
+  if (!segment.MakeWritable()) return false;
+  segment.removed.push_back(SwitchOff(call));
   idle_calls.Forget(return_address);
   return has_removed_calls_ = true;
 }
@@ -88,34 +145,48 @@ bool CallPatcher::Remove(uintptr_t return_address) {
 void CallPatcher::RestoreCalls() {
   for (const uintptr_t pc : idle_calls.listed) idle_calls.Forget(pc);
   idle_calls.listed.Clear();
+  idle_calls.overdue = 0;
+  runs_ = 0;
+  next_no_ops_run_ = kRunsUntilNoOps;
   if (!std::exchange(has_removed_calls_, false)) return;
   Edit([&] {
-    for (Segment& segment : segments_) {
-      for (const auto& [call, unit] : segment.removed)
-        segment.Restore(call, unit);
-      segment.removed.clear();
-    }
+    for (Segment& segment : segments_) segment.Restore(0);
   });
 }
 
 void CallPatcher::Spare(std::vector<uintptr_t> return_addresses) {
   for (const uintptr_t pc : spared_) idle_calls.Forget(pc);
   spared_ = std::move(return_addresses);
-  if (!has_removed_calls_) return;
+  if (!has_removed_calls_ || spared_.empty()) return;
   Edit([&] {
-    for (Segment& segment : segments_) {
-      for (const uintptr_t pc : spared_) {
-        if (const auto entry = segment.removed.extract(pc - kCallSize))
-          segment.Restore(entry.key(), entry.mapped());
+    for (const uintptr_t pc : spared_) {
+      const uintptr_t call = pc - kCallSize;
+      Segment* segment = KnownSegmentFor(call);
+      if (segment == nullptr || CallTarget(call) != 0) continue;
+      std::vector<OffCall>& removed = segment->removed;
+      const auto entry = std::find_if(
+          removed.begin(), removed.end(),
+          [call](const OffCall& it) { return it.address == call; });
+      if (entry == removed.end()) continue;
+      if (entry < removed.begin() + segment->no_ops) {
+        --segment->no_ops;
+        if (entry->IsOff() && segment->MakeWritable()) UndoNoOps({&*entry, 1});
       }
+      std::rotate(entry, entry + 1, removed.end());
+      segment->Restore(removed.size() - 1);
     }
   });
 }
 
-CallPatcher::Segment* CallPatcher::SegmentFor(uintptr_t call) {
+CallPatcher::Segment* CallPatcher::KnownSegmentFor(uintptr_t call) {
   for (Segment& segment : segments_) {
     if (call >= segment.begin && call < segment.end) return &segment;
   }
+  return nullptr;
+}
+
+CallPatcher::Segment* CallPatcher::SegmentFor(uintptr_t call) {
+  if (Segment* known = KnownSegmentFor(call)) return known;
   const hooks::LoadedObject object = hooks::ObjectAt(call);
   const ElfW(Phdr)* code = object.SegmentOf(call);
   if (code == nullptr || (code->p_flags & (PF_R | PF_X)) != (PF_R | PF_X)) {

@@ -1,13 +1,15 @@
 #ifndef CEREBRO_ENGINE_EXEC_CALL_PATCHER_H_
 #define CEREBRO_ENGINE_EXEC_CALL_PATCHER_H_
 
+#include <pthread.h>
+
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
-#include "analyzer/binary/machine_code.h"
+#include "engine/exec/call_sites.h"
 #include "sancov-hooks/idle_calls.h"
 #include "sancov-hooks/loaded_object.h"
 
@@ -21,20 +23,24 @@ namespace cerebro {
 // the code that runs between two calls of RestoreCalls(), not the program's
 // size.
 //
-// A change is one store that leaves a valid instruction, so other threads may
-// run meanwhile. The patcher gives up for good, leaving the calls in place,
-// when the code cannot be made writable. Call it between runs.
+// Other threads may run meanwhile. The patcher gives up for good, leaving the
+// calls in place, when the code cannot be made writable. Call it between runs;
+// in a long run of the same thread, the hooks have it switch off the busiest
+// calls at once.
 class CallPatcher {
  public:
   explicit CallPatcher(bool enabled);
   CallPatcher(const CallPatcher&) = delete;
   CallPatcher& operator=(const CallPatcher&) = delete;
-  ~CallPatcher() { hooks::idle_calls.are_noted = false; }
+  ~CallPatcher() { hooks::idle_calls.on_urgent = nullptr; }
 
-  bool enabled() const { return hooks::idle_calls.are_noted; }
+  bool enabled() const { return hooks::idle_calls.on_urgent != nullptr; }
 
+  // Before each run that does not need all calls.
   void RemoveIdleCalls() {
-    if (hooks::idle_calls.listed.size() > 0) RemoveListedCalls();
+    if (hooks::idle_calls.overdue >= hooks::IdleCalls::kWorthAnEdit)
+      RemoveListedCalls();
+    if (++runs_ == next_no_ops_run_) MakeNoOpsOfRemovedCalls();
   }
   // Also forgets which calls have been idle since the last removal.
   void RestoreCalls();
@@ -50,19 +56,31 @@ class CallPatcher {
     uintptr_t end;
     size_t module;  // One of the object's, to tell when it is unloaded.
     uint32_t load_count;
-    // By address, what each call that is off began with.
-    absl::flat_hash_map<uintptr_t, CodeUnit> removed;
+    std::vector<OffCall> removed;
+    size_t no_ops = 0;         // The first of those have had MakeNoOps().
     bool is_writable = false;  // Known since the last run.
 
+    bool IsLoaded() const;
     bool MakeWritable();
-    void Restore(uintptr_t call, CodeUnit unit);
+    // Switches on the calls from the `first` on.
+    void Restore(size_t first);
   };
 
   void Edit(absl::FunctionRef<void()> edit);
   void RemoveListedCalls();
-  bool Remove(uintptr_t return_address);
+  void MakeNoOpsOfRemovedCalls();
+  static void RemoveUrgentCall(uintptr_t return_address);
+  bool Remove(Segment& segment, uintptr_t return_address);
+  Segment* KnownSegmentFor(uintptr_t call);
   Segment* SegmentFor(uintptr_t call);
 
+  static inline CallPatcher* active_;
+  const pthread_t thread_ = pthread_self();
+  std::atomic<bool> is_editing_ = false;  // Against a signal's handler.
+  // A real no-op gains a few percent, and takes more stores to make and undo.
+  static constexpr uint64_t kRunsUntilNoOps = 128;
+  uint64_t runs_ = 0;  // Since the calls were restored.
+  uint64_t next_no_ops_run_ = kRunsUntilNoOps;
   bool has_removed_calls_ = false;
   std::vector<Segment> segments_;
   std::vector<uintptr_t> spared_;

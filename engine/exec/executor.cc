@@ -130,7 +130,7 @@ Executor::Result Executor::Run(absl::string_view input, uint8_t hook_mode) {
   // wherever the stack starts.
   alignas(128) volatile char anchor = 0;
   const uintptr_t stack_top = Word(&anchor);
-  __sancov_lowest_stack = stack_top;
+  __sancov_lowest_stack = stack_top - least_stack_bytes_;
   hooks::SetMode(hook_mode);
   const int result =
       fuzzer::CallUserCode(Word(copy), input.size(), Word(target_));

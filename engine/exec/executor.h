@@ -35,6 +35,10 @@ class Executor {
   // the channel, and may be the channel's own.
   Result Run(absl::string_view input, uint8_t hook_mode);
 
+  // A shallower stack counts as this deep. The target is then spared a branch
+  // that it cannot predict in each function that goes deeper than any before.
+  void SetLeastStackBytes(size_t bytes) { least_stack_bytes_ = bytes; }
+
   uint64_t runs() const { return runs_; }
 
   // Whether the last run allocated more blocks than it freed.
@@ -80,6 +84,7 @@ class Executor {
   std::vector<uint8_t> buffer_;
   size_t buffer_used_ = 0;
   size_t largest_input_ = 0;
+  size_t least_stack_bytes_ = 0;
   uint64_t runs_ = 0;
   uint64_t calls_ = 0;
   bool suspects_leak_ = false;

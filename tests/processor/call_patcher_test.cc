@@ -1,6 +1,12 @@
 #include "engine/exec/call_patcher.h"
 
+#include <linux/membarrier.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <atomic>
+#include <cerrno>
+#include <string>
 #include <thread>
 
 #include "gtest/gtest.h"
@@ -31,27 +37,58 @@ TEST(CallPatcherTest, SwitchesACallOffOnceItHasBeenIdleOftenAndOnAgain) {
   FakeExecutor();
   CallPatcher patcher(/*enabled=*/true);
   EXPECT_TRUE(Survives(patcher, 3));
-  EXPECT_FALSE(Survives(patcher, 100));
+  EXPECT_FALSE(Survives(patcher, 1000));
   patcher.RestoreCalls();
   EXPECT_TRUE(Survives(patcher, 3));
-  EXPECT_FALSE(Survives(patcher, 100));
+  EXPECT_FALSE(Survives(patcher, 1000));
   patcher.RestoreCalls();
+}
+
+TEST(CallPatcherTest, SwitchesACallOnAgainThatHasLongBeenOff) {
+  FakeExecutor();
+  CallPatcher patcher(/*enabled=*/true);
+  const auto* code = reinterpret_cast<const char*>(CallOneHook);
+  const std::string original(code, 128);
+  EXPECT_FALSE(Survives(patcher, 1000));
+  for (int run = 0; run < 1000; ++run) patcher.RemoveIdleCalls();
+  const std::string_view no_op(reinterpret_cast<const char*>(&kNoOp),
+                               kCallSize);
+  if (syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, 0,
+              0) == 0) {
+    EXPECT_NE(std::string(code, 128).find(no_op), std::string::npos);
+  }
+  EXPECT_EQ(CallOneHook(hooks::kCount), 0U);
+  patcher.RestoreCalls();
+  EXPECT_EQ(std::string(code, 128), original);
+}
+
+TEST(CallPatcherTest, SwitchesACallOffInTheMiddleOfALongRun) {
+  FakeExecutor();
+  CallPatcher patcher(/*enabled=*/true);
+  EXPECT_FALSE(Survives(patcher, 1000));
+  patcher.RestoreCalls();
+  errno = EDOM;
+  for (int i = 0; i < 10000; ++i) CallOneHook(0);
+  EXPECT_EQ(errno, EDOM);
+  EXPECT_EQ(CallOneHook(hooks::kCount), 0U);
+  patcher.RestoreCalls();
+  EXPECT_EQ(CallOneHook(hooks::kCount), 1U);
 }
 
 TEST(CallPatcherTest, LeavesACallThatIsStillOfUse) {
   FakeExecutor();
   CallPatcher patcher(/*enabled=*/true);
-  EXPECT_TRUE(Survives(patcher, 100, hooks::kBestDistance));
-  EXPECT_TRUE(Survives(patcher, 100, hooks::kCount | hooks::kRecord));
+  EXPECT_TRUE(Survives(patcher, 1000, hooks::kBestDistance));
+  EXPECT_TRUE(Survives(patcher, 1000, hooks::kCount | hooks::kRecord));
   // Streaks are of compares between variables.
-  EXPECT_FALSE(Survives(patcher, 100, hooks::kBestStreak));
+  EXPECT_FALSE(Survives(patcher, 1000, hooks::kBestStreak));
   patcher.RestoreCalls();
 }
 
 TEST(CallPatcherTest, DoesNothingUnlessEnabled) {
   FakeExecutor();
   CallPatcher patcher(/*enabled=*/false);
-  EXPECT_TRUE(Survives(patcher, 100));
+  EXPECT_TRUE(Survives(patcher, 1000));
 }
 
 TEST(CallPatcherTest, PatchesWhileAnotherThreadRunsTheCall) {
@@ -63,11 +100,12 @@ TEST(CallPatcherTest, PatchesWhileAnotherThreadRunsTheCall) {
   });
   for (int round = 0; round < 200; ++round) {
     patcher.RestoreCalls();
-    Survives(patcher, 100);
+    Survives(patcher, 1000);
+    for (int run = 0; run < 200; ++run) patcher.RemoveIdleCalls();
   }
   is_done = true;
   other.join();
-  EXPECT_FALSE(Survives(patcher, 100));
+  EXPECT_FALSE(Survives(patcher, 1000));
   patcher.RestoreCalls();
 }
 

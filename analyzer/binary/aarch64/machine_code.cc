@@ -78,6 +78,7 @@ class Addresses {
 // The architecture lets bl, nop and brk replace one another under a running
 // thread.
 const CodeUnit kCallOff = 0xD503201F;
+const CallCode kNoOp = {kCallOff};
 const CodeUnit kBreakpoint = 0xD4200000;
 
 uintptr_t CallTarget(uintptr_t address) {

@@ -29,6 +29,7 @@ uintptr_t SkipEndBranch(uintptr_t code) {
 // `call rel32` becomes `test eax, imm32`, which is as long and sets only flags
 // that a call may clobber.
 const CodeUnit kCallOff = 0xA9;
+const CallCode kNoOp = {0x0F, 0x1F, 0x44, 0x00, 0x00};
 const CodeUnit kBreakpoint = 0xCC;
 
 uintptr_t CallTarget(uintptr_t address) {
