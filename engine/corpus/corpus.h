@@ -42,6 +42,8 @@ class Corpus {
     bool owns_file = false;     // This run wrote its file, and may delete it.
     bool is_transient = false;  // These two are as in SeedRecord.
     uint32_t inherited_size = 0;
+    // The covered edges when the functions of its claims were last weighed.
+    uint32_t edges_at_weighing = 0;
     uint64_t runs_at_reduction = 0;
     // A worker has died in one of its turns, and fixed probes might do it
     // again.

@@ -11,6 +11,7 @@ namespace {
 constexpr char kLabel[] = "1 Climb-";
 // A climb may do the work of this many typical runs for each of its patience.
 constexpr double kMaxWork = 64;
+constexpr uint32_t kRunsPerMeasure = 8;
 // Less than this part of the way to a bound is no progress.
 constexpr uint64_t kLeastProgress = 1024;
 
@@ -46,7 +47,9 @@ void Climber::Run() {
   BeginMutants();
   for (uint32_t left = goal_.patience;
        left > 0 && distance_ != kFar && (goal_.bottom == 0 || distance_ > 0) &&
-       evaluator.Measure().work() < last_work && evaluator.CanRun();
+       (left % kRunsPerMeasure != 0 ||
+        evaluator.Measure().work() < last_work) &&
+       evaluator.CanRun();
        --left) {
     const uint64_t before = distance_;
     goal_.prepare();

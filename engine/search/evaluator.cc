@@ -10,6 +10,7 @@
 #include "engine/base/log.h"
 #include "engine/mutate/mutator.h"
 #include "engine/process/process_info.h"
+#include "sancov-hooks/observations.h"
 
 namespace cerebro {
 namespace {
@@ -108,10 +109,10 @@ Find Evaluator::TryPatched(absl::string_view bytes,
 }
 
 Find Evaluator::TryTimed(const Mutant& mutant, Describe describe) {
-  const int64_t start = NowMicros();
+  const int64_t start = NowTicks();
   const Find find = Try(mutant, describe);
   // Keeping a find takes time that is not the mutant's.
-  if (find < Find::kNewCount) slow_edits_.NoteTime(NowMicros() - start);
+  if (find < Find::kNewCount) slow_edits_.NoteTime(NowTicks() - start);
   return find;
 }
 
@@ -175,6 +176,36 @@ Tracer::Result Evaluator::RunAndSample(absl::string_view mutant) {
   return result;
 }
 
+// Returns the hook calls of a run of `input`, unless the target rejects it. A
+// run bounded by -runs has to be repeatable, and a counted run also observes.
+std::optional<uint64_t> Evaluator::RunForCalls(absl::string_view input,
+                                               bool is_notable) {
+  const bool observes =
+      hooks::observations != nullptr && (is_notable || state_.aim != nullptr);
+  if (options_.runs >= 0 || !options_.tuning.timing || observes ||
+      tracer_.needs_hook_calls()) {
+    if (!tracer_.RunCounted(input).accepted) return std::nullopt;
+    return tracer_.hook_calls();
+  }
+  const auto time_run = [&]() -> std::optional<int64_t> {
+    const int64_t start = NowTicks();
+    if (!tracer_.Run(input).accepted) return std::nullopt;
+    return NowTicks() - start;
+  };
+  std::optional<int64_t> time = time_run();
+  if (!time) return std::nullopt;
+  const uint32_t edge_cost = state_.CostOfLastRun(input.size());
+  // The process may have been off its core meanwhile.
+  if (call_estimate_.Excess(*time, edge_cost) > 1 && CanRun())
+    time = std::min(*time, time_run().value_or(*time));
+  call_estimate_.NoteTime(*time, edge_cost);
+  if (!call_estimate_.WantsCount() || !CanRun())
+    return call_estimate_.Calls(*time, edge_cost);
+  tracer_.RunCounted(input);
+  call_estimate_.NoteCount(tracer_.hook_calls(), edge_cost);
+  return tracer_.hook_calls();
+}
+
 Find Evaluator::Keep(absl::string_view mutant, size_t focus,
                      const Layout& layout, Describe describe) {
   SeedRecord record;
@@ -187,9 +218,13 @@ Find Evaluator::Keep(absl::string_view mutant, size_t focus,
   Save(record);
   last_find_run_ = runs();
   if (CanRun()) {
-    tracer_.RunCounted(mutant);
-    record.trace.cost =
-        std::min<uint64_t>(record.trace.cost + tracer_.hook_calls(), INT32_MAX);
+    const bool has_new_edge = std::any_of(
+        record.claims.begin(), record.claims.end(), [this](Feature it) {
+          return !state_.coverage.WasEdgeCovered(CounterOf(it));
+        });
+    record.trace.cost = std::min<uint64_t>(
+        record.trace.cost + RunForCalls(mutant, has_new_edge).value_or(0),
+        INT32_MAX);
   }
   const SearchState::Change change = Commit(std::move(record));
   if (change.kind == SearchState::Change::kAdded) {
@@ -208,11 +243,11 @@ Find Evaluator::Keep(absl::string_view mutant, size_t focus,
 
 void Evaluator::EndTurn() {
   if (mender_.checksums.DropHopeless()) tracer_.FollowWatches();
-  if (!reducer_.EndTurn() || !CanRun() ||
-      !tracer_.RunCounted(reducer_.parent().bytes).accepted) {
-    return;
-  }
-  std::optional<SeedRecord> record = reducer_.Replacement(tracer_.hook_calls());
+  if (!reducer_.EndTurn() || !CanRun()) return;
+  const std::optional<uint64_t> calls =
+      RunForCalls(reducer_.parent().bytes, /*is_notable=*/false);
+  if (!calls) return;
+  std::optional<SeedRecord> record = reducer_.Replacement(*calls);
   if (!record || (WasSkipped() && !record->details.is_transient)) return;
   Save(*record);
   if (state_.corpus.seed(reducer_.seed()).owns_file) {

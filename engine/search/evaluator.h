@@ -2,10 +2,12 @@
 #define CEREBRO_ENGINE_SEARCH_EVALUATOR_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "absl/functional/function_ref.h"
 #include "engine/report/coverage_log.h"
+#include "engine/search/call_estimate.h"
 #include "engine/search/input_format.h"
 #include "engine/search/mender.h"
 #include "engine/search/peers.h"
@@ -162,6 +164,7 @@ class Evaluator {
   Tracer::Result RunAndSample(absl::string_view mutant);
   Find Keep(absl::string_view mutant, size_t focus, const Layout& layout,
             Describe describe);
+  std::optional<uint64_t> RunForCalls(absl::string_view input, bool is_notable);
   bool WasSkipped() const {
     return format_ != nullptr && format_->WasSkipped();
   }
@@ -188,6 +191,7 @@ class Evaluator {
   double seed_cost_ = 0;
   double cost_per_byte_ = 0;
 
+  CallEstimate call_estimate_;
   SlowEdits slow_edits_;
   bool times_mutants_ = false;  // In this turn.
 

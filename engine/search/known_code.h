@@ -17,6 +17,7 @@ struct KnownCode {
     BlockGraph graph;
     // How many of its edges were covered when their worth was last worked out.
     size_t weighed_with = 0;
+    size_t edges_at_weighing = 0;  // Of the whole program, at the last look.
     // Sites for Traps, in the executable only, which is never unloaded. The
     // operands of a compare can be read without a fault.
     std::vector<Instruction> float_compares;

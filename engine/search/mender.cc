@@ -31,8 +31,11 @@ bool Mender::Repair(const CoverageMap& coverage) {
   std::string* const texts[] = {&mutant_.bytes, &sealed_.bytes};
   const int changed = repair_->Step(
       absl::MakeSpan(texts, envelope_ != nullptr ? 2 : 1),
-      {coverage.Signature(),
-       trial_path_ != nullptr ? trial_path_->Lost(/*counts=*/true) : 0});
+      [&]() -> Checksums::Repair::Path {
+        return {coverage.Signature(), trial_path_ != nullptr
+                                          ? trial_path_->Lost(/*counts=*/true)
+                                          : 0};
+      });
   if (changed == 0 && envelope_ != nullptr) Seal();
   return changed != Checksums::Repair::kNone;
 }

@@ -98,12 +98,11 @@ void SearchState::LearnStartUpStrings() {
 }
 
 void SearchState::ClaimUncoveredHits(SeedRecord& record) const {
-  coverage.ForEachHit([&](Feature feature) {
-    if (coverage.IsCovered(feature)) return;
-    record.claims.push_back(feature);
+  record.claims = coverage.UncoveredHits();
+  for (const Feature feature : record.claims) {
     record.claim_functions.push_back(
         program.binary().FunctionOfEdge(CounterOf(feature)));
-  });
+  }
   record.details.is_transient =
       !record.claims.empty() &&
       std::all_of(
@@ -113,12 +112,19 @@ void SearchState::ClaimUncoveredHits(SeedRecord& record) const {
           });
 }
 
+uint32_t SearchState::CostOfLastRun(size_t input_size) const {
+  uint64_t cost = kCostOfCall + input_size / kBytesPerCost;
+  coverage.ForEachHit([&cost](Feature feature) {
+    if (IsEdge(CounterOf(feature))) cost += kLeastHits[feature % 8];
+  });
+  return std::min<uint64_t>(cost, INT32_MAX);
+}
+
 SeedTrace SearchState::TraceOfLastRun(size_t input_size, uint64_t hook_calls) {
   FollowModules();
   const BinaryModel& binary = program.binary();
   SeedTrace trace = {.size = static_cast<uint32_t>(input_size),
                      .functions = {}};
-  uint64_t cost = kCostOfCall + hook_calls + input_size / kBytesPerCost;
   std::vector<FunctionId>& functions = trace.functions;
   const auto add = [&functions](FunctionId id) {
     if (id != kNoFunction && (functions.empty() || functions.back() != id)) {
@@ -128,7 +134,6 @@ SeedTrace SearchState::TraceOfLastRun(size_t input_size, uint64_t hook_calls) {
   coverage.ForEachHit([&](Feature feature) {
     if (!IsEdge(CounterOf(feature))) return;
     ++trace.edges;
-    cost += kLeastHits[feature % 8];
     add(binary.FunctionOfEdge(CounterOf(feature)));
   });
   for (uint32_t i = 0; i < hooks::EnteredFunctionCount(); ++i) {
@@ -141,7 +146,8 @@ SeedTrace SearchState::TraceOfLastRun(size_t input_size, uint64_t hook_calls) {
     functions.erase(std::unique(functions.begin(), functions.end()),
                     functions.end());
   }
-  trace.cost = std::min<uint64_t>(cost, INT32_MAX);
+  trace.cost =
+      std::min<uint64_t>(CostOfLastRun(input_size) + hook_calls, INT32_MAX);
   return trace;
 }
 

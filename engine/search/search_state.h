@@ -44,6 +44,8 @@ class SearchState {
   // These two describe the run that `coverage` scanned last.
   void ClaimUncoveredHits(SeedRecord& record) const;
   SeedTrace TraceOfLastRun(size_t input_size, uint64_t hook_calls);
+  // That trace's cost, less the hook calls.
+  uint32_t CostOfLastRun(size_t input_size) const;
 
   // Adds the seed if any of its claims is uncovered. Otherwise, puts it in
   // place of the seed that it names, if it is smaller and has all its claims.

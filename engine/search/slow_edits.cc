@@ -20,6 +20,7 @@ constexpr double kLeastChance = 1.0 / 24;
 constexpr float kPriorRuns = 4;
 constexpr float kRunsUntilFading = 256;
 constexpr size_t kMaxPosition = 1024;
+constexpr size_t kWord = 8;
 
 }  // namespace
 
@@ -33,7 +34,15 @@ void SlowEdits::FindCells(absl::string_view parent, absl::string_view mutant) {
   const size_t shift = mutant.size() - parent.size();
   bool has_shifted = shift == 0;
   const size_t end = std::min({parent.size(), mutant.size(), kMaxPosition});
+  const auto has_same_word = [&](size_t at, size_t mutant_at) {
+    return at + kWord <= end && mutant_at < mutant.size() &&
+           mutant_at + kWord <= mutant.size() &&
+           __builtin_memcmp(parent.data() + at, mutant.data() + mutant_at,
+                            kWord) == 0;
+  };
   for (size_t at = 0; at < end && edited_count_ < edited_.size(); ++at) {
+    while (has_same_word(at, has_shifted ? at + shift : at)) at += kWord;
+    if (at == end) break;
     if (mutant[at] == parent[at] ||
         (has_shifted && at + shift < mutant.size() &&
          mutant[at + shift] == parent[at]))

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/exec/heap.h"
 #include "engine/search/fast_paths.h"
 #include "sancov-hooks/compare_log.h"
 #include "sancov-hooks/observations.h"
@@ -23,6 +24,8 @@ Tracer::Tracer(const Options& options, Executor& executor,
       patcher_(is_fuzzing && WhyNoPatching(options) == nullptr) {
   // Of constructors and LLVMFuzzerInitialize. The search has scanned those.
   if (!is_fuzzing) coverage.ClearCounters();
+  if (is_fuzzing) KeepFreedHeap();
+  SetTracksShallowStack(false);
   executor.channel().patches_code = patcher_.enabled();
 }
 

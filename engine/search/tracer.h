@@ -47,8 +47,16 @@ class Tracer {
   bool can_track_distance() const { return distance_mode_ != 0; }
   bool tracks_distance() const { return (base_mode_ & distance_mode_) != 0; }
 
+  bool needs_hook_calls() const { return base_mode_ != 0; }
+
   // While on, runs fill hooks::tightened. That needs hook calls too.
   void SetTracksSlack(bool tracks) { SetModeBits(hooks::kSlack, tracks); }
+
+  // While off, stack_bytes() is exact only where the depth is a feature.
+  void SetTracksShallowStack(bool tracks) {
+    executor_.SetLeastStackBytes(tracks ? 0
+                                        : CoverageMap::kShallowStackBytes - 1);
+  }
 
   // To be called when the sites in hooks::watches have changed. Their calls
   // stay in place, and each run reports on them.

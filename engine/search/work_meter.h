@@ -22,6 +22,12 @@ class WorkMeter {
   double yield() const { return recent_edges_ / recent_work_; }
   uint64_t edges() const { return edges_; }
 
+  // How many typical runs the work since `first_work` stands for, if it is
+  // timed.
+  double TimedRunsSince(double first_work) const {
+    return reads_clock_ ? (work_ - first_work) / per_run_ : 0;
+  }
+
   void Estimate(double cost) { estimate_ += cost; }
   void NoteEdges(size_t count) { edges_ += count; }
 

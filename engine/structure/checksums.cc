@@ -203,10 +203,12 @@ bool Checksums::Repair::HasLastStepFailed() const {
   return !has_earlier && watches.checks_run <= ordinal_;
 }
 
-int Checksums::Repair::Step(absl::Span<std::string* const> texts, Path path) {
-  if (steps_ == 0) first_path_ = path;
+int Checksums::Repair::Step(absl::Span<std::string* const> texts,
+                            absl::FunctionRef<Path()> path) {
+  const bool is_first = steps_ == 0;
   const int changed = Next(texts);
-  if (changed == kNone) Conclude(path);
+  if (is_first && changed != kNone) first_path_ = path();
+  if (changed == kNone && !passed_.empty()) Conclude(path());
   return changed;
 }
 

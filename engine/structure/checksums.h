@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 #include "engine/structure/field.h"
@@ -89,7 +90,8 @@ class Checksums::Repair {
   // Reads the last run's mismatches, and changes one of `texts`: the mutant,
   // then any input that it is compressed into. Returns its index, or kNone if
   // no further run is needed.
-  int Step(absl::Span<std::string* const> texts, Path path);
+  int Step(absl::Span<std::string* const> texts,
+           absl::FunctionRef<Path()> path);
   bool has_begun() const { return steps_ > 0; }
 
  private:

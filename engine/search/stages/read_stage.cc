@@ -45,13 +45,20 @@ class ReadStage : public Stage {
         evaluator.runs() >= kRunsUntilStartUpStrings)
       state.LearnStartUpStrings();
     const BinaryModel& binary = state.program.binary();
+    Corpus::Seed& seed = state.corpus.seed(visit.seed);
+    if (seed.edges_at_weighing == state.coverage.covered_edges()) return;
+    seed.edges_at_weighing = state.coverage.covered_edges();
     FunctionId last = kNoFunction;
-    for (const Feature claim : state.corpus.seed(visit.seed).claims) {
+    for (const Feature claim : seed.claims) {
       const FunctionId id = binary.FunctionOfEdge(CounterOf(claim));
       if (id == kNoFunction || id == std::exchange(last, id)) continue;
       Read(id);
       const auto known = state.code.functions.find(id);
-      if (known != state.code.functions.end()) Weigh(known->second);
+      if (known != state.code.functions.end()) {
+        Weigh(known->second);
+      } else {
+        seed.edges_at_weighing = 0;
+      }
     }
   }
 
@@ -115,12 +122,17 @@ class ReadStage : public Stage {
         !options.tuning.block_potential)
       return;
     const std::vector<BlockGraph::Node>& nodes = known.graph.nodes;
-    std::vector<bool> is_covered;
-    is_covered.reserve(nodes.size());
-    for (const BlockGraph::Node& node : nodes)
-      is_covered.push_back(state.coverage.WasEdgeCovered(node.edge));
-    const size_t covered =
-        std::count(is_covered.begin(), is_covered.end(), true);
+    if (std::exchange(known.edges_at_weighing,
+                      state.coverage.covered_edges()) ==
+        state.coverage.covered_edges())
+      return;
+    std::vector<bool> is_covered(nodes.size());
+    size_t covered = 0;
+    for (size_t i = 0; i < nodes.size(); ++i) {
+      if (!state.coverage.WasEdgeCovered(nodes[i].edge)) continue;
+      is_covered[i] = true;
+      ++covered;
+    }
     // A large function is weighed again only once it has changed by a part.
     if (covered <= known.weighed_with + known.weighed_with / 64) return;
     known.weighed_with = covered;

@@ -98,9 +98,11 @@ class RecordStage : public Stage {
              std::min<uint64_t>(kEnoughStackBytes,
                                 evaluator.tracer().stack_bytes());
     };
+    evaluator.tracer().SetTracksShallowStack(true);
     const uint64_t left =
         Climb(distance, kEnoughStackBytes,
               goes_on ? kPatienceForDeepest : kPatience, start);
+    evaluator.tracer().SetTracksShallowStack(false);
     if (left >= least_depth_left_) return;
     least_depth_left_ = left;
     deepest_ = std::move(start);

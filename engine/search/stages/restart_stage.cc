@@ -8,8 +8,10 @@
 namespace cerebro {
 namespace {
 
-// A plateau is so many runs without a new edge, and this part of all runs.
+// A plateau is so many runs without a new edge, in all and for each seed, and
+// this part of all runs.
 constexpr uint64_t kLeastRuns = 400000;
+constexpr uint64_t kLeastRunsPerSeed = 128;
 constexpr uint64_t kLeastPart = 4;
 constexpr size_t kSeedsPerSurvivor = 8;
 
@@ -24,7 +26,8 @@ class RestartStage : public Stage {
     if (!options.tuning.restarts || options.schedule != Schedule::kCerebro ||
         state.aim != nullptr ||
         runs - std::max(last_restart_, evaluator.last_new_edge_run()) <
-            std::max(kLeastRuns, runs / kLeastPart))
+            std::max({kLeastRuns, kLeastRunsPerSeed * state.corpus.size(),
+                      runs / kLeastPart}))
       return;
     last_restart_ = runs;
     // The earliest seed of the user's is the surest to be valid, so one stays.

@@ -94,12 +94,17 @@ class SolveStage : public Stage {
   void Revisit(SeedId id) {
     resume_step_ = 0;
     if (!IsWithin(kShareForNewEdges) || !evaluator.CanRun()) return;
+    const uint64_t spent = runs_spent_;
+    const double first_work = evaluator.Measure().work();
     if (random.OneIn(2)) {
       Study(id, evaluator.subject());
-      return;
+    } else {
+      TryMutant();
+      Study(id, evaluator.Tried());
     }
-    TryMutant();
-    Study(id, evaluator.Tried());
+    // Beside a fast target, reading the log is most of the work.
+    runs_spent_ = std::max<uint64_t>(
+        runs_spent_, spent + evaluator.meter().TimedRunsSince(first_work));
   }
 
   std::vector<OperandHint> Study(SeedId id, Parent subject) {

@@ -27,6 +27,22 @@ TEST(LengthLimitTest, GrowsByItsLogarithmAndNeverFalls) {
   EXPECT_EQ(LengthLimit(12, 0).value(), 12U);
 }
 
+TEST(CallEstimateTest, FollowsTheEdgesUnlessTheTimeShowsFarMore) {
+  CallEstimate estimate;
+  int counts = 0;
+  for (int i = 0; i < 3200; ++i) {
+    estimate.NoteTime(5000, /*edge_cost=*/100);
+    if (!estimate.WantsCount()) continue;
+    estimate.NoteCount(299, /*edge_cost=*/100);
+    ++counts;
+  }
+  EXPECT_GT(counts, 32);
+  EXPECT_LT(counts, 3200 / 16);
+  EXPECT_NEAR(estimate.Calls(50000, 1000), 3000, 1);
+  EXPECT_NEAR(estimate.Calls(90000, 1000), 3000, 1);  // That much is noise.
+  EXPECT_GT(estimate.Calls(5000000, 1000), 40 * 3000U);
+}
+
 SeedRecord Record(std::string input, std::vector<Feature> claims,
                   absl::string_view replaces = "") {
   SeedRecord record;
