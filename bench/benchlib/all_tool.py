@@ -30,11 +30,12 @@ _TABLES = {
              "cerebro-counters bare",
     "cpu": "cpu --seconds 20",
     "scale": "scale --engine {engine}",
+    "growth": "growth --build {build}",
     "fresh": f"race --libraries fresh --trials 4 {{both}} {{results}} {_PEERS} cerebro",
-    "edges": f"race --libraries main,containers --trials 3 {{both}} {{results}} {_PEERS} release "
-             "cerebro",
-    "faults": f"bugs --libraries {_FAULTY} --trials 4 {{both}} {{results}} {_PEERS} release "
-              "cerebro",
+    "faults": f"bugs --libraries {_FAULTY} --trials 4 --seconds 20 {{both}} {{results}} "
+              f"{_PEERS} release cerebro",
+    "edges": "race --libraries main,containers --trials 3 --seconds 30 {both} {results} release "
+             "cerebro --baseline release",
     "aim": f"aim --libraries {_FAULTY} --trials 1 --seconds 10 {{both}} {{results}}",
     "lines": "lines --libraries libpng,mujs",
 }
@@ -71,7 +72,8 @@ def main() -> None:
         _run_tool(f"build {build} --engine cerebro={engine} --engine release={release}", workspace)
     for name in missing:
         line = _TABLES[name].format(
-            engine=engine, both=f"--cores {','.join(map(str, arguments.cores))}",
+            engine=engine, build=shlex.quote(str(arguments.engine.parent)),
+            both=f"--cores {','.join(map(str, arguments.cores))}",
             results=f"--results {shlex.quote(str(folder / name))}")
         write_atomically(folder / f"{name}.md", _run_tool(line, workspace))
     say(f"The tables are in {folder}")

@@ -19,6 +19,7 @@ class Library:
     excluded: tuple[str, ...] = ()  # Patterns for file names.
     includes: tuple[str, ...] = (".",)
     defines: tuple[str, ...] = ()
+    compile_flags: tuple[str, ...] = ()
     link_flags: tuple[str, ...] = ()
     # Fixed-work runs until libFuzzer's speed is steady; more features take longer.
     warm_up_runs: int = 1000
@@ -181,7 +182,9 @@ _FRESH = (
 PROTOBUF = Library("protobuf", "protobuf", sources=("src/google/protobuf/**/*.cc",),
                    excluded=("test_*", "*_test*", "*unittest*", "testing/*", "mock_*", "main.cc",
                              "*_win32.cc", "gzip_stream.cc"),
-                   includes=("src",), link_flags=("-lstdc++",))
+                   includes=("src",), link_flags=("-lstdc++",),
+                   # A counter in every block, or it would have under 150,000.
+                   compile_flags=("-fsanitize-coverage=no-prune",))
 
 _SETS = {"main": _MAIN, "second": _SECOND, "containers": _CONTAINERS, "fresh": _FRESH,
          "large": (PROTOBUF,)}

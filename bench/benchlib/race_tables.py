@@ -32,7 +32,8 @@ def _time_to_match(trials: Sequence[Trial], baseline: Sequence[Trial]) -> float:
 
 
 def _against_best_peer(name: str, rivals: Rivals) -> float | None:
-    peers = [median_edges(rivals[peer]) for peer in (LIBFUZZER, AFL) if peer in rivals]
+    peers = [median_edges(trials) for peer, trials in rivals.items()
+             if peer.startswith((LIBFUZZER, AFL))]
     return _ratio(median_edges(rivals[name]), max(peers)) if peers else None
 
 
@@ -133,7 +134,7 @@ def render(standings: Standings, baseline: str) -> str:
         f"## Trials of {standings.seconds} s{' under ASan' if standings.asan else ''}",
         f"Medians. Ratio, p (Mann-Whitney U, two-sided) and A12 compare edges with {baseline}'s.\n"
         f"Time to match is the time to reach {baseline}'s final median.\n"
-        f"The best peer is the better of {LIBFUZZER} and {AFL}, of those that ran.",
+        f"The best peer is the best of those whose names begin with {LIBFUZZER} or {AFL}.",
         _by_library(standings, baseline),
         "Geometric means over the libraries:",
         _summary(standings, baseline),
