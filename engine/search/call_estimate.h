@@ -15,7 +15,8 @@ class CallEstimate {
   // Whether the next input should be counted, to keep the estimate true.
   bool WantsCount() {
     constexpr uint32_t kInputsPerCount = 32;
-    return ++inputs_ <= kInputsPerCount || inputs_ % kInputsPerCount == 0;
+    ++inputs_;
+    return inputs_ <= kInputsPerCount || inputs_ % kInputsPerCount == 0;
   }
   void NoteCount(uint64_t calls, uint32_t edge_cost) {
     calls_per_cost_.Add((calls + 1.0) / edge_cost);

@@ -41,9 +41,9 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (runs == kBuggyRun)
     fprintf(stderr, "page faults: %ld\n", Faults() - faults);
   if (strcmp(bug, "heap-buffer-overflow") == 0) first[kSize] = 1;
-  first = realloc(first, kSize + kPage);
-  Expect(first, 1);
-  free(first);
+  char* grown = realloc(first, kSize + kPage);
+  Expect(grown, 1);
+  free(grown);
   Expect(second, 2);
   free(earlier = second);
   return 0;
