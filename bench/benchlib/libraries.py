@@ -19,7 +19,6 @@ class Library:
     excluded: tuple[str, ...] = ()  # Patterns for file names.
     includes: tuple[str, ...] = (".",)
     defines: tuple[str, ...] = ()
-    compile_flags: tuple[str, ...] = ()
     link_flags: tuple[str, ...] = ()
     # Fixed-work runs until libFuzzer's speed is steady; more features take longer.
     warm_up_runs: int = 1000
@@ -178,13 +177,21 @@ _FRESH = (
                 "getaddrinfo", "getnetbyname_r", "getprotobyname_r", "ether_hostton"))),
 )
 
+
+def _generate_messages(directory: Path) -> None:
+    """The largest schema of protobuf's own benchmarks, for the code that real users link in."""
+    benchmarks = directory / "benchmarks"
+    schemas = sorted(benchmarks.glob("datasets/google_message3/*.proto"))
+    run(["protoc", "--cpp_out=.", *(file.relative_to(benchmarks) for file in schemas)],
+        cwd=benchmarks)
+
+
 # For bench/scale.
-PROTOBUF = Library("protobuf", "protobuf", sources=("src/google/protobuf/**/*.cc",),
+PROTOBUF = Library("protobuf", "protobuf", ("protobuf-compiler",), _generate_messages,
+                   sources=("src/google/protobuf/**/*.cc", "benchmarks/datasets/**/*.pb.cc"),
                    excluded=("test_*", "*_test*", "*unittest*", "testing/*", "mock_*", "main.cc",
                              "*_win32.cc", "gzip_stream.cc"),
-                   includes=("src",), link_flags=("-lstdc++",),
-                   # A counter in every block, or it would have under 150,000.
-                   compile_flags=("-fsanitize-coverage=no-prune",))
+                   includes=("src", "benchmarks"), link_flags=("-lstdc++",))
 
 _SETS = {"main": _MAIN, "second": _SECOND, "containers": _CONTAINERS, "fresh": _FRESH,
          "large": (PROTOBUF,)}

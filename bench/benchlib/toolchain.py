@@ -95,7 +95,7 @@ def _package_version(package: str) -> str:
 
 
 def compile_flags(workspace: Workspace, library: Library) -> list[str]:
-    return ["-O2", "-g", *library.compile_flags,
+    return ["-O2", "-g",
             *([f"-D{_FUZZING_MODE}"] if library.fuzzing_mode else []),
             *(f"-I{workspace.source(library.name) / path}" for path in library.includes),
             *(f"-D{define}" for define in library.defines),

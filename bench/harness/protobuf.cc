@@ -1,6 +1,7 @@
 // A large C++ program, for bench/scale: parses a .proto file, builds its
 // descriptors, and has each message type read the input as bytes and print it.
-// All of protoc's code generators are linked in too.
+// All of protoc's code generators are linked in too, and the code that they
+// make of a large schema.
 
 #include <cstdint>
 #include <memory>
