@@ -32,9 +32,9 @@ _TABLES = {
     "scale": "scale --engine {engine}",
     "growth": "growth --build {build}",
     "fresh": f"race --libraries fresh --trials 4 {{both}} {{results}} {_PEERS} cerebro",
-    "faults": f"bugs --libraries {_FAULTY} --trials 4 --seconds 20 {{both}} {{results}} "
+    "faults": f"bugs --libraries {_FAULTY} --trials 4 --seconds 15 {{both}} {{results}} "
               f"{_PEERS} release cerebro",
-    "edges": "race --libraries main,containers --trials 3 --seconds 30 {both} {results} release "
+    "edges": "race --libraries main,containers --trials 2 --seconds 30 {both} {results} release "
              "cerebro --baseline release",
     "aim": f"aim --libraries {_FAULTY} --trials 1 --seconds 10 {{both}} {{results}}",
     "lines": "lines --libraries libpng,mujs",

@@ -27,7 +27,7 @@ def say(message: str) -> None:
     sys.stderr.write(message + "\n")
 
 
-def tail(text: str, lines: int = 20) -> str:
+def tail(text: str, lines: int = 60) -> str:
     return "\n".join(text.splitlines()[-lines:])
 
 
