@@ -19,7 +19,7 @@ from .workspace import BENCH, REPOSITORY, Workspace, digest, write_atomically
 # What FuzzBench passes to libFuzzer, less what only keeps it running.
 _FUZZBENCH = ("'libfuzzer-fuzzbench=libfuzzer -keep_seed=1 -cross_over_uniform_dist=1 "
               "-entropic_scale_per_exec_time=1'")
-_PEERS = f"libfuzzer {_FUZZBENCH} aflplusplus"
+_PEERS = f"{_FUZZBENCH} aflplusplus"
 _FAULTY = ",".join(sorted(file.stem for file in BENCH.glob("faults/*.txt")))
 
 _BUILDS = ("--asan --limits --afl", "--afl --libraries fresh,containers",
@@ -31,7 +31,7 @@ _TABLES = {
     "cpu": "cpu --seconds 20",
     "scale": "scale --engine {engine}",
     "growth": "growth --build {build}",
-    "fresh": f"race --libraries fresh --trials 4 {{both}} {{results}} {_PEERS} cerebro",
+    "fresh": f"race --libraries fresh --trials 4 {{both}} {{results}} libfuzzer {_PEERS} cerebro",
     "faults": f"bugs --libraries {_FAULTY} --trials 4 --seconds 15 {{both}} {{results}} "
               f"{_PEERS} release cerebro",
     "edges": "race --libraries main,containers --trials 2 --seconds 30 {both} {results} release "
