@@ -32,7 +32,7 @@ _TABLES = {
     "scale": "scale --engine {engine}",
     "growth": "growth --build {build}",
     "fresh": f"race --libraries fresh --trials 4 {{both}} {{results}} libfuzzer {_PEERS} cerebro",
-    "faults": f"bugs --libraries {_FAULTY} --trials 4 --seconds 15 {{both}} {{results}} "
+    "faults": f"bugs --libraries {_FAULTY} --trials 2 --seconds 15 {{both}} {{results}} "
               f"{_PEERS} release cerebro",
     "edges": "race --libraries main,containers --trials 2 --seconds 30 {both} {results} release "
              "cerebro --baseline release",
