@@ -35,7 +35,7 @@ struct Watches {
   static constexpr size_t kMaxNear = 12;
 
   // Return addresses. The engine sets them between runs, and calls Reindex().
-  uintptr_t checks[kMaxChecks];
+  uintptr_t checks[kMaxChecks];  // The unused ones are 0, and come last.
   uintptr_t gauged;
   uintptr_t near[kMaxNear];  // The compares around an aimed line.
   size_t near_count;
@@ -67,7 +67,7 @@ struct Watches {
 
   // Returns where to put the operands if `pc` is a check and they differ.
   Mismatch* OnCheck(uintptr_t pc, bool differ) {
-    for (uint8_t i = 0; i < kMaxChecks; ++i) {
+    for (uint8_t i = 0; i < kMaxChecks && checks[i] != 0; ++i) {
       if (checks[i] != pc) continue;
       Mismatch* mismatch = differ ? mismatches.Append() : nullptr;
       if (mismatch != nullptr) {

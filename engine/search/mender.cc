@@ -32,9 +32,9 @@ bool Mender::Repair(const CoverageMap& coverage) {
   const int changed = repair_->Step(
       absl::MakeSpan(texts, envelope_ != nullptr ? 2 : 1),
       [&]() -> Checksums::Repair::Path {
-        return {coverage.Signature(), trial_path_ != nullptr
-                                          ? trial_path_->Lost(/*counts=*/true)
-                                          : 0};
+        return {
+            coverage.Signature(), coverage.HitEdgeCount(),
+            trial_path_ != nullptr ? trial_path_->Lost(/*counts=*/true) : 0};
       });
   if (changed == 0 && envelope_ != nullptr) Seal();
   return changed != Checksums::Repair::kNone;

@@ -1,6 +1,7 @@
 #include "engine/structure/checksums.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -32,6 +33,11 @@ constexpr uint32_t kLeastSuccesses = 2;
 // successes.
 constexpr uint32_t kLeastFailures = 256;
 constexpr uint32_t kFailuresPerSuccess = 4;
+// A compare of a byte with a table's keys can be "repaired" too. But a sum has
+// many values, and passing it mostly takes a run further.
+constexpr uint32_t kLeastChangedRuns = 2048;
+constexpr int kLeastSpread = 48;
+constexpr double kMostLossesPerGain = 2.0 / 3;
 
 // Widest first. Text is as in NMEA and Intel HEX, tar, and FIX.
 constexpr NumberForm kForms[] = {
@@ -177,11 +183,17 @@ std::vector<uint32_t> Checksums::PlacesIn(const hooks::CompareLog& log,
   return places;
 }
 
+bool Checksums::Check::IsHopeless() const {
+  return (failures >= kLeastFailures &&
+          failures > kFailuresPerSuccess * successes) ||
+         (gains + losses >= kLeastChangedRuns &&
+          losses > kMostLossesPerGain * gains &&
+          std::popcount(spread) < kLeastSpread);
+}
+
 bool Checksums::DropHopeless() {
-  const size_t dropped = std::erase_if(checks_, [](const Check& check) {
-    return check.failures >= kLeastFailures &&
-           check.failures > kFailuresPerSuccess * check.successes;
-  });
+  const size_t dropped =
+      std::erase_if(checks_, [](const Check& it) { return it.IsHopeless(); });
   if (dropped > 0) Watch();
   return dropped > 0;
 }
@@ -225,6 +237,8 @@ void Checksums::Repair::Conclude(Path path) {
       continue;
     }
     ++check.successes;
+    check.gains += path.edges > first_path_.edges;
+    check.losses += path.edges < first_path_.edges;
     if (++check.ways[way].successes > check.ways[0].successes &&
         passed_.size() == 1)
       std::swap(check.ways[way], check.ways[0]);
@@ -248,6 +262,8 @@ int Checksums::Repair::Next(absl::Span<std::string* const> texts) {
       places_.clear();
       return undone;
     }
+    check.spread |= uint64_t{1}
+                    << std::hash<std::string>()(place.computed) % 64;
     passed_.push_back(
         {check_, place.way, IsScrambled(place.stored, place.computed)});
     places_.clear();

@@ -42,8 +42,8 @@ class Checksums {
   std::vector<uint32_t> PlacesIn(const hooks::CompareLog& log,
                                  absl::string_view input) const;
 
-  // Stops watching those that can no longer be repaired. Returns whether there
-  // were any.
+  // Stops watching those that can no longer be repaired, or that have turned
+  // out to guard nothing. Returns whether there were any.
   bool DropHopeless();
 
  private:
@@ -62,6 +62,12 @@ class Checksums {
     bool is_on_trial = true;
     uint32_t successes = 0;
     uint32_t failures = 0;
+    // The successes after which the run had more edges, and fewer.
+    uint32_t gains = 0;
+    uint32_t losses = 0;
+    uint64_t spread = 0;  // A bit for each value written, by its hash.
+
+    bool IsHopeless() const;
   };
 
   bool MayTry(uint32_t site) const;
@@ -80,6 +86,7 @@ class Checksums::Repair {
   // Of a run.
   struct Path {
     uint64_t signature;
+    size_t edges;
     size_t lost_edges;  // Of the input's; needed only in a trial.
   };
 
