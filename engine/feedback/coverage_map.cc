@@ -81,11 +81,15 @@ void CoverageMap::FollowModules() {
   for (const CounterRegion& region : regions_) {
     blocks += region.size / kScanBlockSize + 2;
   }
-  hit_indices_.resize(std::max(blocks, hit_indices_.size()));
+  if (blocks > hit_indices_.size()) MakeRoomForHits(blocks);
+}
+
+void CoverageMap::MakeRoomForHits(size_t blocks) {
+  hit_indices_.resize(blocks);
   // The last scan stays, though its place in the vector may have to move.
   const std::vector<uint8_t> last(hits_.buckets,
                                   hits_.buckets + hits_.size * kScanBlockSize);
-  hit_buckets_.resize((hit_indices_.size() + 1) * kScanBlockSize);
+  hit_buckets_.resize((blocks + 1) * kScanBlockSize);
   hits_.first_indices = hit_indices_.data();
   hits_.buckets =
       hit_buckets_.data() +
@@ -133,24 +137,14 @@ uint8_t CoverageMap::HitBucket(int32_t counter) const {
 
 std::vector<Feature> CoverageMap::UncoveredHits() const {
   std::vector<Feature> features;
+  const auto add = [&features](Feature it) { features.push_back(it); };
   for (size_t block = 0; block < hits_.size; ++block) {
-    const uint8_t* buckets = hits_.buckets + block * kScanBlockSize;
-    const auto first = static_cast<uint32_t>(hits_.first_indices[block]);
-    const uint32_t padded = first + kPadding;
+    const uint32_t padded = hits_.first_indices[block] + kPadding;
     const uint8_t* seen =
         &(IsEdge(padded) ? seen_edges_
                          : seen_auxiliary_)[padded % kFirstAuxiliaryCounter];
-    for (uint32_t part = 0; part < kScanBlockSize; part += kMaskedBytes) {
-      for (uint64_t bits = NonZeroBitsOf([=](size_t at) {
-             return LoadVector(buckets + part + at) &
-                    ~LoadVector(seen + part + at);
-           });
-           bits != 0; bits &= bits - 1) {
-        const uint32_t at = part + std::countr_zero(bits);
-        features.push_back(
-            MakeFeature(first + at, std::countr_zero(buckets[at])));
-      }
-    }
+    ForEachHitIn(
+        block, [seen](size_t at) { return LoadVector(seen + at); }, add);
   }
   return features;
 }
@@ -160,6 +154,22 @@ size_t CoverageMap::HitEdgeCount() const {
   ForEachEdgeBlock([&count](int32_t, const uint8_t* buckets) {
     uint8_t in_block = 0;  // A byte, so that the loop is vectorised.
     for (size_t i = 0; i < kScanBlockSize; ++i) in_block += buckets[i] != 0;
+    count += in_block;
+  });
+  return count;
+}
+
+// The eight bits stand for 1, 2, 3, 4, 8, 16, 32 and 128 hits. Arithmetic, and
+// not a table, so that the loop is vectorised.
+uint64_t CoverageMap::LeastHitCount() const {
+  uint64_t count = 0;
+  ForEachEdgeBlock([&count](int32_t, const uint8_t* buckets) {
+    uint16_t in_block = 0;
+    for (size_t i = 0; i < kScanBlockSize; ++i) {
+      const uint8_t bit = buckets[i];
+      in_block +=
+          static_cast<uint8_t>(bit - ((bit & 0x78) >> 1) - ((bit & 4) >> 2));
+    }
     count += in_block;
   });
   return count;

@@ -55,7 +55,11 @@ class CoverageMap {
 
   // Calls `visit(feature)` for each feature of the last scan, in rising order.
   template <typename Visitor>
-  void ForEachHit(Visitor visit) const;
+  void ForEachHit(Visitor visit) const {
+    for (size_t block = 0; block < hits_.size; ++block)
+      ForEachHitIn(
+          block, [](size_t) { return ByteVector{}; }, visit);
+  }
   // The same for those that are not covered.
   std::vector<Feature> UncoveredHits() const;
 
@@ -76,6 +80,8 @@ class CoverageMap {
 
   // Of the last scan.
   size_t HitEdgeCount() const;
+  // The fewest hits that its edges' buckets stand for.
+  uint64_t LeastHitCount() const;
 
   // Equal for two scans that hit the same edges in the same buckets.
   uint64_t Signature() const;
@@ -108,6 +114,10 @@ class CoverageMap {
            hooks::module_changes.load(std::memory_order_relaxed);
   }
   void FollowModules();
+  void MakeRoomForHits(size_t blocks);
+  // Leaves out the buckets that `skipped(offset)` has.
+  template <typename Mask, typename Visitor>
+  void ForEachHitIn(size_t block, Mask skipped, Visitor& visit) const;
   bool ScanStack(size_t stack_bytes);
   uint8_t HitBucket(int32_t counter) const;
   uint8_t SeenBuckets(uint32_t counter) const;
@@ -131,18 +141,18 @@ class CoverageMap {
   HitBlocks hits_ = {};
 };
 
-template <typename Visitor>
-void CoverageMap::ForEachHit(Visitor visit) const {
-  for (size_t block = 0; block < hits_.size; ++block) {
-    const uint8_t* buckets = hits_.buckets + block * kScanBlockSize;
-    const auto first = static_cast<uint32_t>(hits_.first_indices[block]);
-    for (uint32_t part = 0; part < kScanBlockSize; part += kMaskedBytes) {
-      for (uint64_t bits = NonZeroBitsOf(
-               [=](size_t at) { return LoadVector(buckets + part + at); });
-           bits != 0; bits &= bits - 1) {
-        const uint32_t at = part + __builtin_ctzll(bits);
-        visit(MakeFeature(first + at, __builtin_ctz(buckets[at])));
-      }
+template <typename Mask, typename Visitor>
+void CoverageMap::ForEachHitIn(size_t block, Mask skipped,
+                               Visitor& visit) const {
+  const uint8_t* buckets = hits_.buckets + block * kScanBlockSize;
+  const auto first = static_cast<uint32_t>(hits_.first_indices[block]);
+  for (uint32_t part = 0; part < kScanBlockSize; part += kMaskedBytes) {
+    for (uint64_t bits = NonZeroBitsOf([=](size_t at) {
+           return LoadVector(buckets + part + at) & ~skipped(part + at);
+         });
+         bits != 0; bits &= bits - 1) {
+      const uint32_t at = part + __builtin_ctzll(bits);
+      visit(MakeFeature(first + at, __builtin_ctz(buckets[at])));
     }
   }
 }

@@ -177,11 +177,17 @@ Tracer::Result Evaluator::RunAndSample(absl::string_view mutant) {
 }
 
 // Returns the hook calls of a run of `input`, unless the target rejects it. A
-// run bounded by -runs has to be repeatable, and a counted run also observes.
-std::optional<uint64_t> Evaluator::RunForCalls(absl::string_view input,
-                                               bool is_notable) {
+// run bounded by -runs has to be repeatable, and a counted run also observes,
+// which is worth it for `claims` on a counter that has never been hit.
+std::optional<uint64_t> Evaluator::RunForCalls(
+    absl::string_view input, absl::Span<const Feature> claims) {
+  const auto is_first_hit = [this](Feature it) {
+    return !state_.coverage.WasEdgeCovered(CounterOf(it));
+  };
   const bool observes =
-      hooks::observations != nullptr && (is_notable || state_.aim != nullptr);
+      hooks::observations != nullptr &&
+      (state_.aim != nullptr ||
+       std::any_of(claims.begin(), claims.end(), is_first_hit));
   if (options_.runs >= 0 || !options_.tuning.timing || observes ||
       tracer_.needs_hook_calls()) {
     if (!tracer_.RunCounted(input).accepted) return std::nullopt;
@@ -218,12 +224,8 @@ Find Evaluator::Keep(absl::string_view mutant, size_t focus,
   Save(record);
   last_find_run_ = runs();
   if (CanRun()) {
-    const bool has_new_edge = std::any_of(
-        record.claims.begin(), record.claims.end(), [this](Feature it) {
-          return !state_.coverage.WasEdgeCovered(CounterOf(it));
-        });
     record.trace.cost = std::min<uint64_t>(
-        record.trace.cost + RunForCalls(mutant, has_new_edge).value_or(0),
+        record.trace.cost + RunForCalls(mutant, record.claims).value_or(0),
         INT32_MAX);
   }
   const SearchState::Change change = Commit(std::move(record));
@@ -245,7 +247,7 @@ void Evaluator::EndTurn() {
   if (mender_.checksums.DropHopeless()) tracer_.FollowWatches();
   if (!reducer_.EndTurn() || !CanRun()) return;
   const std::optional<uint64_t> calls =
-      RunForCalls(reducer_.parent().bytes, /*is_notable=*/false);
+      RunForCalls(reducer_.parent().bytes, /*claims=*/{});
   if (!calls) return;
   std::optional<SeedRecord> record = reducer_.Replacement(*calls);
   if (!record || (WasSkipped() && !record->details.is_transient)) return;

@@ -164,7 +164,8 @@ class Evaluator {
   Tracer::Result RunAndSample(absl::string_view mutant);
   Find Keep(absl::string_view mutant, size_t focus, const Layout& layout,
             Describe describe);
-  std::optional<uint64_t> RunForCalls(absl::string_view input, bool is_notable);
+  std::optional<uint64_t> RunForCalls(absl::string_view input,
+                                      absl::Span<const Feature> claims);
   bool WasSkipped() const {
     return format_ != nullptr && format_->WasSkipped();
   }

@@ -13,7 +13,6 @@ namespace {
 
 // The counted cost of a run is in compares. An edge counts as the fewest hits
 // that its bucket stands for, a call and the input's bytes as a little more.
-constexpr uint32_t kLeastHits[8] = {1, 2, 3, 4, 8, 16, 32, 128};
 constexpr uint32_t kCostOfCall = 50;
 constexpr uint32_t kBytesPerCost = 16;
 
@@ -113,11 +112,9 @@ void SearchState::ClaimUncoveredHits(SeedRecord& record) const {
 }
 
 uint32_t SearchState::CostOfLastRun(size_t input_size) const {
-  uint64_t cost = kCostOfCall + input_size / kBytesPerCost;
-  coverage.ForEachHit([&cost](Feature feature) {
-    if (IsEdge(CounterOf(feature))) cost += kLeastHits[feature % 8];
-  });
-  return std::min<uint64_t>(cost, INT32_MAX);
+  return std::min<uint64_t>(
+      kCostOfCall + input_size / kBytesPerCost + coverage.LeastHitCount(),
+      INT32_MAX);
 }
 
 SeedTrace SearchState::TraceOfLastRun(size_t input_size, uint64_t hook_calls) {

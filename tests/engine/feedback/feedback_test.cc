@@ -81,6 +81,15 @@ TEST_F(CoverageMapTest, ListsTheHitsThatAreNotCovered) {
   }
 }
 
+TEST_F(CoverageMapTest, SumsTheLeastCountOfEachBucket) {
+  for (const uint8_t count : {1, 2, 3, 4, 8, 16, 32, 128}) {
+    for (size_t edge = 0; edge < 300; ++edge)
+      counters[edge] = count + count / 4;
+    map_.Scan(8192);
+    EXPECT_EQ(map_.LeastHitCount(), 300U * count);
+  }
+}
+
 TEST_F(CoverageMapTest, EachEdgeAndBucketHasItsOwnSignature) {
   std::set<uint64_t> signatures;
   for (size_t edge = 0; edge < 300; ++edge) {
