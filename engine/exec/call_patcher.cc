@@ -37,18 +37,19 @@ bool CallPatcher::Segment::MakeWritable() {
 }
 
 // Or have rewritten it.
-void CallPatcher::Segment::Restore(size_t first) {
-  const size_t old_no_ops = std::exchange(no_ops, std::min(no_ops, first));
-  const auto kept =
-      std::remove_if(removed.begin() + first, removed.end(),
-                     [](const OffCall& it) { return !it.IsOff(); });
-  const absl::Span<const OffCall> calls(removed.data() + first,
-                                        kept - removed.begin() - first);
+void CallPatcher::Segment::Restore(size_t first, size_t last) {
+  const auto begin = removed.begin() + first;
+  const auto is_on = [](const OffCall& it) { return !it.IsOff(); };
+  const size_t last_no_op = std::clamp(no_ops, first, last);
+  const absl::Span<const OffCall> calls(
+      removed.data() + first,
+      std::remove_if(begin, removed.begin() + last, is_on) - begin);
   if (!calls.empty() && MakeWritable()) {
-    UndoNoOps(calls.subspan(0, old_no_ops - no_ops));
+    UndoNoOps(calls.subspan(0, last_no_op - first));
     for (const OffCall& call : calls) SwitchOn(call);
   }
-  removed.resize(first);
+  no_ops -= last_no_op - first;
+  removed.erase(begin, removed.begin() + last);
 }
 
 // Holds the loader's lock, so that no other thread unloads the code meanwhile.
@@ -150,7 +151,8 @@ void CallPatcher::RestoreCalls() {
   next_no_ops_run_ = kRunsUntilNoOps;
   if (!std::exchange(has_removed_calls_, false)) return;
   Edit([&] {
-    for (Segment& segment : segments_) segment.Restore(0);
+    for (Segment& segment : segments_)
+      segment.Restore(0, segment.removed.size());
   });
 }
 
@@ -163,17 +165,13 @@ void CallPatcher::Spare(std::vector<uintptr_t> return_addresses) {
       const uintptr_t call = pc - kCallSize;
       Segment* segment = KnownSegmentFor(call);
       if (segment == nullptr || CallTarget(call) != 0) continue;
-      std::vector<OffCall>& removed = segment->removed;
-      const auto entry = std::find_if(
-          removed.begin(), removed.end(),
-          [call](const OffCall& it) { return it.address == call; });
-      if (entry == removed.end()) continue;
-      if (entry < removed.begin() + segment->no_ops) {
-        --segment->no_ops;
-        if (entry->IsOff() && segment->MakeWritable()) UndoNoOps({&*entry, 1});
-      }
-      std::rotate(entry, entry + 1, removed.end());
-      segment->Restore(removed.size() - 1);
+      const std::vector<OffCall>& removed = segment->removed;
+      const size_t at = std::find_if(removed.begin(), removed.end(),
+                                     [call](const OffCall& it) {
+                                       return it.address == call;
+                                     }) -
+                        removed.begin();
+      if (at < removed.size()) segment->Restore(at, at + 1);
     }
   });
 }

@@ -62,8 +62,8 @@ class CallPatcher {
 
     bool IsLoaded() const;
     bool MakeWritable();
-    // Switches on the calls from the `first` on.
-    void Restore(size_t first);
+    // Switches on the calls from the `first` to before the `last`.
+    void Restore(size_t first, size_t last);
   };
 
   void Edit(absl::FunctionRef<void()> edit);
