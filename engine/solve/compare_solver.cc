@@ -18,20 +18,11 @@ using hooks::IntegerCompare;
 using hooks::LooksLikeAddress;
 using hooks::StringCompare;
 
-constexpr size_t kMaxAttemptsPerSeed = 512;
-// A goal that has had this many tries gets only what a seed has to spare.
-constexpr uint16_t kMaxTriesPerGoal = 16;
-constexpr size_t kSpareAttemptsPerSeed = 48;
-constexpr size_t kHintsPerSeed = 32;
-constexpr size_t kRecentHints = 2048;
 constexpr size_t kMaxGoals = size_t{1} << 20;
 constexpr size_t kMaxWantedSize = size_t{64} << 10;
 constexpr size_t kMaxLeadsPerSeed = 8192;
 // Each is a pass over the input.
 constexpr size_t kMaxIndirectSearches = 128;
-// Optimisers merge `a == x && b == y` into one branch, which shows no progress
-// until both hold. So a replacement is also tried with its neighbours'.
-constexpr size_t kNeighboursEachSide = 3;
 // A value that one site compares with this many others is being looked up.
 constexpr uint32_t kComparesPerLookUp = 3;
 
@@ -79,29 +70,9 @@ void CopyBySite(const List& list, std::vector<Compare>& copy) {
     copy.push_back(list.begin()[key & UINT32_MAX]);
 }
 
-std::optional<OperandHint> MakeHint(uint32_t position, absl::string_view found,
-                                    absl::string_view wanted) {
-  if (found.empty() || found.size() > OperandHint::kMaxSize ||
-      wanted.size() > OperandHint::kMaxSize) {
-    return std::nullopt;
-  }
-  OperandHint hint = {};
-  hint.position = position;
-  hint.found_size = found.copy(hint.found, found.size());
-  hint.wanted_size = wanted.copy(hint.wanted, wanted.size());
-  return hint;
-}
-
-template <typename T>
-void Shuffle(std::vector<T>& items, Random& random) {
-  for (size_t i = items.size(); i > 1; --i) {
-    std::swap(items[i - 1], items[random.Below(i)]);
-  }
-}
-
 }  // namespace
 
-// The work on one log.
+// Finds the leads in one log.
 class CompareSolver::Survey {
  public:
   Survey(CompareSolver& solver, absl::string_view original,
@@ -147,54 +118,9 @@ class CompareSolver::Survey {
     }
   }
 
-  Plan MakePlan() {
-    Plan plan;
-    std::vector<std::pair<uint32_t, uint32_t>> order;  // Doubt, then index.
-    for (uint32_t i = 0; i < leads_.size(); ++i) {
-      const Goal& goal = solver_.goals_[leads_[i].goal];
-      order.emplace_back(
-          goal.met ? UINT16_MAX
-                   : 2 * std::bit_width(goal.tries) + !leads_[i].is_coloured,
-          i);
-    }
-    Shuffle(order, solver_.random_);
-    absl::flat_hash_set<uint64_t> hinted;
-    for (const auto& [doubt, index] : order) {
-      if (plan.hints.size() == kHintsPerSeed) break;
-      if (!hinted.insert(leads_[index].goal).second) continue;
-      const Patch& patch = leads_[index].patch;
-      if (const auto hint = MakeHint(
-              patch.position, original_.substr(patch.position, patch.old_size),
-              patch.bytes)) {
-        solver_.AddHint(*hint);
-        plan.hints.push_back(*hint);
-      }
-    }
-    std::stable_sort(order.begin(), order.end(),
-                     [](auto a, auto b) { return a.first < b.first; });
-    for (const auto& [doubt, index] : order) {
-      Goal& goal = solver_.goals_[leads_[index].goal];
-      const bool is_open = !goal.met && goal.tries < kMaxTriesPerGoal;
-      if (plan.attempts.size() >=
-          (is_open ? kMaxAttemptsPerSeed : kSpareAttemptsPerSeed)) {
-        continue;
-      }
-      if (goal.tries < UINT16_MAX) ++goal.tries;
-      AddAttempts(index, plan.attempts);
-    }
-    return plan;
-  }
+  const Leads& leads() const { return leads_; }
 
  private:
-  // One way to meet one goal.
-  struct Lead {
-    uint64_t goal;
-    Patch patch;
-    std::vector<std::string> variants;  // Other bytes worth a try there.
-    bool is_coloured;
-    bool wants_constant;
-  };
-
   void Meet(uint32_t site, uint64_t value) {
     solver_.goals_[GoalKey(site, value)].met = true;
   }
@@ -425,56 +351,13 @@ class CompareSolver::Survey {
     lead.variants.push_back(std::move(padded));
   }
 
-  void AddAttempts(size_t index, std::vector<Attempt>& attempts) {
-    const Lead& lead = leads_[index];
-    const Patch& patch = lead.patch;
-    const bool on_coloured = !lead.wants_constant;
-    attempts.push_back({{patch}, on_coloured});
-    if (!lead.is_coloured && patch.old_size == 1) return;
-    for (const std::string& bytes : lead.variants) {
-      attempts.push_back(
-          {{{patch.position, patch.old_size, bytes}}, on_coloured});
-    }
-    if (patch.bytes.size() > patch.old_size &&
-        patch.position + patch.old_size < original_.size()) {  // No shifting.
-      const auto size = static_cast<uint32_t>(
-          std::min(patch.bytes.size(), original_.size() - patch.position));
-      attempts.push_back({{{patch.position, size, patch.bytes}}, on_coloured});
-    }
-    if (lead.is_coloured && tuning_.joint_compares)
-      AddJointAttempts(index, attempts);
-  }
-
-  void AddJointAttempts(size_t index, std::vector<Attempt>& attempts) {
-    // Each direction alone: a check on the other side may have to keep failing.
-    for (int step : {-1, 1}) {
-      Attempt joint = {{leads_[index].patch}, !leads_[index].wants_constant};
-      size_t at = index + step;
-      for (size_t looked = 0;
-           at < leads_.size() && looked < 4 * kNeighboursEachSide &&
-           joint.patches.size() <= kNeighboursEachSide;
-           at += step, ++looked) {
-        const Lead& other = leads_[at];
-        if (other.is_coloured && !solver_.goals_[other.goal].met &&
-            std::none_of(joint.patches.begin(), joint.patches.end(),
-                         [&](const Patch& patch) {
-                           return patch.Overlaps(other.patch);
-                         })) {
-          joint.patches.push_back(other.patch);
-          if (step > 0 && joint.patches.size() == 2) attempts.push_back(joint);
-        }
-      }
-      if (joint.patches.size() > 2) attempts.push_back(std::move(joint));
-    }
-  }
-
   CompareSolver& solver_;
   const Tuning& tuning_;
   const absl::string_view original_;
   OperandFinder finder_;
   IndirectOperands indirect_;
   size_t indirect_searches_ = 0;
-  std::vector<Lead> leads_;  // In the order of the log.
+  Leads leads_;
   absl::flat_hash_set<uint64_t> seen_;
   absl::flat_hash_map<uint64_t, uint32_t> operand_uses_;
 };
@@ -482,15 +365,6 @@ class CompareSolver::Survey {
 CompareSolver::CompareSolver(const Options& options, Random& random,
                              EditSources& sources)
     : options_(options), random_(random), sources_(sources) {}
-
-void CompareSolver::AddHint(const OperandHint& hint) {
-  std::vector<OperandHint>& recent = sources_.recent_hints;
-  if (recent.size() < kRecentHints) {
-    recent.push_back(hint);
-  } else {
-    recent[random_.Below(recent.size())] = hint;
-  }
-}
 
 std::vector<OperandHint> CompareSolver::LearnBlindly(
     const hooks::CompareLog& log) {
@@ -546,7 +420,7 @@ CompareSolver::Plan CompareSolver::Study(const hooks::CompareLog& log,
   survey.Read(log);
   baseline_integers_.clear();
   baseline_strings_.clear();
-  return survey.MakePlan();
+  return MakePlan(survey.leads(), original);
 }
 
 }  // namespace cerebro

@@ -2,6 +2,7 @@
 #define CEREBRO_ENGINE_SOLVE_COMPARE_SOLVER_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -65,7 +66,29 @@ class CompareSolver {
     bool met = false;
   };
 
+  // One way to meet one goal.
+  struct Lead {
+    uint64_t goal;
+    Patch patch;
+    std::vector<std::string> variants;  // Other bytes worth a try there.
+    bool is_coloured;
+    bool wants_constant;
+  };
+  using Leads = std::vector<Lead>;  // In the order of the log.
+
+  // A goal that has had this many tries gets only what a seed has to spare.
+  static constexpr uint16_t kMaxTriesPerGoal = 16;
+  static constexpr size_t kHintsPerSeed = 32;
+
+  static std::optional<OperandHint> MakeHint(uint32_t position,
+                                             absl::string_view found,
+                                             absl::string_view wanted);
   void AddHint(const OperandHint& hint);  // To the recent ones.
+  Plan MakePlan(const Leads& leads, absl::string_view original);
+  void AddAttempts(const Leads& leads, size_t index, absl::string_view original,
+                   std::vector<Attempt>& attempts);
+  void AddJointAttempts(const Leads& leads, size_t index,
+                        std::vector<Attempt>& attempts);
 
   const Options options_;
   Random& random_;
