@@ -1,6 +1,7 @@
 """One engine fuzzing a library whose faults are switched off as it finds them."""
 
 import math
+import shlex
 import subprocess
 import time
 from collections.abc import Collection, Sequence
@@ -8,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .command import attempt, failure, marked_family, pinned, started
+from .command import attempt, failure, marked_family, pinned, say, started
 from .history import History
 from .launchers import Launcher
 from .replay import QUIET_SANITIZERS
@@ -123,8 +124,12 @@ class Hunt:
                 if self._clock <= seconds:
                     self._look()
         log = log_path.read_text(errors="replace")
-        if self._clock < seconds - 1 and "Test unit written to" not in log:
+        if self._clock >= seconds - 1 or "Test unit written to" in log:
+            return
+        # A fault may wreck the process before the engine can save the input.
+        if "\tINITED" not in log:
             raise failure(command, child.returncode, log)
+        say(f"{shlex.join(map(str, command))} has ended with no saved input")
 
     def _look(self) -> None:
         for name in self._board.reached():

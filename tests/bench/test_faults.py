@@ -8,6 +8,7 @@ import unittest
 from pathlib import Path
 
 from benchlib import planting
+from benchlib.command import BenchError
 from benchlib.fault_hunt import Catch, Hunt, Judge, Switchboard
 from benchlib.fault_tables import FaultTrial, report
 from benchlib.launchers import LibFuzzerLauncher
@@ -97,6 +98,31 @@ class HuntTest(unittest.TestCase):
         self.assertEqual(catch.memory_errors, [names[1]])
         self.assertEqual(sorted(catch.reached), names)
         self.assertEqual(board.on, {names[2]})
+
+    def starts_of_an_engine_that_only_prints(self, log):
+        seeds = self.directory / "seeds"
+        seeds.mkdir()
+        launcher = LibFuzzerLauncher(Path(), [], seeds, self.directory)
+        board = Switchboard(self.directory / "switches", ["fault"], ["fault"])
+        starts = []
+
+        def command(seconds, random_seed):
+            starts.append(random_seed)
+            if len(starts) == 3:
+                board.turn_off("fault")
+            return ["echo", log]
+
+        launcher.command = command
+        Hunt(launcher, board, Judge(Path(), ["fault"], self.directory),
+             min(os.sched_getaffinity(0)), clears_combinations=False).run(600, 1)
+        return starts
+
+    def test_an_engine_that_dies_with_no_saved_input_is_started_again(self):
+        self.assertEqual(self.starts_of_an_engine_that_only_prints("#2\tINITED"), [1, 2, 3])
+
+    def test_an_engine_that_cannot_start_is_an_error(self):
+        with self.assertRaisesRegex(BenchError, "no such flag"):
+            self.starts_of_an_engine_that_only_prints("no such flag")
 
 
 class ReportTest(unittest.TestCase):
