@@ -22,20 +22,24 @@ _FUZZBENCH = ("'libfuzzer-fuzzbench=libfuzzer -keep_seed=1 -cross_over_uniform_d
 _PEERS = f"{_FUZZBENCH} aflplusplus"
 _FAULTY = ",".join(sorted(file.stem for file in BENCH.glob("faults/*.txt")))
 
-_BUILDS = ("--asan --limits --afl", "--afl --libraries fresh,containers",
+_BUILDS = ("--asan --limits --afl", "--afl --libraries fresh", "--libraries second,containers",
            f"--faults --afl --libraries {_FAULTY}")
 # {both} stands for two cores, and {results} for a folder of the table's own.
+_RACE = "race --keep-files {both} {results}"
 _TABLES = {
     "speed": "speed --rounds 5 release cerebro 'threads=cerebro threads=4' libfuzzer-no-cmp "
              "cerebro-counters bare",
     "cpu": "cpu --seconds 20",
     "scale": "scale --engine {engine}",
     "growth": "growth --build {build}",
-    "fresh": f"race --libraries fresh --trials 4 {{both}} {{results}} libfuzzer {_PEERS} cerebro",
-    "faults": f"bugs --libraries {_FAULTY} --trials 2 --seconds 15 {{both}} {{results}} "
-              f"{_PEERS} release cerebro",
-    "edges": "race --libraries main,containers --trials 2 --seconds 30 {both} {results} release "
-             "cerebro --baseline release",
+    "fresh": f"{_RACE} --libraries fresh --trials 4 {_PEERS} cerebro "
+             "--baseline libfuzzer-fuzzbench",
+    "faults": f"bugs --libraries {_FAULTY} --trials 4 --seconds 15 {{both}} {{results}} "
+              f"{_PEERS} release 'base=cerebro -schedule=base' cerebro",
+    "edges": f"{_RACE} --libraries main,second,containers --trials 1 release cerebro "
+             "--baseline release",
+    "plateau": f"{_RACE} --libraries libpng,mujs,libxml2,libtiff --trials 1 --grow 300 release "
+               "cerebro --baseline release",
     "aim": f"aim --libraries {_FAULTY} --trials 1 --seconds 10 {{both}} {{results}}",
     "lines": "lines --libraries libpng,mujs",
 }

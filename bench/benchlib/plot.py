@@ -19,8 +19,8 @@ def draw(standings: Standings, path: Path) -> None:
     except ImportError as error:
         raise BenchError("the plot needs the package python3-matplotlib") from error
 
-    columns = min(_COLUMNS, len(standings.trials))
-    rows = math.ceil(len(standings.trials) / columns)
+    rows = math.ceil(len(standings.trials) / _COLUMNS)
+    columns = math.ceil(len(standings.trials) / rows)
     figure = Figure(figsize=(4.2 * columns, 3.1 * rows + 0.4), layout="constrained")
     # Leaving out time 0 keeps the seeds' coverage from stretching the axis.
     times = [standings.seconds * step / _SAMPLES for step in range(1, _SAMPLES + 1)]
