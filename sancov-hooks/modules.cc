@@ -201,9 +201,14 @@ __attribute__((noinline)) uint32_t CounterOfPc(uintptr_t pc) {
 void ListTracedPcs(const uintptr_t* pcs, size_t count) {
   constexpr size_t kMaxListed = kMaxHashedPcs / 8 * 7;
   if (count == 0) return;
-  // Constructors may have run instrumented code already.
-  for (size_t i = 0; i < kMaxHashedPcs; ++i)
+  // What constructors have run so far moves to its new counters.
+  auto* const early = MapZeroed<uintptr_t>(kMaxHashedPcs);
+  size_t early_count = 0;
+  for (size_t i = 0; i < kMaxHashedPcs; ++i) {
+    if (std::exchange(hashed_pc_counters[i], 0) != 0)
+      early[early_count++] = hashed_pcs[i];
     hashed_pcs[i] = counter_of_pc[i] = 0;
+  }
   // If there are too many, all have to share.
   listed_pcs = count <= kMaxListed ? count : 0;
   for (size_t i = 0; i < listed_pcs; ++i)
@@ -211,6 +216,9 @@ void ListTracedPcs(const uintptr_t* pcs, size_t count) {
   std::sort(by_address, by_address + listed_pcs, [](uintptr_t a, uintptr_t b) {
     return hashed_pcs[a] < hashed_pcs[b];
   });
+  for (size_t i = 0; i < early_count; ++i)
+    hashed_pc_counters[CounterOfPc(early[i])] = 1;
+  munmap(early, kMaxHashedPcs * sizeof(*early));
   RegisterHashedPcs();
 }
 

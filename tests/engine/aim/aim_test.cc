@@ -76,6 +76,21 @@ INSTANTIATE_TEST_SUITE_P(
                       Words{"-fuse-ld=lld", "-ffunction-sections",
                             "-ffile-prefix-map=/nowhere=/x"}));
 
+// It runs before the calls of trace-pc have been given their counters.
+TEST_F(AimTest, AConstructorThatGccHasTracedKeepsItsOwnCoverage) {
+  const std::string source =
+      dir_.Write("early.c",
+                 "volatile int sink;\n"
+                 "__attribute__((constructor)) void Start(void) { sink = 1; }\n"
+                 "int LLVMFuzzerTestOneInput(const char* data, long size) { "
+                 "return 0; }\n");
+  const Ended ended = Run({Build({.compiler = "gcc",
+                                  .files = {source},
+                                  .flags = {"-fsanitize-coverage=trace-pc"}}),
+                           "-focus=early.c:2", "-runs=10"});
+  EXPECT_THAT(ended.log, ContainsRegex("early.c:2 +ran")) << ended;
+}
+
 TEST_F(AimTest, RunsAreCountedExactlyForSeeds) {
   for (const char* input : {"Nabc", "Nabcd", "Nabcdefghijklmnopq", "x"})
     dir_.Write(absl::StrCat("corpus/", input), input);
