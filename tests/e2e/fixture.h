@@ -7,19 +7,13 @@
 
 #include "gtest/gtest.h"
 #include "tests/support/build.h"
+#include "tests/support/exit_codes.h"
 #include "tests/support/process.h"
 #include "tests/support/temp_dir.h"
 
 namespace cerebro::test {
 
 using Words = std::vector<std::string>;
-
-inline constexpr int kCrashExit = 77;
-inline constexpr int kTimeoutExit = 70;
-inline constexpr int kOomExit = 71;
-inline constexpr int kInterruptExit = 72;
-inline constexpr int kSanitizerExit = 1;
-inline constexpr int kMistakeExit = 1;
 
 // Coverage with no sanitizer runtime at all.
 inline constexpr char kBare[] = "bare";

@@ -3,6 +3,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tests/support/build.h"
+#include "tests/support/exit_codes.h"
 #include "tests/support/process.h"
 #include "tests/support/temp_dir.h"
 
@@ -12,8 +13,6 @@ namespace {
 using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 using ::testing::Not;
-
-constexpr int kExitCrash = 77;
 
 Ended Fuzz(const std::string& fuzzer, std::vector<std::string> flags,
            std::vector<std::string> environment = {}) {
@@ -106,7 +105,7 @@ TEST(FuzzerTest, BreakpointsLeadToANarrowRangeOfAFloat) {
       if (celsius > 123456.61 && celsius < 123456.62) abort();
       return 0;
     })"});
-  EXPECT_EQ(Fuzz(fuzzer, {"-runs=100000"}).status, kExitCrash);
+  EXPECT_EQ(Fuzz(fuzzer, {"-runs=100000"}).status, kCrashExit);
   EXPECT_EQ(
       Fuzz(fuzzer, {"-runs=100000"}, {"CEREBRO_WITHOUT=float_compares"}).status,
       0);

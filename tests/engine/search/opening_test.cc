@@ -7,13 +7,12 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tests/support/build.h"
+#include "tests/support/exit_codes.h"
 #include "tests/support/process.h"
 #include "tests/support/temp_dir.h"
 
 namespace cerebro::test {
 namespace {
-
-constexpr int kExitCrash = 77;
 
 // The best seed's mutants soon crash. Each of the others has a secret.
 constexpr char kCrashingFavourite[] = R"(
@@ -49,7 +48,7 @@ int RunsThatFindASecret(const std::string& without) {
                                      "-runs=100000", corpus, "seeds"},
                                     {"CEREBRO_WITHOUT=" + without},
                                     dir.path()});
-    EXPECT_EQ(ended.status, kExitCrash) << ended;
+    EXPECT_EQ(ended.status, kCrashExit) << ended;
     fruitful_runs += absl::StrContains(ended.out, "secret") ? 1 : 0;
   }
   return fruitful_runs;

@@ -11,13 +11,12 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tests/support/build.h"
+#include "tests/support/exit_codes.h"
 #include "tests/support/process.h"
 #include "tests/support/temp_dir.h"
 
 namespace cerebro::test {
 namespace {
-
-constexpr int kExitCrash = 77;
 
 struct Puzzle {
   std::string name;
@@ -69,7 +68,7 @@ TEST_P(PuzzleTest, IsSolvedWithItsTechniqueAndNotWithout) {
   for (int seed : {1, 2, 3}) {
     const Ended ended = Attempt(GetParam(), seed, "");
     EXPECT_TRUE(ended.Logged("INITED")) << "a seed solves it" << ended;
-    EXPECT_EQ(ended.status, kExitCrash) << "seed " << seed << ended;
+    EXPECT_EQ(ended.status, kCrashExit) << "seed " << seed << ended;
   }
   EXPECT_EQ(Attempt(GetParam(), 1, GetParam().technique).status, 0);
 }
@@ -228,7 +227,7 @@ TEST(CustomMutatorTest, AWideFieldBehindTwoChecksIsSolvedEachTime) {
         .status;
   };
   for (int seed = 1; seed <= 8; ++seed)
-    EXPECT_EQ(status(seed, ""), kExitCrash) << seed;
+    EXPECT_EQ(status(seed, ""), kCrashExit) << seed;
   EXPECT_EQ(status(1, "blind_hints"), 0);
 }
 
