@@ -179,10 +179,21 @@ void OnFileSizeSignal(int number) {
   EndWorker(Ending::kFileSizeLimit);
 }
 
+bool MayBeReporting() {
+  return sanitizer_call == channel->calls || ubsan_call == channel->calls ||
+         channel->verdict != Ending::kNone;
+}
+
 void OnInterrupt(int number) {
   if (!IsWorker()) return RaiseWithDefaultAction(number);
   channel->attention |= cerebro::kInterrupt;
-  if (channel->phase == Phase::kTarget && channel->ending == Ending::kNone) {
+  // To end in a report would lose the finding. But the target may live on after
+  // one, and a sidecar would not end it, so a second interrupt does.
+  static bool has_waited;
+  if (channel->ending != Ending::kNone ||
+      (MayBeReporting() && !std::exchange(has_waited, true))) {
+    signal(SIGPIPE, SIG_IGN);  // Ctrl-C has also ended the symbolizer.
+  } else if (channel->phase == Phase::kTarget) {
     EndWorker(Ending::kInterrupted);
   }
 }

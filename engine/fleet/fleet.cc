@@ -57,6 +57,7 @@ class Fleet {
       CEREBRO_RETURN_IF_ERROR(findings_.AdoptArtifacts());
     absl::Status status;
     while (status.ok() && !IsFinished()) status = Step();
+    for (Slot& slot : slots_) Stop(slot);
     for (Slot& slot : slots_) Dismiss(slot);
     const Progress progress = Measure();
     log_.OnEnd(progress, status.ok() && !exit_status_,
@@ -299,12 +300,24 @@ class Fleet {
     return status;
   }
 
-  // Kills the worker, but keeps a finding that it was in the middle of.
+  static void Stop(Slot& slot) {
+    if (slot.worker == nullptr) return;
+    WorkerWatch& watch = slot.worker->watch();
+    if (watch.is_reporting() || !slot.pending_path.empty()) {
+      watch.Interrupt();
+    } else {
+      watch.Kill();
+    }
+  }
+
+  // Waits for a worker that has been stopped, and keeps a finding that it was
+  // in the middle of.
   void Dismiss(Slot& slot) {
     slot.is_done = true;
     if (slot.worker == nullptr) return;
-    slot.worker->watch().Kill();
-    const std::optional<Outcome> outcome = slot.worker->watch().Poll();
+    WorkerWatch& watch = slot.worker->watch();
+    while (!watch.Poll() && !watch.was_killed()) supervisor_.Wait();
+    const std::optional<Outcome> outcome = watch.Poll();
     Receive();
     slot.mirror->CatchUp();
     ShowOutput(*slot.worker, outcome);

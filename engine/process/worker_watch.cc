@@ -25,6 +25,10 @@ constexpr int64_t kReportMicros = 30 * kMicrosPerSecond;
 // So are exit handlers that write a profile or look for leaks, and -timeout is
 // meant for one input.
 constexpr int64_t kMinExitSeconds = 30;
+// How long an interrupted worker may stay, and one that is writing a report.
+// Half a report names no bug. Docker kills a container after ten seconds.
+constexpr int64_t kInterruptMicros = 500 * kMicrosPerMilli;
+constexpr int64_t kInterruptedReportMicros = 5 * kMicrosPerSecond;
 
 // Whether `signal` is a request to stop, and so no failure of the target's.
 bool IsRequest(int signal) {
@@ -55,6 +59,12 @@ std::optional<Outcome> WorkerWatch::Poll() {
     last_tick_micros_ += elapsed;
     Tick(std::min(elapsed, kMaxTickMicros));
   }
+  if (interrupted_at_micros_) {
+    has_reported_ |= is_reporting();
+    if (NowMicros() - *interrupted_at_micros_ >=
+        (has_reported_ ? kInterruptedReportMicros : kInterruptMicros))
+      Kill();
+  }
   if (!ended_) return std::nullopt;
   if (channel_.phase == Phase::kFinished) EndCall();
   return Describe();
@@ -74,6 +84,13 @@ bool WorkerWatch::is_in_run() const {
          channel_.verdict == Ending::kNone;
 }
 
+bool WorkerWatch::is_reporting() const {
+  const Ending ending = channel_.ending;
+  return ending != Ending::kInterrupted &&
+         (ending != Ending::kNone || channel_.is_sanitizer_reporting() ||
+          channel_.verdict != Ending::kNone);
+}
+
 bool WorkerWatch::IsOverdue() const {
   return stuck_micros_ > kStuckMicros || dying_micros_ > kReportMicros;
 }
@@ -89,6 +106,11 @@ bool WorkerWatch::HasEnded() {
   ended_ = wait4(pid_, &status_, killed_ ? 0 : WNOHANG, &usage) == pid_;
   peak_rss_bytes_ = std::max<uint64_t>(peak_rss_bytes_, usage.ru_maxrss << 10);
   return ended_;
+}
+
+void WorkerWatch::Interrupt() {
+  channel_.attention |= kInterrupt;
+  if (!interrupted_at_micros_) interrupted_at_micros_ = NowMicros();
 }
 
 void WorkerWatch::Kill() {
@@ -119,15 +141,15 @@ void WorkerWatch::Tick(int64_t elapsed) {
     channel_.verdict = Ending::kNone;
     verdict_input_.reset();
   }
-  const bool is_reporting = channel_.ending != Ending::kNone ||
-                            channel_.is_sanitizer_reporting() ||
-                            channel_.declined_in_call != 0;
-  if (is_reporting || channel_.verdict != Ending::kNone) {
+  const bool has_begun_report = channel_.ending != Ending::kNone ||
+                                channel_.is_sanitizer_reporting() ||
+                                channel_.declined_in_call != 0;
+  if (has_begun_report || channel_.verdict != Ending::kNone) {
     // A tick late, so that a sidecar has saved the input by then.
     if (IsOverdue()) return Kill();
     // A report needs malloc, whose lock the crash may have left held.
     const bool is_stuck =
-        !is_reporting || IsWaitingForLock(pid_, channel_.reporting_thread);
+        !has_begun_report || IsWaitingForLock(pid_, channel_.reporting_thread);
     stuck_micros_ = is_stuck ? stuck_micros_ + elapsed : 0;
     dying_micros_ += elapsed;
     return;

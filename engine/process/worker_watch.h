@@ -35,6 +35,9 @@ class WorkerWatch {
   // The outcome so far, while a worker is still writing its report.
   std::optional<Outcome> Preview();
 
+  // Asks the worker to end. Poll() kills it if it is not soon gone, but first
+  // leaves it some seconds for a report that it is writing.
+  void Interrupt();
   // Ends the worker now. A finding that it was reporting is kept.
   void Kill();
   // Passes on a signal, unless the engine's own handler would get it.
@@ -53,6 +56,9 @@ class WorkerWatch {
   Channel& channel() const { return channel_; }
   // Whether a call into user code has lasted a tick or more, and not failed.
   bool is_in_run() const;
+  // Whether it has failed, and is telling how.
+  bool is_reporting() const;
+  bool was_killed() const { return killed_; }
   // How long the call into user code that is under way has taken.
   int64_t call_micros() const { return call_micros_; }
   int64_t slowest_call_micros() const { return slowest_call_micros_; }
@@ -75,6 +81,8 @@ class WorkerWatch {
   bool killed_ = false;
   int status_ = 0;
   int64_t last_tick_micros_;
+  std::optional<int64_t> interrupted_at_micros_;
+  bool has_reported_ = false;  // Since then.
 
   uint64_t timed_call_ = 0;
   int64_t call_micros_ = 0;

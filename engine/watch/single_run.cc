@@ -14,12 +14,6 @@
 #include "engine/watch/replay_check.h"
 
 namespace cerebro {
-namespace {
-
-// An interrupted worker that is not gone by then is killed.
-constexpr int64_t kInterruptGraceMicros = 500 * kMicrosPerMilli;
-
-}  // namespace
 
 void ShareSetup(const Setup& setup, Channel& channel) {
   Mailbox& mailbox = Mailbox::Of(channel);
@@ -95,9 +89,7 @@ void SingleRun::OnSignal(int signal) {
   if (setup_ && setup_->options.LeavesAlone(signal)) {
     watch_.Forward(signal);
   } else if (is_interrupt) {
-    channel_.attention |= kInterrupt;
-    kill_at_micros_ =
-        std::min(kill_at_micros_, NowMicros() + kInterruptGraceMicros);
+    watch_.Interrupt();
     watch_.Forward(signal);
   } else if (channel_.phase == Phase::kStarting || !watch_.Forward(signal)) {
     channel_.attention |= kStopRequested;
@@ -105,7 +97,6 @@ void SingleRun::OnSignal(int signal) {
 }
 
 void SingleRun::Enforce() {
-  if (NowMicros() >= kill_at_micros_) watch_.Kill();
   if (!stop_rules_) return;
   is_abandoned_ |= !Tend(watch_, {*stop_rules_, supervisor_->artifacts(),
                                   [this](const Outcome& preview) {

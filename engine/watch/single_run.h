@@ -56,7 +56,6 @@ class SingleRun {
   std::optional<StatusLine> status_line_;
   std::optional<ArtifactWriter::Saved> saved_;
   int64_t start_micros_ = 0;
-  int64_t kill_at_micros_ = INT64_MAX;
   bool is_abandoned_ = false;
 };
 
