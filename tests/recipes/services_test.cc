@@ -83,8 +83,13 @@ def get_dictionary_path(target):
                  path()});
   EXPECT_TRUE(trial.WaitForLog("Test unit written")) << trial.LogSoFar();
   trial.SignalGroup(SIGTERM);
-  EXPECT_TRUE(trial.Wait().Logged("Dictionary: 1 entries"));
-  EXPECT_EQ(List("out/crashes", "crash-").size(), 1U);
+  // Python ends at once. The fuzzer first settles the files of its findings.
+  trial.Wait();
+  ASSERT_TRUE(trial.WaitForGroup());
+  const std::string log = trial.LogSoFar();
+  EXPECT_EQ(LastNumber(log, "Dictionary: ([0-9]+) entries"), 1) << log;
+  EXPECT_EQ(LastNumber(log, "^Findings: ([0-9]+)"), 1) << log;
+  EXPECT_EQ(List("out/crashes", "crash-").size(), 1U) << log;
   EXPECT_EQ(List("seeds"), Words{"one"});
 }
 
