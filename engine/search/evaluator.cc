@@ -177,7 +177,7 @@ Tracer::Result Evaluator::RunAndSample(absl::string_view mutant) {
 }
 
 // Returns the hook calls of a run of `input`, unless the target rejects it. A
-// run bounded by -runs has to be repeatable, and a counted run also observes,
+// run bounded by -runs has to be repeatable, and a counted run can observe,
 // which is worth it for `claims` on a counter that has never been hit.
 std::optional<uint64_t> Evaluator::RunForCalls(
     absl::string_view input, absl::Span<const Feature> claims) {
@@ -190,7 +190,7 @@ std::optional<uint64_t> Evaluator::RunForCalls(
        std::any_of(claims.begin(), claims.end(), is_first_hit));
   if (options_.runs >= 0 || !options_.tuning.timing || observes ||
       tracer_.needs_hook_calls()) {
-    if (!tracer_.RunCounted(input).accepted) return std::nullopt;
+    if (!tracer_.RunCounted(input, observes).accepted) return std::nullopt;
     return tracer_.hook_calls();
   }
   const auto time_run = [&]() -> std::optional<int64_t> {

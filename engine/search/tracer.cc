@@ -29,19 +29,20 @@ Tracer::Tracer(const Options& options, Executor& executor,
   executor.channel().patches_code = patcher_.enabled();
 }
 
-Tracer::Result Tracer::RunCounted(absl::string_view input) {
-  return RunUnpatched(input, hooks::kCount);
+Tracer::Result Tracer::RunCounted(absl::string_view input, bool observes) {
+  return RunUnpatched(input, hooks::kCount, observes);
 }
 
 Tracer::Result Tracer::RunRecorded(absl::string_view input) {
   hooks::ResetCompareLog();
-  return RunUnpatched(input, hooks::kCount | hooks::kRecord);
+  return RunUnpatched(input, hooks::kCount | hooks::kRecord, /*observes=*/true);
 }
 
-Tracer::Result Tracer::RunUnpatched(absl::string_view input, uint8_t mode) {
+Tracer::Result Tracer::RunUnpatched(absl::string_view input, uint8_t mode,
+                                    bool observes) {
   patcher_.RestoreCalls();
   hooks::hook_calls = 0;
-  if (hooks::observations != nullptr) {
+  if (observes && hooks::observations != nullptr) {
     mode |= hooks::kObserve;
     std::fill_n(hooks::observed_calls, sizeof(hooks::observed_calls), 0);
   }

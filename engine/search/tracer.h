@@ -34,8 +34,9 @@ class Tracer {
     return RunInMode(input, base_mode_);
   }
 
-  // With all hook calls in place, so that hook_calls() counts them.
-  Result RunCounted(absl::string_view input);
+  // With all hook calls in place, so that hook_calls() counts them. To observe
+  // for hooks::observations as well takes several times as long.
+  Result RunCounted(absl::string_view input, bool observes = true);
   // As RunCounted(), and fills hooks::compare_log.
   Result RunRecorded(absl::string_view input);
 
@@ -91,7 +92,7 @@ class Tracer {
     if (executor_.suspects_leak()) CheckForLeak(is_new);
     return {result.accepted, is_new};
   }
-  Result RunUnpatched(absl::string_view input, uint8_t mode);
+  Result RunUnpatched(absl::string_view input, uint8_t mode, bool observes);
   void SetModeBits(uint8_t bits, bool are_set);
   void CheckForLeak(bool is_new);
 
