@@ -24,6 +24,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr int kPollMicros = 2000;
+constexpr int kSlowness = IS_EMULATED ? 2 : 1;
 
 int NewCapture() {
   const int descriptor = memfd_create("capture", MFD_CLOEXEC);
@@ -85,7 +86,8 @@ std::ostream& operator<<(std::ostream& stream, const Ended& ended) {
 Process::Process(const Command& command)
     : out_(NewCapture()),
       log_(NewCapture()),
-      deadline_(Clock::now() + std::chrono::seconds(command.deadline_seconds)),
+      deadline_(Clock::now() +
+                std::chrono::seconds(command.deadline_seconds) * kSlowness),
       pid_(fork()) {
   if (pid_ < 0) {
     perror("fork");

@@ -17,7 +17,7 @@ struct Command {
   // "NAME=value", on top of ours less the sanitizers' options.
   std::vector<std::string> environment = {};
   std::string directory = {};
-  // Only there to end a hang, so it is generous.
+  // Only there to end a hang, so it is generous. Doubled under qemu-user.
   int deadline_seconds = 120;
 };
 
