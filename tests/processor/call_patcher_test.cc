@@ -94,6 +94,7 @@ TEST(CallPatcherTest, DoesNothingUnlessEnabled) {
 TEST(CallPatcherTest, PatchesWhileAnotherThreadRunsTheCall) {
   FakeExecutor();
   CallPatcher patcher(/*enabled=*/true);
+  EXPECT_FALSE(Survives(patcher, 1000));
   std::atomic<bool> is_done = false;
   std::thread other([&] {
     while (!is_done) CallOneHook(0);
@@ -105,7 +106,22 @@ TEST(CallPatcherTest, PatchesWhileAnotherThreadRunsTheCall) {
   }
   is_done = true;
   other.join();
+  patcher.RestoreCalls();
+  EXPECT_EQ(CallOneHook(hooks::kCount), 1U);
+  EXPECT_FALSE(Survives(patcher, 10000));  // Long, for the reason below.
+  patcher.RestoreCalls();
+}
+
+// Another thread may fill a call's count just as the list is cleared.
+TEST(CallPatcherTest, ALongRunSwitchesOffACallThatTheListHasLost) {
+  FakeExecutor();
+  CallPatcher patcher(/*enabled=*/true);
   EXPECT_FALSE(Survives(patcher, 1000));
+  patcher.RestoreCalls();
+  EXPECT_TRUE(Survives(patcher, 100));
+  hooks::idle_calls.listed.Clear();
+  EXPECT_TRUE(Survives(patcher, 1000));
+  EXPECT_FALSE(Survives(patcher, 10000));
   patcher.RestoreCalls();
 }
 
