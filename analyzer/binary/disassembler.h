@@ -21,14 +21,12 @@ struct Operand {
   int8_t base = kNoRegister;
   int8_t index = kNoRegister;
   uint8_t scale = 0;
-  bool has_narrow_index = false;  // Only its low 32 bits count.
   // An immediate, or a displacement. One from the instruction is made absolute.
   uint64_t value = 0;
 
   bool is_fixed_address() const {
     return kind == kMemory && base == kNoRegister && index == kNoRegister;
   }
-  bool IsOnStack() const;
 };
 
 struct Instruction {

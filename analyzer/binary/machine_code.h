@@ -1,7 +1,6 @@
 #ifndef CEREBRO_ANALYZER_BINARY_MACHINE_CODE_H_
 #define CEREBRO_ANALYZER_BINARY_MACHINE_CODE_H_
 
-#include <ucontext.h>
 #include <unwind.h>
 
 #include <array>
@@ -21,7 +20,7 @@
 namespace cerebro {
 
 // A CodeUnit is what instructions are aligned to. One is enough to change a
-// call or to set a breakpoint.
+// call.
 #if defined(__x86_64__)
 inline constexpr bool kCanReadMachineCode = true;
 using CodeUnit = uint8_t;
@@ -82,8 +81,6 @@ extern const CodeUnit kCallOff;
 // In place of the whole call, this does nothing at less cost.
 using CallCode = std::array<CodeUnit, kCallSize / sizeof(CodeUnit)>;
 extern const CallCode kNoOp;
-// It raises SIGTRAP.
-extern const CodeUnit kBreakpoint;
 
 // The page must be writable. This thread runs the new code from then on.
 inline void WriteCode(uintptr_t address, CodeUnit unit) {
@@ -97,15 +94,6 @@ std::string JumpCode(uintptr_t from, uintptr_t to);
 
 // How many bytes may be overwritten at `code`; 0 unless it does nothing.
 size_t RoomInEmptyFunction(uintptr_t code);
-
-// Registers, numbered as in an Operand.
-
-uintptr_t GeneralRegister(const mcontext_t& machine, int number);
-// Returns where its bytes are.
-uintptr_t VectorRegister(const mcontext_t& machine, int number);
-// In a handler of SIGTRAP: where the breakpoint is, if there is one.
-uintptr_t BreakpointAddress(const mcontext_t& machine);
-void ResumeAt(uintptr_t pc, mcontext_t& machine);
 
 // Where a call through a null pointer was to return to. No unwinder knows, as
 // there is no code at its target.

@@ -7,7 +7,6 @@ namespace cerebro {
 
 const CodeUnit kCallOff = 0;
 const CallCode kNoOp = {};
-const CodeUnit kBreakpoint = 0;
 
 uintptr_t CallTarget(uintptr_t) { return 0; }
 uintptr_t GotSlot(const hooks::LoadedObject&, uintptr_t) { return 0; }
@@ -19,14 +18,9 @@ void ForEachDataReference(const hooks::LoadedObject&, uintptr_t, size_t,
 bool FollowsSystemCall(uintptr_t) { return true; }
 std::string JumpCode(uintptr_t, uintptr_t) { return ""; }
 size_t RoomInEmptyFunction(uintptr_t) { return 0; }
-uintptr_t GeneralRegister(const mcontext_t&, int) { return 0; }
-uintptr_t VectorRegister(const mcontext_t&, int) { return 0; }
-uintptr_t BreakpointAddress(const mcontext_t&) { return 0; }
-void ResumeAt(uintptr_t, mcontext_t&) {}
 uintptr_t ReturnAddressOnEntry(_Unwind_Context*) { return 0; }
 
 std::vector<Instruction> Disassemble(uintptr_t, size_t) { return {}; }
-bool Operand::IsOnStack() const { return false; }
 Cases FindCases(const hooks::LoadedObject&, absl::Span<const Instruction>) {
   return {};
 }

@@ -46,9 +46,7 @@ namespace cerebro {
   X(shifted_operands)                 \
   X(encoded_operands)                 \
   X(widened_operands)                 \
-  X(blind_hints)                      \
-  X(float_compares)                   \
-  X(table_cells)
+  X(blind_hints)
 
 // CEREBRO_WITHOUT=name,name clears some.
 struct Tuning {

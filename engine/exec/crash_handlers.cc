@@ -17,7 +17,6 @@
 #include "engine/base/random.h"
 #include "engine/exec/crash_notes.h"
 #include "engine/exec/hang_site.h"
-#include "engine/exec/page_pool.h"
 #include "engine/exec/runtime_patches.h"
 #include "engine/exec/sanitizer.h"
 #include "engine/exec/stack_trace.h"
@@ -247,17 +246,13 @@ void OnLargeAllocation(size_t size) {
 }
 
 // Threads may lose a count. That only moves a leak check to another run.
-void OnMalloc(const volatile void* block, size_t size) {
+void OnMalloc(const volatile void*, size_t size) {
   ++allocation_balance;
   if (size > cerebro::hooks::cerebro_malloc_limit.largest_allowed) {
     OnLargeAllocation(size);
   }
-  cerebro::page_pool::OnMalloc(reinterpret_cast<uintptr_t>(block), size);
 }
-void OnFree(const volatile void* block) {
-  --allocation_balance;
-  cerebro::page_pool::OnFree(reinterpret_cast<uintptr_t>(block));
-}
+void OnFree(const volatile void*) { --allocation_balance; }
 
 void OnForkInChild() { is_forked_child = true; }
 
@@ -321,8 +316,7 @@ void InstallCrashHandlers(Channel& shared, const HandlerOptions& chosen) {
         (static_cast<size_t>(options.limits.malloc_mb) << 20) - 1,
         OnLargeAllocation};
   }
-  if (options.limits.malloc_mb > 0 || options.count_allocations ||
-      cerebro::page_pool::IsInUse()) {
+  if (options.limits.malloc_mb > 0 || options.count_allocations) {
     CallIfLinked(__sanitizer_install_malloc_and_free_hooks, OnMalloc, OnFree);
   }
 }

@@ -105,7 +105,13 @@ inline void Executor::LeaveUserCode() {
   EnterEngineCode();
 }
 
-Executor::Result Executor::Run(absl::string_view input, uint8_t hook_mode) {
+Executor::Result Executor::Run(absl::string_view input, uint8_t hook_mode,
+                               Origin origin) {
+  if (policy_.NeedsSwitch(origin)) {
+    // If glibc finds its heap corrupted, that is the target's doing.
+    channel_.phase = Phase::kTarget;
+    policy_.Switch();
+  }
   Publish(input);
   input = channel_.input();
   uint8_t* copy = buffer_.data();
@@ -152,11 +158,15 @@ Executor::Result Executor::Run(absl::string_view input, uint8_t hook_mode) {
   return {result != -1, stack_bytes};
 }
 
+void Executor::RunAgain(absl::string_view input) {
+  --runs_;
+  Run(input, 0, Origin::kGiven);
+}
+
 void Executor::CheckForLeak(bool rerun_first) {
   if (rerun_first) {
-    --runs_;
     CallIfLinked(__lsan_disable);
-    Run(channel_.input(), 0);
+    RunAgain(channel_.input());
     CallIfLinked(__lsan_enable);
     if (!suspects_leak_) return;
   }
@@ -194,9 +204,10 @@ bool Executor::Attend() {
 
 // The input is in memory twice more: in the channel, and for the target.
 void Executor::NoteEngineMemory() {
-  channel_.engine_bytes =
-      arena::PeakBytes() + (exact_blocks_ ? 2 : 1) * largest_input_ +
-      channel_.inputs.history_bytes() + channel_.fleet_bytes;
+  channel_.engine_bytes = arena::PeakBytes() +
+                          (exact_blocks_ ? 2 : 1) * largest_input_ +
+                          channel_.inputs.history_bytes() +
+                          channel_.fleet_bytes + policy_.held_bytes();
 }
 
 // The watcher sees only the present. This catches a peak between its looks.

@@ -7,6 +7,7 @@
 
 #include "absl/strings/string_view.h"
 #include "engine/exec/crash_handlers.h"
+#include "engine/exec/run_policy.h"
 #include "engine/process/channel.h"
 
 namespace cerebro {
@@ -33,7 +34,10 @@ class Executor {
 
   // `hook_mode` is what the compare hooks do meanwhile. `input` must fit in
   // the channel, and may be the channel's own.
-  Result Run(absl::string_view input, uint8_t hook_mode);
+  Result Run(absl::string_view input, uint8_t hook_mode, Origin origin);
+  // Runs it plainly, with the hooks idle and without counting the run.
+  void RunAgain(absl::string_view input);
+  RunPolicy& policy() { return policy_; }
 
   // A shallower stack counts as this deep. The target is then spared a branch
   // that it cannot predict in each function that goes deeper than any before.
@@ -81,6 +85,7 @@ class Executor {
   const bool exact_blocks_;
   const bool detect_leaks_;
 
+  RunPolicy policy_;
   std::vector<uint8_t> buffer_;
   size_t buffer_used_ = 0;
   size_t largest_input_ = 0;

@@ -21,12 +21,9 @@ CEREBRO_OPTIONAL const char* __sanitizer_get_report_path();
 CEREBRO_OPTIONAL void __sanitizer_on_print(const char*);
 CEREBRO_OPTIONAL void __sanitizer_purge_allocator();
 CEREBRO_OPTIONAL size_t __sanitizer_get_heap_size();
-CEREBRO_OPTIONAL int __sanitizer_get_ownership(const volatile void*);
-CEREBRO_OPTIONAL size_t __sanitizer_get_allocated_size(const volatile void*);
 CEREBRO_OPTIONAL int __sanitizer_install_malloc_and_free_hooks(
     void (*)(const volatile void*, size_t), void (*)(const volatile void*));
 CEREBRO_OPTIONAL const char* __asan_default_options();
-CEREBRO_OPTIONAL void __asan_get_shadow_mapping(size_t*, size_t*);
 CEREBRO_OPTIONAL int __asan_report_present();
 CEREBRO_OPTIONAL void* __asan_get_report_address();
 CEREBRO_OPTIONAL const char* __asan_get_report_description();

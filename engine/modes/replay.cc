@@ -70,7 +70,7 @@ absl::StatusOr<ExitStatus> Replay(const Options& options, Executor& executor) {
     WarnOfCutFiles({{options.paths[i], FileSize(paths[i])}}, options.max_len);
     const int64_t start = NowMicros();
     for (int64_t time = 0; time < times; ++time) {
-      tracer.Run(input);
+      tracer.Run(input, Origin::kGiven);
       if (!executor.Attend()) {
         LogStopRequested();
         return ExitStatus();

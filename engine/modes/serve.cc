@@ -39,7 +39,7 @@ void RunSmallerMutants(const Options& options, const Mailbox::Server& request,
     const absl::string_view mutant = mutants->Make(parent).bytes;
     // A cut would break the format that a custom mutator keeps.
     if (mutant.size() < parent.size() || mutants->allows_byte_edits()) {
-      tracer.Run(mutant.substr(0, parent.size() - 1));
+      tracer.Run(mutant.substr(0, parent.size() - 1), Origin::kMutant);
     }
     if (executor.needs_attention() && !executor.Attend()) return;
   }
@@ -56,7 +56,7 @@ void RunSequence(const Options& options, Mailbox& mailbox, Executor& executor,
   const uint64_t peak_before = OwnPeakRssBytes();
   for (server.position = 0; server.position < inputs.size();
        ++server.position) {
-    tracer.Run(inputs[server.position]);
+    tracer.Run(inputs[server.position], Origin::kGiven);
     if (executor.needs_attention()) executor.Attend();
   }
   server.position = inputs.size() - 1;
@@ -78,7 +78,7 @@ ExitStatus Serve(const Options& options, Executor& executor) {
     }
     if (server.command == Command::kExit) return ExitStatus();
     if (server.command == Command::kRun) {
-      server.accepted = tracer.Run(channel.input()).accepted;
+      server.accepted = tracer.Run(channel.input(), Origin::kGiven).accepted;
       PutFeatures(coverage, mailbox);
     } else if (server.command == Command::kRunSequence) {
       RunSequence(options, mailbox, executor, coverage);

@@ -21,7 +21,6 @@ uint64_t Climber::Climb(const Search& search, const Goal& goal,
                         Parent& holder) {
   if (!search.evaluator.CanRun() || holder.bytes.empty()) return kFar;
   const Evaluator::Detour detour(search.evaluator, holder);
-  goal.prepare();
   search.evaluator.TryPatched(holder.bytes, {}, kLabel);
   Climber climber(search, goal, holder);
   climber.Run();
@@ -52,7 +51,6 @@ void Climber::Run() {
        evaluator.CanRun();
        --left) {
     const uint64_t before = distance_;
-    goal_.prepare();
     TryMutant();
     if (!JudgeMutant()) continue;
     if (goal_.bottom != 0) PumpHolder();
@@ -70,7 +68,6 @@ bool Climber::IsOnPath() const {
 bool Climber::TryPatch(const Parent& input, const Patch& patch) {
   if (!evaluator.CanRun()) return false;
   const Evaluator::Detour detour(evaluator, input);
-  goal_.prepare();
   evaluator.TryPatched(input.bytes, {patch}, kLabel);
   if (goal_.distance() >= distance_ || !IsOnPath()) return false;
   distance_ = goal_.distance();

@@ -18,8 +18,6 @@ class Climber : private Search {
   struct Goal {
     // Returns the last run's distance, or kFar if it tells nothing.
     absl::FunctionRef<uint64_t()> distance;
-    // Called before each run.
-    absl::FunctionRef<void()> prepare;
     // A mutant must keep the holder's edges in this function, or the access
     // behind the compare is lost.
     FunctionId function = kNoFunction;

@@ -56,7 +56,7 @@ void Evaluator::Attend() {
 }
 
 bool Evaluator::TrySeed(std::string input, const std::string& path) {
-  const Tracer::Result result = tracer_.RunCounted(input);
+  const Tracer::Result result = tracer_.RunCounted(input, Origin::kGiven);
   meter_.Estimate(tracer_.hook_calls());
   executor_.CheckPeakMemory();
   const bool is_pinned = options_.keep_seed != 0 && !path.empty();
@@ -165,7 +165,7 @@ bool Evaluator::RecordTried() {
 }
 
 Tracer::Result Evaluator::RunAndSample(absl::string_view mutant) {
-  const Tracer::Result result = tracer_.Run(mutant);
+  const Tracer::Result result = tracer_.Run(mutant, Origin::kMutant);
   if (!state_.scheduler.wants_samples()) return result;
   SampledHits* const shared = peers_.sampled_hits();
   state_.coverage.ForEachHit([&](Feature feature) {
@@ -190,12 +190,13 @@ std::optional<uint64_t> Evaluator::RunForCalls(
        std::any_of(claims.begin(), claims.end(), is_first_hit));
   if (options_.runs >= 0 || !options_.tuning.timing || observes ||
       tracer_.needs_hook_calls()) {
-    if (!tracer_.RunCounted(input, observes).accepted) return std::nullopt;
+    if (!tracer_.RunCounted(input, Origin::kMutant, observes).accepted)
+      return std::nullopt;
     return tracer_.hook_calls();
   }
   const auto time_run = [&]() -> std::optional<int64_t> {
     const int64_t start = NowTicks();
-    if (!tracer_.Run(input).accepted) return std::nullopt;
+    if (!tracer_.Run(input, Origin::kMutant).accepted) return std::nullopt;
     return NowTicks() - start;
   };
   std::optional<int64_t> time = time_run();
@@ -207,7 +208,7 @@ std::optional<uint64_t> Evaluator::RunForCalls(
   call_estimate_.NoteTime(*time, edge_cost);
   if (!call_estimate_.WantsCount() || !CanRun())
     return call_estimate_.Calls(*time, edge_cost);
-  tracer_.RunCounted(input);
+  tracer_.RunCounted(input, Origin::kMutant);
   call_estimate_.NoteCount(tracer_.hook_calls(), edge_cost);
   return tracer_.hook_calls();
 }
@@ -261,8 +262,9 @@ void Evaluator::EndTurn() {
   LogChange(change, "1 Shrink-");
 }
 
-// Or each start would add files for what the corpus has already.
 void Evaluator::Save(SeedRecord& record) {
+  tracer_.Confirm(record.input);
+  // Or each start would add files for what the corpus has already.
   uint32_t& inherited = record.details.inherited_size;
   record.details.is_transient |= WasSkipped();
   if (record.details.is_transient ||

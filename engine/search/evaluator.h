@@ -145,7 +145,7 @@ class Evaluator {
                     kCostOfGaugedCall * hooks::watches.gauge.calls);
     return executor_.runs() % FrontierWeights::kSamplingInterval == 0
                ? RunAndSample(input)
-               : tracer_.Run(input);
+               : tracer_.Run(input, Origin::kMutant);
   }
   Find Judge(Tracer::Result result, absl::string_view input, size_t focus,
              const Layout& layout, Describe describe) {

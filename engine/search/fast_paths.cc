@@ -4,7 +4,6 @@
 
 #include "analyzer/binary/machine_code.h"
 #include "engine/base/log.h"
-#include "engine/exec/traps.h"
 #include "engine/feedback/counter_scan.h"
 #include "engine/process/process_info.h"
 
@@ -35,10 +34,7 @@ void LogMissingFastPaths(const Options& options) {
     LogOff("the vector scan", "this processor has neither AVX2 nor NEON");
   if (!kCanReadMachineCode)
     LogOff("finding calls and strings in the code", kUnknownProcessor);
-  const char* const why = WhyNoPatching(options);
-  LogOff("patching out hook calls", why);
-  if (why == nullptr)
-    LogOff("tracing table loads and float compares", Traps::WhyNot());
+  LogOff("patching out hook calls", WhyNoPatching(options));
 }
 
 }  // namespace cerebro

@@ -110,6 +110,7 @@ absl::Status RunFuzzLoop(const Options& options, SearchState& state,
     }
   }));
   evaluator.SetKeepsFinds(true);
+  executor.policy().AllowFastPaths();
   evaluator.LogEvent("INITED");
   for (uint64_t last_growth_run = 0; evaluator.CanRun();) {
     TakeTurn(search, crew,

@@ -21,14 +21,14 @@ constexpr size_t kMaxOpeningTurns = 512;
 absl::Status SeedLoader::Load(absl::FunctionRef<void()> after_file) {
   state.FollowModules();
   if (peers.part.has_suspect)
-    evaluator.tracer().Run(std::string(channel_.input()));
+    evaluator.tracer().Run(std::string(channel_.input()), Origin::kGiven);
   if (!peers.loading().is_done)
     channel_.seeds_left =
         state.seed_files.size() -
         std::min<size_t>(state.seed_files.size(), peers.loading().next_file);
   // This run also absorbs the coverage of whatever the target sets up lazily.
   if (!peers.loading().has_run_empty_input.exchange(true)) {
-    evaluator.tracer().Run("");
+    evaluator.tracer().Run("", Origin::kGiven);
     state.NoteStartUp();
   }
   if (!peers.loading().is_done) RunFiles(after_file);

@@ -120,9 +120,7 @@ class Stage : protected Search {
   X(MakeSolveStage)               \
   X(MakeHavocStage)               \
   X(MakeSweepStage)               \
-  X(MakeTableStage)               \
   X(MakeSlackStage)               \
-  X(MakeFloatStage)               \
   X(MakeRecordStage)              \
   X(MakeRestartStage)
 

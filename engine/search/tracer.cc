@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "engine/exec/heap.h"
 #include "engine/search/fast_paths.h"
 #include "sancov-hooks/compare_log.h"
 #include "sancov-hooks/observations.h"
@@ -24,29 +23,36 @@ Tracer::Tracer(const Options& options, Executor& executor,
       patcher_(is_fuzzing && WhyNoPatching(options) == nullptr) {
   // Of constructors and LLVMFuzzerInitialize. The search has scanned those.
   if (!is_fuzzing) coverage.ClearCounters();
-  if (is_fuzzing) KeepFreedHeap();
   SetTracksShallowStack(false);
   executor.channel().patches_code = patcher_.enabled();
 }
 
-Tracer::Result Tracer::RunCounted(absl::string_view input, bool observes) {
-  return RunUnpatched(input, hooks::kCount, observes);
+Tracer::Result Tracer::RunCounted(absl::string_view input, Origin origin,
+                                  bool observes) {
+  return RunUnpatched(input, hooks::kCount, origin, observes);
 }
 
 Tracer::Result Tracer::RunRecorded(absl::string_view input) {
   hooks::ResetCompareLog();
-  return RunUnpatched(input, hooks::kCount | hooks::kRecord, /*observes=*/true);
+  return RunUnpatched(input, hooks::kCount | hooks::kRecord, Origin::kMutant,
+                      /*observes=*/true);
+}
+
+void Tracer::Confirm(absl::string_view input) {
+  if (!executor_.policy().has_fast_paths()) return;
+  executor_.RunAgain(input);
+  coverage_.ClearCounters();
 }
 
 Tracer::Result Tracer::RunUnpatched(absl::string_view input, uint8_t mode,
-                                    bool observes) {
+                                    Origin origin, bool observes) {
   patcher_.RestoreCalls();
   hooks::hook_calls = 0;
   if (observes && hooks::observations != nullptr) {
     mode |= hooks::kObserve;
     std::fill_n(hooks::observed_calls, sizeof(hooks::observed_calls), 0);
   }
-  const Result result = RunInMode(input, mode | base_mode_);
+  const Result result = RunInMode(input, mode | base_mode_, origin);
   hook_calls_ = hooks::hook_calls;
   return result;
 }

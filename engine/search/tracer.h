@@ -6,7 +6,6 @@
 #include "absl/strings/string_view.h"
 #include "engine/exec/call_patcher.h"
 #include "engine/exec/executor.h"
-#include "engine/exec/traps.h"
 #include "engine/feedback/coverage_map.h"
 #include "engine/flags/options.h"
 #include "engine/search/aiming/probe.h"
@@ -29,16 +28,20 @@ class Tracer {
          bool is_fuzzing);
 
   // With the compare hooks out of the way.
-  Result Run(absl::string_view input) {
+  Result Run(absl::string_view input, Origin origin) {
     patcher_.RemoveIdleCalls();
-    return RunInMode(input, base_mode_);
+    return RunInMode(input, base_mode_, origin);
   }
 
   // With all hook calls in place, so that hook_calls() counts them. To observe
   // for hooks::observations as well takes several times as long.
-  Result RunCounted(absl::string_view input, bool observes = true);
-  // As RunCounted(), and fills hooks::compare_log.
+  Result RunCounted(absl::string_view input, Origin origin,
+                    bool observes = true);
+  // As RunCounted() of a mutant, and fills hooks::compare_log.
   Result RunRecorded(absl::string_view input);
+  // For a mutant that is to be kept: ends the worker if it fails in a plain
+  // run. The last scan stays.
+  void Confirm(absl::string_view input);
 
   // While on, a run is also new if it brings a compare that has never held
   // closer than any run before. That needs the hook calls of all those.
@@ -73,18 +76,14 @@ class Tracer {
   // Counts each run from now on. It may be null.
   void SetTally(Tally* tally) { tally_ = tally; }
 
-  // -patch_hooks=0 also keeps Traps from writing to the code.
-  bool CanSetTraps() const {
-    return patcher_.enabled() && Traps::WhyNot() == nullptr;
-  }
-
   uint64_t hook_calls() const { return hook_calls_; }
   size_t stack_bytes() const { return stack_bytes_; }
 
  private:
-  Result RunInMode(absl::string_view input, uint8_t mode) {
+  Result RunInMode(absl::string_view input, uint8_t mode, Origin origin) {
     if (watch_mode_ != 0) hooks::watches.Reset();
-    const Executor::Result result = executor_.Run(input, mode | watch_mode_);
+    const Executor::Result result =
+        executor_.Run(input, mode | watch_mode_, origin);
     stack_bytes_ = result.stack_bytes;
     const bool is_new = coverage_.Scan(result.stack_bytes);
     if (tally_ != nullptr)
@@ -92,7 +91,8 @@ class Tracer {
     if (executor_.suspects_leak()) CheckForLeak(is_new);
     return {result.accepted, is_new};
   }
-  Result RunUnpatched(absl::string_view input, uint8_t mode, bool observes);
+  Result RunUnpatched(absl::string_view input, uint8_t mode, Origin origin,
+                      bool observes);
   void SetModeBits(uint8_t bits, bool are_set);
   void CheckForLeak(bool is_new);
 

@@ -20,12 +20,6 @@ constexpr uint64_t kGreedyPart = 4;
 // So that a failure which comes by chance is not put down to the patches.
 constexpr int kPatchTrials = 4;
 
-// As when the target has blocked the signal of one of the engine's breakpoints.
-bool MayBeBreakpoint(const ReplayRequest& request) {
-  return request.was_patched && request.outcome.unannounced &&
-         request.outcome.signal == SIGTRAP;
-}
-
 class Replayer {
  public:
   Replayer(Supervisor& supervisor, const ReplayRequest& request)
@@ -56,7 +50,6 @@ class Replayer {
       variant_.bug.signature.cause = "memory that built up over many runs";
       return Variant{variant_.bug, "", Variant::kBuiltUp};
     }
-    if (MayBeBreakpoint(request_)) return std::nullopt;
     variant_.replay = Variant::kNotAgain;
     if (!request_.wants_sequence) return variant_;
     target_.set_deadline(NowMicros() + kSearchMicros);
@@ -135,8 +128,7 @@ class Replayer {
 
 std::optional<Variant> CheckReplay(Supervisor& supervisor,
                                    const ReplayRequest& request) {
-  if ((supervisor.options().replay_findings == 0 &&
-       !MayBeBreakpoint(request)) ||
+  if (supervisor.options().replay_findings == 0 ||
       supervisor.is_interrupted()) {
     return Variant{request.bug, *request.outcome.input};
   }

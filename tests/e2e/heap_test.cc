@@ -1,62 +1,65 @@
-// The engine spares a target the page faults of its large blocks.
+// Most mutants are spared the page faults of large blocks. Nothing else is.
 
-#include <sys/mman.h>
-
+#include <algorithm>
 #include <string>
 
-#include "gmock/gmock.h"
-#include "gtest/gtest.h"
-#include "tests/support/build.h"
-#include "tests/support/process.h"
-#include "tests/support/temp_dir.h"
+#include "tests/e2e/findings/fixture.h"
 
 namespace cerebro::test {
 namespace {
 
-using ::testing::HasSubstr;
+using HeapTest = FindingsTest;
 
-constexpr int kPagesPerRun = 512;
-
-Ended Fuzz(const std::string& sanitizers,
-           std::vector<std::string> environment = {}) {
-  const std::string fuzzer =
-      Build({.files = {SourcePath("tests/e2e/harnesses/large_blocks.c")},
-             .flags = {"-fsanitize=fuzzer-no-link" + sanitizers}});
-  const TempDir dir;
-  return RunProcess(
-      {{fuzzer, "-seed=1", "-runs=30"}, std::move(environment), dir.path()});
+std::string LargeBlocks() {
+  return Build({.files = {Harness("large_blocks.c")}});
 }
 
-int PageFaults(const Ended& run) {
-  const std::string label = "page faults: ";
-  EXPECT_THAT(run.log, HasSubstr("Done 30 runs"));
-  return std::stoi(run.log.substr(run.log.find(label) + label.size()));
+double FaultingPart(const Ended& run) {
+  EXPECT_TRUE(Ends(run, 0));
+  return static_cast<double>(std::count(run.out.begin(), run.out.end(), 'F')) /
+         run.out.size();
 }
 
-TEST(HeapTest, GlibcKeepsFreedBlocksUnlessTheUserSaysOtherwise) {
-  EXPECT_LT(PageFaults(Fuzz("")), kPagesPerRun / 8);
-  EXPECT_GT(PageFaults(Fuzz("", {"MALLOC_MMAP_THRESHOLD_=65536"})),
-            kPagesPerRun / 2);
+TEST_F(HeapTest, AFixedShareOfTheMutantsRunsPlainly) {
+  const double part = FaultingPart(Run(LargeBlocks(), {"-runs=20000"}));
+  EXPECT_GT(part, 0.005);
+  EXPECT_LT(part, 0.02);
 }
 
-// Without the pool each page faults twice, once when it is read.
-TEST(HeapTest, AsansLargeBlocksGetUsedPagesThatAreZeroed) {
-  constexpr size_t kSize = 1 << 16;
-  void* pages =
-      mmap(nullptr, kSize, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mremap(pages, kSize, kSize, MREMAP_MAYMOVE | MREMAP_DONTUNMAP, nullptr) ==
-      MAP_FAILED)
-    GTEST_SKIP() << "this kernel cannot move pages out of a mapping";
-  EXPECT_LT(PageFaults(Fuzz(",address")), kPagesPerRun);
+TEST_F(HeapTest, FilesAndSeedsRunPlainly) {
+  Fill("corpus", Words(20, "a"));
+  EXPECT_EQ(FaultingPart(Run(LargeBlocks(), {"-runs=0", "corpus"})), 1);
+  EXPECT_EQ(FaultingPart(Run(LargeBlocks(), {"-runs=20", "corpus/1000"})), 1);
 }
 
-TEST(HeapTest, AsanStillFindsEachBugInALargeBlock) {
-  for (const std::string bug :
-       {"heap-use-after-free", "double-free", "heap-buffer-overflow"}) {
-    const Ended run = Fuzz(",address", {"BUG=" + bug});
-    EXPECT_THAT(run.log, HasSubstr("SUMMARY: AddressSanitizer: " + bug));
-    EXPECT_THAT(run.log, HasSubstr("allocated by thread T0 here"));
-  }
+TEST_F(HeapTest, TheUsersSettingsHold) {
+  EXPECT_EQ(FaultingPart(Run(LargeBlocks(), {"-runs=200"},
+                             {"MALLOC_MMAP_THRESHOLD_=65536"})),
+            1);
+}
+
+constexpr char kReadFreed[] = R"(
+  __attribute__((no_sanitize("coverage"), noinline)) void ReadFreed(bool reads) {
+    if (!reads) return;
+    block = (char*)malloc(1 << 20);
+    free(block);
+    sink = ((volatile char*)block)[500000];
+  })";
+
+TEST_F(HeapTest, AFindThatReadsAFreedBlockFailsBeforeItIsKept) {
+  const Ended run = Run(
+      Program(kReadFreed, "if (size == 1 && data[0] == 'B') ReadFreed(true);"),
+      {"-runs=5000", "corpus"});
+  EXPECT_TRUE(Ends(run, kSanitizerExit, {"SEGV"}));
+  EXPECT_TRUE(Saved(run, "crash", "B"));
+  EXPECT_THAT(Contents("corpus"), Not(testing::Contains("B")));
+}
+
+TEST_F(HeapTest, AMutantThatReadsAFreedBlockFailsWithNoNewCoverage) {
+  const Ended run =
+      Run(Program(kReadFreed, "static int runs; ReadFreed(++runs > 1000);"),
+          {"-runs=10000"});
+  EXPECT_TRUE(Ends(run, kSanitizerExit, {"SEGV"}));
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ cerebro_add_test(worker_test SOURCES exec/executor_test.cc search/search_test.cc
   LIBS cerebro_search cerebro_test_support)
 
 cerebro_add_test(puzzle_test
-  SOURCES search/budget_test.cc search/energy_test.cc search/opening_test.cc
+  SOURCES search/energy_test.cc search/opening_test.cc
           search/puzzle_test.cc search/reduce_test.cc
   LIBS cerebro_structure cerebro_test_support)
 if(TARGET cerebro-analyze)

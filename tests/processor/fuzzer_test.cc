@@ -3,7 +3,6 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tests/support/build.h"
-#include "tests/support/exit_codes.h"
 #include "tests/support/process.h"
 #include "tests/support/temp_dir.h"
 
@@ -14,11 +13,10 @@ using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-Ended Fuzz(const std::string& fuzzer, std::vector<std::string> flags,
-           std::vector<std::string> environment = {}) {
+Ended Fuzz(const std::string& fuzzer, std::vector<std::string> flags) {
   const TempDir dir;
   flags.insert(flags.begin(), {fuzzer, "-seed=1"});
-  return RunProcess({flags, std::move(environment), dir.path()});
+  return RunProcess({flags, {}, dir.path()});
 }
 
 // Goes between the engine and the harness, and says when its code has changed.
@@ -45,8 +43,8 @@ std::string Demo(const std::string& sanitizers = "") {
 }
 
 TEST(FuzzerTest, FindsTheDemosBugWithHooksPatched) {
-  const Ended run = Fuzz(Demo(",address"), {"-runs=1000000", "-detect_leaks=0"},
-                         {"CEREBRO_WITHOUT=table_cells,float_compares"});
+  const Ended run =
+      Fuzz(Demo(",address"), {"-runs=1000000", "-detect_leaks=0"});
   EXPECT_THAT(run.log, ContainsRegex("heap-buffer-overflow.* in Rename "));
   EXPECT_THAT(run.log, HasSubstr("Test unit written"));
   EXPECT_THAT(run.log, HasSubstr("the code has changed"));
@@ -55,8 +53,7 @@ TEST(FuzzerTest, FindsTheDemosBugWithHooksPatched) {
 }
 
 TEST(FuzzerTest, PatchesHookCallsByDefault) {
-  const Ended run = Fuzz(Demo(), {"-runs=3000"},
-                         {"CEREBRO_WITHOUT=table_cells,float_compares"});
+  const Ended run = Fuzz(Demo(), {"-runs=3000"});
   EXPECT_THAT(run.log, HasSubstr("the code has changed"));
   EXPECT_THAT(run.log, HasSubstr("DONE"));
 }
@@ -86,29 +83,6 @@ TEST(FuzzerTest, AStackStartsAtTheFaultAndEndsAtTheHarness) {
   EXPECT_THAT(run.log, ContainsRegex("#1 [^\n]* in LLVMFuzzerTestOneInput "
                                      "[^\n]*.c:7:[^\n]*\n +#2 [^\n]* in "
                                      "fuzzer::CallUserCode[^\n]*\n\n"));
-}
-
-// A float is compared with no hook, so only a breakpoint shows its operands.
-TEST(FuzzerTest, BreakpointsLeadToANarrowRangeOfAFloat) {
-  const std::string fuzzer = Build({.text = R"(
-    #include <stdint.h>
-    #include <stdlib.h>
-    #include <string.h>
-    __attribute__((noinline)) double Celsius(uint32_t raw) {
-      return raw / 4096.0 - 273.15;
-    }
-    int LLVMFuzzerTestOneInput(const char* data, size_t size) {
-      uint32_t raw;
-      if (size < sizeof(raw)) return 0;
-      memcpy(&raw, data, sizeof(raw));
-      const double celsius = Celsius(raw);
-      if (celsius > 123456.61 && celsius < 123456.62) abort();
-      return 0;
-    })"});
-  EXPECT_EQ(Fuzz(fuzzer, {"-runs=100000"}).status, kCrashExit);
-  EXPECT_EQ(
-      Fuzz(fuzzer, {"-runs=100000"}, {"CEREBRO_WITHOUT=float_compares"}).status,
-      0);
 }
 
 }  // namespace

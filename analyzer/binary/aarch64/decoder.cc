@@ -65,7 +65,6 @@ Operand Convert(const cs_arm64_op& from) {
           .base = Register(from.mem.base).base,
           .index = index.base,
           .scale = static_cast<uint8_t>(1 << from.shift.value),
-          .has_narrow_index = index.size == sizeof(int32_t),
           .value = static_cast<uint64_t>(int64_t{from.mem.disp})};
 }
 
@@ -317,10 +316,6 @@ std::vector<Instruction> Disassemble(uintptr_t code, size_t size) {
     }
   }
   return std::move(reader.code);
-}
-
-bool Operand::IsOnStack() const {
-  return base == kStackPointer || base == kFramePointer;
 }
 
 }  // namespace cerebro

@@ -79,7 +79,6 @@ class Addresses {
 // thread.
 const CodeUnit kCallOff = 0xD503201F;
 const CallCode kNoOp = {kCallOff};
-const CodeUnit kBreakpoint = 0xD4200000;
 
 uintptr_t CallTarget(uintptr_t address) {
   const auto word = ReadAt<uint32_t>(address);
@@ -154,21 +153,6 @@ size_t RoomInEmptyFunction(uintptr_t code) {
   const uintptr_t body = SkipLandingPad(code);
   return ReadAt<uint32_t>(body) == kReturn ? body + kUnit - code : 0;
 }
-
-uintptr_t GeneralRegister(const mcontext_t& machine, int number) {
-  return number == 31 ? machine.sp : machine.regs[number];
-}
-
-// The kernel puts these first among a context's records.
-uintptr_t VectorRegister(const mcontext_t& machine, int number) {
-  return reinterpret_cast<uintptr_t>(
-      &reinterpret_cast<const fpsimd_context*>(machine.__reserved)
-           ->vregs[number]);
-}
-
-uintptr_t BreakpointAddress(const mcontext_t& machine) { return machine.pc; }
-
-void ResumeAt(uintptr_t pc, mcontext_t& machine) { machine.pc = pc; }
 
 uintptr_t ReturnAddressOnEntry(_Unwind_Context* context) {
   return _Unwind_GetGR(context, 30);

@@ -170,6 +170,4 @@ std::vector<Instruction> Disassemble(uintptr_t code, size_t size) {
                                      : std::vector<Instruction>();
 }
 
-bool Operand::IsOnStack() const { return base == REG_RSP; }
-
 }  // namespace cerebro

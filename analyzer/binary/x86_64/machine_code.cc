@@ -30,7 +30,6 @@ uintptr_t SkipEndBranch(uintptr_t code) {
 // that a call may clobber.
 const CodeUnit kCallOff = 0xA9;
 const CallCode kNoOp = {0x0F, 0x1F, 0x44, 0x00, 0x00};
-const CodeUnit kBreakpoint = 0xCC;
 
 uintptr_t CallTarget(uintptr_t address) {
   return ReadAt<uint8_t>(address) == kCallOpcode ? RelativeTarget(address + 1)
@@ -115,22 +114,6 @@ size_t RoomInEmptyFunction(uintptr_t code) {
       padding == 0x1F0F2E66 || padding == 0x0F2E6666 ||  // Long nops.
       padding == 0x66666666;
   return ReadAt<uint8_t>(code) == kReturn && is_padded ? kAlignment : 0;
-}
-
-uintptr_t GeneralRegister(const mcontext_t& machine, int number) {
-  return machine.gregs[number];
-}
-
-uintptr_t VectorRegister(const mcontext_t& machine, int number) {
-  return reinterpret_cast<uintptr_t>(&machine.fpregs->_xmm[number]);
-}
-
-uintptr_t BreakpointAddress(const mcontext_t& machine) {
-  return machine.gregs[REG_RIP] - sizeof(kBreakpoint);
-}
-
-void ResumeAt(uintptr_t pc, mcontext_t& machine) {
-  machine.gregs[REG_RIP] = pc;
 }
 
 uintptr_t ReturnAddressOnEntry(_Unwind_Context* context) {

@@ -82,7 +82,8 @@ bool Goal::Claims(SeedId seed) const {
 
 bool Goal::GetsThere(SeedId seed) const {
   if (!search_.evaluator.CanRun()) return false;
-  search_.evaluator.tracer().Run(search_.state.corpus.inputs()[seed]);
+  search_.evaluator.tracer().Run(search_.state.corpus.inputs()[seed],
+                                 Origin::kMutant);
   return IsHit();
 }
 

@@ -271,10 +271,8 @@ class AimStage : public Stage {
       const auto distance = [&] {
         return goal_->IsHit() ? slack : Climber::kFar;
       };
-      if (Climber::Climb(
-              *this,
-              {.distance = distance, .prepare = [] {}, .patience = kPatience},
-              holder) < before)
+      if (Climber::Climb(*this, {.distance = distance, .patience = kPatience},
+                         holder) < before)
         found_.push_back({std::move(holder)});
       return;
     }

@@ -1,6 +1,5 @@
 // Disassembles the functions that seeds run, a few at a time. That gives
-// tokens, the sites for traps, and what lies behind each branch of the
-// frontier.
+// tokens, and what lies behind each branch of the frontier.
 
 #include <algorithm>
 #include <utility>
@@ -22,9 +21,6 @@ constexpr size_t kMaxWholeValues = 1024;
 
 // A worker that soon dies does not pay for them.
 constexpr uint64_t kRunsUntilStartUpStrings = 2048;
-
-// The address of the shadow memory is in the displacement of ASan's loads.
-constexpr int64_t kMaxTableDisplacement = 1 << 28;
 
 template <typename T>
 void AddNew(const std::vector<T>& values, std::vector<T>& known) {
@@ -89,32 +85,6 @@ class ReadStage : public Stage {
       AddNew(FloatConstants(object, code), state.sources.floats);
       AddNew(WholeLiterals(object, code), state.sources.literals);
     }
-    if (object.is_executable()) FindSites(object, code, known);
-  }
-
-  static void FindSites(const hooks::LoadedObject& object,
-                        absl::Span<const Instruction> code,
-                        KnownCode::Function& known) {
-    bool names_table = false;
-    for (const Instruction& instruction : code) {
-      const auto& [to, from] = instruction.operands;
-      if (instruction.kind == Instruction::kCompareFloats) {
-        if (to.kind == Operand::kVector &&
-            (from.kind == Operand::kVector ||
-             from.kind == Operand::kImmediate || from.is_fixed_address() ||
-             (from.kind == Operand::kMemory && from.IsOnStack())))
-          known.float_compares.push_back(instruction);
-      } else if (instruction.kind == Instruction::kMove &&
-                 from.kind == Operand::kMemory &&
-                 from.size <= sizeof(uint16_t) && !from.is_fixed_address() &&
-                 !from.IsOnStack() &&
-                 static_cast<int64_t>(from.value) < kMaxTableDisplacement) {
-        known.table_loads.push_back(instruction);
-      }
-      names_table |= IsReadOnly(object, from.value, 1) &&
-                     instruction.kind <= Instruction::kLoadAddress;
-    }
-    if (!names_table) known.table_loads.clear();
   }
 
   void Weigh(KnownCode::Function& known) const {

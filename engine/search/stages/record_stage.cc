@@ -110,12 +110,9 @@ class RecordStage : public Stage {
 
   uint64_t Climb(absl::FunctionRef<uint64_t()> distance, uint64_t bottom,
                  uint32_t patience, Parent& holder) {
-    return Climber::Climb(*this,
-                          {.distance = distance,
-                           .prepare = [] {},
-                           .bottom = bottom,
-                           .patience = patience},
-                          holder);
+    return Climber::Climb(
+        *this, {.distance = distance, .bottom = bottom, .patience = patience},
+        holder);
   }
 
   absl::flat_hash_map<uint32_t, uint32_t> climbs_;  // By site.

@@ -95,7 +95,6 @@ class SlackStage : public Stage {
     const uint64_t slack = Climber::Climb(
         *this,
         {.distance = [&] { return hooks::watches.gauge.slack[lead.key % 2]; },
-         .prepare = [] {},
          .function = state.program.binary().FunctionAt(pc),
          .patience = std::min(kMaxPatience, kPatience * round * round)},
         lead.input);

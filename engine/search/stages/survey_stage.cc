@@ -130,7 +130,7 @@ class SurveyStage : public Stage {
   // Keeps nothing.
   uint64_t PathOf(const std::string& input) {
     if (!CanRun() || input.size() > evaluator.max_size()) return 0;
-    evaluator.tracer().Run(input);
+    evaluator.tracer().Run(input, Origin::kMutant);
     return state.coverage.Signature();
   }
 

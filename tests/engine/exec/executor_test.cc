@@ -21,7 +21,7 @@ TEST(ExecutorTest, TheTargetGetsACopyWhileTheChannelHoldsTheInput) {
     EXPECT_EQ(hooks::Mode(), hooks::kRecord);
     return -1;
   };
-  EXPECT_FALSE(executor.Run("abc", hooks::kRecord).accepted);
+  EXPECT_FALSE(executor.Run("abc", hooks::kRecord, Origin::kGiven).accepted);
   EXPECT_EQ(channel.phase, Phase::kEngine);
   EXPECT_EQ(channel.runs, runs + 1);
   EXPECT_EQ(hooks::Mode(), 0);
@@ -46,7 +46,7 @@ TEST(ExecutorDeathTest, ATargetThatWritesToItsInputEndsTheWorker) {
     fake_target = [](absl::string_view input) {
       return const_cast<char&>(input[2]) = 0;
     };
-    executor.Run("abc", 0);
+    executor.Run("abc", 0, Origin::kGiven);
   };
   EXPECT_EXIT(run(), ExitedWithCode(77), "overwrites its const input");
 }

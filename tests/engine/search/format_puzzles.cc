@@ -238,29 +238,6 @@ TRACED bool Wide(Input in) {
          (Number{0x9C41D7E20B58F63A} << 64 | 0x17EA5C9084B3D26F);
 }
 
-OPAQUE double Celsius(uint32_t raw) { return raw / 4096.0 - 273.15; }
-TRACED bool FloatWindow(Input in) {
-  const double value = Celsius(Read<uint32_t>(in));
-  return value > 5731.25 && value < 5731.26;
-}
-
-// Accepts one word, and runs the same code for every state.
-struct Lexer {
-  uint8_t classes[256] = {};
-  uint8_t next[16][32] = {};
-  constexpr Lexer() {
-    for (int c = 'a'; c <= 'z'; ++c) classes[c] = c - 'a' + 1;
-    for (int i = 0; i < 9; ++i) next[i + 1][1 + i * 7 % 26] = i + 2;
-  }
-};
-OPAQUE bool Accepts(uint8_t state) { return state == 10; }
-TRACED bool Automaton(Input in) {
-  static constexpr Lexer kLexer;
-  uint8_t state = 1;
-  for (const uint8_t c : in) state = kLexer.next[state][kLexer.classes[c]];
-  return Accepts(state);
-}
-
 OPAQUE bool IsPastEnd(uint32_t index) { return index == 7654321; }
 TRACED bool OnePast(Input in) {
   static volatile uint32_t cells = 7654321;
@@ -337,8 +314,6 @@ OPAQUE Puzzle Choose(const char* name) {
   PUZZLE(ScanFormat);
   PUZZLE(Keyword);
   PUZZLE(Wide);
-  PUZZLE(FloatWindow);
-  PUZZLE(Automaton);
   PUZZLE(OnePast);
   PUZZLE(Depth);
   PUZZLE(Count);

@@ -171,8 +171,6 @@ std::vector<Puzzle> FormatPuzzles() {
       {"ScanFormat", 20000, "scan_formats"},
       {"Keyword", 50000, "start_up_strings"},
       {"Wide", 20000, "code_constants", {plain}},
-      {"FloatWindow", 100000, "float_compares", {plain}},
-      {"Automaton", 20000, "table_cells"},
       {"OnePast", 100000, "slack", {plain}},
       Alone({"Depth", 12000, "depth", {Rising(21, 0xA0, 7)}, "-len_control=0"},
             "counts"),
@@ -229,31 +227,6 @@ TEST(CustomMutatorTest, AWideFieldBehindTwoChecksIsSolvedEachTime) {
   for (int seed = 1; seed <= 8; ++seed)
     EXPECT_EQ(status(seed, ""), kCrashExit) << seed;
   EXPECT_EQ(status(1, "blind_hints"), 0);
-}
-
-// It has all that breakpoints are set for, and the signal cannot reach it.
-TEST(BreakpointTest, ATargetThatBlocksSignalsHasNoFinding) {
-  constexpr char kBlocksSignals[] = R"(
-    #include <signal.h>
-    #include <stddef.h>
-    #include <stdint.h>
-    static const uint8_t kTable[256] = {['a'] = 1, ['b'] = 2};
-    static volatile int sink;
-    int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-      sigset_t all, old;
-      sigfillset(&all);
-      sigprocmask(SIG_BLOCK, &all, &old);
-      if (size > 0 && kTable[data[0]] * 1.5 > size + 0.25) sink = 1;
-      sigprocmask(SIG_SETMASK, &old, NULL);
-      return 0;
-    })";
-  const TempDir dir;
-  const Ended ended =
-      RunProcess({{Build({.text = kBlocksSignals}), "-seed=1", "-runs=30000"},
-                  {},
-                  dir.path()});
-  EXPECT_EQ(ended.status, 0) << ended;
-  EXPECT_THAT(dir.List("."), ::testing::IsEmpty());
 }
 
 TEST(TuningTest, AnUnknownTechniqueIsRefused) {
