@@ -31,12 +31,13 @@ function(cerebro_precompile name settings)
     <absl/types/span.h> ${ARGN})
 endfunction()
 
-# The engine stays uninstrumented whatever flags the enclosing build sets.
+# The engine stays uninstrumented whatever flags the enclosing build sets. With
+# a PLT, a hook's first call of libc would take kilobytes of the target's stack.
 add_library(cerebro_part_settings INTERFACE)
 target_link_libraries(cerebro_part_settings INTERFACE cerebro_common)
 target_compile_options(cerebro_part_settings INTERFACE
   -fno-exceptions -fno-sanitize=all -fno-lto -fno-semantic-interposition
-  -fno-math-errno -ffunction-sections -fdata-sections)
+  -fno-math-errno -fno-plt -ffunction-sections -fdata-sections)
 cerebro_precompile(part_headers cerebro_part_settings)
 
 # For a library or tool that is never in a hot loop.
@@ -76,5 +77,5 @@ function(cerebro_add_objects name)
   add_library(cerebro_${name} OBJECT ${ARGN})
   target_include_directories(cerebro_${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_options(cerebro_${name} PRIVATE
-    -Wall -Wextra -O2 -fno-builtin -fno-exceptions -fno-sanitize=all -fno-lto)
+    -Wall -Wextra -O2 -fno-builtin -fno-exceptions -fno-sanitize=all -fno-lto -fno-plt)
 endfunction()

@@ -48,7 +48,14 @@ list(TRANSFORM optional REPLACE ".+" "--redefine-sym=\\0=cerebro_absent\\0")
 # read "0b". gold cannot discard libstdc++'s tracing probes.
 find_symbols(recent "U" "__isoc23_[a-z_]+" ${object})
 list(TRANSFORM recent REPLACE "__isoc23_(.+)" "--redefine-sym=\\0=\\1")
-run(${OBJCOPY} ${optional} ${recent} --remove-section=*stapsdt*
+# The engine's own C++ runtime gives up the names that are meant for the target's.
+find_symbols(targets "[vw]" "cerebro_target_[^\n]+" ${object})
+list(TRANSFORM targets REPLACE "cerebro_target_(.+)"
+     "--redefine-sym=\\0=\\1;--redefine-sym=\\1=cerebro_own_\\1")
+# Its constructors run before driver/main.cc starts it, at priority 100.
+set(early --rename-section=.init_array.00101=.init_array.00098
+          --rename-section=.init_array=.init_array.00099)
+run(${OBJCOPY} ${optional} ${recent} ${targets} ${early} --remove-section=*stapsdt*
     --strip-unneeded --keep-file-symbols --wildcard
     --keep-symbol=_ZN* --keep-symbol=_ZSt* --keep-symbol=cerebro_fuzz*
     --keep-symbol=mem* --keep-symbol=log* --keep-symbol=exp --keep-symbol=pow

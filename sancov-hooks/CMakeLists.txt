@@ -1,5 +1,5 @@
 cerebro_add_part(hooks SOURCES
-  compare_hooks.cc function_entries.cc loaded_object.cc modules.cc
+  compare_hooks.cc function_entries.cc library_gate.cc loaded_object.cc modules.cc
   observations.cc state.cc string_hooks.cc)
 
 # Separate members of the archive, so that a sanitizer keeps its own memcmp and

@@ -35,31 +35,34 @@ int __libc_posix_memalign(void** block, size_t alignment,
   return 0;
 }
 
-// Resolved on first use, as the loader allocates before any constructor runs.
-template <typename Function>
-__attribute__((noinline)) bool Resolve(Function*& real, const char* name,
-                                       Function* in_static_libc) {
-  static bool resolving;  // An old dlsym() allocates, and copes with failure.
-  if (resolving) return false;
-  resolving = true;
-  cerebro::hooks::LookUpNext(real, name);
-  resolving = false;
-  if (real == nullptr) real = in_static_libc;
-  return real != nullptr;
+#define CEREBRO_FOR_EACH_FUNCTION(X) \
+  X(malloc) X(calloc) X(realloc) X(aligned_alloc) X(posix_memalign)
+
+#define CEREBRO_DECLARE(name) decltype(&__libc_##name) real_##name;
+CEREBRO_FOR_EACH_FUNCTION(CEREBRO_DECLARE)
+
+// On the first use of any, as the loader allocates before any constructor runs.
+// A later look-up could come from within dlerror(), and free what that uses.
+__attribute__((noinline)) bool Resolve() {
+  static bool has_begun;  // An old dlsym() allocates, and copes with failure.
+  if (has_begun) return false;
+  has_begun = true;
+#define CEREBRO_RESOLVE(name)                     \
+  cerebro::hooks::LookUpNext(real_##name, #name); \
+  if (real_##name == nullptr) real_##name = __libc_##name;
+  CEREBRO_FOR_EACH_FUNCTION(CEREBRO_RESOLVE)
+  return true;
 }
 
 }  // namespace
 
 #define CEREBRO_FORWARD(name, total, failure, ...)                           \
-  static decltype(&(name)) real;                                             \
   if (__builtin_expect((total) > cerebro_malloc_limit.largest_allowed, 0)) { \
     cerebro_malloc_limit.on_excess(total);                                   \
   }                                                                          \
-  if (__builtin_expect(real == nullptr, 0) &&                                \
-      !Resolve(real, #name, __libc_##name)) {                                \
+  if (__builtin_expect(real_##name == nullptr, 0) && !Resolve())             \
     return failure;                                                          \
-  }                                                                          \
-  return real(__VA_ARGS__)
+  return real_##name(__VA_ARGS__)
 
 CEREBRO_WEAK_HOOK void* malloc(size_t size) noexcept {
   CEREBRO_FORWARD(malloc, size, nullptr, size);

@@ -4,9 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "sancov-hooks/address_table.h"
+#include "sancov-hooks/library_gate.h"
 #include "sancov-hooks/loaded_object.h"
 
 __attribute__((visibility("default"))) __thread uintptr_t __sancov_lowest_stack;
@@ -25,6 +27,7 @@ constexpr size_t kMaxHashedPcs = size_t{1} << 17;
 struct Slot {
   Module module;
   uint64_t path_hash;
+  uintptr_t base;   // Of its object, when that was last loaded.
   uint8_t* parked;  // Holds inline counters while their library is unloaded.
 };
 
@@ -79,6 +82,7 @@ void OnUnload(void* argument) {
   Slot& slot = *static_cast<Slot*>(argument);
   Module& module = slot.module;
   if (!module.loaded) return;
+  const LibraryGate::Pass pass;
   if (module.kind == TraceKind::kInlineCounters) {
     if (slot.parked == nullptr) slot.parked = MapZeroed<uint8_t>(module.size);
     MoveCounts(module.counters, slot.parked, module.size);
@@ -86,6 +90,13 @@ void OnUnload(void* argument) {
   }
   module.loaded = false;
   ++module_changes;
+}
+
+// For the time of a registration. The executable's needs none.
+std::optional<LibraryGate::Pass> PassFor(const void* counters) {
+  if (ObjectAt(reinterpret_cast<uintptr_t>(counters)).is_executable())
+    return std::nullopt;
+  return std::make_optional<LibraryGate::Pass>();
 }
 
 // Returns the slot for the counters or guards at `address`: the one they had
@@ -111,6 +122,7 @@ Slot* SlotFor(TraceKind kind, uintptr_t address, size_t size) {
     Refuse("ERROR: more than 4096 instrumented libraries; instrument fewer\n");
   }
   slot->path_hash = path_hash;
+  slot->base = object.base;
   Module& module = slot->module;
   module.kind = kind;
   module.size = size;
@@ -131,6 +143,7 @@ void Publish(Slot& slot) {
 
 void RegisterCounters(uint8_t* begin, uint8_t* end) {
   if (begin == end) return;
+  const auto pass = PassFor(begin);
   Slot* slot = SlotFor(TraceKind::kInlineCounters,
                        reinterpret_cast<uintptr_t>(begin), end - begin);
   if (slot == nullptr) return;
@@ -141,6 +154,7 @@ void RegisterCounters(uint8_t* begin, uint8_t* end) {
 
 void RegisterGuards(uint32_t* begin, uint32_t* end) {
   if (begin == end) return;
+  const auto pass = PassFor(begin);
   Slot* slot = SlotFor(TraceKind::kGuards, reinterpret_cast<uintptr_t>(begin),
                        end - begin);
   if (slot == nullptr) return;
@@ -223,6 +237,17 @@ void ListTracedPcs(const uintptr_t* pcs, size_t count) {
 }
 
 size_t ListedPcCount() { return listed_pcs; }
+
+LoadedObject StayingObjectAt(uintptr_t address) {
+  const LoadedObject object = ObjectAt(address);
+  bool is_leaving = false;
+  for (size_t i = 0; i < ModuleCount(); ++i) {
+    if (slots[i].base != object.base) continue;
+    if (slots[i].module.loaded) return object;
+    is_leaving = true;
+  }
+  return is_leaving ? LoadedObject() : object;
+}
 
 size_t ModuleCount() { return slot_count.load(); }
 const Module& GetModule(size_t index) { return slots[index].module; }

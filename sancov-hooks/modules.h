@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "sancov-hooks/hook_mode.h"
+#include "sancov-hooks/loaded_object.h"
 
 // The lowest frame address that instrumented code has reached on this thread.
 extern "C" __attribute__((
@@ -57,6 +58,9 @@ inline constexpr size_t kMaxModules = 4096;
 // Modules are only ever added.
 size_t ModuleCount();
 const Module& GetModule(size_t index);
+
+// As ObjectAt(), but finds no library that another thread is about to unmap.
+LoadedObject StayingObjectAt(uintptr_t address);
 
 // Gives each of these addresses, the last bytes of calls to trace-pc, a counter
 // of its own, in this order. Others are hashed, and may share one. Call it

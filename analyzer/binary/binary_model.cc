@@ -309,7 +309,7 @@ void BinaryModel::LinkCalls(size_t first_module, FunctionId first_function) {
     if (linked[id]) continue;
     ProgramFunction& caller = program_.functions[id];
     if (object.SegmentOf(caller.address) == nullptr) {
-      object = hooks::ObjectAt(caller.address);
+      object = hooks::StayingObjectAt(caller.address);
     }
     ForEachBranch(object, caller.address, caller.code_size,
                   [&](uintptr_t, uintptr_t target) {

@@ -2,6 +2,7 @@
 
 #include "absl/strings/ascii.h"
 #include "analyzer/binary/machine_code.h"
+#include "sancov-hooks/modules.h"
 
 namespace cerebro {
 namespace {
@@ -25,7 +26,7 @@ const ElfW(Phdr) *
 std::vector<std::string> ImageStrings::NewStringsOf(
     const ProgramFunction& function) {
   std::vector<std::string> strings;
-  const hooks::LoadedObject object = hooks::ObjectAt(function.address);
+  const hooks::LoadedObject object = hooks::StayingObjectAt(function.address);
   ForEachDataReference(object, function.address, function.code_size,
                        [&](uintptr_t address) {
                          if (!Collect(object, address, strings)) {
@@ -79,7 +80,7 @@ void ImageStrings::CollectTable(const hooks::LoadedObject& object,
 }
 
 bool IsInReadOnlyImage(uintptr_t address) {
-  return ReadOnlySegmentOf(hooks::ObjectAt(address), address) != nullptr;
+  return ReadOnlySegmentOf(hooks::StayingObjectAt(address), address) != nullptr;
 }
 
 }  // namespace cerebro

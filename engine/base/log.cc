@@ -1,10 +1,13 @@
 #include "engine/base/log.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <climits>
 
 #include "absl/strings/ascii.h"
 #include "engine/base/files.h"
@@ -19,8 +22,26 @@ int log_descriptor = STDERR_FILENO;
 struct stat log_file;
 bool wipes_status_line = false;
 
+bool (*should_give_up)();
+
+// A pipe with any room takes PIPE_BUF bytes at once.
+bool WriteUnlessGivenUp(absl::string_view text) {
+  constexpr int kPatienceMillis = 500;
+  static bool has_given_up;
+  while (!text.empty()) {
+    pollfd writable = {log_descriptor, POLLOUT, 0};
+    const int ready = poll(&writable, 1, has_given_up ? 0 : kPatienceMillis);
+    if (ready == 0 && (has_given_up = should_give_up())) return false;
+    if (ready <= 0) continue;
+    if (!WriteAll(log_descriptor, text.substr(0, PIPE_BUF))) return false;
+    text.remove_prefix(std::min<size_t>(text.size(), PIPE_BUF));
+  }
+  return true;
+}
+
 // Some targets close every descriptor that they do not know.
 bool WriteToLog(absl::string_view text) {
+  if (should_give_up != nullptr) return WriteUnlessGivenUp(text);
   if (WriteAll(log_descriptor, text)) return true;
   struct stat now = {};
   return errno == EBADF && fstat(STDERR_FILENO, &now) == 0 &&
@@ -44,6 +65,8 @@ void ResetLog() {
 }
 
 void SetLogWipesStatusLine(bool wipes) { wipes_status_line = wipes; }
+
+void SetLogGivesUp(bool (*test)()) { should_give_up = test; }
 
 bool LogText(absl::string_view text) {
   if (wipes_status_line && !text.empty()) WriteToLog("\r\033[K");

@@ -19,6 +19,10 @@ void ResetLog();
 // On a terminal, makes each log line first wipe the live status line.
 void SetLogWipesStatusLine(bool wipes);
 
+// While `should_give_up` is set and returns true, text that nothing reads is
+// dropped after a moment.
+void SetLogGivesUp(bool (*should_give_up)());
+
 // Returns false if the text could not be written.
 bool LogText(absl::string_view text);
 

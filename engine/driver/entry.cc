@@ -8,13 +8,19 @@
 #include <cstdio>
 
 #include "analyzer/binary/binary_model.h"
+#include "engine/driver/start.h"
 #include "engine/driver/worker_main.h"
+#include "engine/exec/engine_failure.h"
+#include "engine/exec/runtime_patches.h"
 #include "engine/exec/sanitizer.h"
+#include "engine/flags/flags.h"
 #include "engine/fleet/fleet.h"
 #include "engine/modes/modes.h"
 #include "engine/process/process_info.h"
 #include "engine/search/mutant_source.h"
+#include "engine/watch/mailbox.h"
 #include "engine/watch/single_run.h"
+#include "sancov-hooks/loaded_object.h"
 
 namespace cerebro {
 namespace {
@@ -65,19 +71,36 @@ absl::StatusOr<ExitStatus> RunSupervisedMode(Mode mode, Supervisor& supervisor,
   ExitWatcher(status);
 }
 
+[[noreturn]] void RunFirstWorker(const Harness& harness, Channel& channel) {
+  static bool has_no_work;
+  // It destroys what it has constructed, but not what later workers inherit.
+  on_exit(
+      [](int, void*) {
+        if (has_no_work) ExitWatcher({});
+      },
+      nullptr);
+  const Setup setup = Configure(harness, channel);
+  ShareSetup(setup, channel);
+  has_no_work = IsSupervised(setup.mode);
+  if (has_no_work) fuzzer::FinishWorker(channel, {});
+  Work(harness, setup, channel);
+}
+
 // This process becomes the watcher, so that it has the last word on the exit
-// code. The user's code runs in a child.
-[[noreturn]] void RunAsParent(const Harness& harness, Channel& channel) {
+// code. The user's code runs in a child, which with `must_restart` is no copy.
+[[noreturn]] void RunAsParent(const Harness& harness, bool must_restart) {
+  absl::StatusOr<ChannelMemory> memory = ChannelMemory::Create(must_restart);
+  Channel& channel = ValueOrExit(memory).channel();
+  Mailbox::Of(channel).first.job = harness.job;
+  fuzzer::HandleWatcherCrashes();
   SignalInbox inbox;
   const Launcher launcher(inbox, CurrentDirectory());
-  absl::StatusOr<pid_t> worker = launcher.Fork({}, [&] {
-    const Setup setup = Configure(harness, channel);
-    ShareSetup(setup, channel);
-    if (IsSupervised(setup.mode)) ExitWatcher({});
-    Work(harness, setup, channel);
-  });
+  absl::StatusOr<pid_t> worker =
+      must_restart
+          ? launcher.Restart({}, kChannelVariable, memory->descriptor())
+          : launcher.Fork({}, [&] { RunFirstWorker(harness, channel); });
   SingleRun watch(ValueOrExit(worker), channel, inbox, launcher,
-                  WorkerMainOf(harness));
+                  WorkerMainOf(harness), must_restart);
   watch.set_before_report(harness.before_report);
   if (const auto status = watch.Run()) ExitWatcher(*status);
   // A request that came during LLVMFuzzerInitialize is for the supervisor.
@@ -106,7 +129,9 @@ void StartSidecar(const Harness& harness, Channel& channel,
     SignalInbox inbox;
     const Launcher launcher(inbox, start_directory);
     channel.watcher = getpid();
-    SingleRun(worker, channel, inbox, launcher, WorkerMainOf(harness)).Run();
+    SingleRun(worker, channel, inbox, launcher, WorkerMainOf(harness),
+              /*must_restart=*/true)
+        .Run();
     channel.released = true;
   }
   ExitNow(sidecar < 0 ? errno : 0);
@@ -122,11 +147,15 @@ void OpenStandardStreams() {
 }
 
 // The user's code stays in this process, with its threads and its debugger.
-[[noreturn]] void RunInPlace(const Harness& harness, Channel& channel) {
+[[noreturn]] void RunInPlace(const Harness& harness) {
+  absl::StatusOr<ChannelMemory> memory =
+      ChannelMemory::Create(/*survives_exec=*/false);
+  Channel& channel = ValueOrExit(memory).channel();
   const std::string start_directory = CurrentDirectory();
   Setup setup = Configure(harness, channel);
   if (IsSupervised(setup.mode)) {
     setup.options.loads_libraries = false;
+    fuzzer::HandleWatcherCrashes();
     SignalInbox inbox;
     const Launcher launcher(inbox, start_directory);
     Supervisor supervisor(WorkerMainOf(harness), setup.options, inbox, launcher,
@@ -138,6 +167,27 @@ void OpenStandardStreams() {
   Work(harness, setup, channel);
 }
 
+// For a process that Launcher::Restart() has made a worker.
+[[noreturn]] void RunRestarted(Harness& harness, int descriptor) {
+  absl::StatusOr<ChannelMemory> memory = ChannelMemory::Attach(descriptor);
+  Channel& channel = ValueOrExit(memory).channel();
+  const Mailbox& mailbox = Mailbox::Of(channel);
+  if (mailbox.role != Mailbox::Role::kFirst)
+    Work(harness, Configure(harness, channel), channel);
+  harness.job = mailbox.first.job;
+  RunFirstWorker(harness, channel);
+}
+
+// A program with a main() of its own may have done anything by now, and is
+// better not started twice. But a sidecar needs _exit() patched.
+bool ShouldStayInPlace(const Harness& harness) {
+  if (IsUnderDebugger(getpid())) return true;
+  const absl::StatusOr<ParsedFlags> parsed =
+      ParseFlags({*harness.argv, *harness.argv + *harness.argc});
+  return !harness.is_before_main &&
+         (!parsed.ok() || (parsed->options.patch_hooks != 0 && CanWriteCode()));
+}
+
 }  // namespace
 
 void RunDriver(Harness harness) {
@@ -146,16 +196,32 @@ void RunDriver(Harness harness) {
   FindTracedPcs();
   harness.job = TakeRestartValue(kJobVariable);
   const int descriptor = TakeRestartValue(kChannelVariable);
-  absl::StatusOr<ChannelMemory> memory =
-      descriptor >= 0 ? ChannelMemory::Attach(descriptor)
-                      : ChannelMemory::Create(/*survives_exec=*/false);
-  Channel& channel = ValueOrExit(memory).channel();
-  if (descriptor >= 0) Work(harness, Configure(harness, channel), channel);
-  if (CanFork()) RunAsParent(harness, channel);
-  RunInPlace(harness, channel);
+  if (descriptor >= 0) RunRestarted(harness, descriptor);
+  if (CanFork() && !HasTimers()) RunAsParent(harness, /*must_restart=*/false);
+  if (ShouldStayInPlace(harness)) RunInPlace(harness);
+  RunAsParent(harness, /*must_restart=*/true);
 }
 
 }  // namespace cerebro
+
+void cerebro_start(int* argc, char*** argv, cerebro::TargetFunction target,
+                   const cerebro::Constructor* own,
+                   const cerebro::Constructor* end) {
+  cerebro::EnterEngineCode();
+  const bool must_wait =
+      cerebro::IsUnderDebugger(getpid()) ||
+      !cerebro::hooks::ObjectAt(reinterpret_cast<uintptr_t>(own))
+           .is_executable();
+  cerebro::LeaveEngineCode();
+  if (must_wait) return;
+  // Or each worker would empty the file of the source profile anew.
+  cerebro::CallIfLinked(__llvm_profile_initialize_file);
+  cerebro::RunDriver({.argc = argc,
+                      .argv = argv,
+                      .target = target,
+                      .constructors = absl::MakeSpan(own + 1, end),
+                      .is_before_main = true});
+}
 
 CEREBRO_HOOK int LLVMFuzzerRunDriver(int* argc, char*** argv,
                                      cerebro::TargetFunction target) {

@@ -10,6 +10,7 @@
 #include "engine/base/clock.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
+#include "engine/exec/allocation_hooks.h"
 #include "engine/exec/sanitizer.h"
 #include "engine/flags/flags.h"
 #include "engine/fleet/fleet.h"
@@ -46,9 +47,6 @@ void WarnOfIdleLimits(const Setup& setup) {
     Log("WARNING: -malloc_limit_mb cannot be enforced, as the program has a "
         "malloc of its own or is linked statically\n");
   }
-  if (limits.rss_mb > 0 && OwnPeakRssBytes() == 0) {
-    Log("WARNING: -rss_limit_mb cannot be enforced; mount /proc\n");
-  }
   if (static_cast<size_t>(setup.options.max_len) >
       ChannelMemory::InputCapacity()) {
     Log("WARNING: inputs have at most %d bytes, not -max_len; raise ulimit "
@@ -68,6 +66,12 @@ void WarnOfIdleLimits(const Setup& setup) {
 }
 
 std::vector<std::string> Initialize(const Harness& harness) {
+  for (const Constructor construct : harness.constructors) {
+    LeaveEngineCode();
+    CallIfLinked(__msan_unpoison_param, 3);
+    construct(*harness.argc, *harness.argv, environ);
+    EnterEngineCode();
+  }
   if (LLVMFuzzerInitialize != nullptr) {
     LeaveEngineCode();
     CallIfLinked(__msan_unpoison_param, 2);

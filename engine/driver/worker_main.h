@@ -1,6 +1,8 @@
 #ifndef CEREBRO_ENGINE_DRIVER_WORKER_MAIN_H_
 #define CEREBRO_ENGINE_DRIVER_WORKER_MAIN_H_
 
+#include "absl/types/span.h"
+#include "engine/driver/start.h"
 #include "engine/exec/executor.h"
 #include "engine/search/input_format.h"
 #include "engine/watch/supervisor.h"
@@ -15,14 +17,17 @@ struct Harness {
   const InputFormat* format = nullptr;
   void (*prepare)() = nullptr;  // Called in each process that runs the target.
   void (*before_report)() = nullptr;  // In the watcher of a single run.
-  int job = -1;                       // Which of -jobs this run is, if any.
+  absl::Span<const Constructor> constructors = {};  // Those yet to be run.
+  bool is_before_main = false;
+  int job = -1;  // Which of -jobs this run is, if any.
 };
 
 // LLVMFuzzerRunDriver. Defined in entry.cc.
 [[noreturn]] void RunDriver(Harness harness);
 
-// Calls LLVMFuzzerInitialize and parses the flags. The first worker also checks
-// them and picks the seed, and exits after -help=1 or a mistake.
+// Runs the constructors and LLVMFuzzerInitialize, and parses the flags. The
+// first worker also checks them and picks the seed, and exits after -help=1 or
+// a mistake.
 Setup Configure(const Harness& harness, Channel& channel);
 
 // Does what the worker's role and the mode call for, then exits.

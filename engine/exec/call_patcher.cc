@@ -2,6 +2,7 @@
 
 #include <link.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -32,8 +33,8 @@ bool CallPatcher::Segment::IsLoaded() const {
 bool CallPatcher::Segment::MakeWritable() {
   const uintptr_t page = begin & -static_cast<uintptr_t>(getpagesize());
   return is_writable =
-             is_writable || mprotect(reinterpret_cast<void*>(page), end - page,
-                                     PROT_READ | PROT_WRITE | PROT_EXEC) == 0;
+             is_writable || syscall(SYS_mprotect, page, end - page,
+                                    PROT_READ | PROT_WRITE | PROT_EXEC) == 0;
 }
 
 // Or have rewritten it.
@@ -109,7 +110,8 @@ void CallPatcher::MakeNoOpsOfRemovedCalls() {
   });
 }
 
-// Runs inside the target, so it neither allocates nor locks. The code that it
+// Runs inside the target, perhaps on a fiber's small stack. So it neither
+// allocates, locks nor enters a sanitizer's interceptor. The code that it
 // changes is running, and so stays loaded.
 void CallPatcher::RemoveUrgentCall(uintptr_t return_address) {
   idle_calls.overdue = hooks::IdleCalls::kWorthAnEdit;

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -16,12 +17,14 @@
 #include "engine/base/clock.h"
 #include "engine/base/random.h"
 #include "engine/exec/crash_notes.h"
+#include "engine/exec/engine_failure.h"
 #include "engine/exec/hang_site.h"
 #include "engine/exec/runtime_patches.h"
 #include "engine/exec/sanitizer.h"
 #include "engine/exec/stack_trace.h"
+#include "engine/exec/throw_site.h"
 #include "engine/process/process_info.h"
-#include "sancov-hooks/malloc_limit.h"
+#include "sancov-hooks/library_gate.h"
 
 namespace fuzzer {
 
@@ -32,7 +35,7 @@ using cerebro::ExitNow;
 using cerebro::Phase;
 
 bool is_forked_child;
-int64_t allocation_balance;
+absl::string_view targets_input;
 
 namespace {
 
@@ -46,8 +49,14 @@ const std::function<void()>* last_words;
 uint64_t ubsan_call;
 uint64_t sanitizer_call;
 
-// The target's children inherit the handlers and the channel, but what becomes
-// of them is the target's business.
+bool has_forked;
+uint64_t forking_call;  // In a child.
+bool is_child_exiting;
+bool is_child_racing;
+bool has_chosen_to_fail;  // By the sanitizer's report.
+
+// The target's children inherit the handlers and the channel. Their crashes
+// count, but not how they exit.
 bool IsWorker() { return syscall(SYS_getpid) == worker_pid; }
 
 void TakeLeaveOfSidecar(Channel& channel) {
@@ -65,22 +74,38 @@ void RaiseWithDefaultAction(int number) {
   raise(number);
 }
 
-// Returns false if this thread has been here before: its report has failed.
+// Returns false if this thread has been here before, so that its report has
+// failed, or if it is a child's and comes too late.
 bool BeginEndingOrWait(Ending ending) {
   cerebro::EnterEngineCode();
   cerebro::hooks::SetMode(0);
   const long thread = syscall(SYS_gettid);
   if (!channel->BeginEnding(ending)) {
-    if (ending_thread == thread) return false;
+    if (ending_thread == thread || !IsWorker()) return false;
     WaitForEnd();
   }
   channel->reporting_thread = ending_thread = thread;
+  // The worker has moved on, but a replay will find the input in its history.
+  if (!IsWorker() && forking_call != channel->calls)
+    channel->inputs.Keep(targets_input);
   channel->WakeWatcher();
   return true;
 }
 
 void TakeLeave() {
   if (options.skip_known_crashes) NoteReportPath(*channel);
+  if (!IsWorker()) {
+    if (ending_thread == syscall(SYS_gettid)) channel->has_child_ended = true;
+    return channel->WakeWatcher();
+  }
+  // The inputs before this one are not run again.
+  static bool has_written_profile;
+  if (options.skip_known_crashes && !channel->is_aside &&
+      channel->ending_phase != Phase::kFinished &&
+      !std::exchange(has_written_profile, true)) {
+    CallIfLinked(__llvm_profile_write_file);
+    CallIfLinked(__gcov_dump);
+  }
   if (const auto* speak = std::exchange(last_words, nullptr)) (*speak)();
   TakeLeaveOfSidecar(*channel);
 }
@@ -93,37 +118,30 @@ void TakeLeave() {
   ExitNow(cerebro::ExitStatus::Of(outcome, options.exit_codes).value());
 }
 
-// A linker that folds equal functions sends the callers of any empty one to
-// the listener. The runtime's short texts lie in a frame just above.
-absl::string_view PrintedText(const char* argument) {
-  constexpr size_t kNearBytes = 4096;
-  constexpr size_t kLongest = 400;
-  const auto* here = static_cast<const char*>(__builtin_frame_address(0));
-  if (reinterpret_cast<uintptr_t>(argument) -
-          reinterpret_cast<uintptr_t>(here) >
-      kNearBytes)
-    return {};
-  size_t size = 0;
-  for (const volatile char* at = argument; size < kLongest && *at != '\0'; ++at)
-    ++size;
-  return {argument, size};
+// Nobody may look at a child's exit code, so it ends with that report.
+void OnRace() {
+  if (IsWorker()) return NoteRace(*channel);
+  is_child_racing = true;
 }
 
 // Symbolizing a report takes a hundred times as long as starting a new worker.
 // Its first line, such as "==1==ERROR: AddressSanitizer: SEGV on ...", and the
 // raw stack are enough to tell that it has been seen.
-void OnSanitizerOutput(const char* output) {
+void OnSanitizerOutput(absl::string_view text) {
   constexpr absl::string_view kTool = "Sanitizer: ";
-  absl::string_view text = PrintedText(output);
-  if (text.empty()) return;
-  if (absl::StartsWith(text, "SUMMARY: ")) channel->reporting_in_call = 0;
+  if (absl::StrContains(text, "WARNING: ThreadSanitizer: ")) OnRace();
+  if (absl::StartsWith(text, "SUMMARY: ")) {
+    channel->reporting_in_call = 0;
+    if (is_child_racing && BeginEndingOrWait(Ending::kSanitizerReport))
+      ExitAsEnded();
+  }
   const size_t at = text.find(kTool);
   const bool is_ubsan = absl::StrContains(text, " runtime error: ");
   const bool is_other = at != absl::string_view::npos &&
                         !absl::StrContains(text, "Leak") &&
                         (absl::StrContains(text, "==ERROR: ") ||
                          absl::StrContains(text, "==WARNING: Memory"));
-  if (!(is_ubsan || is_other) || !IsWorker() ||
+  if (!(is_ubsan || is_other) || is_child_exiting ||
       channel->ending != Ending::kNone)
     return;
   (is_other ? sanitizer_call : ubsan_call) = channel->calls;
@@ -132,11 +150,15 @@ void OnSanitizerOutput(const char* output) {
     channel->reporting_in_call = channel->calls.load();
   }
   // UBSan may well carry on.
-  if (!options.skip_known_crashes || (is_ubsan && channel->knows_all_crashes))
+  if (!options.skip_known_crashes || (is_ubsan && channel->knows_all_crashes) ||
+      IsEngineFailure(*channel, nullptr))
     return;
   uint64_t fingerprint = StackFingerprint() + NoteOverflow(*channel);
   text = is_other ? text.substr(at + kTool.size()) : "";
-  for (char c : text.substr(0, text.find_first_of(" :"))) {
+  text = text.substr(0, text.find_first_of(" :"));
+  has_chosen_to_fail = text == "ABRT" || text == "ILL" || text == "TRAP";
+  if (has_chosen_to_fail) fingerprint += Fingerprint(LastThrow().pcs);
+  for (char c : text) {
     fingerprint = cerebro::Mix(fingerprint + c, 0x9E3779B97F4A7C15);
   }
   if (IsKnownCrash(*channel, fingerprint) &&
@@ -146,7 +168,9 @@ void OnSanitizerOutput(const char* output) {
 }
 
 void OnSanitizerDeath() {
-  if (!IsWorker() || !BeginEndingOrWait(Ending::kSanitizerReport)) return;
+  if (IsWorker() && IsEngineFailure(*channel, nullptr))
+    EndWorker(Ending::kEngineFailure);
+  if (is_child_exiting || !BeginEndingOrWait(Ending::kSanitizerReport)) return;
   if (options.skip_known_crashes && !channel->knows_all_crashes) {
     if (sanitizer_call != channel->calls) {
       if (ubsan_call != channel->calls) channel->crash_fingerprint = 0;
@@ -155,6 +179,7 @@ void OnSanitizerDeath() {
     // TSan holds its locks here.
     if (__tsan_acquire == nullptr && channel->ending_phase != Phase::kFinished)
       NoteOwnStack(*channel);
+    if (has_chosen_to_fail) NoteLastThrow(*channel);
   }
   TakeLeave();
 }
@@ -165,15 +190,20 @@ bool IsCrashStateTaken() {
          CallIfLinked(__sanitizer_acquire_crash_state) == 0;
 }
 
-void OnDeadlySignal(int number) {
-  // After its report a sanitizer may abort, and that is then how we end.
-  if (!IsWorker() || channel->ending == Ending::kSanitizerReport) {
+void OnDeadlySignal(int number, siginfo_t* signal, void*) {
+  // After its report a sanitizer may abort, and that is then how we end. And a
+  // target may end its child with any signal.
+  if (channel->ending == Ending::kSanitizerReport ||
+      (!IsWorker() && signal->si_code <= 0 && signal->si_pid != getpid())) {
     return RaiseWithDefaultAction(number);
   }
-  EndWorker(Ending::kDeadlySignal, number);
+  EndWorker(IsWorker() && IsEngineFailure(*channel, signal)
+                ? Ending::kEngineFailure
+                : Ending::kDeadlySignal,
+            number);
 }
 
-void OnFileSizeSignal(int number) {
+void OnFileSizeSignal(int number, siginfo_t*, void*) {
   if (!IsWorker()) return RaiseWithDefaultAction(number);
   EndWorker(Ending::kFileSizeLimit);
 }
@@ -183,7 +213,7 @@ bool MayBeReporting() {
          channel->verdict != Ending::kNone;
 }
 
-void OnInterrupt(int number) {
+void OnInterrupt(int number, siginfo_t*, void*) {
   if (!IsWorker()) return RaiseWithDefaultAction(number);
   channel->attention |= cerebro::kInterrupt;
   // To end in a report would lose the finding. But the target may live on after
@@ -197,13 +227,17 @@ void OnInterrupt(int number) {
   }
 }
 
-void OnStopRequest(int number) {
+void OnStopRequest(int number, siginfo_t*, void*) {
   if (!IsWorker()) return RaiseWithDefaultAction(number);
   channel->attention |= cerebro::kStopRequested;
 }
 
-void OnVerdict(int) {
-  if (channel->verdict == Ending::kNone) return;
+void OnVerdict(int, siginfo_t*, void*) {
+  if (channel->has_child_ended) ExitAsEnded();
+  if (channel->verdict == Ending::kNone) {
+    channel->own_peak_rss_bytes = cerebro::UsagePeakBytes();
+    return;
+  }
   if (channel->verdict == Ending::kTimeout && options.skip_known_crashes &&
       SampleHang(*channel)) {
     return;
@@ -216,6 +250,8 @@ void OnVerdict(int) {
 }
 
 void OnExit(int code, void*) {
+  // What other threads held would look leaked to a child's last check.
+  if (is_forked_child) is_child_exiting = true;
   if (!IsWorker() || channel->phase == Phase::kFinished) return;
   if (channel->ending != Ending::kNone || channel->is_sanitizer_reporting() ||
       !((options.may_exit && code == 0) || IsCrashStateTaken())) {
@@ -237,32 +273,27 @@ void OnEngineOutOfMemory() {
   ExitNow(cerebro::ExitStatus::Unfinished().value());
 }
 
-void OnLargeAllocation(size_t size) {
-  if (IsWorker() && channel->ending == Ending::kNone &&
-      (channel->phase == Phase::kTarget ||
-       channel->phase == Phase::kCustomMutator)) {
-    EndWorker(Ending::kMallocLimit, size);
-  }
+void OnFork() {
+  has_forked = true;
+  if (!is_forked_child) forking_call = channel->calls;
 }
-
-// Threads may lose a count. That only moves a leak check to another run.
-void OnMalloc(const volatile void*, size_t size) {
-  ++allocation_balance;
-  if (size > cerebro::hooks::cerebro_malloc_limit.largest_allowed) {
-    OnLargeAllocation(size);
-  }
-}
-void OnFree(const volatile void*) { --allocation_balance; }
 
 void OnForkInChild() { is_forked_child = true; }
 
-void Handle(int number, void (*handler)(int)) {
+bool HasNoChildren() {
+  siginfo_t info = {};
+  return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0;
+}
+
+using Handler = void (*)(int, siginfo_t*, void*);
+
+void Handle(int number, Handler handler) {
   struct sigaction action = {};
   sigaction(number, nullptr, &action);
   if (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN) return;
   action = {};
-  action.sa_handler = handler;
-  action.sa_flags = SA_ONSTACK | SA_RESTART | SA_NODEFER;
+  action.sa_sigaction = handler;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART | SA_NODEFER;
   sigaction(number, &action, nullptr);
   channel->handled_signals |= uint64_t{1} << (number - 1);
 }
@@ -279,6 +310,22 @@ void ProvideSignalStack() {
   if (stack.ss_sp != MAP_FAILED) sigaltstack(&stack, nullptr);
 }
 
+// `signal` is 0 if there is none.
+void ReportStack(Ending ending, int signal) {
+  if (!options.skip_known_crashes) return PrintStackTrace(/*is_exact=*/false);
+  if (signal != 0) channel->site_pc = InterruptedPc();
+  const uintptr_t site = channel->site_pc;
+  const bool is_chosen = ending == Ending::kTargetExited || signal == SIGABRT ||
+                         signal == SIGILL || signal == SIGTRAP;
+  if (IsKnownCrash(*channel,
+                   StackFingerprint() + Fingerprint({&site, 1}) +
+                       2 * static_cast<uint64_t>(ending) +
+                       (is_chosen ? Fingerprint(LastThrow().pcs) : 0)))
+    return;
+  PrintStackTrace(/*is_exact=*/signal != 0 && signal != SIGABRT);
+  if (is_chosen) NoteLastThrow(*channel);
+}
+
 }  // namespace
 
 void InstallCrashHandlers(Channel& shared, const HandlerOptions& chosen) {
@@ -288,7 +335,7 @@ void InstallCrashHandlers(Channel& shared, const HandlerOptions& chosen) {
 
   ProvideSignalStack();
   const auto handle_if_allowed = [](std::initializer_list<int> numbers,
-                                    void (*handler)(int)) {
+                                    Handler handler) {
     for (int number : numbers) {
       if ((options.signals >> (number - 1) & 1) != 0) Handle(number, handler);
     }
@@ -302,22 +349,17 @@ void InstallCrashHandlers(Channel& shared, const HandlerOptions& chosen) {
   on_exit(OnExit, nullptr);
   channel->may_exit = options.may_exit;
   cerebro::arena::exit_for_lack_of_memory = OnEngineOutOfMemory;
-  pthread_atfork(nullptr, nullptr, OnForkInChild);
+  pthread_atfork(OnFork, nullptr, OnForkInChild);
+  // A first failure is replayed, which shows its exception.
+  if (options.skip_known_crashes &&
+      (channel->is_aside || channel->known_crash_count > 0))
+    NoteThrows();
   CallIfLinked(__sanitizer_set_death_callback, OnSanitizerDeath);
   if (options.may_patch_code) cerebro::TapSanitizerOutput(OnSanitizerOutput);
   // For its stack. And a sidecar could not turn _exit(0) into a failure.
   if (options.may_patch_code &&
       !(channel->watcher_is_sidecar && cerebro::IsUnderDebugger(worker_pid))) {
     cerebro::ReplaceRawExit(OnRawExit);
-  }
-
-  if (options.limits.malloc_mb > 0) {
-    cerebro::hooks::cerebro_malloc_limit = {
-        (static_cast<size_t>(options.limits.malloc_mb) << 20) - 1,
-        OnLargeAllocation};
-  }
-  if (options.limits.malloc_mb > 0 || options.count_allocations) {
-    CallIfLinked(__sanitizer_install_malloc_and_free_hooks, OnMalloc, OnFree);
   }
 }
 
@@ -327,17 +369,6 @@ LastWords::LastWords(std::function<void()> speak) : speak_(std::move(speak)) {
 
 LastWords::~LastWords() { last_words = nullptr; }
 
-bool CanLimitAllocations() {
-  if (cerebro::SanitizerOwnsHeap()) return true;
-  static bool is_heard;
-  auto& limit = cerebro::hooks::cerebro_malloc_limit;
-  const auto old = std::exchange(limit, {0, [](size_t) { is_heard = true; }});
-  void* (*volatile allocate)(size_t) = malloc;
-  free(allocate(1));
-  limit = old;
-  return is_heard;
-}
-
 void EndWorker(Ending ending, uint64_t detail) {
   if (BeginEndingOrWait(ending)) {
     channel->ending_detail = detail;
@@ -345,28 +376,35 @@ void EndWorker(Ending ending, uint64_t detail) {
         cerebro::LogErrorLine(worker_pid, ending, detail, options.limits);
     channel->crash_fingerprint = 0;
     if (ending == Ending::kRssLimit) {
+      if (channel->is_aside) NoteHeaviestAllocation(*channel);
       CallIfLinked(__sanitizer_print_memory_profile, 95, 8);
+    } else if (ending == Ending::kEngineFailure) {
+      // With no signal, a sanitizer has given the stack.
+      if (detail != 0) PrintStackTrace(/*is_exact=*/true);
     } else if (cerebro::SummaryText(ending) != nullptr) {
-      const bool is_signal = ending == Ending::kDeadlySignal;
-      if (options.skip_known_crashes && is_signal)
-        channel->site_pc = InterruptedPc();
-      const uintptr_t site = channel->site_pc;
-      if (!options.skip_known_crashes ||
-          !IsKnownCrash(*channel, StackFingerprint() + Fingerprint({&site, 1}) +
-                                      2 * static_cast<uint64_t>(ending))) {
-        PrintStackTrace(/*is_exact=*/options.skip_known_crashes && is_signal &&
-                        detail != SIGABRT);
-      }
+      ReportStack(ending, ending == Ending::kDeadlySignal ? detail : 0);
     }
   }
   ExitAsEnded();
 }
 
 void FinishWorker(Channel& channel, cerebro::ExitStatus status) {
+  cerebro::hooks::library_gate.Open();
+  AwaitChildren();
   channel.phase = Phase::kFinished;
   TakeLeaveOfSidecar(channel);
   cerebro::LeaveEngineCode();
   exit(status.value());
+}
+
+void AwaitChildren() {
+  constexpr int kGraceMillis = 100;
+  if (!has_forked) return;
+  for (int i = 0; !HasNoChildren() && channel->ending == Ending::kNone &&
+                  (i < kGraceMillis || channel->is_sanitizer_reporting());
+       ++i)
+    cerebro::SleepMicros(cerebro::kMicrosPerMilli);
+  if (channel->ending != Ending::kNone) WaitForEnd();
 }
 
 void WaitForEnd() {

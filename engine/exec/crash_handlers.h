@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 
+#include "absl/strings/string_view.h"
 #include "engine/process/channel.h"
 #include "engine/process/exit_status.h"
 
@@ -20,7 +21,6 @@ struct HandlerOptions {
   uint64_t signals = 0;  // A bit for each that the engine may handle.
   bool may_patch_code = false;
   bool may_exit = false;
-  bool count_allocations = false;
   // Take a fingerprint of each crash, and end a known one without a report.
   bool skip_known_crashes = false;
   cerebro::ExitCodes exit_codes;
@@ -41,9 +41,6 @@ class LastWords {
   const std::function<void()> speak_;
 };
 
-// Whether the target's malloc is held to Limits::malloc_mb.
-bool CanLimitAllocations();
-
 // Reports `ending` and exits, unless another thread is doing so already.
 [[noreturn]] void EndWorker(cerebro::Ending ending, uint64_t detail = 0);
 
@@ -55,11 +52,14 @@ bool CanLimitAllocations();
 // For the main thread, once another has begun the ending.
 [[noreturn]] void WaitForEnd();
 
+// A child of the target's that has not been waited for may be about to fail.
+// Gives it a moment, and then ends the worker if it has.
+void AwaitChildren();
+
+// The copy of the current input that the target gets.
+extern absl::string_view targets_input;
 // Set in a process that the target has forked.
 extern bool is_forked_child;
-
-// Allocations minus frees since it was last zeroed, if they are counted.
-extern int64_t allocation_balance;
 
 }  // namespace fuzzer
 

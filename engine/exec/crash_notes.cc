@@ -1,9 +1,14 @@
 #include "engine/exec/crash_notes.h"
 
 #include <algorithm>
+#include <cstdlib>
+#include <cstring>
 
+#include "absl/strings/match.h"
+#include "engine/exec/allocation_hooks.h"
 #include "engine/exec/sanitizer.h"
 #include "engine/exec/stack_trace.h"
+#include "engine/exec/throw_site.h"
 
 namespace fuzzer {
 namespace {
@@ -19,6 +24,15 @@ bool HoldsInput(const volatile char* block, size_t size,
                 absl::string_view input) {
   return size - input.size() <= 1 &&
          std::equal(input.begin(), input.end(), block);
+}
+
+// Cuts off what does not fit.
+template <size_t kSize>
+auto WriterTo(char (&buffer)[kSize]) {
+  return [&buffer](absl::string_view text) {
+    const size_t size = strnlen(buffer, kSize);
+    text.copy(buffer + size, kSize - size);
+  };
 }
 
 }  // namespace
@@ -61,11 +75,35 @@ uint64_t NoteOverflow(cerebro::Channel& channel) {
 
 void NoteOwnStack(cerebro::Channel& channel) {
   channel.site_pc = InterruptedPc();
-  size_t size = 0;
-  FormatStackTrace([&](absl::string_view line) {
-    size +=
-        line.copy(channel.own_stack + size, sizeof(channel.own_stack) - size);
-  });
+  FormatStackTrace(WriterTo(channel.own_stack));
+}
+
+void NoteLastThrow(cerebro::Channel& channel) {
+  const Throw last = LastThrow();
+  if (last.pcs.empty()) return;
+  const auto write = WriterTo(channel.origin_stack);
+  write(last.is_in_hand ? cerebro::kThrownAt : cerebro::kLastThrownAt);
+  FormatStack(last.pcs, write);
+}
+
+// Memory that has not come from malloc is put down to where the target is now.
+void NoteHeaviestAllocation(cerebro::Channel& channel) {
+  const absl::Span<const uintptr_t> pcs = HeaviestAllocation();
+  if (pcs.empty() && channel.phase != cerebro::Phase::kTarget) return;
+  const auto write = WriterTo(channel.origin_stack);
+  write(cerebro::kAllocatedAt);
+  pcs.empty() ? FormatStackTrace(write) : FormatStack(pcs, write);
+}
+
+void NoteRace(cerebro::Channel& channel) {
+  const absl::string_view input = channel.input();
+  if (channel.phase != cerebro::Phase::kTarget ||
+      input.size() > sizeof(channel.racing_input) ||
+      absl::StrContains(absl::NullSafeStringView(getenv("TSAN_OPTIONS")),
+                        "exitcode=0"))
+    return;
+  channel.racing_input_size = input.copy(channel.racing_input, input.size());
+  channel.has_raced = true;
 }
 
 void NoteReportPath(cerebro::Channel& channel) {

@@ -19,6 +19,14 @@ uint64_t NoteOverflow(cerebro::Channel& channel);
 
 // Sets Channel::own_stack, and Channel::site_pc if a signal has led here.
 void NoteOwnStack(cerebro::Channel& channel);
+// Sets Channel::origin_stack: for a target that has chosen to fail, and for one
+// that has passed -rss_limit_mb.
+void NoteLastThrow(cerebro::Channel& channel);
+void NoteHeaviestAllocation(cerebro::Channel& channel);
+
+// Keeps the input for which TSan is writing a report.
+void NoteRace(cerebro::Channel& channel);
+
 void NoteReportPath(cerebro::Channel& channel);
 
 }  // namespace fuzzer

@@ -1,6 +1,5 @@
 #include "engine/exec/executor.h"
 
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -10,9 +9,11 @@
 #include "engine/base/arena.h"
 #include "engine/base/clock.h"
 #include "engine/base/log.h"
+#include "engine/exec/allocation_hooks.h"
 #include "engine/exec/sanitizer.h"
 #include "engine/process/process_info.h"
 #include "sancov-hooks/function_entries.h"
+#include "sancov-hooks/library_gate.h"
 #include "sancov-hooks/modules.h"
 
 namespace fuzzer {
@@ -70,9 +71,10 @@ Executor::Executor(TargetFunction target, Channel& channel,
       detect_leaks_(options.detect_leaks &&
                     __lsan_do_recoverable_leak_check != nullptr),
       buffer_(4096) {
-  fuzzer::HandlerOptions handlers = options.handlers;
-  handlers.count_allocations = detect_leaks_;
-  fuzzer::InstallCrashHandlers(channel, handlers);
+  fuzzer::InstallCrashHandlers(channel, options.handlers);
+  fuzzer::InstallAllocationHooks(channel, options.handlers.limits,
+                                 /*counts=*/detect_leaks_);
+  hooks::library_gate.Close();
   channel.peak_rss_bytes = OwnPeakRssBytes();
   channel.phase = Phase::kEngine;
 }
@@ -95,6 +97,7 @@ inline void Executor::Publish(absl::string_view input) {
 inline void Executor::EnterUserCode(Phase phase) {
   channel_.calls.store(++calls_, kRelaxed);
   channel_.phase.store(phase, std::memory_order_release);
+  hooks::library_gate.Open();
   LeaveEngineCode();
   CallIfLinked(__msan_unpoison_param, 8);
 }
@@ -103,6 +106,7 @@ inline void Executor::LeaveUserCode() {
   // A child of the target that returns to us must not fuzz on beside us.
   if (fuzzer::is_forked_child) _exit(0);
   EnterEngineCode();
+  hooks::library_gate.Close();
 }
 
 Executor::Result Executor::Run(absl::string_view input, uint8_t hook_mode,
@@ -127,6 +131,7 @@ Executor::Result Executor::Run(absl::string_view input, uint8_t hook_mode,
     buffer_used_ = input.size();
   }
   std::memcpy(copy, input.data(), input.size());
+  fuzzer::targets_input = {reinterpret_cast<char*>(copy), input.size()};
   channel_.runs.store(++runs_, kRelaxed);
   ++hooks::run_stamp;
   fuzzer::allocation_balance = 0;
@@ -152,8 +157,9 @@ Executor::Result Executor::Run(absl::string_view input, uint8_t hook_mode,
   if (exact_blocks_)
     fuzzer::CallUserCode(Word(copy), 0, Word(fuzzer::FreeInput));
   channel_.inputs.Commit();
-  if (result != -1 && !input.empty())
-    channel_.has_accepted.store(true, kRelaxed);
+  if (!input.empty())
+    (result != -1 ? channel_.has_accepted : channel_.has_rejected)
+        .store(true, kRelaxed);
   channel_.phase.store(Phase::kEngine, kRelaxed);
   return {result != -1, stack_bytes};
 }
@@ -184,9 +190,10 @@ void Executor::CheckForLeak(bool rerun_first) {
   }
 }
 
-void Executor::RunCustomMutator(absl::string_view input,
+void Executor::RunCustomMutator(absl::string_view input, uint32_t seed,
                                 void (*function)(void*), void* argument) {
   Publish(input);
+  channel_.mutator_seed.store(seed, kRelaxed);
   EnterUserCode(Phase::kCustomMutator);
   fuzzer::CallUserCode(Word(argument), 0, Word(function));
   LeaveUserCode();
@@ -215,11 +222,7 @@ void Executor::CheckPeakMemory() {
   NoteEngineMemory();
   const auto limit_mb = static_cast<uint64_t>(options_.handlers.limits.rss_mb);
   const uint64_t allowed = (limit_mb << 20) + channel_.engine_bytes;
-  rusage usage = {};
-  if (limit_mb == 0 || getrusage(RUSAGE_SELF, &usage) != 0 ||
-      static_cast<uint64_t>(usage.ru_maxrss) << 10 <= allowed) {
-    return;
-  }
+  if (limit_mb == 0 || UsagePeakBytes() <= allowed) return;
   if (const uint64_t peak = OwnPeakRssBytes(); peak > allowed) {
     fuzzer::EndWorker(Ending::kRssLimit,
                       (peak - channel_.engine_bytes + (1 << 20) - 1) >> 20);

@@ -55,9 +55,10 @@ class Executor {
   // False for most runs of a target that keeps memory without leaking it.
   bool IsLeakCheckDue() const { return runs_ >= next_leak_check_; }
 
-  // Calls `function(argument)` as a custom mutator that was given `input`.
-  void RunCustomMutator(absl::string_view input, void (*function)(void*),
-                        void* argument);
+  // Calls `function(argument)` as a custom mutator that was given `input` and
+  // `seed`.
+  void RunCustomMutator(absl::string_view input, uint32_t seed,
+                        void (*function)(void*), void* argument);
 
   bool needs_attention() const {
     return channel_.attention.load(std::memory_order_relaxed) != 0;

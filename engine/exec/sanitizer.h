@@ -6,7 +6,8 @@
 
 #include <cstddef>
 
-// The parts of the sanitizer runtimes that the engine uses, all optional.
+// The parts of the sanitizer and profile runtimes that the engine uses, all
+// optional.
 
 extern "C" {
 #define CEREBRO_OPTIONAL __attribute__((weak, visibility("default")))
@@ -38,6 +39,9 @@ CEREBRO_OPTIONAL void __msan_unpoison(const volatile void*, size_t);
 CEREBRO_OPTIONAL void __msan_unpoison_param(size_t);
 CEREBRO_OPTIONAL void __msan_scoped_disable_interceptor_checks();
 CEREBRO_OPTIONAL void __msan_scoped_enable_interceptor_checks();
+CEREBRO_OPTIONAL void __llvm_profile_initialize_file();
+CEREBRO_OPTIONAL int __llvm_profile_write_file();
+CEREBRO_OPTIONAL void __gcov_dump();
 #undef CEREBRO_OPTIONAL
 }
 

@@ -17,11 +17,13 @@
 namespace fuzzer {
 namespace {
 
+constexpr size_t kMaxDepth = 256;  // As the sanitizers'.
+
 struct Stack {
-  static constexpr size_t kCapacity = 256;  // As the sanitizers'.
-  uintptr_t pcs[kCapacity];
+  absl::Span<uintptr_t> pcs;
   size_t size = 0;
   uintptr_t interrupted = 0;
+  int signal_depth = 0;
 };
 
 _Unwind_Reason_Code AddFrame(_Unwind_Context* context, void* argument) {
@@ -34,8 +36,15 @@ _Unwind_Reason_Code AddFrame(_Unwind_Context* context, void* argument) {
   if (pc == 0) return _URC_END_OF_STACK;
   if (!is_exact) pc -= sizeof(cerebro::CodeUnit);
   if (is_interrupted != 0 && stack.interrupted == 0) stack.interrupted = pc;
+  stack.signal_depth += is_interrupted;
   stack.pcs[stack.size++] = pc;
-  return stack.size < Stack::kCapacity ? _URC_NO_REASON : _URC_END_OF_STACK;
+  return stack.size < stack.pcs.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+Stack Walk(absl::Span<uintptr_t> room) {
+  Stack stack = {room};
+  _Unwind_Backtrace(AddFrame, &stack);
+  return stack;
 }
 
 // That unwinder follows frame pointers, and ends at the engine's handler.
@@ -52,14 +61,19 @@ bool SanitizerUnwindsFast() {
 
 }  // namespace
 
-void FormatStackTrace(absl::FunctionRef<void(absl::string_view)> write) {
+size_t Unwind(absl::Span<uintptr_t> pcs) { return Walk(pcs).size; }
+
+void FormatStackTrace(LineWriter write) {
+  uintptr_t pcs[kMaxDepth];
+  FormatStack({pcs, Unwind(absl::MakeSpan(pcs))}, write);
+}
+
+void FormatStack(absl::Span<const uintptr_t> pcs, LineWriter write) {
   // Not on the stack, of which a handler has little.
   static char names[8192];
   static char line[2048];
-  Stack stack;
-  _Unwind_Backtrace(AddFrame, &stack);
   int number = 0;
-  for (uintptr_t pc : absl::MakeSpan(stack.pcs, stack.size)) {
+  for (uintptr_t pc : pcs) {
     const cerebro::hooks::LoadedObject object = cerebro::hooks::ObjectAt(pc);
     std::fill(std::begin(names), std::end(names), '\0');
     if (__sanitizer_symbolize_pc == nullptr) {
@@ -92,13 +106,17 @@ void PrintStackTrace(bool is_exact) {
 }
 
 uintptr_t InterruptedPc() {
-  Stack stack;
-  _Unwind_Backtrace(AddFrame, &stack);
-  return stack.interrupted;
+  uintptr_t pcs[kMaxDepth];
+  return Walk(absl::MakeSpan(pcs)).interrupted;
+}
+
+int SignalDepth() {
+  uintptr_t pcs[kMaxDepth];
+  return Walk(absl::MakeSpan(pcs)).signal_depth;
 }
 
 uint64_t Fingerprint(absl::Span<const uintptr_t> pcs) {
-  uint64_t hash = pcs.size() == Stack::kCapacity;  // It may have overflowed.
+  uint64_t hash = pcs.size() == kMaxDepth;  // It may have overflowed.
   for (const uintptr_t* at = pcs.begin(); at != pcs.end(); ++at) {
     if (at != pcs.begin() && at[-1] == *at) continue;
     hash = cerebro::Mix(hash + *at - cerebro::hooks::ObjectAt(*at).base + 1,
@@ -109,9 +127,8 @@ uint64_t Fingerprint(absl::Span<const uintptr_t> pcs) {
 }
 
 uint64_t StackFingerprint() {
-  Stack stack;
-  _Unwind_Backtrace(AddFrame, &stack);
-  return Fingerprint({stack.pcs, stack.size});
+  uintptr_t pcs[kMaxDepth];
+  return Fingerprint({pcs, Unwind(absl::MakeSpan(pcs))});
 }
 
 }  // namespace fuzzer

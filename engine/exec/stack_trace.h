@@ -12,9 +12,14 @@ namespace fuzzer {
 // The calling thread's stack. All is for signal handlers. See crash_handlers.h
 // for the namespace.
 
+// Fills `pcs` with its top, and returns how many there are.
+size_t Unwind(absl::Span<uintptr_t> pcs);
+
 // Passes each line on, in the sanitizers' format. It has names if a runtime is
 // linked in.
-void FormatStackTrace(absl::FunctionRef<void(absl::string_view)> write);
+using LineWriter = absl::FunctionRef<void(absl::string_view)>;
+void FormatStack(absl::Span<const uintptr_t> pcs, LineWriter write);
+void FormatStackTrace(LineWriter write);
 
 // Logs it, in the way that the sanitizer's options ask for. The sanitizer
 // takes an instruction that has faulted for a return address, and so may name
@@ -23,6 +28,8 @@ void PrintStackTrace(bool is_exact);
 
 // Where the signal that is being handled has hit, or 0.
 uintptr_t InterruptedPc();
+// How many signal handlers are running, one within the other.
+int SignalDepth();
 
 // A hash that is the same in every process of one program, and at any depth of
 // a recursion.

@@ -18,6 +18,8 @@ namespace {
 
 // Workers restart in a millisecond, so one shallow bug could fill a disk.
 constexpr uint64_t kMaxIgnoredArtifactsPerBug = 100;
+// They may come of a wild store of the target's, which a campaign gets past.
+constexpr int kMaxEngineFailures = 10;
 
 // Whether `input` would be the better reproducer, if it failed alone.
 bool CouldReplace(const std::string& input, const Variant& old) {
@@ -45,7 +47,7 @@ absl::Status FindingPolicy::AdoptArtifacts() {
 }
 
 std::string FindingPolicy::SavePending(const Outcome& preview) const {
-  if (!preview.input || preview.is_report_cut_short) return "";
+  if (!preview.is_finding() || preview.is_report_cut_short) return "";
   const std::string kind =
       ArtifactKind(preview.ending) + std::string("-pending");
   if (options_.run_dir.empty())
@@ -75,7 +77,7 @@ std::optional<Variant> FindingPolicy::Examine(const Outcome& outcome,
   return CheckReplay(
       supervisor_,
       {outcome, std::move(bug), history, worker.channel().patches_code,
-       /*wants_sequence=*/like == nullptr || !GoesOnPast(outcome.ending)});
+       /*wants_sequence=*/like == nullptr || !GoesOnPast(outcome)});
 }
 
 bool FindingPolicy::IsWorthKeeping(Finding& finding,
@@ -102,7 +104,7 @@ std::optional<ExitStatus> FindingPolicy::Handle(const Outcome& outcome,
   finding->state = Finding::kOpen;
   const uint64_t hits = ++finding->count - finding->earlier_count;
   const ExitStatus status = ExitStatus::Of(outcome, options_.exit_codes());
-  const bool goes_on = GoesOnPast(outcome.ending);
+  const bool goes_on = GoesOnPast(outcome);
   if (hits == 1 || !goes_on) {
     finding->exit_status = status.value();
     ledger_.NoteChange();
@@ -163,17 +165,42 @@ void FindingPolicy::Keep(Finding& finding, Variant variant) {
     RemoveSequence(old->sequence_path);
 }
 
-bool FindingPolicy::GoesOnPast(Ending ending) const {
+std::optional<ExitStatus> FindingPolicy::HandleOther(
+    const Outcome& outcome, const SupervisedWorker& worker) {
+  if (options_.fork > 0) LogText(worker.recent_output());
+  LogOutcome(outcome, options_.limits());
+  if (outcome.input) {
+    const ArtifactWriter& artifacts = supervisor_.artifacts();
+    artifacts.Announce(artifacts.Save(outcome.input_kind(), *outcome.input,
+                                      /*may_use_exact_path=*/false),
+                       *outcome.input);
+  }
+  if (outcome.ending == Ending::kEngineFailure && GoesOnPast(outcome) &&
+      ++engine_failures_ < kMaxEngineFailures)
+    return std::nullopt;
+  const ExitStatus status = ExitStatus::Of(outcome, options_.exit_codes());
+  return status.ok() ? ExitStatus::Of(WorkerFailure(outcome)) : status;
+}
+
+bool FindingPolicy::GoesOnPast(const Outcome& outcome) const {
   if (options_.keep_going != 0 || options_.fork == 0)
     return options_.keep_going != 0;
-  const absl::string_view kind = ArtifactKind(ending);
+  // To ignore a hang that has taken most of the run would pass undone work.
+  const auto seconds = static_cast<int64_t>(outcome.detail);
+  if (outcome.ending == Ending::kTimeout &&
+      !options_.limits().IsTimeout(seconds) &&
+      2 * seconds * kMicrosPerSecond > supervisor_.elapsed_micros())
+    return false;
+  const absl::string_view kind = ArtifactKind(outcome.ending);
   return (kind == "timeout" ? options_.ignore_timeouts
           : kind == "oom"   ? options_.ignore_ooms
                             : options_.ignore_crashes) != 0;
 }
 
 ExitStatus FindingPolicy::FinalStatus() const {
-  if (options_.keep_going == 0) return {};
+  const ExitStatus otherwise =
+      engine_failures_ > 0 ? ExitStatus::EngineFailure() : ExitStatus();
+  if (options_.keep_going == 0) return otherwise;
   for (const Finding& finding : ledger_.findings()) {
     // Nothing could ever show that such a finding of an old build is fixed.
     const bool is_past_checking = finding.state == Finding::kUnchecked &&
@@ -183,7 +210,7 @@ ExitStatus FindingPolicy::FinalStatus() const {
       continue;
     return ExitStatus::OfRecord(finding.exit_status, options_.exit_codes());
   }
-  return {};
+  return otherwise;
 }
 
 }  // namespace cerebro

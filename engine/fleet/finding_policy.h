@@ -32,13 +32,17 @@ class FindingPolicy {
                                    const SupervisedWorker& worker,
                                    double seconds);
 
+  // The same for a worker's failure that is no finding.
+  std::optional<ExitStatus> HandleOther(const Outcome& outcome,
+                                        const SupervisedWorker& worker);
+
   // The exit status of a run that has reached its limit.
   ExitStatus FinalStatus() const;
 
   FindingLedger& ledger() { return ledger_; }
 
  private:
-  bool GoesOnPast(Ending ending) const;
+  bool GoesOnPast(const Outcome& outcome) const;
   std::optional<Variant> Examine(const Outcome& outcome,
                                  const SupervisedWorker& worker);
   bool IsWorthKeeping(Finding& finding, const Variant& variant) const;
@@ -48,6 +52,7 @@ class FindingPolicy {
   Supervisor& supervisor_;
   const Options& options_;
   FindingLedger ledger_;
+  int engine_failures_ = 0;
 };
 
 }  // namespace cerebro

@@ -20,6 +20,7 @@
 #include "engine/fleet/finding_policy.h"
 #include "engine/fleet/fleet_log.h"
 #include "engine/fleet/member_mirror.h"
+#include "engine/process/process_info.h"
 #include "engine/run_dir/recorder.h"
 #include "engine/search/seed_loader.h"
 #include "engine/watch/stop_rules.h"
@@ -116,6 +117,7 @@ class Fleet {
       }
     }
     if (IsFinished()) return absl::OkStatus();
+    LetFinishedWorkersExit();
     // With every worker at work, so that none waits for the disk.
     if (supervisor_.IsBatchDue() ||
         std::any_of(slots_.begin(), slots_.end(), [](const Slot& it) {
@@ -134,6 +136,31 @@ class Fleet {
     log_.OnTick(Measure(), is_reporting);
     return supervisor_.is_interrupted() ? absl::CancelledError()
                                         : absl::OkStatus();
+  }
+
+  void LetFinishedWorkersExit() {
+    bool is_any_at_work = false;
+    for (const Slot& slot : slots_) {
+      if (slot.worker != nullptr && NotesOf(slot).has_finished) {
+        is_stopping_ |= HasStoppedEarly(slot);
+      } else {
+        is_any_at_work |= !slot.is_done;
+      }
+    }
+    for (const Slot& slot : slots_) {
+      if (slot.worker != nullptr && !is_any_at_work)
+        NotesOf(slot).may_exit = true;
+    }
+  }
+
+  static MemberNotes& NotesOf(const Slot& slot) {
+    return MemberNotes::Of(slot.worker->channel());
+  }
+
+  // It has then met -exit_on_item or a signal that is meant for all.
+  bool HasStoppedEarly(const Slot& slot) const {
+    return RunsLeft(slot) < 0 ||
+           slot.worker->channel().runs < static_cast<uint64_t>(RunsLeft(slot));
   }
 
   void WriteSeeds() {
@@ -174,6 +201,7 @@ class Fleet {
       mailbox.PutStrings(failed_files_);
       notes.slot = &slot - slots_.data();
       notes.exchange_descriptor = exchange_.descriptor();
+      notes.may_exit = slots_.size() == 1;
       notes.logs_aim = state_.aim == nullptr && started_count_ == 0;
       const std::optional<std::string>& suspect = slot.suspect.input();
       notes.part = {
@@ -197,7 +225,7 @@ class Fleet {
     };
     CEREBRO_ASSIGN_OR_RETURN(worker, supervisor_.StartWorker(brief));
     slot.worker = std::move(worker);
-    slot.mirror.emplace(state_, MemberNotes::Of(slot.worker->channel()));
+    slot.mirror.emplace(state_, NotesOf(slot));
     return absl::OkStatus();
   }
 
@@ -213,10 +241,7 @@ class Fleet {
       if (slot.pending_path.empty())
         slot.pending_path = findings_.SavePending(preview);
     };
-    if (!Tend(watch, {stop_rules_, supervisor_.artifacts(), save_early})) {
-      log_.OnWorkerSilenced();
-      return Dismiss(slot);
-    }
+    Tend(watch, {stop_rules_, supervisor_.artifacts(), save_early});
     if (!has_loaded_seeds_ &&
         MemberNotes::Of(worker.channel()).loading.is_done) {
       Receive();
@@ -246,7 +271,7 @@ class Fleet {
 
   // Brings the state to where the dead worker's was.
   void CarryOver(Slot& slot, bool has_failed) {
-    const MemberNotes& notes = MemberNotes::Of(slot.worker->channel());
+    const MemberNotes& notes = NotesOf(slot);
     if (!has_loaded_seeds_) next_seed_file_ = notes.loading.next_file;
     if (has_failed && notes.running_file[0] != '\0')
       failed_files_.emplace_back(notes.running_file);
@@ -272,22 +297,13 @@ class Fleet {
       exit_status_ = HandleFinding(slot, outcome);
       return;
     }
-    slot.is_done = true;
     const ExitStatus status = ExitStatus::Of(outcome, options_.exit_codes());
-    // One that stops early has met -exit_on_item or a signal meant for all.
-    is_stopping_ |=
-        RunsLeft(slot) < 0 ||
-        slot.worker->channel().runs < static_cast<uint64_t>(RunsLeft(slot));
-    if (status.ok() && outcome.phase == Phase::kFinished) return;
-    if (options_.fork > 0) LogText(slot.worker->recent_output());
-    LogOutcome(outcome, options_.limits());
-    if (outcome.input) {
-      const ArtifactWriter& artifacts = supervisor_.artifacts();
-      artifacts.Announce(artifacts.Save("mutator-input", *outcome.input, false),
-                         *outcome.input);
+    if (!status.ok() || outcome.phase != Phase::kFinished) {
+      exit_status_ = findings_.HandleOther(outcome, *slot.worker);
+      if (!exit_status_) return log_.OnWorkerSilenced();
     }
-    exit_status_ =
-        status.ok() ? ExitStatus::Of(WorkerFailure(outcome)) : status;
+    slot.is_done = true;
+    is_stopping_ |= HasStoppedEarly(slot);
   }
 
   std::optional<ExitStatus> HandleFinding(Slot& slot, const Outcome& outcome) {
@@ -442,6 +458,8 @@ absl::StatusOr<ExitStatus> RunFleet(Supervisor& supervisor,
   }
   const size_t size = std::max<int64_t>(1, options.fork);
   ChannelMemory::Expect(size);
+  // A library's constructor, or the program's own main(), has opened it.
+  if (size > 1 && HasScratchFile()) supervisor.RestartWorkersAfresh();
   CEREBRO_ASSIGN_OR_RETURN(directory, OpenRunDirectory(options));
   CEREBRO_ASSIGN_OR_RETURN(
       state, StartState(options, RunSeedsFolder(options), /*quiet=*/false));

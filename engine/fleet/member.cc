@@ -160,6 +160,12 @@ absl::StatusOr<ExitStatus> RunMember(const Options& options, Executor& executor,
       Fuzz(options, *notes.state, executor, member, format);
   // If this fails too, the supervisor has its own copy.
   notes.state->directory.writer().RetryFailedWrites();
+  notes.has_finished = true;
+  executor.channel().WakeWatcher();
+  while (status.ok() && !notes.may_exit) {
+    if (executor.needs_attention()) executor.Attend();
+    SleepMicros(kMicrosPerMilli);
+  }
   return status;
 }
 

@@ -44,7 +44,11 @@ struct MemberNotes {
   int exchange_descriptor;
   bool logs_aim;  // The supervisor has none to log.
 
+  // Its exit destroys what all workers have inherited, so it waits for this.
+  std::atomic<bool> may_exit;
+
   // The rest is kept up by the member.
+  std::atomic<bool> has_finished;
   Peers::Loading loading;
   char running_file[PATH_MAX];  // Empty for a generated input.
   std::atomic<uint64_t> turns_begun;

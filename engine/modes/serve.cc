@@ -5,10 +5,12 @@
 
 #include <cstring>
 
+#include "engine/exec/allocation_hooks.h"
 #include "engine/modes/modes.h"
 #include "engine/process/process_info.h"
 #include "engine/search/mutant_source.h"
 #include "engine/search/tracer.h"
+#include "sancov-hooks/library_gate.h"
 
 namespace cerebro {
 namespace {
@@ -53,13 +55,16 @@ void RunSequence(const Options& options, Mailbox& mailbox, Executor& executor,
   mailbox.payload_size = 0;
   Tracer tracer(options, executor, coverage,
                 /*is_fuzzing=*/server.patches_code);
+  if (server.profiles_allocations) fuzzer::StartAllocationProfile();
   const uint64_t peak_before = OwnPeakRssBytes();
   for (server.position = 0; server.position < inputs.size();
        ++server.position) {
     tracer.Run(inputs[server.position], Origin::kGiven);
+    if (executor.channel().has_raced) return;
     if (executor.needs_attention()) executor.Attend();
   }
   server.position = inputs.size() - 1;
+  fuzzer::AwaitChildren();
   server.grown_bytes = OwnPeakRssBytes() - peak_before;
 }
 
@@ -72,10 +77,12 @@ ExitStatus Serve(const Options& options, Executor& executor) {
   CoverageMap coverage(options.coverage_options());
   Tracer tracer(options, executor, coverage, /*is_fuzzing=*/false);
   for (;;) {
+    hooks::library_gate.Open();
     while (server.requests == server.replies) {
       syscall(SYS_futex, &server.requests, FUTEX_WAIT, server.replies.load(),
               nullptr, nullptr, 0);
     }
+    hooks::library_gate.Close();
     if (server.command == Command::kExit) return ExitStatus();
     if (server.command == Command::kRun) {
       server.accepted = tracer.Run(channel.input(), Origin::kGiven).accepted;
@@ -86,6 +93,7 @@ ExitStatus Serve(const Options& options, Executor& executor) {
       RunSmallerMutants(options, server, executor, coverage, tracer);
     }
     executor.Attend();
+    if (channel.has_raced) return ExitStatus();  // Which TSan makes a failure.
     ++server.replies;
     channel.WakeWatcher();
   }

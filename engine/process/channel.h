@@ -39,6 +39,7 @@ enum class Ending : uint8_t {
   kMallocLimit,
   kFileSizeLimit,
   kInterrupted,
+  kEngineFailure,  // The engine has crashed, and not the target.
 };
 
 // Why a worker should look up from its loop.
@@ -54,6 +55,11 @@ enum Attention : uint8_t {
 // suspicion of being too small. The input's block and its copies never are.
 enum class Overflow : uint8_t { kNone, kJustBehind, kAtEnd };
 
+// The headings of Channel::origin_stack.
+inline constexpr char kThrownAt[] = "The exception in hand was thrown at:\n";
+inline constexpr char kLastThrownAt[] = "The last exception was thrown at:\n";
+inline constexpr char kAllocatedAt[] = "Most of the memory was taken at:\n";
+
 // Tells a worker's main thread to report Channel::verdict with its stack.
 inline int VerdictSignal() { return SIGRTMAX - 3; }
 
@@ -68,12 +74,16 @@ struct Channel {
   std::atomic<uint64_t> calls;  // Into user code; shows progress.
   std::atomic<uint64_t> runs;
   std::atomic<bool> has_accepted;  // An input that is not empty.
+  std::atomic<bool> has_rejected;
+  std::atomic<uint32_t> mutator_seed;
 
   std::atomic<uint8_t> attention;
 
   // Written by the worker now and then.
   alignas(64) std::atomic<uint64_t> engine_bytes;  // Not the target's memory.
   std::atomic<uint64_t> fleet_bytes;  // Its part that is shared with peers.
+  // Where /proc is missing, VerdictSignal() with no verdict asks for this.
+  std::atomic<uint64_t> own_peak_rss_bytes;
   std::atomic<uint64_t> seeds_left;
   std::atomic<uint64_t> new_units;
   std::atomic<uint64_t> covered_edges;
@@ -99,6 +109,14 @@ struct Channel {
   std::atomic<Overflow> overflow;
   char report_path[PATH_MAX];       // If the sanitizer writes to a file.
   char own_stack[size_t{1} << 16];  // For a report that has none.
+  // Where an exception or a hoard of memory has come from, with a heading.
+  char origin_stack[size_t{1} << 15];
+  // The ending is that of a child of the target's, which has said all it will.
+  std::atomic<bool> has_child_ended;
+  // TSan reports a race and goes on, to fail the process at its exit.
+  std::atomic<bool> has_raced;
+  size_t racing_input_size;
+  char racing_input[size_t{1} << 20];
   // The value of `calls` when a sanitizer began a report, which no limit should
   // cut short; 0 once it has ended.
   std::atomic<uint64_t> reporting_in_call;
@@ -115,6 +133,7 @@ struct Channel {
   std::atomic<uint32_t> known_crash_count;
   uint64_t known_crashes[kMaxKnownCrashes];
   bool knows_all_crashes;
+  bool is_aside;  // The worker only checks something.
 
   // A watcher that is not the worker's parent cannot see how it exits. The
   // worker sets `parting`, then waits until the watcher sets `released`.

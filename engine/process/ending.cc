@@ -18,6 +18,12 @@ const char* ArtifactKind(Ending ending) {
   }
 }
 
+const char* Outcome::input_kind() const {
+  return is_finding()                       ? ArtifactKind(ending)
+         : ending == Ending::kEngineFailure ? "last-input"
+                                            : "mutator-input";
+}
+
 const char* SummaryText(Ending ending) {
   switch (ending) {
     case Ending::kDeadlySignal:
@@ -46,10 +52,16 @@ bool LogErrorLine(pid_t pid, Ending ending, uint64_t detail,
           "==%d== ERROR: libFuzzer: fuzz target overwrites its const input\n",
           pid);
     case Ending::kTimeout:
-      return Log(
-          "ALARM: working on the last Unit for %d seconds; the limit is "
-          "-timeout=%d\n==%d== ERROR: libFuzzer: timeout after %d seconds\n",
-          detail, limits.timeout_seconds, pid, detail);
+      Log("ALARM: working on the last Unit for %d seconds; ", detail);
+      if (limits.IsTimeout(detail)) {
+        Log("the limit is -timeout=%d\n", limits.timeout_seconds);
+      } else {
+        Log("the time for fuzzing is up\n");
+      }
+      return Log("==%d== ERROR: libFuzzer: timeout after %d seconds\n", pid,
+                 detail);
+    case Ending::kEngineFailure:
+      return Log("==%d== ERROR: Cerebro: the engine itself has failed\n", pid);
     case Ending::kRssLimit:
       return Log(
           "==%d== ERROR: libFuzzer: out-of-memory (used: %dMb; limit: %dMb)\n"

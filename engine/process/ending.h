@@ -19,6 +19,10 @@ struct Limits {
   int64_t slow_unit_seconds = 0;
   int64_t rss_mb = 0;
   int64_t malloc_mb = 0;
+
+  bool IsTimeout(int64_t seconds) const {
+    return timeout_seconds > 0 && seconds >= timeout_seconds;
+  }
 };
 
 // How a worker ended.
@@ -38,13 +42,19 @@ struct Outcome {
   Overflow overflow = Overflow::kNone;
   std::string report_path;
   std::string own_stack;
+  std::string origin_stack;
+  bool is_in_child = false;
+  uint32_t mutator_seed = 0;
   // What the target or the custom mutator had been given, if either is at
-  // fault.
+  // fault; the latest input, if the engine is.
   std::optional<std::string> input;
 
   bool is_finding() const {
-    return input.has_value() && phase != Phase::kCustomMutator;
+    return input.has_value() && phase != Phase::kCustomMutator &&
+           ending != Ending::kEngineFailure;
   }
+  // How the name of the input's file begins.
+  const char* input_kind() const;
 };
 
 // "crash", "leak", "timeout" or "oom".

@@ -23,6 +23,8 @@ ExitStatus ExitStatus::Of(const Outcome& outcome, const ExitCodes& codes) {
       return ExitStatus(kOutOfMemory);
     case Ending::kInterrupted:
       return Interrupted();
+    case Ending::kEngineFailure:
+      return EngineFailure();
     case Ending::kFileSizeLimit:
       return outcome.phase == Phase::kTarget ? ExitStatus(codes.error)
                                              : Unfinished();
@@ -38,7 +40,7 @@ ExitStatus ExitStatus::Of(const absl::StatusOr<ExitStatus>& result) {
     return Interrupted();
   }
   Log("ERROR: %s\n", result.status().message());
-  return Unfinished();
+  return absl::IsInternal(result.status()) ? EngineFailure() : Unfinished();
 }
 
 void LogInterrupted(pid_t pid) {

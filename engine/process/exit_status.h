@@ -12,15 +12,16 @@ struct ExitCodes {
   int timeout = 70;
 };
 
-// How the process is to end. Every exit code is decided here; they are
-// libFuzzer's.
+// How the process is to end. Every exit code is decided here; all but the
+// engine's failure are libFuzzer's.
 class ExitStatus {
  public:
   ExitStatus() = default;  // Success.
 
   // For a worker that has ended. A sanitizer's report keeps its own code.
   static ExitStatus Of(const Outcome& outcome, const ExitCodes& codes);
-  // Logs an error, which is a user's mistake or else an interruption.
+  // Logs an error: a user's mistake, an interruption, or with an internal
+  // status the engine's failure.
   static ExitStatus Of(const absl::StatusOr<ExitStatus>& result);
   // For a finding whose value() was put on record.
   static ExitStatus OfRecord(int value, const ExitCodes& codes) {
@@ -30,6 +31,7 @@ class ExitStatus {
   // The work could not all be done, and the log says why.
   static constexpr ExitStatus Unfinished() { return ExitStatus(1); }
   static constexpr ExitStatus Interrupted() { return ExitStatus(72); }
+  static constexpr ExitStatus EngineFailure() { return ExitStatus(73); }
 
   // The first failure stands.
   void Update(ExitStatus later) {

@@ -1,8 +1,13 @@
 #include "engine/process/process_info.h"
 
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "absl/strings/match.h"
@@ -44,7 +49,8 @@ ProcessState ReadProcessState(pid_t pid) {
       absl::SimpleAtoi(fields[kThreadsField], &state.threads) &&
       absl::SimpleAtoi(fields[kRssField], &pages)) {
     state.is_alive = fields[0] != "Z" || state.threads > 1;
-    state.is_paused = fields[0] == "T" || fields[0] == "t";
+    state.is_stopped = fields[0] == "T";
+    state.is_held_by_debugger = fields[0] == "t";
     state.rss_bytes = pages * getpagesize();
   }
   return state;
@@ -57,7 +63,16 @@ bool IsWaitingForLock(pid_t pid, pid_t thread) {
          absl::StrContains(ReadProcFile(task + "/wchan"), "futex");
 }
 
-uint64_t OwnPeakRssBytes() { return StatusField(getpid(), "VmHWM") << 10; }
+uint64_t OwnPeakRssBytes() {
+  const uint64_t peak = StatusField(getpid(), "VmHWM") << 10;
+  return peak > 0 ? peak : UsagePeakBytes();
+}
+
+uint64_t UsagePeakBytes() {
+  rusage usage = {};
+  syscall(SYS_getrusage, RUSAGE_SELF, &usage);
+  return static_cast<uint64_t>(usage.ru_maxrss) << 10;
+}
 
 bool IsUnderDebugger(pid_t pid) { return StatusField(pid, "TracerPid") != 0; }
 
@@ -65,6 +80,27 @@ bool CanFork() {
   const int own_threads = __tsan_acquire != nullptr ? 2 : 1;  // TSan has one.
   return ReadProcessState(getpid()).threads <= own_threads &&
          !IsUnderDebugger(getpid());
+}
+
+bool HasTimers() {
+  for (const auto kind : {ITIMER_REAL, ITIMER_VIRTUAL, ITIMER_PROF}) {
+    itimerval timer = {};
+    getitimer(kind, &timer);
+    if (timerisset(&timer.it_value)) return true;
+  }
+  return !ReadProcFile("/proc/self/timers").empty();
+}
+
+bool HasScratchFile() {
+  constexpr int kLikelyDescriptors = 256;
+  for (int descriptor = STDERR_FILENO + 1; descriptor < kLikelyDescriptors;
+       ++descriptor) {
+    struct stat info = {};
+    if (fstat(descriptor, &info) == 0 && S_ISREG(info.st_mode) &&
+        (fcntl(descriptor, F_GETFL) & (O_ACCMODE | O_APPEND)) == O_RDWR)
+      return true;
+  }
+  return false;
 }
 
 std::vector<std::string> OwnCommandLine() {

@@ -5,11 +5,20 @@
 #include <unistd.h>
 
 #include "engine/base/clock.h"
+#include "engine/base/log.h"
 
 namespace cerebro {
 namespace {
 
 pid_t waiting_thread;
+bool was_interrupted;
+
+bool IsInterrupted() {
+  sigset_t pending;
+  sigpending(&pending);
+  return was_interrupted || sigismember(&pending, SIGINT) != 0 ||
+         sigismember(&pending, SIGTERM) != 0;
+}
 
 // Only a thread that the target started before the engine can get here.
 void PassToWaitingThread(int number) {
@@ -35,15 +44,18 @@ SignalInbox::SignalInbox() {
   }
   SetAction(SIGPIPE, SIG_IGN, &old_pipe_);
   SetAction(SIGXFSZ, SIG_IGN, &old_file_size_);
+  SetLogGivesUp(IsInterrupted);
 }
 
 int SignalInbox::Wait(int64_t micros) {
   const timespec time = ToTimespec(micros);
   const int number = sigtimedwait(&awaited_, nullptr, &time);
+  was_interrupted |= number == SIGINT || number == SIGTERM;
   return number < 0 || number == SIGCHLD ? 0 : number;
 }
 
 void SignalInbox::Restore() const {
+  SetLogGivesUp(nullptr);
   for (size_t i = 0; i < kAwaited.size(); ++i) {
     sigaction(kAwaited[i], &old_actions_[i], nullptr);
   }

@@ -12,7 +12,7 @@ namespace cerebro {
 class SignalInbox {
  public:
   // Blocks the signals that Wait() returns, and ignores those that a failed
-  // write raises.
+  // write raises. After SIGINT or SIGTERM, a blocked log holds nothing up.
   SignalInbox();
 
   // Returns SIGINT, SIGTERM, SIGUSR1 or SIGUSR2 if one arrives in time. Returns

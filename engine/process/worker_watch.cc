@@ -78,12 +78,6 @@ std::optional<Outcome> WorkerWatch::Preview() {
   return Describe();
 }
 
-bool WorkerWatch::is_in_run() const {
-  return !ended_ && call_micros_ > 0 && dying_micros_ == 0 &&
-         channel_.calls == timed_call_ && channel_.ending == Ending::kNone &&
-         channel_.verdict == Ending::kNone;
-}
-
 bool WorkerWatch::is_reporting() const {
   const Ending ending = channel_.ending;
   return ending != Ending::kInterrupted &&
@@ -129,9 +123,11 @@ bool WorkerWatch::Forward(int signal) {
 
 void WorkerWatch::Tick(int64_t elapsed) {
   const ProcessState state = ReadProcessState(pid_);
-  peak_rss_bytes_ = std::max(peak_rss_bytes_, state.rss_bytes);
+  const uint64_t rss_bytes =
+      state.is_alive ? state.rss_bytes : channel_.own_peak_rss_bytes.load();
+  peak_rss_bytes_ = std::max(peak_rss_bytes_, rss_bytes);
   channel_.peak_rss_bytes = peak_rss_bytes_;
-  if (state.is_paused) return;
+  if (IsPaused(state)) return;
   channel_.attention |= kTick;
 
   const uint64_t declined = channel_.declined_in_call;
@@ -147,23 +143,38 @@ void WorkerWatch::Tick(int64_t elapsed) {
   if (has_begun_report || channel_.verdict != Ending::kNone) {
     // A tick late, so that a sidecar has saved the input by then.
     if (IsOverdue()) return Kill();
+    if (channel_.has_child_ended && stuck_micros_ == 0) SendVerdictSignal();
     // A report needs malloc, whose lock the crash may have left held.
-    const bool is_stuck =
-        !has_begun_report || IsWaitingForLock(pid_, channel_.reporting_thread);
+    const bool is_stuck = !has_begun_report || channel_.has_child_ended ||
+                          IsWaitingForLock(pid_, channel_.reporting_thread);
     stuck_micros_ = is_stuck ? stuck_micros_ + elapsed : 0;
     dying_micros_ += elapsed;
     return;
   }
   dying_micros_ = stuck_micros_ = 0;
   TimeCall(elapsed);
-  const uint64_t used =
-      state.rss_bytes -
-      std::min<uint64_t>(state.rss_bytes, channel_.engine_bytes);
   // Between runs the worker checks for itself, knowing its own share.
-  if (limits_.rss_mb > 0 &&
-      used > static_cast<uint64_t>(limits_.rss_mb) << 20 && call_micros_ > 0) {
+  if (limits_.rss_mb == 0 || call_micros_ == 0) return;
+  const int64_t second = call_micros_ / kMicrosPerSecond;
+  if (!state.is_alive && std::exchange(asked_second_, second) < second)
+    SendVerdictSignal();
+  CheckMemory(rss_bytes);
+}
+
+// A user may stop a worker, but so may its input. Nobody will continue one that
+// is checking a finding, or whose time is up.
+bool WorkerWatch::IsPaused(const ProcessState& state) const {
+  if (!state.is_stopped) return state.is_held_by_debugger;
+  if (!last_timeout_seconds_ && !channel_.is_aside) return true;
+  if (channel_.phase != Phase::kTarget) kill(pid_, SIGCONT);
+  return false;
+}
+
+void WorkerWatch::CheckMemory(uint64_t rss_bytes) {
+  const uint64_t used =
+      rss_bytes - std::min<uint64_t>(rss_bytes, channel_.engine_bytes);
+  if (used > static_cast<uint64_t>(limits_.rss_mb) << 20)
     PassVerdict(Ending::kRssLimit, (used + (1 << 20) - 1) >> 20);
-  }
 }
 
 void WorkerWatch::TimeCall(int64_t elapsed) {
@@ -178,8 +189,10 @@ void WorkerWatch::TimeCall(int64_t elapsed) {
   }
   call_micros_ += elapsed;
   const int64_t seconds = call_micros_ / kMicrosPerSecond;
-  if (limits_.timeout_seconds > 0 && seconds >= limits_.timeout_seconds &&
-      (phase != Phase::kFinished || seconds >= kMinExitSeconds)) {
+  if (phase == Phase::kFinished
+          ? limits_.IsTimeout(seconds) && seconds >= kMinExitSeconds
+          : limits_.IsTimeout(seconds) ||
+                seconds >= last_timeout_seconds_.value_or(INT64_MAX)) {
     PassVerdict(Ending::kTimeout, seconds);
   } else if (limits_.slow_unit_seconds > 0 && phase == Phase::kTarget &&
              seconds >= limits_.slow_unit_seconds && !slow_input_) {
@@ -209,6 +222,10 @@ void WorkerWatch::PassVerdict(Ending verdict, uint64_t detail) {
   verdict_input_ = std::move(input);
   channel_.ending_detail = detail;
   channel_.verdict = verdict;
+  SendVerdictSignal();
+}
+
+void WorkerWatch::SendVerdictSignal() const {
   if ((channel_.handled_signals >> (VerdictSignal() - 1) & 1) != 0) {
     syscall(SYS_tgkill, pid_, pid_, VerdictSignal());
   }
@@ -228,6 +245,9 @@ Outcome WorkerWatch::Describe() {
   outcome.overflow = channel_.overflow;
   outcome.report_path = TextIn(channel_.report_path);
   outcome.own_stack = TextIn(channel_.own_stack);
+  outcome.origin_stack = TextIn(channel_.origin_stack);
+  outcome.is_in_child = channel_.has_child_ended;
+  outcome.mutator_seed = channel_.mutator_seed;
   if (ended_ && !killed_ && !channel_.parting) {
     outcome.exit_code = WIFEXITED(status_) ? WEXITSTATUS(status_) : 0;
     outcome.signal = WIFSIGNALED(status_) ? WTERMSIG(status_) : 0;
@@ -269,6 +289,10 @@ Outcome WorkerWatch::Describe() {
   if (was_working && channel_.calls > 0 && outcome.ending != Ending::kNone &&
       outcome.ending != Ending::kInterrupted && !is_engines_own) {
     outcome.input = std::string(channel_.input());
+  } else if (outcome.ending == Ending::kSanitizerReport && channel_.has_raced) {
+    outcome.input = std::string(
+        channel_.racing_input,
+        std::min(channel_.racing_input_size, sizeof(channel_.racing_input)));
   }
   return outcome;
 }

@@ -11,6 +11,7 @@
 #include "engine/base/clock.h"
 #include "engine/process/channel.h"
 #include "engine/process/ending.h"
+#include "engine/process/process_info.h"
 
 namespace cerebro {
 
@@ -28,6 +29,10 @@ class WorkerWatch {
   WorkerWatch& operator=(const WorkerWatch&) = delete;
 
   void SetLimits(const Limits& limits) { limits_ = limits; }
+
+  // From now on a call that takes this long is a hang, whatever the limits say,
+  // and the time counts while the worker is stopped.
+  void SetLastTimeout(int64_t seconds) { last_timeout_seconds_ = seconds; }
 
   // Call at least once a tick. Returns the outcome once the worker has ended.
   std::optional<Outcome> Poll();
@@ -54,13 +59,9 @@ class WorkerWatch {
   }
 
   Channel& channel() const { return channel_; }
-  // Whether a call into user code has lasted a tick or more, and not failed.
-  bool is_in_run() const;
   // Whether it has failed, and is telling how.
   bool is_reporting() const;
   bool was_killed() const { return killed_; }
-  // How long the call into user code that is under way has taken.
-  int64_t call_micros() const { return call_micros_; }
   int64_t slowest_call_micros() const { return slowest_call_micros_; }
   uint64_t peak_rss_bytes() const { return peak_rss_bytes_; }
 
@@ -69,6 +70,9 @@ class WorkerWatch {
   bool IsOverdue() const;
   bool HasEnded();
   void Tick(int64_t elapsed_micros);
+  bool IsPaused(const ProcessState& state) const;
+  void CheckMemory(uint64_t rss_bytes);
+  void SendVerdictSignal() const;
   void TimeCall(int64_t elapsed_micros);
   void EndCall();
   void PassVerdict(Ending verdict, uint64_t detail);
@@ -77,6 +81,7 @@ class WorkerWatch {
   const pid_t pid_;
   Channel& channel_;
   Limits limits_;
+  std::optional<int64_t> last_timeout_seconds_;
   bool ended_ = false;
   bool killed_ = false;
   int status_ = 0;
@@ -95,6 +100,7 @@ class WorkerWatch {
   int64_t dying_micros_ = 0;
   int64_t stuck_micros_ = 0;
   uint64_t peak_rss_bytes_ = 0;
+  int64_t asked_second_ = 0;  // Of this call, for the worker's memory.
 };
 
 }  // namespace cerebro

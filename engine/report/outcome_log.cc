@@ -6,20 +6,38 @@
 
 #include "absl/strings/escaping.h"
 #include "engine/base/log.h"
+#include "engine/exec/sanitizer.h"
 
 namespace cerebro {
 namespace {
 
+void LogCauseAtExit(const Outcome& outcome) {
+  const bool is_report = outcome.ending == Ending::kSanitizerReport;
+  if (is_report && __tsan_acquire != nullptr) {
+    Log("NOTE: TSan goes on after a report, and fails the process at its exit. "
+        "TSAN_OPTIONS=halt_on_error=1 stops at the first.\n");
+    return;
+  }
+  Log("NOTE: this happened while the process was exiting, so no one input is "
+      "to blame.\n");
+  if (is_report && __lsan_disable != nullptr) {
+    Log("NOTE: the sanitizer looks for leaks at exit even with "
+        "-detect_leaks=0. ASAN_OPTIONS=detect_leaks=0 turns that off.\n");
+  }
+}
+
 void LogCause(const Outcome& outcome) {
-  if (outcome.phase == Phase::kCustomMutator) {
-    Log("NOTE: the custom mutator failed, not the target.\n");
+  if (outcome.ending == Ending::kEngineFailure) {
+    Log("NOTE: this is no finding. It is a bug in Cerebro, unless the target "
+        "has written to the engine's memory, which ASan would show.\n");
+  } else if (outcome.phase == Phase::kCustomMutator) {
+    Log("NOTE: the custom mutator failed, not the target. It was called with "
+        "the seed %d.\n",
+        outcome.mutator_seed);
+  } else if (outcome.is_in_child) {
+    Log("NOTE: this happened in a process that the target had forked.\n");
   } else if (outcome.phase == Phase::kFinished) {
-    Log("NOTE: this happened while the process was exiting, so no one input is "
-        "to blame.\n");
-    if (outcome.ending == Ending::kSanitizerReport) {
-      Log("NOTE: the sanitizer looks for leaks at exit even with "
-          "-detect_leaks=0. ASAN_OPTIONS=detect_leaks=0 turns that off.\n");
-    }
+    LogCauseAtExit(outcome);
   }
   const int signal = outcome.unannounced ? outcome.signal : outcome.detail;
   if (outcome.ending == Ending::kDeadlySignal) {
@@ -60,6 +78,7 @@ void FinalStats::Add(const WorkerWatch& watch, const Channel& channel) {
   new_units += channel.new_units;
   seeds_left = channel.seeds_left;
   has_accepted |= channel.has_accepted;
+  has_rejected |= channel.has_rejected;
   slowest_run_micros =
       std::max(slowest_run_micros, watch.slowest_call_micros());
   peak_rss_bytes = std::max(peak_rss_bytes, watch.peak_rss_bytes());
@@ -70,7 +89,7 @@ void LogOmissions(const FinalStats& stats) {
     Log("WARNING: the run ended before its seeds were loaded: %d seed files "
         "never ran. Give it more time, or a smaller corpus by -merge=1.\n",
         stats.seeds_left);
-  } else if (!stats.has_accepted && stats.runs > 2) {
+  } else if (stats.has_rejected && !stats.has_accepted && stats.runs > 2) {
     Log("WARNING: the harness rejected every input by returning -1, so nothing "
         "was kept. It has to return 0 for those that are of use.\n");
   }

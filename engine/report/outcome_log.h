@@ -25,6 +25,7 @@ struct FinalStats {
   uint64_t peak_rss_bytes = 0;
   uint64_t seeds_left = 0;
   bool has_accepted = false;
+  bool has_rejected = false;
 
   // Counts in a worker that has ended.
   void Add(const WorkerWatch& watch, const Channel& channel);

@@ -115,7 +115,8 @@ class CustomMutants : public BuiltinMutants {
       CallIfLinked(__msan_unpoison, call.second, call.second_size);
     }
     CallIfLinked(__msan_unpoison, buffer_.data(), size_);
-    context_.executor.RunCustomMutator(bytes(), fuzzer::CallCustomCode, &call);
+    context_.executor.RunCustomMutator(bytes(), call.seed,
+                                       fuzzer::CallCustomCode, &call);
     if (call.result > limit_) {
       Log("ERROR: %s returned %d, but its buffer holds %d bytes; it must keep "
           "to its size limit\n",

@@ -7,6 +7,7 @@
 #include "analyzer/binary/code_constants.h"
 #include "analyzer/binary/machine_code.h"
 #include "sancov-hooks/function_entries.h"
+#include "sancov-hooks/modules.h"
 
 namespace cerebro {
 namespace {
@@ -83,7 +84,7 @@ void SearchState::LearnStartUpStrings() {
     const ProgramFunction& function = program.model().functions[id];
     if (IsSupportCode(function)) continue;
     LearnStrings(id);
-    const hooks::LoadedObject object = hooks::ObjectAt(function.address);
+    const hooks::LoadedObject object = hooks::StayingObjectAt(function.address);
     // Only C++ builds strings in place.
     if (!absl::StartsWith(function.linkage_name, "_") ||
         !IsReadable(object, function.address, function.code_size) ||

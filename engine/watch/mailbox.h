@@ -26,6 +26,7 @@ struct Mailbox {
   // Flags can be parsed only after LLVMFuzzerInitialize, which the watcher
   // never calls. So the first worker sends up its directory and arguments.
   struct First {
+    int job;  // From the watcher, for a worker that is started afresh.
     std::atomic<bool> is_configured;
     Mode mode;
     uint32_t random_seed;
@@ -49,6 +50,7 @@ struct Mailbox {
     bool accepted;
     // A sequence is the payload's inputs and then the channel's.
     bool patches_code;
+    bool profiles_allocations;
     uint64_t position;
     uint64_t grown_bytes;  // By how much it has raised the peak of memory.
   };

@@ -104,6 +104,7 @@ absl::StatusOr<std::optional<Outcome>> RemoteTarget::Exchange(
   server.mutant_count = request.mutant_count;
   server.random_seed = request.random_seed;
   server.patches_code = request.patches_code;
+  server.profiles_allocations = profiles_allocations_;
   worker_->watch().SetLimits(limits_);
   worker_->ForgetOutput();
   ++server.requests;

@@ -61,6 +61,8 @@ class RemoteTarget {
   void DropWorker() { worker_.reset(); }
 
   void set_manner(Manner manner) { manner_ = manner; }
+  // Has a sequence that passes -rss_limit_mb say where the memory was taken.
+  void set_profiles_allocations(bool does) { profiles_allocations_ = does; }
   // From then on, a run ends with an error.
   void set_deadline(int64_t micros) { deadline_micros_ = micros; }
   Limits& limits() { return limits_; }
@@ -82,6 +84,7 @@ class RemoteTarget {
   Supervisor& supervisor_;
   Manner manner_;
   Limits limits_;
+  bool profiles_allocations_ = false;
   int64_t deadline_micros_ = INT64_MAX;
   std::unique_ptr<SupervisedWorker> worker_;
 };

@@ -31,11 +31,13 @@ void ShareSetup(const Setup& setup, Channel& channel) {
 }
 
 SingleRun::SingleRun(pid_t worker, Channel& channel, SignalInbox& inbox,
-                     const Launcher& launcher, WorkerMain worker_main)
+                     const Launcher& launcher, WorkerMain worker_main,
+                     bool must_restart)
     : channel_(channel),
       inbox_(inbox),
       launcher_(launcher),
       worker_main_(std::move(worker_main)),
+      must_restart_(must_restart),
       is_debugged_(channel.watcher_is_sidecar && IsUnderDebugger(worker)),
       watch_(worker, channel) {}
 
@@ -80,7 +82,7 @@ void SingleRun::ReadSetup() {
   watch_.SetLimits(options.limits());
   setup_ = Setup{std::move(arguments), std::move(options), mailbox.first.mode};
   supervisor_.emplace(worker_main_, setup_->options, inbox_, launcher_,
-                      /*must_restart=*/channel_.watcher_is_sidecar);
+                      must_restart_);
   start_micros_ = NowMicros();
 }
 
@@ -98,14 +100,14 @@ void SingleRun::OnSignal(int signal) {
 
 void SingleRun::Enforce() {
   if (!stop_rules_) return;
-  is_abandoned_ |= !Tend(watch_, {*stop_rules_, supervisor_->artifacts(),
-                                  [this](const Outcome& preview) {
-                                    // The target may live on after a
-                                    // sanitizer's report.
-                                    if (channel_.ending != Ending::kNone ||
-                                        !channel_.is_sanitizer_reporting())
-                                      Save(preview);
-                                  }});
+  Tend(watch_,
+       {*stop_rules_, supervisor_->artifacts(), [this](const Outcome& preview) {
+          // The target may live on after a
+          // sanitizer's report.
+          if (channel_.ending != Ending::kNone ||
+              !channel_.is_sanitizer_reporting())
+            Save(preview);
+        }});
 }
 
 void SingleRun::ShowStatus() {
@@ -128,14 +130,12 @@ void SingleRun::Save(const Outcome& outcome) {
   // Quitting a debugger kills the process too, crash or no crash.
   const bool is_finding =
       outcome.is_finding() && !(is_debugged_ && outcome.unannounced);
-  saved_ =
-      supervisor_->artifacts().Save(is_finding ? ArtifactKind(outcome.ending)
-                                    : outcome.is_finding() ? "last-input"
-                                                           : "mutator-input",
-                                    *outcome.input, is_finding);
+  saved_ = supervisor_->artifacts().Save(
+      is_finding == outcome.is_finding() ? outcome.input_kind() : "last-input",
+      *outcome.input, is_finding);
 }
 
-// Returns false if the failure is the engine's own doing.
+// Returns false if the target fails only because its code is patched.
 bool SingleRun::Report(const Outcome& outcome) {
   Save(outcome);
   if (before_report_ != nullptr) before_report_();
@@ -177,26 +177,21 @@ std::optional<ExitStatus> SingleRun::Conclude(const Outcome& outcome) {
   stats.Add(watch_, channel_);
   stats.micros = NowMicros() - start_micros_;
   // Ahead of the replay, which can take long; but the finding comes first.
-  if (!is_abandoned_) Save(outcome);
+  Save(outcome);
   supervisor_->seed_writer().Drain(channel_.journal);
-  ExitStatus status;
-  if (is_abandoned_ && !outcome.input) {
-    LogDone(stats.runs, stats.micros);
-  } else {
-    if (!Report(outcome)) {
-      supervisor_->StopPatching();
-      setup_->mode = Mode::kFleet;
-      int64_t& seconds = setup_->options.max_total_time;
-      if (seconds > 0)
-        seconds =
-            std::max<int64_t>(1, seconds - stats.micros / kMicrosPerSecond);
-      return std::nullopt;
-    }
-    const bool is_left_alone = outcome.unannounced && outcome.signal != 0 &&
-                               options.LeavesAlone(outcome.signal);
-    status = is_left_alone ? ExitStatus::BySignal(outcome.signal)
-                           : ExitStatus::Of(outcome, options.exit_codes());
+  if (!Report(outcome)) {
+    supervisor_->StopPatching();
+    setup_->mode = Mode::kFleet;
+    int64_t& seconds = setup_->options.max_total_time;
+    if (seconds > 0)
+      seconds = std::max<int64_t>(1, seconds - stats.micros / kMicrosPerSecond);
+    return std::nullopt;
   }
+  const bool is_left_alone = outcome.unannounced && outcome.signal != 0 &&
+                             options.LeavesAlone(outcome.signal);
+  ExitStatus status = is_left_alone
+                          ? ExitStatus::BySignal(outcome.signal)
+                          : ExitStatus::Of(outcome, options.exit_codes());
   if (!supervisor_->seed_writer().Finish() && status.ok())
     status = ExitStatus::Unfinished();
   if (status.ok() && setup_->mode == Mode::kFuzz) LogOmissions(stats);

@@ -18,9 +18,11 @@ namespace cerebro {
 // Watches the first worker, and sees to it that its finding is saved.
 class SingleRun {
  public:
-  // `worker_main` is for the workers that replay a finding.
+  // `worker_main` and `must_restart` are for the supervisor, whose workers
+  // replay a finding.
   SingleRun(pid_t worker, Channel& channel, SignalInbox& inbox,
-            const Launcher& launcher, WorkerMain worker_main);
+            const Launcher& launcher, WorkerMain worker_main,
+            bool must_restart);
 
   // Called before a finding is logged, unless it is null.
   void set_before_report(void (*call)()) { before_report_ = call; }
@@ -46,6 +48,7 @@ class SingleRun {
   SignalInbox& inbox_;
   const Launcher& launcher_;
   const WorkerMain worker_main_;
+  const bool must_restart_;
   const bool is_debugged_;
   void (*before_report_)() = nullptr;
   WorkerWatch watch_;
@@ -56,7 +59,6 @@ class SingleRun {
   std::optional<StatusLine> status_line_;
   std::optional<ArtifactWriter::Saved> saved_;
   int64_t start_micros_ = 0;
-  bool is_abandoned_ = false;
 };
 
 // For the first worker: lets its watcher know `setup`.

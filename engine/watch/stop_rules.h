@@ -12,8 +12,9 @@
 namespace cerebro {
 
 // To wait for a hang is worth the time up to this -timeout.
+inline constexpr int64_t kShortTimeoutSeconds = 60;
 inline bool HasShortTimeout(const Options& options) {
-  return options.timeout > 0 && options.timeout <= 60;
+  return options.timeout > 0 && options.timeout <= kShortTimeoutSeconds;
 }
 
 // When fuzzing ends by the clock or by -stop_file. For the watcher.
@@ -25,16 +26,14 @@ class StopRules {
   // Stays true once it has been.
   bool IsDue();
 
-  // Whether a worker that should have stopped is held up by a run, and is not
-  // to be waited for. Under a short -timeout it is, since that may be a
-  // finding.
-  bool ShouldAbandon(const WorkerWatch& watch) const;
+  // How long a run may take that holds up the end, before it counts as a hang.
+  int64_t LastTimeout(const WorkerWatch& watch) const;
 
  private:
   const int64_t deadline_micros_;
   const std::string stop_file_;
-  const bool waits_for_timeout_;
-  int64_t due_since_micros_ = 0;
+  const int64_t least_last_timeout_;
+  bool is_due_ = false;
 };
 
 // What a watcher owes a fuzzing worker at each tick.
@@ -46,9 +45,8 @@ struct Tending {
   absl::FunctionRef<void(const Outcome&)> save_early;
 };
 
-// Holds the worker to the rules, and saves its slow units. Returns false if it
-// had to be killed in the middle of a run, which is then saved as a slow unit.
-bool Tend(WorkerWatch& watch, const Tending& tending);
+// Holds the worker to the rules, and saves its slow units.
+void Tend(WorkerWatch& watch, const Tending& tending);
 
 }  // namespace cerebro
 

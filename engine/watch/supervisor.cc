@@ -84,6 +84,7 @@ absl::StatusOr<std::unique_ptr<SupervisedWorker>> Supervisor::StartWorker(
   Channel& channel = memory.channel();
   bugs_.ShareKnownCrashes(channel);
   Mailbox::Of(channel).leaves_code_alone = leaves_code_alone_;
+  channel.is_aside = is_aside;
   brief(channel);
 
   int ends[2];
@@ -180,6 +181,8 @@ bool Suspect::Spare(Outcome& outcome, std::optional<std::string> running) {
 }
 
 absl::Status WorkerFailure(const Outcome& outcome) {
+  if (outcome.ending == Ending::kEngineFailure)
+    return absl::InternalError("the work ends, as the engine has failed");
   return absl::AbortedError(absl::StrCat(
       "a worker ended with ", outcome.signal != 0 ? "signal " : "exit code ",
       outcome.signal != 0 ? outcome.signal : outcome.exit_code,

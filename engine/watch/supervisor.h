@@ -91,6 +91,7 @@ class Supervisor {
 
   bool is_interrupted() const { return is_interrupted_; }
   bool is_stop_requested() const { return is_stop_requested_; }
+  void RestartWorkersAfresh() { must_restart_ = true; }
   bool must_restart() const { return must_restart_; }
   int64_t elapsed_micros() const { return NowMicros() - start_micros_; }
 
@@ -109,7 +110,7 @@ class Supervisor {
   const Options& options_;
   SignalInbox& inbox_;
   const Launcher& launcher_;
-  const bool must_restart_;
+  bool must_restart_;
   const ArtifactWriter artifacts_;
   const int64_t start_micros_;
   FinalStats stats_;

@@ -228,10 +228,12 @@ Words Rewrite(const Words& arguments, const Toolchain& toolchain) {
        "-Wl,-u,__sanitizer_cov_trace_pc",
        "-Wl,--export-dynamic-symbol=__sanitizer_cov_*",
        "-Wl,--export-dynamic-symbol=__sancov_lowest_stack"});
-  // The engine comes last, too late to ask an archive for the harness.
+  // The engine comes last, too late to ask an archive for the harness. And as
+  // with Clang, a second main() is to fail the link.
   if (request.is_fuzzer) {
     words.insert(words.end(),
-                 {"-Wl,-u,LLVMFuzzerTestOneInput", "-lm", "-lpthread", "-ldl"});
+                 {"-Wl,-u,LLVMFuzzerTestOneInput", "-Wl,-u,cerebro_main", "-lm",
+                  "-lpthread", "-ldl"});
   }
   return words;
 }

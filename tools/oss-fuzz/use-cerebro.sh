@@ -21,6 +21,9 @@ elif [[ $(LC_ALL=C readelf --file-header "$cerebro_archive" | tr - _ | tr '[:upp
   echo "Cerebro is not used: its archive was not built for ${ARCHITECTURE:-x86_64}."
 else
   export LIB_FUZZING_ENGINE=$cerebro_archive
+  # Some builds link the image's copy by its name, as -lFuzzingEngine.
+  [[ -z ${LIB_FUZZING_ENGINE_DEPRECATED-} ]] ||
+    cp --remove-destination "$cerebro_archive" "$LIB_FUZZING_ENGINE_DEPRECATED"
   # For Rust's libfuzzer-sys.
   export CUSTOM_LIBFUZZER_PATH=$cerebro_archive CUSTOM_LIBFUZZER_STD_CXX=none
 fi

@@ -8,6 +8,7 @@
 #include "analyzer/binary/machine_code.h"
 #include "engine/search/block_worth.h"
 #include "engine/search/stage.h"
+#include "sancov-hooks/modules.h"
 
 namespace cerebro {
 namespace {
@@ -68,7 +69,7 @@ class ReadStage : public Stage {
     const BinaryModel& binary = state.program.binary();
     const ProgramFunction& function = binary.program().functions[id];
     KnownCode::Function& known = state.code.functions[id];
-    const hooks::LoadedObject object = hooks::ObjectAt(function.address);
+    const hooks::LoadedObject object = hooks::StayingObjectAt(function.address);
     if (IsSupportCode(function) ||
         !IsReadable(object, function.address, function.code_size))
       return;

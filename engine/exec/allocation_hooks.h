@@ -1,0 +1,31 @@
+#ifndef CEREBRO_ENGINE_EXEC_ALLOCATION_HOOKS_H_
+#define CEREBRO_ENGINE_EXEC_ALLOCATION_HOOKS_H_
+
+#include <cstdint>
+
+#include "absl/types/span.h"
+#include "engine/process/channel.h"
+#include "engine/process/ending.h"
+
+// What the engine does at the target's allocations. See crash_handlers.h for
+// the namespace.
+namespace fuzzer {
+
+// Holds each to Limits::malloc_mb. With `counts`, keeps allocation_balance.
+void InstallAllocationHooks(cerebro::Channel& channel,
+                            const cerebro::Limits& limits, bool counts);
+
+// Whether the target's malloc can be held to that limit.
+bool CanLimitAllocations();
+
+// From now on, notes after which allocations the process grows. That is slow.
+void StartAllocationProfile();
+// The stack that most of the growth has followed; empty if there is none.
+absl::Span<const uintptr_t> HeaviestAllocation();
+
+// Allocations minus frees since it was last zeroed, if they are counted.
+extern int64_t allocation_balance;
+
+}  // namespace fuzzer
+
+#endif  // CEREBRO_ENGINE_EXEC_ALLOCATION_HOOKS_H_
