@@ -31,9 +31,7 @@ function(cerebro_seal name part_list)
   list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE members)
   set(runtime $<TARGET_OBJECTS:cerebro_private_runtime>)
   set(libraries ${CEREBRO_ABSEIL} ${CEREBRO_LIBMD} ${CEREBRO_LIBZ}
-                ${CEREBRO_LIBCAPSTONE} ${CEREBRO_LIBDW} ${CEREBRO_LIBELF}
-                $<TARGET_FILE:cerebro_elfutils_search>
-                ${CEREBRO_LIBIBERTY} ${cxx_archive} ${gcc_archive})
+                ${CEREBRO_LIBCAPSTONE} ${cxx_archive} ${gcc_archive})
   set(script ${PROJECT_SOURCE_DIR}/cmake/SealArchive.cmake)
   set(exports ${PROJECT_SOURCE_DIR}/cmake/engine_exports.txt)
   set(archive ${PROJECT_BINARY_DIR}/libcerebro_${name}.a)
@@ -46,7 +44,7 @@ function(cerebro_seal name part_list)
       "-DOWN=${runtime};${own}" "-DLIBRARIES=${libraries}"
       "-DMEMBERS=${members}" -P ${script}
     DEPENDS ${parts} ${ARGN} cerebro_private_runtime ${members} ${runtime}
-            cerebro_elfutils_search ${script} ${exports}
+            ${script} ${exports}
     COMMENT "Sealing libcerebro_${name}.a"
     VERBATIM)
   add_custom_target(cerebro_${name}_archive ALL DEPENDS ${archive})

@@ -13,8 +13,6 @@ set(_cerebro_capstone libcapstone-dev c/capstone/capstone_5.0.7.orig.tar.gz
     6427a724726d161d1e05fb49fff8cd0064f67836c04ffca3c11d6d859e719caa)
 set(_cerebro_elfutils libdw-dev e/elfutils/elfutils_0.192.orig.tar.bz2
     616099beae24aba11f9b63d86ca6cc8d566d968b802391334c91df54eab416b4)
-set(_cerebro_libiberty libiberty-dev libi/libiberty/libiberty_20250315.orig.tar.xz
-    5b510b5e0918dcb00a748900103365a00411855f202089ff81dc5ef99d8beeaa)
 set(_cerebro_libmd libmd-dev libm/libmd/libmd_1.1.0.orig.tar.xz
     1bd6aa42275313af3141c7cf2e5b964e8b1fd488025caf2f971f43b00776b332)
 set(_cerebro_nlohmann-json nlohmann-json3-dev
@@ -56,12 +54,11 @@ function(_cerebro_step)
   execute_process(
     COMMAND ${CMAKE_COMMAND} -E env --unset=MAKEFLAGS --unset=LDFLAGS
       CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER}
-      CFLAGS=${flags} CXXFLAGS=${flags} ${environment} ${ARGN}
+      CFLAGS=${flags} CXXFLAGS=${flags} ${ARGN}
     WORKING_DIRECTORY ${source} RESULT_VARIABLE status
     OUTPUT_FILE ${prefix}.log ERROR_FILE ${prefix}.log)
   if(NOT status EQUAL 0)
-    _cerebro_give_up("cannot build it; ${prefix}.log says why. It takes make \
-and m4.")
+    _cerebro_give_up("cannot build it; ${prefix}.log says why. It takes make.")
   endif()
 endfunction()
 
@@ -88,26 +85,9 @@ function(_cerebro_build)
       -DCAPSTONE_X86_SUPPORT=ON -DCAPSTONE_ARM64_SUPPORT=ON
       -DCAPSTONE_BUILD_CSTOOL=OFF -DCAPSTONE_BUILD_TESTS=OFF)
   elseif(name STREQUAL "elfutils")
-    cmake_path(GET CEREBRO_LIBZ PARENT_PATH zlib)
-    set(environment LIBRARY_PATH=${zlib} C_INCLUDE_PATH=${zlib}/../include)
-    _cerebro_step(sh configure ${host}
-      --disable-debuginfod --disable-libdebuginfod --disable-demangler --disable-nls
-      --without-bzlib --without-lzma --without-zstd)
-    foreach(part lib/libeu libelf/libelf libcpu/libcpu backends/libebl_backends
-            libebl/libebl libdwelf/libdwelf libdwfl/libdwfl libdw/libdw)
-      string(REPLACE "/" ";" part ${part}.a)
-      _cerebro_step(${make} -C ${part})
-    endforeach()
-    file(COPY ${source}/libelf/libelf.a ${source}/libdw/libdw.a DESTINATION ${prefix}/lib)
     file(COPY ${source}/libelf/libelf.h ${source}/libelf/gelf.h ${source}/libdw/dwarf.h
          DESTINATION ${prefix}/include)
     file(COPY ${source}/libdw/libdw.h DESTINATION ${prefix}/include/elfutils)
-  elseif(name STREQUAL "libiberty")
-    file(COPY ${source}/include/ DESTINATION ${prefix}/include/libiberty)
-    set(source ${source}/libiberty)
-    _cerebro_step(sh configure ${host})
-    _cerebro_step(${make})
-    file(COPY ${source}/libiberty.a DESTINATION ${prefix}/lib)
   elseif(name STREQUAL "libmd")
     _cerebro_step(sh configure ${host} --disable-shared)
     _cerebro_step(${make} -C src)

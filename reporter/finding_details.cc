@@ -5,6 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "engine/base/files.h"
@@ -50,8 +51,15 @@ void LocateFindings(Summary& summary) {
   for (const Source& it : summary.sources)
     paths.emplace(NameOf(it.path), it.path);
   for (Finding& finding : summary.findings) {
+    absl::string_view report = finding.record.report;
+    // The stack of a hang starts in whatever its loop had called.
+    if (finding.record.kind == "timeout" && !finding.record.frames.empty()) {
+      const size_t loop =
+          report.find(absl::StrCat(" in ", finding.record.frames[0], " "));
+      if (loop != report.npos) report.remove_prefix(loop);
+    }
     for (absl::string_view word :
-         absl::StrSplit(finding.record.report, absl::ByAnyChar(" \n"))) {
+         absl::StrSplit(report, absl::ByAnyChar(" \n"))) {
       finding.place = PlaceIn(word, paths);
       if (finding.place.line > 0) break;
     }

@@ -1,50 +1,13 @@
 #include "analyzer/binary/symbol_table.h"
 
 #include <elf.h>
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "absl/strings/match.h"
 #include "absl/types/span.h"
 
 namespace cerebro {
-namespace {
-
-absl::string_view MapFile(const char* path) {
-  const int fd = open(path, O_RDONLY | O_CLOEXEC);
-  if (fd < 0) return {};
-  struct stat info = {};
-  void* bytes = fstat(fd, &info) == 0
-                    ? mmap(nullptr, info.st_size, PROT_READ, MAP_PRIVATE, fd, 0)
-                    : MAP_FAILED;
-  close(fd);
-  if (bytes == MAP_FAILED) return {};
-  return {static_cast<const char*>(bytes), static_cast<size_t>(info.st_size)};
-}
-
-// Empty unless the whole array lies inside the file.
-template <typename T>
-absl::Span<const T> ArrayAt(absl::string_view file, size_t offset,
-                            size_t count) {
-  if (offset > file.size() || count > (file.size() - offset) / sizeof(T) ||
-      offset % alignof(T) != 0) {
-    return {};
-  }
-  return {reinterpret_cast<const T*>(file.data() + offset), count};
-}
-
-absl::string_view NameAt(absl::Span<const char> names, size_t offset) {
-  if (offset >= names.size()) return {};
-  const char* name = names.data() + offset;
-  return {name, strnlen(name, names.size() - offset)};
-}
-
-}  // namespace
 
 bool NamesSanitizerReport(absl::string_view symbol) {
   return absl::StartsWith(symbol, "__asan_report_") ||
@@ -53,7 +16,7 @@ bool NamesSanitizerReport(absl::string_view symbol) {
 }
 
 SymbolTable::SymbolTable(const hooks::LoadedObject& object)
-    : file_(MapFile(object.is_executable() ? "/proc/self/exe" : object.path)) {
+    : file_(FileOf(object)) {
   ReadNames(object);
   ReadUnwindTable(object);
   // Stable, so that a name wins over the unwind table's entry.
@@ -78,10 +41,6 @@ SymbolTable::SymbolTable(const hooks::LoadedObject& object)
   }
 }
 
-SymbolTable::~SymbolTable() {
-  if (!file_.empty()) munmap(const_cast<char*>(file_.data()), file_.size());
-}
-
 const SymbolTable::Symbol* SymbolTable::Find(uintptr_t address) const {
   const auto after = std::partition_point(
       functions_.begin(), functions_.end(),
@@ -92,33 +51,26 @@ const SymbolTable::Symbol* SymbolTable::Find(uintptr_t address) const {
 }
 
 void SymbolTable::ReadNames(const hooks::LoadedObject& object) {
-  const auto header = ArrayAt<ElfW(Ehdr)>(file_, 0, 1);
-  if (header.empty() || !absl::StartsWith(file_, ELFMAG)) return;
-  const auto sections =
-      ArrayAt<ElfW(Shdr)>(file_, header[0].e_shoff, header[0].e_shnum);
   const ElfW(Shdr)* table = nullptr;
-  for (const ElfW(Shdr) & section : sections) {
+  for (const ElfW(Shdr) & section : file_.sections()) {
     if (section.sh_type == SHT_SYMTAB ||
         (section.sh_type == SHT_DYNSYM && table == nullptr)) {
       table = &section;
     }
   }
-  if (table == nullptr || table->sh_link >= sections.size()) return;
-  const ElfW(Shdr)& strings = sections[table->sh_link];
-  const auto names = ArrayAt<char>(file_, strings.sh_offset, strings.sh_size);
-
+  if (table == nullptr) return;
+  const ElfW(Shdr)& names = file_.LinkOf(*table);
   absl::string_view unit;  // A file symbol precedes that unit's local symbols.
-  for (const ElfW(Sym) & symbol : ArrayAt<ElfW(Sym)>(
-           file_, table->sh_offset, table->sh_size / sizeof(ElfW(Sym)))) {
+  for (const ElfW(Sym) & symbol : file_.ItemsOf<ElfW(Sym)>(*table)) {
     const int type = ELF64_ST_TYPE(symbol.st_info);
-    if (type == STT_FILE) unit = NameAt(names, symbol.st_name);
+    if (type == STT_FILE) unit = file_.TextAt(names, symbol.st_name);
     if (type != STT_FUNC || symbol.st_shndx == SHN_UNDEF) continue;
     // The linker also makes hidden functions local, away from their unit.
     const bool is_static = ELF64_ST_BIND(symbol.st_info) == STB_LOCAL &&
                            ELF64_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT;
     functions_.push_back(
         {object.base + symbol.st_value, static_cast<uint32_t>(symbol.st_size),
-         NameAt(names, symbol.st_name), is_static ? unit : ""});
+         file_.TextAt(names, symbol.st_name), is_static ? unit : ""});
   }
 }
 

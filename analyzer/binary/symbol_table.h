@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "analyzer/binary/elf_file.h"
 #include "sancov-hooks/loaded_object.h"
 
 namespace cerebro {
@@ -22,15 +23,9 @@ class SymbolTable {
 
   // A file that is missing or damaged gives no names.
   explicit SymbolTable(const hooks::LoadedObject& object);
-  ~SymbolTable();
-  SymbolTable(const SymbolTable&) = delete;
-  SymbolTable& operator=(const SymbolTable&) = delete;
 
   // One for each address, in rising order. Names live as long as the table.
   const std::vector<Symbol>& functions() const { return functions_; }
-
-  // All bytes of the file; none if it cannot be read.
-  absl::string_view file() const { return file_; }
 
   // Returns the function whose code holds `address`, or null.
   const Symbol* Find(uintptr_t address) const;
@@ -39,7 +34,7 @@ class SymbolTable {
   void ReadNames(const hooks::LoadedObject& object);
   void ReadUnwindTable(const hooks::LoadedObject& object);
 
-  absl::string_view file_;  // Mapped.
+  const ElfFile file_;
   std::vector<Symbol> functions_;
 };
 

@@ -1,15 +1,11 @@
 #include "analyzer/lines/line_table.h"
 
-#include <dwarf.h>
-#include <elfutils/libdw.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "analyzer/lines/libdw.h"
 #include "engine/base/files.h"
 
 namespace cerebro {
@@ -35,13 +31,13 @@ bool IsSystemFile(absl::string_view path) {
 Dwarf_Word NumberOf(Dwarf_Die& die, unsigned name) {
   Dwarf_Attribute attribute;
   Dwarf_Word number = 0;
-  dwarf_formudata(dwarf_attr(&die, name, &attribute), &number);
+  libdw.formudata(libdw.attr(&die, name, &attribute), &number);
   return number;
 }
 
 const char* TextOf(Dwarf_Die& die, unsigned name) {
   Dwarf_Attribute attribute;
-  return dwarf_formstring(dwarf_attr_integrate(&die, name, &attribute));
+  return libdw.formstring(libdw.attr_integrate(&die, name, &attribute));
 }
 
 void ForEachRange(Dwarf_Die& die, const hooks::LoadedObject& image,
@@ -50,7 +46,7 @@ void ForEachRange(Dwarf_Die& die, const hooks::LoadedObject& image,
   Dwarf_Addr begin = 0;
   Dwarf_Addr end = 0;
   for (ptrdiff_t next = 0;
-       (next = dwarf_ranges(&die, next, &base, &begin, &end)) > 0;) {
+       (next = libdw.ranges(&die, next, &base, &begin, &end)) > 0;) {
     // The linker leaves those of discarded code at or near 0.
     const ElfW(Phdr)* segment = image.SegmentOf(image.base + begin);
     if (begin > 1 && segment != nullptr && (segment->p_flags & PF_X) != 0)
@@ -104,17 +100,14 @@ class LineTable::Reader {
       : table_(table), object_(object) {}
   ~Reader() { Rest(); }
 
-  void Rest() {
-    dwarf_end(std::exchange(dwarf_, nullptr));
-    if (descriptor_ >= 0) close(std::exchange(descriptor_, -1));
-  }
+  void Rest() { libdw.end(std::exchange(dwarf_, nullptr)); }
 
   void ListUnits() {
     Dwarf_Die die;
     for (Dwarf_CU* it = nullptr;
-         dwarf_get_units(Handle(), it, &it, nullptr, nullptr, &die, nullptr) ==
+         libdw.get_units(Handle(), it, &it, nullptr, nullptr, &die, nullptr) ==
          0;) {
-      table_.units_.emplace_back(new Unit{*this, dwarf_dieoffset(&die)});
+      table_.units_.emplace_back(new Unit{*this, libdw.dieoffset(&die)});
       ForEachRange(die, object_.image(), [this](ObjectFile::Range code) {
         table_.pieces_.push_back({code, table_.units_.back().get()});
       });
@@ -138,34 +131,32 @@ class LineTable::Reader {
       files_.push_back(table_.FileOf(std::move(path), object_));
     Dwarf_Lines* lines = nullptr;
     size_t count = 0;
-    if (files_.empty() || dwarf_getsrclines(&die, &lines, &count) != 0) return;
+    if (files_.empty() || libdw.getsrclines(&die, &lines, &count) != 0) return;
     unit.rows.reserve(count);
-    for (size_t i = 0; i < count; ++i) AddRow(dwarf_onesrcline(lines, i), unit);
+    for (size_t i = 0; i < count; ++i) AddRow(libdw.onesrcline(lines, i), unit);
     name_ids_.clear();
     ReadInlined(die, kNone, 0, unit);
   }
 
  private:
   Dwarf* Handle() {
-    if (descriptor_ < 0) {
-      descriptor_ = open(object_.path().c_str(), O_RDONLY | O_CLOEXEC);
-      dwarf_ = dwarf_begin(descriptor_, DWARF_C_READ);
-    }
+    if (dwarf_ == nullptr)
+      dwarf_ = libdw.begin(object_.descriptor(), DWARF_C_READ);
     return dwarf_;
   }
 
   std::vector<std::string> PathsOf(const Unit& unit, Dwarf_Die& die) {
     Dwarf_Files* files = nullptr;
     size_t count = 0;
-    if (dwarf_offdie(Handle(), unit.offset, &die) == nullptr ||
-        dwarf_getsrcfiles(&die, &files, &count) != 0)
+    if (libdw.offdie(Handle(), unit.offset, &die) == nullptr ||
+        libdw.getsrcfiles(&die, &files, &count) != 0)
       return {};
     const absl::string_view folder =
         absl::NullSafeStringView(TextOf(die, DW_AT_comp_dir));
     std::vector<std::string> paths;
     for (size_t i = 0; i < count; ++i) {
       const absl::string_view path =
-          absl::NullSafeStringView(dwarf_filesrc(files, i, nullptr, nullptr));
+          absl::NullSafeStringView(libdw.filesrc(files, i, nullptr, nullptr));
       const bool is_whole = folder.empty() || absl::StartsWith(path, "/") ||
                             absl::StartsWith(path, JoinPath(folder, ""));
       paths.push_back(NormalPath(is_whole ? path : JoinPath(folder, path)));
@@ -184,10 +175,10 @@ class LineTable::Reader {
     size_t file = 0;
     int line = 0;
     bool is_end = false;
-    dwarf_lineaddr(row, &address);
-    dwarf_line_file(row, &files, &file);
-    dwarf_lineno(row, &line);
-    dwarf_lineendsequence(row, &is_end);
+    libdw.lineaddr(row, &address);
+    libdw.line_file(row, &files, &file);
+    libdw.lineno(row, &line);
+    libdw.lineendsequence(row, &is_end);
     address += object_.image().base;
     if (!unit.rows.empty() && unit.rows.back().address == address)
       unit.rows.pop_back();
@@ -196,9 +187,9 @@ class LineTable::Reader {
 
   void ReadInlined(Dwarf_Die& parent, uint32_t outer, int depth, Unit& unit) {
     Dwarf_Die die;
-    if (depth > kMaxNesting || dwarf_child(&parent, &die) != 0) return;
+    if (depth > kMaxNesting || libdw.child(&parent, &die) != 0) return;
     do {
-      switch (dwarf_tag(&die)) {
+      switch (libdw.tag(&die)) {
         case DW_TAG_inlined_subroutine:
           ReadInlined(die, AddInlined(die, outer, unit), depth + 1, unit);
           break;
@@ -210,7 +201,7 @@ class LineTable::Reader {
         default:
           break;
       }
-    } while (dwarf_siblingof(&die, &die) == 0);
+    } while (libdw.siblingof(&die, &die) == 0);
   }
 
   uint32_t AddInlined(Dwarf_Die& die, uint32_t outer, Unit& unit) {
@@ -233,7 +224,6 @@ class LineTable::Reader {
 
   LineTable& table_;
   const ObjectFile& object_;
-  int descriptor_ = -1;
   Dwarf* dwarf_ = nullptr;
   // Of the unit in hand.
   std::vector<uint32_t> files_;
@@ -244,6 +234,7 @@ LineTable::LineTable() = default;
 LineTable::~LineTable() = default;
 
 void LineTable::Add(const ObjectFile& object) {
+  if (!LoadLibdw()) return;
   readers_.emplace_back(new Reader(*this, object))->ListUnits();
   std::sort(pieces_.begin(), pieces_.end(), [](auto& a, auto& b) {
     return std::pair(a.code.begin, a.unit->offset) <

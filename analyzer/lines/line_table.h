@@ -46,11 +46,11 @@ class LineTable {
   LineTable();
   ~LineTable();
 
-  // The object must outlive the table.
+  // The object must outlive the table. Without libdw it has no lines.
   void Add(const ObjectFile& object);
   // Whether there is debug information for that code. Reads no unit.
   bool Covers(uintptr_t address) const { return UnitAt(address) != nullptr; }
-  // Frees what libdw holds, which is on the target's heap, until the next read.
+  // Frees what libdw holds, until the next read.
   void Rest();
 
   // Those of the units read so far.

@@ -12,9 +12,6 @@
 #include "absl/strings/string_view.h"
 #include "analyzer/binary/symbol_table.h"
 
-struct Elf;
-struct Elf_Scn;
-
 namespace cerebro {
 
 // An executable or a library, laid out and relocated in memory as the loader
@@ -30,10 +27,15 @@ class ObjectFile {
     }
   };
 
-  static absl::StatusOr<std::unique_ptr<ObjectFile>> Open(std::string path);
+  // The file stays open, so a rebuild changes nothing. With a `source`, that is
+  // what is read, and `path` only names it.
+  static absl::StatusOr<std::unique_ptr<ObjectFile>> Open(
+      std::string path, const char* source = nullptr);
   ~ObjectFile();
 
   const std::string& path() const { return path_; }
+  int descriptor() const { return descriptor_; }
+  absl::string_view bytes() const { return file_.bytes(); }
   const hooks::LoadedObject& image() const { return image_; }
   const SymbolTable& symbols() const { return *symbols_; }
 
@@ -57,16 +59,17 @@ class ObjectFile {
   bool Predates(const std::string& source, absl::string_view text) const;
 
  private:
-  explicit ObjectFile(std::string path) : path_(std::move(path)) {}
-
-  bool Load(Elf* elf);
-  void ReadSections(Elf* elf);
-  void Relocate(Elf* elf, Elf_Scn* relocations);
-  void ReadVariables(Elf_Scn* table);
+  ObjectFile(std::string path, const char* source, int descriptor)
+      : path_(std::move(path)), descriptor_(descriptor), file_(source) {}
+  bool Load();
+  void ReadSections();
+  void Relocate(const Elf64_Shdr& relocations);
+  void ReadVariables(const Elf64_Shdr& table);
   void ReadPcTable(Range table);
 
   const std::string path_;
-  std::vector<ElfW(Phdr)> headers_;
+  const int descriptor_;
+  const ElfFile file_;
   hooks::LoadedObject image_;
   size_t image_size_ = 0;
   std::optional<SymbolTable> symbols_;
@@ -75,8 +78,7 @@ class ObjectFile {
   std::vector<Range> data_sections_;
   std::vector<Range> variables_;  // Sorted.
   absl::flat_hash_map<uintptr_t, std::vector<uintptr_t>> counter_pcs_;
-  size_t line_section_offset_ = 0;  // In the file.
-  size_t line_section_size_ = 0;
+  absl::Span<const char> line_section_;
 };
 
 }  // namespace cerebro

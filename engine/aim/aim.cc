@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "absl/strings/str_cat.h"
+#include "analyzer/lines/libdw.h"
 #include "engine/aim/changed_lines.h"
 #include "engine/aim/focus.h"
 #include "engine/base/files.h"
@@ -41,7 +42,8 @@ absl::StatusOr<bool> ReadProgram(const BinaryModel& binary, CodeMap& map) {
       CEREBRO_ASSIGN_OR_RETURN(
           file,
           ObjectFile::Open(object.is_executable() ? ExecutablePath()
-                                                  : AbsolutePath(object.path)));
+                                                  : AbsolutePath(object.path),
+                           FileOf(object)));
       by_base[object.base] = map.AddObject(std::move(file));
     }
     files.push_back(object.found() ? by_base[object.base] : nullptr);
@@ -126,6 +128,8 @@ absl::StatusOr<std::unique_ptr<Aim>> Aim::Take(const Request& request,
                   "compile it with "
                   "-fsanitize=fuzzer-no-link");
   }
+  if ((aim->is_diff || !request.focus.empty()) && !LoadLibdw())
+    return Refuse(flag, kNoLibdw);
   CEREBRO_ASSIGN_OR_RETURN(has_lines, ReadProgram(binary, aim->map));
   std::vector<std::string> warnings;
   if (aim->is_diff) {

@@ -175,6 +175,16 @@ absl::Status SystemError(absl::string_view action, absl::string_view path) {
   return status;
 }
 
+int OpenOutOfTheWay(const std::string& path) {
+  constexpr int kPreferredDescriptor = 820;
+  const int low = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  const int high =
+      low < 0 ? -1 : fcntl(low, F_DUPFD_CLOEXEC, kPreferredDescriptor);
+  if (high < 0) return low;
+  close(low);
+  return high;
+}
+
 bool WriteAll(int descriptor, absl::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = write(descriptor, bytes.data(), bytes.size());

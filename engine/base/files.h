@@ -18,6 +18,10 @@ inline constexpr int kMaxFolderDepth = 200;
 // "<action> '<path>': <the system's text for errno>".
 absl::Status SystemError(absl::string_view action, absl::string_view path);
 
+// Opens a file to be read later, under a number that the target's own files
+// will not want. Returns -1 if it cannot.
+int OpenOutOfTheWay(const std::string& path);
+
 // Retries short and interrupted writes. Safe in a signal handler.
 bool WriteAll(int descriptor, absl::string_view bytes);
 

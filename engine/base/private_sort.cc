@@ -1,4 +1,4 @@
-// Linked into libcerebro_engine.a only, for Capstone and libdw: libc's qsort
+// Linked into libcerebro_engine.a only, for Capstone: libc's qsort
 // would call the target's malloc, and ASan's calls each comparison once more.
 
 #include <algorithm>

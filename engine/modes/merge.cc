@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "analyzer/binary/elf_file.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
 #include "engine/corpus/input_files.h"
@@ -28,7 +29,7 @@ constexpr size_t kMaxControlFileBytes = size_t{16} << 30;
 // Of all that decides which features a file has.
 uint64_t BuildHash(const Options& options) {
   return ContentHash(absl::StrCat(
-      ContentHash(ReadFileStart("/proc/self/exe", kMaxInputSize).value_or("")),
+      ContentHash(ReadFileStart(kOwnExecutable, kMaxInputSize).value_or("")),
       " ", options.use_counters, " ", options.use_value_profile, " ",
       options.max_len, " ", options.set_cover_merge));
 }

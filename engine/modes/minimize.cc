@@ -19,6 +19,13 @@ constexpr int64_t kDefaultRoundSeconds = 600;
 // With neither -runs nor -max_total_time, a round also ends after these.
 constexpr uint64_t kDefaultRoundRuns = 100000;
 constexpr uint64_t kMutantsPerRequest = 100;
+// An input may fail only now and then. It gets so many runs, or so long, to
+// fail once and then some more times; each candidate gets a multiple of their
+// mean.
+constexpr uint64_t kMaxTries = 1000;
+constexpr int64_t kTriesMicros = 5 * kMicrosPerSecond;
+constexpr uint64_t kMeasuredFailures = 6;
+constexpr uint64_t kTriesFactor = 5;
 
 // An input that fails, and the search for a simpler one.
 class FailingInput {
@@ -36,7 +43,7 @@ class FailingInput {
     WarnOfCutFiles({{path, FileSize(path)}}, supervisor_.options().max_len);
     input_ = std::move(input);
     const int64_t start = NowMicros();
-    CEREBRO_ASSIGN_OR_RETURN(result, target_.Run(input_));
+    CEREBRO_ASSIGN_OR_RETURN(result, RunUntilFailure(start + kTriesMicros));
     if (!result.failure) {
       return absl::InvalidArgumentError(absl::StrCat(
           "the input ", Printable(path),
@@ -48,12 +55,12 @@ class FailingInput {
     target_.set_manner(RemoteTarget::Manner::kQuiet);
     reproducer_.emplace(target_, result.bug, NowMicros() - start);
     bugs_ = {result.bug.signature};
-    return absl::OkStatus();
+    return MeasureChance();
   }
 
   // These return whether input() has changed.
   absl::StatusOr<bool> Try(absl::string_view candidate) {
-    CEREBRO_ASSIGN_OR_RETURN(result, target_.Run(candidate));
+    CEREBRO_ASSIGN_OR_RETURN(result, reproducer_->Run(candidate));
     return Judge(result);
   }
   absl::StatusOr<bool> TryMutants(uint64_t count, uint64_t random_seed) {
@@ -76,6 +83,31 @@ class FailingInput {
   }
 
  private:
+  absl::StatusOr<RemoteTarget::Result> RunUntilFailure(int64_t deadline) {
+    for (const uint64_t last = runs_ + kMaxTries;;) {
+      absl::StatusOr<RemoteTarget::Result> run = target_.Run(input_);
+      ++runs_;
+      if (!run.ok() || run->failure || runs_ == last || NowMicros() > deadline)
+        return run;
+    }
+  }
+
+  absl::Status MeasureChance() {
+    const int64_t deadline = NowMicros() + kTriesMicros;
+    uint64_t failures = 1;
+    for (uint64_t i = 1; i < kMeasuredFailures && NowMicros() < deadline &&
+                         (runs_ > 1 || bugs_[0].kind != "timeout");
+         ++i) {
+      CEREBRO_ASSIGN_OR_RETURN(run, RunUntilFailure(deadline));
+      failures += run.failure.has_value();
+    }
+    if (failures == runs_) return absl::OkStatus();
+    Log("%s: it has failed in %d of %d runs\n", label_, failures, runs_);
+    reproducer_->set_tries(
+        std::min(kMaxTries, kTriesFactor * runs_ / failures));
+    return absl::OkStatus();
+  }
+
   absl::StatusOr<bool> Judge(const RemoteTarget::Result& result) {
     CEREBRO_ASSIGN_OR_RETURN(is_same, reproducer_->Shows(result));
     if (is_same) input_ = *result.failure->input;
@@ -96,6 +128,7 @@ class FailingInput {
   std::optional<Reproducer> reproducer_;
   std::vector<BugSignature> bugs_;
   std::string input_;
+  uint64_t runs_ = 0;  // Of the file.
 };
 
 // A round is the search from one smaller input to the next.

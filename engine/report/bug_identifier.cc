@@ -1,13 +1,10 @@
 #include "engine/report/bug_identifier.h"
 
-#include <sys/auxv.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <tuple>
 
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "analyzer/model/profile_symbol.h"
@@ -35,8 +32,9 @@ bool NeedsOwnStack(const Outcome& outcome, absl::string_view body) {
 
 BugIdentifier::BugIdentifier(absl::string_view skip_frames)
     : rules_{absl::StrSplit(skip_frames, ',', absl::SkipEmpty()),
+             // Without a runtime or its symbolizer, a stack has no names.
              [this](absl::string_view place) {
-               return NameInExecutable(place);
+               return program_.FunctionAt(place);
              }} {}
 
 Bug BugIdentifier::Identify(const Outcome& outcome, absl::string_view output) {
@@ -44,8 +42,9 @@ Bug BugIdentifier::Identify(const Outcome& outcome, absl::string_view output) {
       output,
       ReadFileStart(outcome.report_path, kMaxReportFileBytes).value_or(""));
   FailureText text = SplitFailure(outcome, whole);
-  std::string body = absl::StrCat(
-      text.body, NeedsOwnStack(outcome, text.body) ? outcome.own_stack : "");
+  std::string body = program_.Resymbolize(absl::StrCat(
+      text.body, NeedsOwnStack(outcome, text.body) ? outcome.own_stack : "",
+      outcome.origin_stack));
   // A fingerprint left by a report that the target survived is not this one's.
   const uint64_t fingerprint = outcome.unannounced ? 0 : outcome.fingerprint;
   Outcome first = outcome;
@@ -66,21 +65,19 @@ void BugIdentifier::ShareKnownCrashes(Channel& channel) const {
   channel.known_crash_count = fingerprints_.size();
 }
 
-// Without a sanitizer's runtime or its symbolizer, a stack has no names.
-std::string BugIdentifier::NameInExecutable(absl::string_view place) {
-  const size_t plus = place.rfind("+0x");
-  uintptr_t offset = 0;
-  if (plus == absl::string_view::npos ||
-      !absl::SimpleHexAtoi(place.substr(plus + 1), &offset) ||
-      (place.substr(0, plus) != program_invocation_short_name &&
-       place.substr(0, plus) != NameOf(ExecutablePath()))) {
-    return "";
-  }
-  const hooks::LoadedObject executable = hooks::ObjectAt(getauxval(AT_ENTRY));
-  if (symbols_ == nullptr) symbols_ = std::make_unique<SymbolTable>(executable);
-  const SymbolTable::Symbol* symbol = symbols_->Find(executable.base + offset);
-  const std::string name = symbol != nullptr ? absl::StrCat(symbol->name) : "";
-  return Demangle(name).value_or(name);
+// Lines move and offsets change in a rebuild, but the kind and the name stay,
+// unless the function has been renamed.
+bool BugIdentifier::IsAnotherBug(const BugSignature& then,
+                                 const BugSignature& now) {
+  if (then.kind != now.kind ||
+      (!then.Leaks().empty() && now.Leaks().size() > then.Leaks().size()))
+    return true;
+  const std::string old_function = then.Function();
+  if (old_function.empty() || now.Function().empty() ||
+      old_function == now.Function() || then.IsSameBug(now))
+    return false;
+  const std::string path = OutlineName(old_function).path;
+  return program_.Mentions(path.substr(path.rfind(':') + 1));
 }
 
 }  // namespace cerebro

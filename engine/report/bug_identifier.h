@@ -1,13 +1,12 @@
 #ifndef CEREBRO_ENGINE_REPORT_BUG_IDENTIFIER_H_
 #define CEREBRO_ENGINE_REPORT_BUG_IDENTIFIER_H_
 
-#include <memory>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "analyzer/binary/symbol_table.h"
 #include "engine/process/channel.h"
+#include "engine/report/running_program.h"
 #include "engine/report/signature_reader.h"
 
 namespace cerebro {
@@ -30,13 +29,15 @@ class BugIdentifier {
   // `output` is the end of what the worker wrote.
   Bug Identify(const Outcome& outcome, absl::string_view output);
 
+  // Whether a reproducer that showed `then` in an earlier build, and shows
+  // `now`, has come to another bug.
+  bool IsAnotherBug(const BugSignature& then, const BugSignature& now);
+
   void ShareKnownCrashes(Channel& channel) const;
 
  private:
-  std::string NameInExecutable(absl::string_view place);
-
+  RunningProgram program_;
   FrameRules rules_;
-  std::unique_ptr<SymbolTable> symbols_;
   // By fingerprint, the body of the first report and its Outcome::site_pc.
   absl::flat_hash_map<uint64_t, std::pair<std::string, uint64_t>> bodies_;
   std::vector<uint64_t> fingerprints_;  // In the order first seen.

@@ -4,11 +4,31 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 
 namespace cerebro {
+namespace {
+
+template <typename List>
+bool Overlap(const List& a, const List& b) {
+  return std::find_first_of(a.begin(), a.end(), b.begin(), b.end()) != a.end();
+}
+
+}  // namespace
 
 std::string BugSignature::Title() const {
   return frames.empty() ? kind : absl::StrCat(kind, " in ", frames[0]);
+}
+
+std::string BugSignature::Function() const {
+  const size_t space =
+      frames.empty() ? std::string::npos : frames[0].rfind(' ');
+  return space != std::string::npos ? frames[0].substr(0, space) : "";
+}
+
+std::vector<absl::string_view> BugSignature::Leaks() const {
+  if (kind != kLeakKind) return {};
+  return absl::StrSplit(cause, kLeakSeparator, absl::SkipEmpty());
 }
 
 // A function that gives different callers blocks of different sizes may only
@@ -23,7 +43,11 @@ bool Block::HasOriginOf(const Block& other) const {
 // found the block that it was meant for.
 bool BugSignature::IsSameBug(const BugSignature& other) const {
   if (kind != other.kind) return false;
-  if (block.HasOriginOf(other.block)) return true;
+  if (block.HasOriginOf(other.block) || Overlap(Leaks(), other.Leaks()))
+    return true;
+  // One limit in the function that they share would end both.
+  if (cause == kRecursion && other.cause == kRecursion)
+    return Overlap(frames, other.frames);
   return !(block.is_at_end && other.block.is_at_end) &&
          frames == other.frames && cause == other.cause;
 }

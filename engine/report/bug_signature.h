@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/string_view.h"
+
 namespace cerebro {
 
 // The heap block that an access has run past.
@@ -21,6 +23,11 @@ struct Block {
 
 // What a failure shows of its bug. docs/findings.md has the rules.
 struct BugSignature {
+  static constexpr char kLeakKind[] = "memory leak";
+  static constexpr char kLeakSeparator[] = " & ";
+  // The cause of a stack overflow, whose frames are the functions that recur.
+  static constexpr char kRecursion[] = "recursion";
+
   std::string kind;  // "heap-buffer-overflow", "timeout", "deadly signal 6"...
   // Innermost first, without those of the engine, the sanitizers and libc.
   std::vector<std::string> frames;
@@ -35,6 +42,11 @@ struct BugSignature {
 
   // As in "timeout in Parse".
   std::string Title() const;
+
+  // The name in the top frame, if it comes with a place.
+  std::string Function() const;
+  // One input may leak in several places, and its cause lists them all.
+  std::vector<absl::string_view> Leaks() const;
 
   // Whether the two are counted as one finding.
   bool IsSameBug(const BugSignature& other) const;

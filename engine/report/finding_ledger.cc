@@ -76,6 +76,13 @@ std::optional<Variant> Finding::Put(Variant variant) {
 }
 
 Finding* FindingLedger::Find(const BugSignature& signature) {
+  // A known leak must not hide another of the same input.
+  const std::vector<absl::string_view> leaks = signature.Leaks();
+  for (size_t i = 0; leaks.size() > 1 && i < leaks.size(); ++i) {
+    BugSignature one = signature;
+    one.cause = std::string(leaks[i]);
+    if (Find(one) == nullptr) return nullptr;
+  }
   for (Finding& finding : findings_) {
     if (finding.state != Finding::kFixed && Holds(finding, signature))
       return &finding;

@@ -23,6 +23,9 @@ constexpr size_t kNamedFrames = 3;
 // Without names, the runtime's frames cannot be told from the target's.
 constexpr size_t kNamelessFrames = 6;
 constexpr size_t kOverflowedFrames = 48;
+constexpr size_t kMaxRecurringFunctions = 32;
+// Past the wrappers that their names give away. Others may follow.
+constexpr size_t kAllocationFrames = 8;
 constexpr auto kNotFound = absl::string_view::npos;
 
 // A function with one of these in its name allocates what its caller asks for.
@@ -75,8 +78,10 @@ std::string Places(const Frames& frames, size_t most) {
       });
 }
 
+std::string HashOf(absl::string_view text) { return Sha1(text).substr(0, 16); }
+
 std::string KindOf(const Outcome& outcome, const FailureText& text) {
-  if (outcome.ending == Ending::kLeak) return "memory leak";
+  if (outcome.ending == Ending::kLeak) return BugSignature::kLeakKind;
   if (text.is_ubsan()) return "undefined-behavior";
   if (text.is_go_panic()) return "Go panic";
   if (outcome.ending == Ending::kDeadlySignal) {
@@ -112,15 +117,59 @@ std::string UbsanCause(absl::string_view head) {
   return absl::StrJoin(words, " ");
 }
 
-// Where the stack ran out is chance. The functions that recur are not.
+// Where the stack ran out is chance. The functions that recur are not. The one
+// that recurs most comes first.
 std::vector<std::string> RecurringFunctions(const Frames& frames) {
   std::map<std::string, int> counts;
-  for (const Frame& frame : frames) ++counts[frame.Label(false)];
+  for (const Frame& frame : frames) {
+    if (!IsStandardLibrary(frame) || IsStandardLibrary(frames[0]))
+      ++counts[frame.Label(false)];
+  }
   std::vector<std::string> names;
   for (const auto& [name, count] : counts) {
-    if (count > 2 && names.size() < kNamedFrames) names.push_back(name);
+    if (count > 2) names.push_back(name);
   }
+  // Those of one cycle may be one apart, as the stack is cut off anywhere.
+  const auto most = std::max_element(
+      names.begin(), names.end(),
+      [&](auto& a, auto& b) { return counts[a] + 1 < counts[b]; });
+  if (most != names.end()) std::rotate(names.begin(), most, most + 1);
+  names.resize(std::min(names.size(), kMaxRecurringFunctions));
   return names;
+}
+
+bool IsWrapper(const Frame& frame) {
+  const std::string name =
+      absl::AsciiStrToLower(frame.function.substr(0, frame.function.find('(')));
+  return IsStandardLibrary(frame) ||
+         std::any_of(std::begin(kWrapperWords), std::end(kWrapperWords),
+                     [&](absl::string_view word) {
+                       return absl::StrContains(name, word);
+                     });
+}
+
+// The first stack behind `heading`.
+Frames StackAfter(absl::string_view heading, absl::string_view body,
+                  const FrameRules& rules) {
+  return OfTarget(
+      FirstStack(body.substr(std::min(body.find(heading), body.size()))),
+      rules);
+}
+
+std::string AllocationPath(Frames frames) {
+  FoldRecursion(frames);
+  const auto own = std::find_if_not(frames.begin(), frames.end(), IsWrapper);
+  return Places(frames, own - frames.begin() + kAllocationFrames);
+}
+
+std::string DirectLeaks(absl::string_view body, const FrameRules& rules) {
+  std::set<std::string> paths;
+  for (size_t at = 0; (at = body.find("Direct leak of ", at)) != kNotFound;
+       ++at) {
+    const absl::string_view leak = body.substr(at, body.find("\n\n", at) - at);
+    paths.insert(AllocationPath(OfTarget(FirstStack(leak), rules)));
+  }
+  return absl::StrJoin(paths, BugSignature::kLeakSeparator);
 }
 
 // The place of the check that has failed, if the message gives it. A library's
@@ -152,20 +201,8 @@ std::string ThrownType(absl::string_view message) {
 // What the harness allocates holds the input, or is for any code to fill.
 Block BlockIn(absl::string_view body, const Frames& access,
               const FrameRules& rules) {
-  const Frames frames = OfTarget(
-      FirstStack(
-          body.substr(std::min(body.find("allocated by thread"), body.size()))),
-      rules);
-  const auto caller =
-      std::find_if(frames.begin(), frames.end(), [](const Frame& frame) {
-        const std::string name = absl::AsciiStrToLower(
-            frame.function.substr(0, frame.function.find('(')));
-        return !IsStandardLibrary(frame) &&
-               std::none_of(std::begin(kWrapperWords), std::end(kWrapperWords),
-                            [&](absl::string_view word) {
-                              return absl::StrContains(name, word);
-                            });
-      });
+  const Frames frames = StackAfter("allocated by thread", body, rules);
+  const auto caller = std::find_if_not(frames.begin(), frames.end(), IsWrapper);
   if (caller == frames.end() || caller->function.empty() ||
       caller + 1 == frames.end())
     return {};
@@ -183,9 +220,7 @@ Block BlockIn(absl::string_view body, const Frames& access,
 // Either side of a race may come second, and so head the report.
 void OrderRace(absl::string_view body, const FrameRules& rules, Frames& frames,
                BugSignature& signature) {
-  Frames other = OfTarget(
-      FirstStack(body.substr(std::min(body.find("  Previous "), body.size()))),
-      rules);
+  Frames other = StackAfter("  Previous ", body, rules);
   if (!other.empty() && Places(other, SIZE_MAX) < Places(frames, SIZE_MAX))
     frames.swap(other);
   signature.cause = Places(other, 1);
@@ -197,19 +232,32 @@ BugSignature SignatureOf(const Outcome& outcome, const FailureText& text,
                          const FrameRules& rules) {
   BugSignature signature;
   signature.kind = KindOf(outcome, text);
-  // A memory profile lists what is allocated, not where the process was.
-  if (outcome.ending == Ending::kRssLimit) return signature;
   const bool is_hang = outcome.ending == Ending::kTimeout;
-  Frames frames = OfTarget(
-      text.is_go_panic() ? GoStack(text.message)
+  const bool is_hoard = outcome.ending == Ending::kRssLimit;
+  Frames frames =
+      is_hoard
+          ? StackAfter(kAllocatedAt, text.body, rules)
+          : OfTarget(text.is_go_panic()
+                         ? GoStack(text.message)
                          : FirstStack(FromFrameAt(text.body, outcome.site_pc,
                                                   /*keeps_inlined=*/!is_hang)),
-      rules);
+                     rules);
+  if (is_hoard && frames.empty()) {
+    // Nothing tells such failures apart, so each input is a variant.
+    signature.stack = HashOf(outcome.input.value_or(""));
+    return signature;
+  }
   if (frames.size() >= kOverflowedFrames &&
       (signature.kind == "stack-overflow" || outcome.detail == SIGSEGV ||
        text.is_go_panic())) {
     signature.frames = RecurringFunctions(frames);
-    if (!signature.frames.empty()) return signature;
+    if (!signature.frames.empty()) {
+      const std::set<std::string> cycle(signature.frames.begin(),
+                                        signature.frames.end());
+      signature.cause = BugSignature::kRecursion;
+      signature.stack = HashOf(absl::StrJoin(cycle, " "));
+      return signature;
+    }
   }
   if (signature.kind == "data race")
     OrderRace(text.body, rules, frames, signature);
@@ -242,8 +290,11 @@ BugSignature SignatureOf(const Outcome& outcome, const FailureText& text,
              (is_check_on_stack ||
               (TellsOfFailure(text.message) && !is_nameless))) {
     signature.cause = check;
-  } else if (is_deliberate ||
-             (is_nameless && outcome.ending == Ending::kMallocLimit)) {
+  } else if (outcome.ending == Ending::kLeak) {
+    signature.cause = DirectLeaks(text.body, rules);
+  } else if (is_hoard || outcome.ending == Ending::kMallocLimit) {
+    signature.cause = AllocationPath(frames);
+  } else if (is_deliberate) {
     signature.cause =
         absl::StrCat(check, check.empty() ? "" : " from ",
                      Places(frames, SIZE_MAX), ThrownType(text.message));
@@ -256,10 +307,16 @@ BugSignature SignatureOf(const Outcome& outcome, const FailureText& text,
     block = BlockIn(text.body, frames, rules);
   block.is_at_end =
       outcome.overflow == Overflow::kAtEnd && !block.allocation.empty();
+  const Frames in_hand = StackAfter(kThrownAt, text.body, rules);
+  const Frames thrown =
+      in_hand.empty() ? StackAfter(kLastThrownAt, text.body, rules) : in_hand;
   signature.site = Places(frames, count);
-  signature.stack =
-      Sha1(Places(frames, SIZE_MAX) + block.allocation + signature.words)
-          .substr(0, 16);
+  if (!in_hand.empty())
+    absl::StrAppend(&signature.site, " for ", Places(in_hand, 1));
+  signature.stack = HashOf(
+      absl::StrCat(Places(frames, SIZE_MAX), block.allocation, signature.words,
+                   Places(thrown, kNamedFrames),
+                   outcome.ending == Ending::kLeak ? signature.cause : ""));
   return signature;
 }
 

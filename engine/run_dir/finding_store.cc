@@ -44,19 +44,6 @@ bool CanRunAgain(absl::string_view kind, const Options& options) {
   return !absl::StartsWith(kind, "timeout") || HasShortTimeout(options);
 }
 
-// Lines move and offsets change in a rebuild, but the kind and the name stay.
-bool IsAnotherBug(const BugSignature& then, const BugSignature& now) {
-  const auto function = [](const BugSignature& signature) {
-    const std::string frame =
-        signature.frames.empty() ? "" : signature.frames[0];
-    const size_t space = frame.rfind(' ');
-    return space != std::string::npos ? frame.substr(0, space) : "";
-  };
-  return then.kind != now.kind ||
-         (function(then) != function(now) && !function(then).empty() &&
-          !function(now).empty());
-}
-
 }  // namespace
 
 absl::Status FindingStore::Restore(bool has_changed) {
@@ -169,14 +156,17 @@ absl::Status FindingStore::Recheck(Finding finding) {
     Finding& part = parts.emplace_back(finding);
     part.state = was_fixed ? Finding::kFixed : Finding::kUnchecked;
     part.variants = {variant};
-    if (!variant.can_be_replayed() ||
+    if (variant.replay == Variant::kBuiltUp ||
         !CanRunAgain(variant.bug.artifact_kind, supervisor_.options()))
       continue;
-    CEREBRO_ASSIGN_OR_RETURN(failure, RunAgain(supervisor_, variant));
-    part.state = failure ? Finding::kOpen : Finding::kFixed;
+    CEREBRO_ASSIGN_OR_RETURN(
+        failure, RunAgain(supervisor_, variant, /*persists=*/!was_fixed));
+    if (!failure && variant.can_be_replayed()) part.state = Finding::kFixed;
     if (!failure) continue;
-    part.is_new = was_fixed || IsAnotherBug(variant.bug.signature,
-                                            failure->first.bug.signature);
+    part.state = Finding::kOpen;
+    part.is_new =
+        was_fixed || supervisor_.bugs().IsAnotherBug(
+                         variant.bug.signature, failure->first.bug.signature);
     part.variants = {std::move(failure->first)};
     part.exit_status = failure->second.value();
   }

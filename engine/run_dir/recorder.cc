@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "analyzer/binary/elf_file.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
 #include "engine/process/process_info.h"
@@ -23,9 +24,6 @@ constexpr int64_t kMinSnapshotMicros = 2 * kMicrosPerSecond;
 constexpr int64_t kMaxIntervalMicros = 60 * kMicrosPerSecond;
 // Snapshots may take one part in this many of the time.
 constexpr int64_t kTimePerSnapshot = 300;
-
-// The running executable, even if a rebuild has replaced its file.
-constexpr char kOwnExecutable[] = "/proc/self/exe";
 
 // Unlike the clock, it does not count the waits on a busy machine.
 int64_t CpuMicros() { return clock() * (kMicrosPerSecond / CLOCKS_PER_SEC); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "engine/base/log.h"
 #include "engine/base/status_macros.h"
 #include "engine/watch/remote_target.h"
 
@@ -19,6 +20,12 @@ constexpr int64_t kSearchMicros = 5 * kMicrosPerSecond;
 constexpr uint64_t kGreedyPart = 4;
 // So that a failure which comes by chance is not put down to the patches.
 constexpr int kPatchTrials = 4;
+// For a failure that may come only by chance: so many fresh workers, fewer if
+// that takes long, of which the later ones run the input many times.
+constexpr int kLeastTries = 4;
+constexpr int kMostTries = 24;
+constexpr int kMostRepeats = 64;
+constexpr int64_t kTriesMicros = 3 * kMicrosPerSecond;
 
 class Replayer {
  public:
@@ -30,6 +37,7 @@ class Replayer {
         variant_{request.bug, *request.outcome.input} {
     int64_t& timeout = target_.limits().timeout_seconds;
     if (is_hang()) timeout = std::min(timeout, kHangSeconds);
+    target_.set_profiles_allocations(knows_bug_ && is_hoard());
     is_cut_short_ = is_hang() && !CanConfirmHangs(supervisor.options());
   }
 
@@ -37,17 +45,29 @@ class Replayer {
     target_.set_deadline(NowMicros() + kAloneMicros);
     absl::StatusOr<RemoteTarget::Result> alone =
         target_.RunSequence({}, variant_.input);
+    const int64_t end = NowMicros() + kTriesMicros;
+    int tries = 1;
+    for (; request_.wants_sequence && !is_hang() && !is_hoard() && alone.ok() &&
+           !alone->failure && tries < kMostTries && NowMicros() < end;
+         ++tries)
+      alone = target_.RunSequence({}, variant_.input);
     if (!alone.ok()) return variant_;
     if (Shows(*alone)) {
       // This report holds nothing that other inputs have printed.
       if (knows_bug_ && !is_hang()) variant_.bug = std::move(alone->bug);
+      if (tries > 1) {
+        Log("NOTE: this input fails only now and then; alone it took %d tries. "
+            "Replay it with -runs=N.\n",
+            tries);
+      }
       if (!is_cut_short_) variant_.replay = Variant::kAlone;
       return variant_;
     }
-    if (request_.outcome.ending == Ending::kRssLimit && !alone->failure &&
+    if (is_hoard() && !alone->failure &&
         alone->grown_bytes * kGreedyPart >> 20 <
             static_cast<uint64_t>(target_.limits().rss_mb)) {
       variant_.bug.signature.cause = "memory that built up over many runs";
+      variant_.bug.signature.stack.clear();
       return Variant{variant_.bug, "", Variant::kBuiltUp};
     }
     variant_.replay = Variant::kNotAgain;
@@ -66,14 +86,16 @@ class Replayer {
 
  private:
   bool is_hang() const { return request_.outcome.ending == Ending::kTimeout; }
+  bool is_hoard() const { return request_.outcome.ending == Ending::kRssLimit; }
 
   bool Shows(const RemoteTarget::Result& result) const {
     if (!result.failure ||
         result.bug.artifact_kind != request_.bug.artifact_kind)
       return false;
     const uint64_t fingerprint = request_.outcome.fingerprint;
-    // Where a hang is sampled is partly chance.
-    return !knows_bug_ || is_hang() ||
+    // Where a hang is sampled is partly chance, and a hoard gets its stack
+    // here.
+    return !knows_bug_ || is_hang() || is_hoard() ||
            result.bug.signature.IsSameBug(request_.bug.signature) ||
            (fingerprint != 0 && result.failure->fingerprint == fingerprint);
   }
@@ -86,6 +108,7 @@ class Replayer {
     earlier.resize(std::min(earlier.size(), result.position));
     variant_.earlier = std::move(earlier);
     variant_.input = *result.failure->input;
+    if (knows_bug_ && is_hoard()) variant_.bug = std::move(result.bug);
     return true;
   }
 
@@ -140,11 +163,26 @@ bool CanConfirmHangs(const Options& options) {
 }
 
 absl::StatusOr<std::optional<std::pair<Variant, ExitStatus>>> RunAgain(
-    Supervisor& supervisor, Variant variant) {
+    Supervisor& supervisor, Variant variant, bool persists) {
   RemoteTarget target(supervisor, RemoteTarget::Manner::kAside);
-  CEREBRO_ASSIGN_OR_RETURN(result,
-                           target.RunSequence(variant.earlier, variant.input));
-  if (!result.failure) return std::nullopt;
+  const std::string& kind = variant.bug.artifact_kind;
+  target.set_profiles_allocations(kind.empty() || kind == "oom");
+  const int64_t end = NowMicros() + kTriesMicros;
+  RemoteTarget::Result result;
+  for (int tries = 0, repeats = 0; !result.failure; ++tries) {
+    if ((tries > 0 && !persists) || tries == kMostTries ||
+        (tries >= kLeastTries && NowMicros() > end))
+      return std::nullopt;
+    CEREBRO_ASSIGN_OR_RETURN(
+        run, target.RunSequence(
+                 repeats > 0 ? Inputs(repeats, variant.input) : variant.earlier,
+                 variant.input));
+    // What only the repeats bring about is not this bug.
+    if (repeats == 0 || run.bug.signature.kind == variant.bug.signature.kind)
+      result = std::move(run);
+    if (tries >= kLeastTries && variant.earlier.empty() && kind != "oom")
+      repeats = std::min(2 * repeats + 1, kMostRepeats);
+  }
   variant.bug = std::move(result.bug);
   variant.replay =
       variant.earlier.empty() ? Variant::kAlone : Variant::kAfterOthers;

@@ -32,9 +32,10 @@ std::optional<Variant> CheckReplay(Supervisor& supervisor,
 bool CanConfirmHangs(const Options& options);
 
 // Runs a variant of an earlier session. Returns it as it fails now, and its
-// exit status; or nothing if it passes.
+// exit status; or nothing if it passes. If that `persists`, it has to pass many
+// times, as a bug may show only by chance.
 absl::StatusOr<std::optional<std::pair<Variant, ExitStatus>>> RunAgain(
-    Supervisor& supervisor, Variant variant);
+    Supervisor& supervisor, Variant variant, bool persists = true);
 
 }  // namespace cerebro
 

@@ -22,11 +22,20 @@ class Reproducer {
   }
   ~Reproducer() { target_.limits() = old_limits_; }
 
+  // For a bug that shows only by chance: an input passes if it does so often.
+  void set_tries(uint64_t tries) { tries_ = tries; }
+  absl::StatusOr<RemoteTarget::Result> Run(absl::string_view input) {
+    for (uint64_t tries = 1;; ++tries) {
+      absl::StatusOr<RemoteTarget::Result> run = target_.Run(input);
+      if (!run.ok() || run->failure || tries >= tries_) return run;
+    }
+  }
+
   // Whether `run` shows the bug, and its input does so again in a fresh
   // worker: the one that failed had run other inputs.
   absl::StatusOr<bool> Shows(const RemoteTarget::Result& run) {
     if (!run.failure || !run.bug.signature.IsSameSite(bug_)) return false;
-    CEREBRO_ASSIGN_OR_RETURN(again, target_.Run(*run.failure->input));
+    CEREBRO_ASSIGN_OR_RETURN(again, Run(*run.failure->input));
     return again.failure && again.bug.signature.IsSameSite(bug_);
   }
 
@@ -37,6 +46,7 @@ class Reproducer {
   RemoteTarget& target_;
   const BugSignature bug_;
   const Limits old_limits_;
+  uint64_t tries_ = 1;
 };
 
 }  // namespace cerebro

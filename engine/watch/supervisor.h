@@ -73,6 +73,7 @@ class Supervisor {
   absl::StatusOr<std::unique_ptr<SupervisedWorker>> StartWorker(
       absl::FunctionRef<void(Channel&)> brief, bool is_aside = false);
 
+  BugIdentifier& bugs() { return bugs_; }
   Bug Identify(const Outcome& outcome, const SupervisedWorker& worker) {
     return bugs_.Identify(outcome, worker.recent_output());
   }
