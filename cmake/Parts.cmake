@@ -38,6 +38,12 @@ target_link_libraries(cerebro_part_settings INTERFACE cerebro_common)
 target_compile_options(cerebro_part_settings INTERFACE
   -fno-exceptions -fno-sanitize=all -fno-lto -fno-semantic-interposition
   -fno-math-errno -fno-plt -ffunction-sections -fdata-sections)
+if(CEREBRO_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize=vptr)
+  target_compile_options(cerebro_part_settings INTERFACE
+    ${sanitizers} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -O1 -g1 -w)
+  target_link_options(cerebro_part_settings INTERFACE ${sanitizers})
+endif()
 cerebro_precompile(part_headers cerebro_part_settings)
 
 # For a library or tool that is never in a hot loop.

@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "analyzer/lines/libdw.h"
 #include "analyzer/lines/reach.h"
 #include "analyzer/lines/source_file.h"
 #include "engine/base/files.h"
@@ -57,7 +58,8 @@ bool ReadProgram(const RunInfo& build, CodeMap& map, Summary& summary) {
   }
   for (const auto& it : map.objects()) {
     if (with_functions.contains(it.get()) && !with_lines.contains(it.get()))
-      NoteNoLines(it->path(), "compile it with -g", summary);
+      NoteNoLines(it->path(), LoadLibdw() ? "compile it with -g" : kNoLibdw,
+                  summary);
   }
   return !with_lines.empty();
 }

@@ -15,7 +15,6 @@ LibraryGate library_gate;
 LibraryGate::Pass::Pass() {
   constexpr int kMaxNaps = 20000;
   const timespec nap = {0, 100000};
-  library_gate.has_libraries_ = true;
   ++library_gate.passes_;
   if (syscall(SYS_gettid) == syscall(SYS_getpid)) return;  // The engine's.
   for (int i = 0; i < kMaxNaps && library_gate.is_closed_; ++i)

@@ -8,7 +8,7 @@
 
 namespace cerebro::hooks {
 
-// Keeps the target's other threads from loading or unloading an instrumented
+// Keeps the target's other threads from unloading an instrumented
 // library while the engine reads its counters and tables. They wait until the
 // engine is in the user's code.
 class LibraryGate {
@@ -20,7 +20,10 @@ class LibraryGate {
     is_closed_.store(true, std::memory_order_relaxed);
   }
 
-  // Held while a library's Module changes.
+  void NoteLibrary() { has_libraries_ = true; }
+  bool has_libraries() const { return has_libraries_; }
+
+  // Held while a library's Module is withdrawn.
   class Pass {
    public:
     Pass();

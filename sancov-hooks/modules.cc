@@ -1,10 +1,11 @@
 #include "sancov-hooks/modules.h"
 
+#include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <optional>
+#include <string>
 #include <utility>
 
 #include "sancov-hooks/address_table.h"
@@ -34,6 +35,7 @@ struct Slot {
 // Registration is serialised by the dynamic loader.
 Slot slots[kMaxModules];
 std::atomic<size_t> slot_count;
+std::atomic<bool> is_exiting;
 Module* latest;  // The tables of a module are announced right after it.
 
 uint8_t unnumbered_guard;  // Takes the hits of guards that are still 0.
@@ -92,13 +94,6 @@ void OnUnload(void* argument) {
   ++module_changes;
 }
 
-// For the time of a registration. The executable's needs none.
-std::optional<LibraryGate::Pass> PassFor(const void* counters) {
-  if (ObjectAt(reinterpret_cast<uintptr_t>(counters)).is_executable())
-    return std::nullopt;
-  return std::make_optional<LibraryGate::Pass>();
-}
-
 // Returns the slot for the counters or guards at `address`: the one they had
 // before their library was unloaded, or a new one. Returns null if they are
 // registered already. Publish() completes the registration.
@@ -129,7 +124,10 @@ Slot* SlotFor(TraceKind kind, uintptr_t address, size_t size) {
   module.address_in_object = address;
   module.pc_table = nullptr;
   module.control_flow = module.control_flow_end = nullptr;
-  if (!object.is_executable()) CallOnUnload(object, OnUnload, slot);
+  if (!object.is_executable() && !is_exiting) {
+    library_gate.NoteLibrary();
+    CallOnUnload(object, OnUnload, slot);
+  }
   return slot;
 }
 
@@ -143,7 +141,6 @@ void Publish(Slot& slot) {
 
 void RegisterCounters(uint8_t* begin, uint8_t* end) {
   if (begin == end) return;
-  const auto pass = PassFor(begin);
   Slot* slot = SlotFor(TraceKind::kInlineCounters,
                        reinterpret_cast<uintptr_t>(begin), end - begin);
   if (slot == nullptr) return;
@@ -154,7 +151,6 @@ void RegisterCounters(uint8_t* begin, uint8_t* end) {
 
 void RegisterGuards(uint32_t* begin, uint32_t* end) {
   if (begin == end) return;
-  const auto pass = PassFor(begin);
   Slot* slot = SlotFor(TraceKind::kGuards, reinterpret_cast<uintptr_t>(begin),
                        end - begin);
   if (slot == nullptr) return;
@@ -247,6 +243,24 @@ LoadedObject StayingObjectAt(uintptr_t address) {
     is_leaving = true;
   }
   return is_leaving ? LoadedObject() : object;
+}
+
+// glibc may crash if one thread runs our handler of a dlclose() while another
+// is in exit().
+void PrepareModulesForExit() {
+  library_gate.Open();
+  is_exiting = true;
+  if (!library_gate.has_libraries()) return;
+  dlopen(nullptr, RTLD_LAZY);  // Waits for a library that is being loaded.
+  for (size_t i = 0; i < ModuleCount(); ++i) {
+    library_gate.Close();
+    const Module& module = GetModule(i);
+    const std::string path =
+        module.loaded ? ObjectAt(module.address_in_object).path : "";
+    library_gate.Open();
+    if (!path.empty())
+      dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  }
 }
 
 size_t ModuleCount() { return slot_count.load(); }

@@ -59,6 +59,9 @@ inline constexpr size_t kMaxModules = 4096;
 size_t ModuleCount();
 const Module& GetModule(size_t index);
 
+// Opens the library gate for good, and keeps the libraries loaded.
+void PrepareModulesForExit();
+
 // As ObjectAt(), but finds no library that another thread is about to unmap.
 LoadedObject StayingObjectAt(uintptr_t address);
 

@@ -1,4 +1,9 @@
 add_subdirectory(support)
+if(CEREBRO_SANITIZE)
+  add_subdirectory(sanitized)
+  return()
+endif()
+
 add_subdirectory(analyzer/binary)
 add_subdirectory(analyzer/model)
 add_subdirectory(engine)

@@ -7,5 +7,5 @@ endif()
 cerebro_add_part(binary
   SOURCES binary_model.cc block_graph.cc code_constants.cc elf_file.cc
           flow_graph.cc image.cc image_strings.cc symbol_table.cc ${processor}
-  DEPS hooks model)
+  DEPS base hooks model)
 target_link_libraries(cerebro_binary PUBLIC ${CEREBRO_LIBCAPSTONE})

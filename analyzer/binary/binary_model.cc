@@ -1,6 +1,7 @@
 #include "analyzer/binary/binary_model.h"
 
 #include <dlfcn.h>
+#include <sys/auxv.h>
 
 #include <algorithm>
 #include <string>
@@ -31,32 +32,55 @@ uintptr_t AddressOf(Function* function) {
   return reinterpret_cast<uintptr_t>(function);
 }
 
-// Follows calls through the PLT, bound or not.
+using AddressesByName = absl::flat_hash_map<absl::string_view, uintptr_t>;
+
+// Each may be a sanitizer's interceptor. The first call looks them up.
+const AddressesByName& ScanfFunctions() {
+  static const auto& functions = *[] {
+    auto* found = new AddressesByName;
+    for (const char* name :
+         {"sscanf", "fscanf", "__isoc99_sscanf", "__isoc99_fscanf",
+          "__isoc23_sscanf", "__isoc23_fscanf"}) {
+      if (void* function = dlsym(RTLD_DEFAULT, name))
+        (*found)[name] = AddressOf(function);
+    }
+    dlerror();  // It must not show in the target's own.
+    return found;
+  }();
+  return functions;
+}
+
+// Follows calls through the PLT, bound or not. It does not ask the loader,
+// whose lock may be with a thread that waits for the engine.
 class CallResolver {
  public:
+  CallResolver() {
+    Add("__sanitizer_cov_trace_pc", AddressOf(__sanitizer_cov_trace_pc));
+    Add("__sanitizer_cov_trace_pc_guard",
+        AddressOf(__sanitizer_cov_trace_pc_guard));
+    Add("__cyg_profile_func_enter", AddressOf(__cyg_profile_func_enter));
+  }
+
+  // The first of a name wins. The name must outlive the resolver.
+  void Add(absl::string_view name, uintptr_t address) {
+    known_.emplace(name, address);
+  }
+
   uintptr_t Resolve(const hooks::LoadedObject& object, uintptr_t target) {
     const uintptr_t behind = FollowPlt(object, target);
     if (behind == target) return target;
     const auto [entry, is_new] = stubs_.try_emplace(target, behind);
     if (!is_new) return entry->second;
     if (const char* name = LazyPltName(object, target)) {
-      entry->second = AddressOf(dlsym(RTLD_DEFAULT, name));
-      // A plugin's own functions are not global.
-      void* own = entry->second == 0
-                      ? dlopen(object.path, RTLD_LAZY | RTLD_NOLOAD)
-                      : nullptr;
-      if (own != nullptr) {
-        entry->second = AddressOf(dlsym(own, name));
-        dlclose(own);
-      }
-      // A failed look-up must not show in the target's own dlerror().
-      if (entry->second == 0) dlerror();
+      const auto known = known_.find(name);
+      entry->second = known != known_.end() ? known->second : 0;
     }
     return entry->second;
   }
 
  private:
   absl::flat_hash_map<uintptr_t, uintptr_t> stubs_;
+  AddressesByName known_ = ScanfFunctions();
 };
 
 }  // namespace
@@ -290,20 +314,25 @@ void BinaryModel::ReadControlFlow(const hooks::Module& module,
 }
 
 void BinaryModel::LinkCalls(size_t first_module, FunctionId first_function) {
-  // A sanitizer's interceptor, if there is one.
-  for (const char* name :
-       {"sscanf", "fscanf", "__isoc99_sscanf", "__isoc99_fscanf",
-        "__isoc23_sscanf", "__isoc23_fscanf"}) {
-    if (void* function = dlsym(RTLD_DEFAULT, name))
-      scanf_functions_.insert(AddressOf(function));
-  }
-  dlerror();  // It must not show in the target's own.
+  for (const auto& [name, address] : ScanfFunctions())
+    scanf_functions_.insert(address);
   std::vector<bool> linked(program_.functions.size());
   for (size_t i = first_module; i < first_edges_.size(); ++i) {
     const hooks::Module& module = hooks::GetModule(i);
     if (module.loaded) ReadControlFlow(module, linked);
   }
   CallResolver resolver;
+  const hooks::LoadedObject executable = hooks::ObjectAt(getauxval(AT_ENTRY));
+  const bool has_libraries =
+      std::any_of(program_.functions.begin(), program_.functions.end(),
+                  [&](const auto& it) {
+                    return executable.SegmentOf(it.address) == nullptr;
+                  });
+  for (FunctionId id = 0; has_libraries && id < linked.size(); ++id) {
+    const ProgramFunction& function = program_.functions[id];
+    if (function.file.empty())
+      resolver.Add(function.linkage_name, function.address);
+  }
   hooks::LoadedObject object;
   for (FunctionId id = first_function; id < linked.size(); ++id) {
     if (linked[id]) continue;

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "absl/strings/match.h"
+#include "engine/base/arena.h"
 
 namespace cerebro {
 
@@ -17,7 +18,7 @@ ElfFile::ElfFile(const char* path) {
   if (fd < 0) return;
   struct stat info = {};
   void* bytes = fstat(fd, &info) == 0
-                    ? mmap(nullptr, info.st_size, PROT_READ, MAP_PRIVATE, fd, 0)
+                    ? arena::MapAside(info.st_size, PROT_READ, MAP_PRIVATE, fd)
                     : MAP_FAILED;
   close(fd);
   if (bytes == MAP_FAILED) return;

@@ -12,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "analyzer/binary/flow_graph.h"
 #include "analyzer/binary/machine_code.h"
+#include "engine/base/arena.h"
 #include "engine/base/files.h"
 #include "engine/base/log.h"
 
@@ -59,8 +60,9 @@ bool ObjectFile::Load() {
       return false;
     size = std::max(size, it.p_vaddr + it.p_memsz + 1);
   }
-  void* const base = mmap(nullptr, size, PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* const base =
+      arena::MapAside(size, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE);
   if (base == MAP_FAILED) return false;
   image_size_ = size;
   image_ = {reinterpret_cast<uintptr_t>(base), path_.c_str(), headers.data(),

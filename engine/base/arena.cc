@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdint>
 
 #include "engine/base/log.h"
 
@@ -29,8 +30,8 @@ size_t peak_bytes;
 
 // Returns where the first header goes, so that the block after it is aligned.
 char* Map(size_t size) {
-  void* memory = mmap(nullptr, size + kHeaderSize, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void* memory = MapAside(size + kHeaderSize, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS);
   if (memory == MAP_FAILED) {
     Log("ERROR: the engine cannot get %d bytes of memory; raise ulimit -v or "
         "lower -max_len\n",
@@ -52,6 +53,25 @@ size_t RoundUp(size_t size) {
 }  // namespace
 
 void (*exit_for_lack_of_memory)();
+
+// The kernel fills the address space downwards from the libraries. It takes a
+// hint if that place is free.
+void* MapAside(size_t size, int access, int flags, int descriptor) {
+  constexpr uintptr_t kWindow = uintptr_t{1} << 36;
+  constexpr uintptr_t kLargestPage = uintptr_t{1} << 16;
+  static uintptr_t bottom;  // Of the window.
+  static uintptr_t used;
+  if (bottom == 0) {
+    void* const probe =
+        mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    munmap(probe, 1);
+    bottom = (reinterpret_cast<uintptr_t>(probe) & -kLargestPage) - 2 * kWindow;
+  }
+  const uintptr_t hint = bottom + used;
+  used = (used + ((size + kLargestPage - 1) & -kLargestPage)) % kWindow;
+  return mmap(reinterpret_cast<void*>(hint), size, access, flags, descriptor,
+              0);
+}
 
 void* Allocate(size_t size) {
   size += kHeaderSize;

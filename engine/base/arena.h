@@ -14,6 +14,11 @@ namespace cerebro::arena {
 void* Allocate(size_t size);
 void Free(void* block);
 
+// As mmap(), for all that the engine may unmap again. It lies far from the
+// target's blocks, or a stale pointer of the engine's could come to point into
+// one, and hide its leak.
+void* MapAside(size_t size, int access, int flags, int descriptor = -1);
+
 // Called, in place of _exit(1), when there is no memory.
 extern void (*exit_for_lack_of_memory)();
 

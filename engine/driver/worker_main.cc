@@ -65,13 +65,17 @@ void WarnOfIdleLimits(const Setup& setup) {
   }
 }
 
-std::vector<std::string> Initialize(const Harness& harness) {
+// Go's finds the environment behind the arguments, so those are the originals.
+void RunConstructors(const Harness& harness) {
   for (const Constructor construct : harness.constructors) {
     LeaveEngineCode();
     CallIfLinked(__msan_unpoison_param, 3);
     construct(*harness.argc, *harness.argv, environ);
     EnterEngineCode();
   }
+}
+
+std::vector<std::string> Initialize(const Harness& harness) {
   if (LLVMFuzzerInitialize != nullptr) {
     LeaveEngineCode();
     CallIfLinked(__msan_unpoison_param, 2);
@@ -127,8 +131,9 @@ absl::StatusOr<ExitStatus> FuzzAlone(const Options& options, Executor& executor,
 Setup Configure(const Harness& harness, Channel& channel) {
   Setup setup;
   const Mailbox& mailbox = Mailbox::Of(channel);
-  if (mailbox.role != Mailbox::Role::kFirst) HideSupervisorFlags(harness);
   const size_t modules = hooks::ModuleCount();
+  RunConstructors(harness);
+  if (mailbox.role != Mailbox::Role::kFirst) HideSupervisorFlags(harness);
   setup.arguments = Initialize(harness);
   absl::StatusOr<ParsedFlags> parsed = ParseFlags(setup.arguments);
   if (!parsed.ok())

@@ -24,7 +24,7 @@
 #include "engine/exec/stack_trace.h"
 #include "engine/exec/throw_site.h"
 #include "engine/process/process_info.h"
-#include "sancov-hooks/library_gate.h"
+#include "sancov-hooks/modules.h"
 
 namespace fuzzer {
 
@@ -389,7 +389,7 @@ void EndWorker(Ending ending, uint64_t detail) {
 }
 
 void FinishWorker(Channel& channel, cerebro::ExitStatus status) {
-  cerebro::hooks::library_gate.Open();
+  cerebro::hooks::PrepareModulesForExit();
   AwaitChildren();
   channel.phase = Phase::kFinished;
   TakeLeaveOfSidecar(channel);

@@ -1,5 +1,6 @@
 #include "engine/exec/kept_heap.h"
 
+#include <dlfcn.h>
 #include <malloc.h>
 #include <unistd.h>
 
@@ -18,6 +19,9 @@ constexpr int kLargestKeptBlock = KeptHeap::kMostBytes / 2;
 // Where both of glibc's thresholds start.
 constexpr int kLeastMappedBlock = 128 << 10;
 
+// glibc has it from 2.32 on.
+const char* is_single_threaded;
+
 bool IsInHeap(void* block) { return block != nullptr && block < sbrk(0); }
 
 bool ComesFromHeap(size_t size) {
@@ -32,8 +36,15 @@ bool ComesFromHeap(size_t size) {
 // Unless a user has set its thresholds, glibc raises them when it sees a mapped
 // block freed.
 bool KeptHeap::IsPossible() {
+  is_single_threaded =
+      static_cast<const char*>(dlsym(RTLD_DEFAULT, "__libc_single_threaded"));
+  if (is_single_threaded == nullptr) dlerror();  // Or the target would see it.
   return !SanitizerOwnsHeap() && __libc_malloc != nullptr &&
          !ComesFromHeap(kLargestKeptBlock) && ComesFromHeap(kLargestKeptBlock);
+}
+
+bool KeptHeap::MayHaveHadThreads() {
+  return is_single_threaded == nullptr || *is_single_threaded == 0;
 }
 
 void KeptHeap::Keep() {

@@ -19,6 +19,10 @@ class KeptHeap {
   void Keep();
   // From now on each large block is mapped by itself, as in a new process.
   void Release();
+  // The heap of another thread shrinks only once that thread frees a block. So
+  // with threads, the first run after Release() is not quite as in a new
+  // process.
+  static bool MayHaveHadThreads();
 
  private:
   void* plugs_ = nullptr;  // A list of blocks that fill the heap's free space.

@@ -20,9 +20,11 @@ class RunPolicy {
  public:
   // Until then every run is plain.
   void AllowFastPaths() { has_fast_paths_ = KeptHeap::IsPossible(); }
-  // If so, a mutant has to run as a given input before it is kept.
-  bool has_fast_paths() const { return has_fast_paths_; }
-  // How much memory they may hold that the target has freed.
+  // How often a mutant has to run as a given input before it is kept.
+  int confirmations() const {
+    return !has_fast_paths_ ? 0 : KeptHeap::MayHaveHadThreads() ? 2 : 1;
+  }
+  // How much memory the fast paths may hold that the target has freed.
   size_t held_bytes() const {
     return has_fast_paths_ ? KeptHeap::kMostBytes : 0;
   }

@@ -103,7 +103,11 @@ std::optional<ExitStatus> FindingPolicy::Handle(const Outcome& outcome,
   }
   finding->state = Finding::kOpen;
   const uint64_t hits = ++finding->count - finding->earlier_count;
-  const ExitStatus status = ExitStatus::Of(outcome, options_.exit_codes());
+  // A sanitizer that is cut short gives no exit code of its own.
+  const ExitStatus status =
+      outcome.is_report_cut_short && outcome.ending == Ending::kSanitizerReport
+          ? ExitStatus::OfRecord(finding->exit_status, options_.exit_codes())
+          : ExitStatus::Of(outcome, options_.exit_codes());
   const bool goes_on = GoesOnPast(outcome);
   if (hits == 1 || !goes_on) {
     finding->exit_status = status.value();

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "engine/base/arena.h"
 
 namespace cerebro {
 namespace {
@@ -34,10 +35,10 @@ absl::StatusOr<SharedMemory> SharedMemory::Attach(int descriptor) {
 }
 
 absl::StatusOr<SharedMemory> SharedMemory::Map(size_t size, int descriptor) {
-  void* data =
-      mmap(nullptr, size, PROT_READ | PROT_WRITE,
-           MAP_SHARED | MAP_NORESERVE | (descriptor < 0 ? MAP_ANONYMOUS : 0),
-           descriptor, 0);
+  void* data = arena::MapAside(
+      size, PROT_READ | PROT_WRITE,
+      MAP_SHARED | MAP_NORESERVE | (descriptor < 0 ? MAP_ANONYMOUS : 0),
+      descriptor);
   if (data == MAP_FAILED) return SharingError();
   madvise(data, size, MADV_DONTDUMP);
   return SharedMemory(data, size, descriptor);

@@ -123,27 +123,34 @@ std::string RunningProgram::Resymbolize(absl::string_view report) {
                    [](const Object& it) { return it.IsReplaced(); }))
     return std::string(report);
   std::string text;
+  int number = 0;
   Address last;
   absl::string_view first_there;
   for (absl::string_view line : absl::StrSplit(report, '\n')) {
     const Address address = AddressOfFrame(line);
     const Address before = std::exchange(last, address);
-    const size_t number_end = line.find(' ', line.find('#'));
     if (address.object == nullptr) {
       // Its function and line are the other file's too.
       if (absl::StartsWith(line, "SUMMARY: "))
         line = line.substr(0, std::min(line.find(" /"), line.find(" (")));
-      absl::StrAppend(&text, line, "\n");
-    } else if (before.object != address.object ||
-               before.offset != address.offset ||
-               line.substr(number_end) == first_there) {
-      // An inlined call repeats the address, and a recursion the whole frame.
-      first_there = line.substr(number_end);
-      for (const std::string& frame : FramesAt(address)) {
-        absl::StrAppendFormat(&text, "%s %#x %s\n", line.substr(0, number_end),
-                              address.object->loaded.base + address.offset,
-                              frame);
-      }
+      const bool is_frame = absl::StartsWith(line, "    #");
+      if (is_frame)
+        line.remove_prefix(std::min(line.find(' ', 4), line.size()));
+      absl::StrAppend(&text, is_frame ? absl::StrCat("    #", number) : "",
+                      line, "\n");
+      number = is_frame ? number + 1 : 0;
+      continue;
+    }
+    // An inlined call repeats the address, and a recursion the whole frame.
+    line.remove_prefix(line.find(' ', line.find('#')));
+    if (before.object == address.object && before.offset == address.offset &&
+        line != first_there)
+      continue;
+    first_there = line;
+    for (const std::string& frame : FramesAt(address)) {
+      absl::StrAppendFormat(&text, "    #%d %#x %s\n", number++,
+                            address.object->loaded.base + address.offset,
+                            frame);
     }
   }
   text.pop_back();

@@ -176,9 +176,10 @@ Tracer::Result Evaluator::RunAndSample(absl::string_view mutant) {
   return result;
 }
 
-// Returns the hook calls of a run of `input`, unless the target rejects it. A
-// run bounded by -runs has to be repeatable, and a counted run can observe,
-// which is worth it for `claims` on a counter that has never been hit.
+// For an input that is to be kept: runs it plainly, and returns its hook calls
+// unless the target rejects it. A run bounded by -runs has to be repeatable,
+// and a counted run can observe, which is worth it for `claims` on a counter
+// that has never been hit.
 std::optional<uint64_t> Evaluator::RunForCalls(
     absl::string_view input, absl::Span<const Feature> claims) {
   const auto is_first_hit = [this](Feature it) {
@@ -190,10 +191,12 @@ std::optional<uint64_t> Evaluator::RunForCalls(
        std::any_of(claims.begin(), claims.end(), is_first_hit));
   if (options_.runs >= 0 || !options_.tuning.timing || observes ||
       tracer_.needs_hook_calls()) {
-    if (!tracer_.RunCounted(input, Origin::kMutant, observes).accepted)
+    tracer_.Confirm(input, /*more=*/1);
+    if (!tracer_.RunCounted(input, Origin::kGiven, observes).accepted)
       return std::nullopt;
     return tracer_.hook_calls();
   }
+  tracer_.Confirm(input);  // The runs that are timed are as fast as mutants.
   const auto time_run = [&]() -> std::optional<int64_t> {
     const int64_t start = NowTicks();
     if (!tracer_.Run(input, Origin::kMutant).accepted) return std::nullopt;
@@ -222,13 +225,15 @@ Find Evaluator::Keep(absl::string_view mutant, size_t focus,
   executor_.channel().inputs.Keep(mutant);
   record.details.focus = focus;
   record.details.depth = state_.corpus.seed(reducer_.seed()).depth + 1;
-  Save(record);
   last_find_run_ = runs();
   if (CanRun()) {
     record.trace.cost = std::min<uint64_t>(
         record.trace.cost + RunForCalls(mutant, record.claims).value_or(0),
         INT32_MAX);
+  } else {
+    tracer_.Confirm(record.input);
   }
+  Save(record);
   const SearchState::Change change = Commit(std::move(record));
   if (change.kind == SearchState::Change::kAdded) {
     Layout& inherited = state_.corpus.seed(change.seed).layout;
@@ -262,9 +267,8 @@ void Evaluator::EndTurn() {
   LogChange(change, "1 Shrink-");
 }
 
+// Or each start would add files for what the corpus has already.
 void Evaluator::Save(SeedRecord& record) {
-  tracer_.Confirm(record.input);
-  // Or each start would add files for what the corpus has already.
   uint32_t& inherited = record.details.inherited_size;
   record.details.is_transient |= WasSkipped();
   if (record.details.is_transient ||

@@ -38,10 +38,11 @@ Tracer::Result Tracer::RunRecorded(absl::string_view input) {
                       /*observes=*/true);
 }
 
-void Tracer::Confirm(absl::string_view input) {
-  if (!executor_.policy().has_fast_paths()) return;
-  executor_.RunAgain(input);
-  coverage_.ClearCounters();
+void Tracer::Confirm(absl::string_view input, int more) {
+  for (int runs = more; runs < executor_.policy().confirmations(); ++runs) {
+    executor_.RunAgain(input);
+    coverage_.ClearCounters();
+  }
 }
 
 Tracer::Result Tracer::RunUnpatched(absl::string_view input, uint8_t mode,

@@ -40,8 +40,8 @@ class Tracer {
   // As RunCounted() of a mutant, and fills hooks::compare_log.
   Result RunRecorded(absl::string_view input);
   // For a mutant that is to be kept: ends the worker if it fails in a plain
-  // run. The last scan stays.
-  void Confirm(absl::string_view input);
+  // run. The caller will make so many `more` of those. The last scan stays.
+  void Confirm(absl::string_view input, int more = 0);
 
   // While on, a run is also new if it brings a compare that has never held
   // closer than any run before. That needs the hook calls of all those.

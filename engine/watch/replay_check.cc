@@ -76,6 +76,7 @@ class Replayer {
     const Inputs history = request_.history();
     if (Try(history).value_or(false)) {
       Shorten().IgnoreError();  // What there is by then will do.
+      BlameForkingInput();
       variant_.replay =
           variant_.earlier.empty() ? Variant::kAlone : Variant::kAfterOthers;
     } else if (request_.was_patched && !is_hang() && NeedsPatches(history)) {
@@ -127,6 +128,14 @@ class Replayer {
       }
     }
     return absl::OkStatus();
+  }
+
+  // A child that is not waited for fails while later inputs run.
+  void BlameForkingInput() {
+    if (!request_.outcome.is_in_child || variant_.earlier.size() != 1) return;
+    const auto alone = target_.RunSequence({}, variant_.earlier[0]);
+    if (alone.ok() && Shows(*alone))
+      variant_.input = std::exchange(variant_.earlier, {})[0];
   }
 
   bool NeedsPatches(Inputs history) {

@@ -9,12 +9,13 @@
 #include <stb/stb_c_lexer.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  // The lexer looks ahead, and relies on a terminator to stop it.
-  enum { kTerminatorSize = 8 };
+  // The lexer looks ahead, and relies on a terminator to stop it. In an open
+  // string it reads on until its buffer for strings is full.
+  enum { kStringsSize = 256, kTerminatorSize = 2 * kStringsSize };
   char* text = calloc(size + kTerminatorSize, 1);
   memcpy(text, data, size);
 
-  char strings[256];
+  char strings[kStringsSize];
   stb_lexer lexer;
   stb_c_lexer_init(&lexer, text, text + size, strings, sizeof(strings));
   while (stb_c_lexer_get_token(&lexer) && lexer.token != CLEX_parse_error &&

@@ -4,8 +4,10 @@
 #include <filesystem>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tests/support/build.h"
@@ -60,6 +62,21 @@ class AdoptionTest : public testing::Test {
     return options;
   }
 
+  void ExpectADiffToBePlaced() const {
+    std::string diff = "--- /dev/null\n+++ b/url/url.cc\n";
+    const Words lines = absl::StrSplit(
+        absl::StripSuffix(dir_.Read("my project/url/url.cc"), "\n"), '\n');
+    absl::StrAppend(&diff, "@@ -0,0 +1,", lines.size(), " @@\n");
+    for (const std::string& line : lines)
+      absl::StrAppend(&diff, "+", line, "\n");
+    const Ended aimed =
+        Run({dir_.Path("build/url_fuzzer"), "-runs=2000", "-seed=1",
+             "-diff=" + dir_.Write("change.diff", diff)});
+    EXPECT_THAT(aimed.log,
+                testing::ContainsRegex("Changed lines: [1-9][0-9]* ran"))
+        << aimed;
+  }
+
   void BuildAndRunBothTargets(const Words& options) const {
     Must(Configure(options));
     Must({CMAKE, "--build", "build"});
@@ -74,6 +91,7 @@ class AdoptionTest : public testing::Test {
       EXPECT_TRUE(fuzzed.Logged("Done 2000 runs")) << fuzzed;
       EXPECT_TRUE(fuzzed.Logged("url.cc")) << "The library has no coverage.";
     }
+    ExpectADiffToBePlaced();
     EXPECT_THAT(Must({"nm", "build/url/liburl.a"}),
                 Not(HasSubstr("__sanitizer_cov")));
   }
@@ -118,6 +136,7 @@ TEST_F(AdoptionTest, FromAnInstalledPrefixABugFailsCTestUntilItIsFixed) {
   EXPECT_TRUE(fuzzed.Logged("Dictionary: 2 entries")) << fuzzed;
   EXPECT_TRUE(fuzzed.Logged("Done 100 runs"));
   EXPECT_EQ(fuzzed.Logged("from a profile"), has_analyzer);
+  ExpectADiffToBePlaced();
 
   Must(Configure({"-DCEREBRO_FUZZ_FLAGS=-seed=1;-runs=1000000"}));
   const Ended all = Run({CMAKE, "--build", "build", "-t", "url_test.fuzz"});
@@ -132,6 +151,29 @@ TEST_F(AdoptionTest, FromAnInstalledPrefixABugFailsCTestUntilItIsFixed) {
   dir_.Write("my project/url/url.cc", sound);
   Must({CMAKE, "--build", "build"});
   Must({CTEST, "--test-dir", "build"});
+}
+
+TEST_F(AdoptionTest,
+       TheInstallHasALicenceAndAVersionForEachLibraryAndNoneIsTheLgpl) {
+  Install();
+  const std::string folder = "prefix/share/doc/cerebro/licenses/";
+  Words files = {"VERSIONS"};
+  for (const absl::string_view line : absl::StrSplit(
+           dir_.Read(folder + "VERSIONS"), '\n', absl::SkipEmpty())) {
+    EXPECT_THAT(std::string(line), testing::ContainsRegex(" [0-9]"));
+    files.push_back(absl::StrCat(line.substr(0, line.find(' ')), ".txt"));
+  }
+  EXPECT_THAT(dir_.List(folder), testing::UnorderedElementsAreArray(files));
+  EXPECT_THAT(dir_.Read(folder + "abseil.txt"), HasSubstr("Apache License"));
+  for (const char* file :
+       {"lib/libcerebro_engine.a", "lib/libcerebro_fuzz_test.a",
+        "bin/cerebro-report"}) {
+    const std::string bytes = dir_.Read(absl::StrCat("prefix/", file));
+    // What libdw, libelf and libiberty would have left in it.
+    for (const char* trace :
+         {"gnu_debugaltlink", "elf_begin", "dwarf_begin", "rust-demangle"})
+      EXPECT_EQ(bytes.find(trace), std::string::npos) << file << " " << trace;
+  }
 }
 
 TEST_F(AdoptionTest, FromTheDebianPackage) {

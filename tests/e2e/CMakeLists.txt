@@ -3,8 +3,13 @@ target_link_libraries(e2e_fixture PUBLIC cerebro_test_support GTest::gmock)
 target_compile_options(e2e_fixture PRIVATE -O0)
 
 cerebro_add_test(e2e_test
-  SOURCES differential_test.cc flags_test.cc heap_test.cc interface_test.cc
+  SOURCES flags_test.cc heap_test.cc interface_test.cc
           link_test.cc modes_test.cc portability_test.cc rules_test.cc
+  LIBS e2e_fixture)
+
+cerebro_add_test(differential_test LABEL differential
+  SOURCES differential/bugs_test.cc differential/habits_test.cc
+          differential/scripts_test.cc
   LIBS e2e_fixture)
 
 file(GLOB sources CONFIGURE_DEPENDS findings/*.cc)

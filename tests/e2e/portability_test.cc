@@ -35,13 +35,31 @@ TEST_F(PortabilityTest, FuzzesFromInsideASharedLibrary) {
     })",
                                   .flags = {},
                                   .links_engine = false});
-  // Aiming at a line reads DWARF, with the engine's own allocator for libdw.
+  // Aiming at a line loads libdw.
   for (const char* flag : {"-verbosity=1", "-focus=maze.c"}) {
     const Ended run = Run(host, {"-runs=2000000", "-max_len=8", flag},
                           {"LIBRARY=" + library});
     EXPECT_TRUE(Ends(run, kCrashExit, {"from the machine code"}));
     EXPECT_TRUE(Saved(run, "crash", "FUZZ"));
   }
+}
+
+TEST_F(PortabilityTest, WithoutLibdwAFuzzerFuzzesAndSaysWhatAnAimLacks) {
+  Write("libraries/libdw.so.1", "no library");
+  const Words lacking = {"LD_LIBRARY_PATH=" + Path("libraries")};
+  EXPECT_TRUE(Ends(Run(Target(), {"-runs=100", "-run_dir=run"}, lacking), 0));
+  EXPECT_TRUE(
+      Ends(Run(Target(), {"-runs=100", "-focus_function=IsBug"}, lacking), 0));
+  EXPECT_TRUE(Ends(Run(Target(), {"-runs=100", "-focus=target.c"}, lacking),
+                   kMistakeExit, {"-focus: ", "libdw1"}));
+}
+
+TEST_F(PortabilityTest, AStaticFuzzerReadsItsLines) {
+  const std::string fuzzer =
+      Build({.files = {Harness("maze.c"), Harness("maze_entry.c")},
+             .flags = Join(CoverageFlags(kBare), {"-static"})});
+  EXPECT_TRUE(
+      Ends(Run(fuzzer, {"-runs=10", "-focus=maze.c"}), 0, {"Focused lines: "}));
 }
 
 TEST_F(PortabilityTest, NeedsNoSymbolThatGlibc228Lacks) {

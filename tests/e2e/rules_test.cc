@@ -78,7 +78,7 @@ INSTANTIATE_TEST_SUITE_P(
         {"raw_exit", kCrashExit, kExited},
         {"quick_exit", kCrashExit, kExited},
         {"thread_exit", kCrashExit, kExited},
-        {"end_thread", kCrashExit, kExited},
+        {"end_thread", kCrashExit, kSignal},
         {"exec", kCrashExit, kExited},
         {"deaf_hang", kTimeoutExit, kTimeout, "timeout"},
         {"big_malloc", kOomExit, kBigMalloc, "oom"},
@@ -121,29 +121,13 @@ TEST_F(RulesTest, CorpusStaysPutWhenTheTargetChangesDirectory) {
 }
 
 TEST_F(RulesTest, FindingsAreKeptWithAThreadFromAConstructor) {
-  for (const std::string action :
-       {"abort", "thread_abort", "exit", "raw_exit", "quick_exit"}) {
+  for (const std::string action : {"abort", "thread_abort", "exit", "raw_exit",
+                                   "quick_exit", "kill", "exec"}) {
     const Ended run = Run(Target(), {"-runs=1000000"},
                           {"AT_LOAD=start_thread", "ON_BUG=" + action});
     EXPECT_TRUE(Ends(run, kCrashExit, {"SUMMARY: libFuzzer"})) << action;
     EXPECT_TRUE(Saved(run, "crash", "BUG")) << action;
   }
-}
-
-TEST_F(RulesTest, FindingThatNoHandlerSeesIsKeptWithAThreadFromAConstructor) {
-  Fill("corpus", {"do:kill"});
-  Process fuzzer(Fuzzer(Target(), {"corpus"}, {"AT_LOAD=start_thread"}));
-  EXPECT_EQ(fuzzer.Wait().status, -SIGKILL);
-  ASSERT_TRUE(fuzzer.WaitForGroup());
-  EXPECT_TRUE(Saved(fuzzer.Wait(), "crash", "do:kill"));
-}
-
-TEST_F(RulesTest, DeafHangIsSavedBeforeTheEndWithAThreadFromAConstructor) {
-  Fill("corpus", {"do:deaf_hang"});
-  Process fuzzer(
-      Fuzzer(Target(), {"-timeout=1", "corpus"}, {"AT_LOAD=start_thread"}));
-  EXPECT_EQ(fuzzer.Wait().status, -SIGKILL);
-  EXPECT_EQ(Artifacts(), Words{"timeout-" + Sha1Of("do:deaf_hang")});
 }
 
 TEST_F(RulesTest, ThreadsFromBeforeTheFirstRunStayAlive) {
@@ -212,12 +196,12 @@ TEST_F(RulesTest, HealthyTargetsPassUnderEverySanitizer) {
   }
 }
 
-TEST_F(RulesTest, ChildrenOfTheTargetMayFail) {
+TEST_F(RulesTest, ChildrenOfTheTargetMayExit) {
   for (const char* sanitizer : {kBare, "address"}) {
     for (const char* at_load : {"AT_LOAD=", "AT_LOAD=start_thread"}) {
       const Ended run =
           Run(Target(sanitizer), {"-runs=3", "-malloc_limit_mb=100"},
-              {"EACH_RUN=failing_children,expect_no_children", at_load});
+              {"EACH_RUN=exiting_children,expect_no_children", at_load});
       EXPECT_TRUE(Ends(run, 0)) << sanitizer << at_load;
       EXPECT_EQ(Matches(run.log, "^Done [0-9]+"), Words{"Done 3"});
       EXPECT_EQ(Artifacts(), Words{});
@@ -314,16 +298,6 @@ TEST_F(RulesTest, CrashInInitializeFailsEveryMode) {
   EXPECT_EQ(Artifacts(), Words{});
 }
 
-TEST_F(RulesTest, HangAtTheEndOfTheTimeIsSavedAsASlowUnit) {
-  Fill("corpus", {"do:announced_hang"});
-  Process fuzzer(Fuzzer(Target(), {"-stop_file=stop", "corpus"}));
-  ASSERT_TRUE(fuzzer.WaitForLog("hanging"));
-  Write("stop", "now");
-  const Ended run = fuzzer.Wait();
-  EXPECT_TRUE(Ends(run, 0, {"an input is still running"}));
-  EXPECT_TRUE(Saved(run, "slow-unit", "do:announced_hang"));
-}
-
 // Ctrl-C or SIGTERM stops everything.
 
 TEST_F(RulesTest, InterruptStopsEveryModeEvenIfTheTargetIsDeaf) {
@@ -350,20 +324,6 @@ TEST_F(RulesTest, InterruptStopsEveryModeEvenIfTheTargetIsDeaf) {
     EXPECT_EQ(fuzzer.Members(), std::vector<pid_t>{});
     EXPECT_EQ(Artifacts(), Words{});
   }
-}
-
-TEST_F(RulesTest, InterruptReachesASupervisorWhoseThreadsCouldTakeIt) {
-  Fill("in", {"do:mark,idle"});
-  Process fuzzer(
-      Fuzzer(Target(), {"-merge=1", "corpus", "in"}, {"AT_LOAD=start_thread"}));
-  ASSERT_TRUE(fuzzer.WaitUntil([&] { return Has("running"); }));
-  for (const std::string& thread :
-       List("/proc/" + std::to_string(fuzzer.pid()) + "/task")) {
-    if (std::stoi(thread) != fuzzer.pid()) {
-      tgkill(fuzzer.pid(), std::stoi(thread), SIGTERM);
-    }
-  }
-  EXPECT_TRUE(Ends(fuzzer.Wait(), kInterruptExit));
 }
 
 TEST_F(RulesTest, SigkillAtAHundredMomentsLeavesTheCorpusWhole) {

@@ -10,6 +10,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "analyzer/lines/rust_names.h"
 #include "analyzer/lines/source_text.h"
 #include "analyzer/model/profile.h"
 #include "engine/aim/diff.h"
@@ -191,6 +192,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (name == "profile") cerebro::FuzzProfile(text);
   if (name == "structure") cerebro::FuzzStructure(text);
   if (name == "operands") cerebro::FuzzOperands(text);
+  if (name == "rust") cerebro::RustPath(text);
   if (name == "signature") cerebro::FuzzSignature(text);
   return 0;
 }

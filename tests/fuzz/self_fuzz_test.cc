@@ -17,6 +17,7 @@ std::string BuildParsersFuzzer() {
                            BASE_LIBRARY, MODEL_LIBRARY, "-lmd", "-lz"}};
   for (const char* source : {"tests/fuzz/parsers_fuzzer.cc",
                              "engine/aim/diff.cc",
+                             "analyzer/lines/rust_names.cc",
                              "analyzer/lines/source_text.cc",
                              "engine/base/text.cc",
                              "engine/corpus/merge_control_file.cc",
@@ -94,6 +95,10 @@ TEST(SelfFuzzTest, Signature) {
        "allocated by thread\n  #0 0x3 in G /a.c:5:1\nSUMMARY: "
        "AddressSanitizer: SEGV\n",
        20000);
+}
+
+TEST(SelfFuzzTest, RustNames) {
+  Fuzz("rust", "_RNCINvCs1_3url5parseTAhj4_FEuEKb1_Es_0B4_", 20000);
 }
 
 TEST(SelfFuzzTest, Structure) {

@@ -42,6 +42,12 @@ TEST_F(OssFuzzScriptTest, TakesLibFuzzersPlaceInFourLanguages) {
   }
 }
 
+TEST_F(OssFuzzScriptTest, ReplacesTheCopyThatBuildsLinkByName) {
+  const std::string copy = Write("libFuzzingEngine.a", "libFuzzer");
+  EXPECT_TRUE(Ends(Source("LIB_FUZZING_ENGINE_DEPRECATED=" + copy), 0));
+  EXPECT_TRUE(Read(copy) == Read(archive_));
+}
+
 TEST_F(OssFuzzScriptTest, LeavesEveryOtherBuildAlone) {
   const bool is_arm = system_.machine == std::string("aarch64");
   for (const char* setting :

@@ -127,6 +127,20 @@ TEST_F(SourceTest, SourceTextStaysText) {
               Not(::testing::ContainsRegex("`|@all|.a..b.")));
 }
 
+TEST(NamesTest, RustsLoseTheirHashesAndGenericArguments) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"_ZN4core3ptr22drop_in_place$LT$T$GT$17h0123456789abcdefE",
+       "core::ptr::drop_in_place"},
+      {"_ZN35_$LT$url..Host$u20$as$u20$Debug$GT$3fmt17h0123456789abcdefE",
+       "<url::Host as Debug>::fmt"},
+      {"_RNvMCs1_3urlINtB2_4HostRShE5parse", "<url::Host>::parse"},
+      {"_RNvXs_Cs1_3urlNtB4_4HostNtCs2_4core5Debug3fmt",
+       "<url::Host as core::Debug>::fmt"},
+      {"_RNCINvCs1_3url5parseTAhj4_FEuEKb1_Es_0B4_", "url::parse::{closure#1}"},
+      {"_RNvB_3url", "_RNvB_3url"}};  // It refers to itself.
+  for (const auto& [symbol, name] : cases) EXPECT_EQ(FullName(symbol), name);
+}
+
 TEST(NamesTest, AreDemangledAndShortened) {
   const std::pair<const char*, const char*> cases[] = {
       {"main", "main"},

@@ -6,4 +6,6 @@ target_compile_definitions(cerebro_test_support PRIVATE
   IS_EMULATED=$<BOOL:${CMAKE_CROSSCOMPILING}>
   SOURCE_ROOT="${PROJECT_SOURCE_DIR}"
   CACHE_ROOT="${PROJECT_BINARY_DIR}/test-programs")
-add_dependencies(cerebro_test_support cerebro_engine_archive)
+if(NOT CEREBRO_SANITIZE)
+  add_dependencies(cerebro_test_support cerebro_engine_archive)
+endif()

@@ -8,6 +8,7 @@ inline constexpr int kCrashExit = 77;
 inline constexpr int kTimeoutExit = 70;
 inline constexpr int kOomExit = 71;
 inline constexpr int kInterruptExit = 72;
+inline constexpr int kEngineExit = 73;
 inline constexpr int kSanitizerExit = 1;
 inline constexpr int kMistakeExit = 1;
 

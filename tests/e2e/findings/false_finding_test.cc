@@ -82,9 +82,9 @@ TEST_F(NoFindingTest, AMutatorThatHangs) {
   const std::string program = Program(R"(
     extern "C" size_t LLVMFuzzerCustomMutator(uint8_t*, size_t, size_t, unsigned) { for (;;) pause(); })",
                                       "");
-  EXPECT_TRUE(Run(program, {"-max_total_time=1"})
-                  .Logged("the custom mutator has not returned"));
-  EXPECT_THAT(List(".", "slow-unit-"), IsEmpty());
+  EXPECT_TRUE(Ends(Run(program, {"-max_total_time=1"}), kTimeoutExit,
+                   {"the custom mutator failed"}));
+  EXPECT_THAT(Artifacts(), IsEmpty());
 }
 
 TEST_F(NoFindingTest, AHarnessThatSkipsItsSetUpWhenItSeesMerge) {

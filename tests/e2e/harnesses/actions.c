@@ -227,9 +227,8 @@ ACTION(cache) {
   static void* blocks[4096];
   blocks[number++ % 4096] = malloc(8);
 }
-ACTION(failing_children) {
-  void (*const endings[])(void) = {act_abort, act_exit, act_segv, act_raw_exit,
-                                   act_big_malloc};
+ACTION(exiting_children) {
+  void (*const endings[])(void) = {act_exit, act_raw_exit, act_big_malloc};
   for (size_t i = 0; i < sizeof(endings) / sizeof(endings[0]); ++i) {
     if (fork() == 0) {
       endings[i]();

@@ -79,6 +79,18 @@ TEST(CompilerTest, TheHarnessMayBeInAnArchive) {
   EXPECT_TRUE(ended.Logged("Running with Cerebro")) << ended;
 }
 
+TEST(CompilerTest, ASecondMainFailsTheLinkOfAFuzzer) {
+  const TempDir dir;
+  dir.Write(
+      "harness.c",
+      "int LLVMFuzzerTestOneInput(const char* data, long size) { return 0; }\n"
+      "int main(void) { return 0; }");
+  const Ended ended = RunProcess(
+      {{CEREBRO_CC, "-fsanitize=fuzzer", "harness.c"}, {}, dir.path()});
+  EXPECT_NE(ended.status, 0);
+  EXPECT_TRUE(ended.Logged("multiple definition of `main'")) << ended;
+}
+
 class CompilerBuildTest : public testing::TestWithParam<std::string> {};
 
 TEST_P(CompilerBuildTest, ASharedLibraryServesAToolAndAFuzzer) {

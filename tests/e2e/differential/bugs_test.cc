@@ -1,0 +1,167 @@
+// Each bug that libFuzzer reports in some way to run is reported in that way,
+// and in all ways if libFuzzer reports it for a file.
+
+#include "tests/e2e/differential/ways.h"
+
+namespace cerebro::test {
+namespace {
+
+struct Bug {
+  std::string sanitizer;
+  std::string name;  // In bugs.cc.
+  std::string text;  // Of its report.
+  std::vector<size_t> sizes = {32};
+  std::string compiler = {};
+};
+
+void PrintTo(const Bug& bug, std::ostream* stream) {
+  *stream << AsName(bug.compiler + "_" + bug.sanitizer + "_" + bug.name);
+}
+
+std::vector<Bug> Bugs() {
+  const std::vector<size_t> all = {1,       100,       5000,      150'000,
+                                   600'000, 4'000'000, 9'000'000, 100'000'000};
+  const std::vector<size_t> mapped = {150'000, 4'000'000, 100'000'000};
+  const std::string leak = "detected memory leaks";
+  const std::string unwritten = "use-of-uninitialized-value";
+  const std::vector<Bug> table = {
+      {"address", "heap_overflow", "heap-buffer-overflow", all},
+      {"address", "heap_underflow", "heap-buffer-overflow", {1, 4'000'000}},
+      {"address", "input_overflow", "heap-buffer-overflow"},
+      {"address", "unterminated_string", "heap-buffer-overflow"},
+      {"address", "use_after_free", "heap-use-after-free", all},
+      {"address", "use_after_realloc", "heap-use-after-free", {1, 4'000'000}},
+      {"address", "double_free", "double-free", {1, 4'000'000}},
+      {"address", "invalid_free", "not malloc()-ed"},
+      {"address", "mismatched_free", "alloc-dealloc-mismatch"},
+      {"address", "wrong_size_in_delete", "new-delete-type-mismatch"},
+      {"address", "overlapping_copy", "memcpy-param-overlap"},
+      {"address", "negative_size", "negative-size-param"},
+      {"address", "calloc_overflow", "calloc-overflow"},
+      {"address", "bad_alignment", "invalid-aligned-alloc-alignment"},
+      {"address", "stack_overflow", "stack-buffer-overflow"},
+      {"address", "stack_underflow", "stack-buffer-underflow"},
+      {"address", "alloca_overflow", "dynamic-stack-buffer-overflow"},
+      {"address", "use_after_scope", "stack-use-after-scope"},
+      {"address", "use_after_return", "stack-use-after-return"},
+      {"address", "global_overflow", "global-buffer-overflow"},
+      {"address", "use_after_poison", "use-after-poison"},
+      {"address", "container_overflow", "container-overflow"},
+      {"address", "null_pointer", "SEGV"},
+      {"address", "division_by_zero", "FPE"},
+      {"address", "recursion", "stack-overflow"},
+      {"address", "failed_check", "deadly signal"},
+      {"address", "leak", leak, all},
+      {"address", "leaked_cycle", leak},
+      {"leak", "leak", leak, {1, 4'000'000, 100'000'000}},
+      {"memory",
+       "unwritten_heap",
+       unwritten,
+       {1, 5000, 4'000'000, 100'000'000}},
+      {"memory", "unwritten_stack", unwritten},
+      {"memory", "unwritten_argument", unwritten},
+      {"memory", "unwritten_after_free", unwritten},
+      {"thread", "global_race", "data race"},
+      {"thread", "heap_race", "data race", {1, 4'000'000}},
+      {"thread", "racing_free", "heap-use-after-free"},
+      {"thread", "lock_order", "lock-order-inversion"},
+      {"thread", "stray_unlock", "unlock of an unlocked mutex"},
+      {"thread", "destroyed_lock", "destroy of a locked mutex"},
+      {"undefined", "signed_overflow", "signed integer overflow"},
+      {"undefined", "division_by_zero", "division by zero"},
+      {"undefined", "wide_shift", "shift exponent"},
+      {"undefined", "array_index", "out of bounds"},
+      {"undefined", "null_pointer", "null pointer"},
+      {"undefined", "misaligned", "misaligned address"},
+      {"undefined", "bad_bool", "not a valid value"},
+      {"undefined", "bad_enum", "not a valid value"},
+      {"undefined", "float_cast", "outside the range"},
+      {"undefined", "pointer_overflow", "overflowed"},
+      {"undefined", "unreachable", "unreachable program point"},
+      {"undefined", "missing_return", "without returning a value"},
+      {"undefined", "negative_length", "non-positive value"},
+      {"undefined", "null_argument", "declared to never be null"},
+      {"undefined", "bad_builtin", "passing zero"},
+      {"undefined", "wrong_type", "does not point to an object"},
+      {"", "use_after_free", "SEGV", mapped},
+      {"", "double_free", "deadly signal"},
+      {"", "null_pointer", "SEGV"},
+      {"", "recursion", "stack-overflow"},
+      {"", "failed_check", "deadly signal"}};
+  std::vector<Bug> bugs;
+  for (const std::string& compiler : kCompilers) {
+    for (const Bug& bug : table) bugs.emplace_back(bug).compiler = compiler;
+  }
+  return bugs;
+}
+
+class BugTest : public testing::TestWithParam<Bug> {
+ protected:
+  Ended Run(const Sandbox& box, Engine engine, const Way& way) const {
+    const Bug& bug = GetParam();
+    box.Fill("corpus", way.seeds);
+    const Words flags = {"-fsized-deallocation"};
+    Command command =
+        box.Fuzzer(BuildFor(engine, bug.compiler, bug.sanitizer,
+                            {TablePath("bugs.cc")}, flags),
+                   engine == Engine::kCerebro ? way.ours : way.theirs,
+                   {"SYMBOLIZE=1", "BUG=" + bug.name, "PLACE=" + place_,
+                    "BYTES=" + std::to_string(bytes_)});
+    // But for speed, and a check that Clang 14 leaves off, they are the
+    // defaults.
+    for (const std::string tool : {"L", "M", "UB"})
+      command.environment.push_back(tool + "SAN_OPTIONS=symbolize=0");
+    command.environment.emplace_back(
+        "ASAN_OPTIONS=symbolize=0:detect_stack_use_after_return=1");
+    command.environment.emplace_back(
+        "TSAN_OPTIONS=symbolize=0:atexit_sleep_ms=0");
+    return RunProcess(command);
+  }
+
+  bool LibFuzzerReports(const Way& way) const {
+    return Run(Sandbox(), Engine::kLibFuzzer, way).Logged(GetParam().text);
+  }
+
+  void ExpectReport(const Way& way) const {
+    SCOPED_TRACE(way.name + ", " + place_ + ", " + std::to_string(bytes_) +
+                 " bytes");
+    const Sandbox box;
+    const Ended ended = Run(box, Engine::kCerebro, way);
+    EXPECT_TRUE(ended.Logged(GetParam().text)) << ended;
+    EXPECT_GT(ended.status, 0) << ended;
+    if (!way.saves) return;
+    const Words artifacts = box.Artifacts();
+    ASSERT_FALSE(artifacts.empty()) << ended;
+    for (const std::string& name : artifacts)
+      EXPECT_TRUE(box.Read(name).starts_with("B")) << name << ended;
+  }
+
+  std::string place_;
+  size_t bytes_ = 0;
+};
+
+TEST_P(BugTest, IsReportedWhereverLibFuzzerReportsIt) {
+  if (!HasProgram(GetParam().compiler)) GTEST_SKIP() << "it is not installed";
+  const std::vector<Way> ways = Ways(3000);
+  const std::vector<size_t>& sizes = GetParam().sizes;
+  for (const size_t bytes : sizes) {
+    for (const char* place : {"main", "thread", "child"}) {
+      place_ = place;
+      bytes_ = bytes;
+      if (place_ != "main" && bytes != sizes.front()) continue;
+      const bool shows_as_file = LibFuzzerReports(ways[0]);
+      ASSERT_TRUE(shows_as_file || place_ != "main")
+          << "it is no bug with " << bytes;
+      for (const Way& way : ways) {
+        if (shows_as_file || (way.name != "fork" && LibFuzzerReports(way)))
+          ExpectReport(way);
+      }
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, BugTest, testing::ValuesIn(Bugs()),
+                         testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace cerebro::test
