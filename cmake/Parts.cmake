@@ -40,8 +40,10 @@ target_compile_options(cerebro_part_settings INTERFACE
   -fno-math-errno -fno-plt -ffunction-sections -fdata-sections)
 if(CEREBRO_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize=vptr)
+  # The engine reads all of the program's data, and so between its own globals.
   target_compile_options(cerebro_part_settings INTERFACE
-    ${sanitizers} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -O1 -g1 -w)
+    ${sanitizers} --param=asan-globals=0 -fno-sanitize-recover=all
+    -D_GLIBCXX_ASSERTIONS -O1 -g1 -w)
   target_link_options(cerebro_part_settings INTERFACE ${sanitizers})
 endif()
 cerebro_precompile(part_headers cerebro_part_settings)

@@ -3,7 +3,7 @@ cerebro_add_part(hooks SOURCES
   observations.cc state.cc string_hooks.cc)
 if(CEREBRO_SANITIZE)
   # These read the target's memory past the ends of its objects, on purpose.
-  set_source_files_properties(loaded_object.cc string_hooks.cc PROPERTIES
+  set_source_files_properties(string_hooks.cc PROPERTIES
     COMPILE_OPTIONS -fno-sanitize=all SKIP_PRECOMPILE_HEADERS ON)
 endif()
 

@@ -3,7 +3,10 @@
 #include <dlfcn.h>
 #include <sys/auxv.h>
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
+#include "sancov-hooks/loaded_object.h"
 
 namespace cerebro {
 
@@ -18,12 +21,18 @@ bool Find(void* library, const char* name, Function*& function) {
   return function != nullptr;
 }
 
+// There, a library's thread-local variables do not work.
+bool IsStatic() {
+  const hooks::LoadedObject program = hooks::ObjectAt(getauxval(AT_ENTRY));
+  return std::none_of(program.headers, program.headers + program.header_count,
+                      [](const auto& it) { return it.p_type == PT_INTERP; });
+}
+
 // In a namespace of its own it has its own libc. So it meets neither the
-// target's heap and symbols nor a sanitizer. A static program has only one.
+// target's heap and symbols nor a sanitizer.
 bool Load() {
-  void* const library =
-      dlmopen(getauxval(AT_BASE) != 0 ? LM_ID_NEWLM : LM_ID_BASE, "libdw.so.1",
-              RTLD_NOW);
+  if (IsStatic()) return false;
+  void* const library = dlmopen(LM_ID_NEWLM, "libdw.so.1", RTLD_NOW);
 #define CEREBRO_FIND(name) &&Find(library, #name, libdw.name)
   if (library != nullptr CEREBRO_FOR_EACH_LIBDW_FUNCTION(CEREBRO_FIND))
     return true;

@@ -4,6 +4,8 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <functional>
+#include <numeric>
 
 #include "analyzer/binary/machine_code.h"
 #include "engine/base/arena.h"
@@ -58,6 +60,14 @@ bool IsIntact(const uint8_t* copy, absl::string_view input) {
   const size_t tail = input.size() - kCheckedAtEachEnd;
   return std::memcmp(copy, input.data(), kCheckedAtEachEnd) == 0 &&
          std::memcmp(copy + tail, input.data() + tail, kCheckedAtEachEnd) == 0;
+}
+
+// With no sanitizer, a write there would have corrupted libFuzzer's heap.
+bool AreZerosIntact(const uint8_t* zeros) {
+  uint64_t words[kZerosBehindInput / sizeof(uint64_t)];
+  std::memcpy(words, zeros, sizeof(words));
+  return std::reduce(std::begin(words), std::end(words), uint64_t{0},
+                     std::bit_or()) == 0;
 }
 
 }  // namespace
@@ -150,7 +160,8 @@ Executor::Result Executor::Run(absl::string_view input, uint8_t hook_mode,
   LeaveUserCode();
 
   suspects_leak_ = detect_leaks_ && fuzzer::allocation_balance > 0;
-  if (!IsIntact(copy, input)) {
+  if (!IsIntact(copy, input) ||
+      !(exact_blocks_ || AreZerosIntact(copy + input.size()))) {
     fuzzer::CallUserCode(static_cast<uintptr_t>(Ending::kOverwroteInput), 0,
                          Word(fuzzer::EndWorker));
   }

@@ -280,7 +280,16 @@ BugSignature SignatureOf(const Outcome& outcome, const FailureText& text,
   for (size_t i = 0; i < std::min(count, frames.size()); ++i) {
     signature.frames.push_back(frames[i].Label(i == 0 && !is_hang));
   }
-  if (is_hang) return signature;
+  if (is_hang) {
+    // The loop may be in any of the functions that are inlined there.
+    const Frames inlined =
+        OfTarget(FirstStack(FromFrameAt(text.body, outcome.site_pc,
+                                        /*keeps_inlined=*/true)),
+                 rules);
+    if (!inlined.empty() && !is_nameless)
+      signature.stack = HashOf(inlined[0].function);
+    return signature;
+  }
 
   const bool is_deliberate = IsDeliberate(outcome, text);
   if (text.is_ubsan()) {

@@ -54,12 +54,12 @@ TEST_F(PortabilityTest, WithoutLibdwAFuzzerFuzzesAndSaysWhatAnAimLacks) {
                    kMistakeExit, {"-focus: ", "libdw1"}));
 }
 
-TEST_F(PortabilityTest, AStaticFuzzerReadsItsLines) {
+TEST_F(PortabilityTest, AStaticFuzzerSaysThatItCannotLoadLibdw) {
   const std::string fuzzer =
       Build({.files = {Harness("maze.c"), Harness("maze_entry.c")},
              .flags = Join(CoverageFlags(kBare), {"-static"})});
-  EXPECT_TRUE(
-      Ends(Run(fuzzer, {"-runs=10", "-focus=maze.c"}), 0, {"Focused lines: "}));
+  EXPECT_TRUE(Ends(Run(fuzzer, {"-runs=10", "-focus=maze.c"}), kMistakeExit,
+                   {"without -static"}));
 }
 
 TEST_F(PortabilityTest, NeedsNoSymbolThatGlibc228Lacks) {

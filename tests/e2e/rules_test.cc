@@ -75,6 +75,7 @@ INSTANTIATE_TEST_SUITE_P(
         {"reset_handlers,segv", kCrashExit, kSignal},
         {"ignore_signals,abort", kCrashExit, kSignal},
         {"own_handler,abort", kCrashExit, "own handler"},
+        {"write_behind", kCrashExit, "overwrites its const input"},
         {"raw_exit", kCrashExit, kExited},
         {"quick_exit", kCrashExit, kExited},
         {"thread_exit", kCrashExit, kExited},

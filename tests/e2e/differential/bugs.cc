@@ -204,6 +204,9 @@ BUG(lock_order) {
 }
 BUG(stray_unlock) { pthread_mutex_unlock(locks); }
 BUG(destroyed_lock) {
+  static bool has_run;  // TSan would report it each time, slowly.
+  if (has_run) return;
+  has_run = true;
   pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   pthread_mutex_lock(&lock);
   pthread_mutex_destroy(&lock);
@@ -217,7 +220,7 @@ BUG(bad_bool) { sink = *static_cast<bool*>(memset(Fresh(), 2, bytes)); }
 enum Small { kFirst, kSecond };
 BUG(bad_enum) { sink = *static_cast<Small*>(memset(Fresh(), 9, bytes)); }
 BUG(float_cast) { sink = static_cast<int>(1e20 + zero); }
-BUG(pointer_overflow) { block = global - (SIZE_MAX / 4 + zero); }
+BUG(pointer_overflow) { block = Fresh() + (SIZE_MAX - zero); }
 BUG(unreachable) { __builtin_unreachable(); }
 BUG(missing_return) {
   sink = []() -> int {

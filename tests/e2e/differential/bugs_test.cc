@@ -129,10 +129,15 @@ class BugTest : public testing::TestWithParam<Bug> {
     const Ended ended = Run(box, Engine::kCerebro, way);
     EXPECT_TRUE(ended.Logged(GetParam().text)) << ended;
     EXPECT_GT(ended.status, 0) << ended;
-    if (!way.saves) return;
-    const Words artifacts = box.Artifacts();
-    ASSERT_FALSE(artifacts.empty()) << ended;
-    for (const std::string& name : artifacts)
+    // A leak may show only at the exit.
+    if (way.saves && box.Artifacts().empty()) {
+      const Sandbox theirs;
+      Run(theirs, Engine::kLibFuzzer, Ways(0)[1]);
+      EXPECT_TRUE(GetParam().name == "leak" &&
+                  !theirs.Has("leak-" + Sha1Of("B")))
+          << ended;
+    }
+    for (const std::string& name : box.Artifacts())
       EXPECT_TRUE(box.Read(name).starts_with("B")) << name << ended;
   }
 

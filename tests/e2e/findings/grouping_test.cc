@@ -250,6 +250,17 @@ TEST_F(GroupingTest, AFlakyBugIsMinimized) {
   }
 }
 
+TEST_F(GroupingTest, HangsThatAreInlinedIntoOneFunctionEachKeepAReproducer) {
+  const std::string program =
+      Program(R"(
+    inline __attribute__((always_inline)) void Skip() { while (sink != 1) {} }
+    inline __attribute__((always_inline)) void Seek() { while (block == nullptr) {} })",
+              "if (size == 1) Skip();\nif (size == 2) Seek();");
+  Fill("corpus", {"a", "bb"});
+  EXPECT_TRUE(Ends(RunSeeds(program, {"-timeout=1"}), kTimeoutExit));
+  EXPECT_THAT(Artifacts(), SizeIs(2));
+}
+
 TEST_F(GroupingTest, AHangIsPlacedInTheFunctionThatItIsNamedFor) {
   const std::string helpers =
       Build({.compiler = "clang++-19",

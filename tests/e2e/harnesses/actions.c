@@ -71,6 +71,7 @@ ACTION(quick_exit) { quick_exit(0); }
 ACTION(exec) { execlp("true", "true", NULL); }
 ACTION(end_thread) { pthread_exit(NULL); }
 ACTION(overwrite) { *(uint8_t*)input ^= 1; }
+ACTION(write_behind) { ((uint8_t*)input)[input_size + 9] = 1; }
 ACTION(overread) { number = input[input_size]; }
 ACTION(overflow_int) { number = INT32_MAX - number + (int)input_size; }
 ACTION(bad_compare) { number = memcmp(block, input, input_size); }
