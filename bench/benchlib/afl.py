@@ -1,8 +1,8 @@
-"""Sets up Debian 13's AFL++ in the work directory.
+"""Sets up Debian 14's AFL++ in the work directory.
 
 Debian 12's is 4.04c, from before AFL++ renewed its mutators and its choice of seeds. The newer
-programs need a newer C library, so that is unpacked beside them and they are pointed at it. The
-fuzzers they build use the system's.
+programs need a newer C library and the Clang that their plug-ins were built for, so those are
+unpacked beside them. The fuzzers they build use the system's C library.
 """
 
 import shutil
@@ -13,9 +13,14 @@ from .apt import index_targets, install_packages, private_apt, release_entries, 
 from .command import run, say
 from .workspace import Workspace
 
-_RELEASE = "trixie"
-_UNPACKED = ("afl++", "libc6", "libstdc++6", "libgcc-s1", "libpython3.13", "libexpat1")
-_LLVM = Path("/usr/lib/llvm-19")  # The one that its compiler plug-ins were built for.
+_RELEASE = "forky"
+_LLVM = 21
+_UNPACKED = ("afl++", f"clang-{_LLVM}", f"libllvm{_LLVM}", f"libclang-cpp{_LLVM}",
+             f"libclang-common-{_LLVM}-dev", f"libclang-rt-{_LLVM}-dev", "libc6", "libstdc++6",
+             "libgcc-s1", "libpython3.14", "libexpat1", "libxml2-16", "libz3-4", "libedit2",
+             "libffi8", "libzstd1", "zlib1g")
+# What C23's headers call these; Debian 12's C library has only the plain names.
+_C23_FUNCTIONS = ("strtol", "strtoul")
 
 
 @dataclass(frozen=True)
@@ -24,7 +29,7 @@ class Afl:
 
     @classmethod
     def of(cls, workspace: Workspace) -> "Afl":
-        return cls(workspace.root / "afl")
+        return cls(workspace.root / f"afl-{_RELEASE}")
 
     @property
     def fuzz(self) -> Path:
@@ -48,7 +53,7 @@ class Afl:
 
     @property
     def clang(self) -> Path:
-        return self.root / "llvm/bin/clang"
+        return self.root / f"usr/lib/llvm-{_LLVM}/bin/clang"
 
     @property
     def version_file(self) -> Path:
@@ -64,7 +69,7 @@ def _bind_to_own_libraries(afl: Afl, program: Path) -> None:
 def set_up(workspace: Workspace) -> Afl:
     """Does nothing the second time, but for installing what the system lacks."""
     afl = Afl.of(workspace)
-    install_packages(["clang-19", "libclang-rt-19-dev", "patchelf"])
+    install_packages(["binutils", "patchelf"])
     if afl.version_file.exists():
         return afl
     shutil.rmtree(afl.root, ignore_errors=True)
@@ -75,12 +80,13 @@ def set_up(workspace: Workspace) -> Afl:
             run(["dpkg-deb", "--extract", package, afl.root])
         version = run(["dpkg-deb", "--field", next(scratch.glob("afl++_*.deb")), "Version"])
 
-    # Clang loads the plug-ins, so a copy of it needs the newer libraries too.
-    afl.clang.parent.mkdir(parents=True)
-    shutil.copy(_LLVM / "bin/clang", afl.clang)
-    (afl.root / "llvm/lib").symlink_to(_LLVM / "lib")
     for program in (afl.fuzz, afl.compiler.resolve(), afl.clang):
         _bind_to_own_libraries(afl, program)
+    # A library with a run path of its own ignores the program's.
+    for name in ("libLLVM", "libclang-cpp"):
+        run(["patchelf", "--remove-rpath", next(afl.root.glob(f"usr/lib/*/{name}.so.{_LLVM}.*"))])
+    run(["objcopy", *(f"--redefine-sym=__isoc23_{name}={name}" for name in _C23_FUNCTIONS),
+         afl.driver.with_name("afl-compiler-rt.o")])
     afl.version_file.write_text(upstream_version(version))
     say(f"Unpacked AFL++ {afl.version}")
     return afl
