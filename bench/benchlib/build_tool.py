@@ -11,7 +11,7 @@ import json
 import os
 from pathlib import Path
 
-from . import afl, options, planting, toolchain
+from . import afl, box, options, planting, toolchain
 from .apt import install_packages
 from .command import run, say
 from .libraries import EMPTY, LIBRARIES, Library
@@ -24,7 +24,8 @@ from .workspace import (AFL, AFL_CMPLOG, CEREBRO, LIBFUZZER, LIMITS, REPOSITORY,
                         write_atomically)
 
 _PACKAGES = ["clang-14", "libclang-rt-14-dev", "lld-14", "llvm-14", "libstdc++-12-dev",
-             "gdb", "xz-utils", "python3-matplotlib"]
+             "clang-19", "libclang-rt-19-dev", "llvm-19", "gdb", "bzip2", "xz-utils",
+             "python3-matplotlib"]
 _ENGINE_PACKAGES = ["cmake", "make", "g++", "pkg-config", "libabsl-dev", "libmd-dev",
                     "libutfcpp-dev", "nlohmann-json3-dev", "libclang-dev", "zlib1g-dev",
                     "libcapstone-dev", "libdw-dev", "libiberty-dev"]
@@ -111,7 +112,8 @@ def main() -> None:
     engines = _engines(arguments)
 
     compiles = [toolchain.helper_step(workspace, name)
-                for name in ("fixed_work", "fault_switch", "bare_loop")]
+                for name in ("fixed_work", "fault_switch", "bare_loop", *box.HELPERS)]
+    merges: list[Step] = []
     links: list[tuple[Step, Engine]] = []
     for library in libraries:
         fetch(workspace, library)
@@ -121,12 +123,17 @@ def main() -> None:
         _write_compile_commands(workspace, library)
         for engine in engines:
             compiles += toolchain.compile_steps(workspace, library, engine.instrumentation)
+            if library.boxed:
+                merges.append(toolchain.box_step(workspace, library, engine.instrumentation))
             if engine.name not in LIMITS:
                 links.append((toolchain.link_step(workspace, library, engine, False), engine))
             if not (library is EMPTY or arguments.copy or engine.name in (AFL, AFL_CMPLOG)):
                 links.append((toolchain.link_step(workspace, library, engine, True), engine))
 
     _execute(compiles, "Compiling", arguments.jobs)
+    _execute(merges, "Boxing", arguments.jobs)
+    for merged in sorted({step.output for step in merges}):
+        box.check(merged)
     _execute([step for step, _ in links], "Linking", arguments.jobs)
     for step, engine in links:
         workspace.record_version(step.output, engine.version)

@@ -1,11 +1,11 @@
-"""The benchmark targets. Each has a harness of its name in bench/harness."""
+"""The benchmark targets. Each but a program has a harness of its name in bench/harness."""
 
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .command import run
+from .command import BenchError, run
 from .workspace import BENCH
 
 
@@ -26,10 +26,14 @@ class Library:
     fuzzing_mode: bool = True
     variant_of: str | None = None  # The library whose harness and seeds it has.
     has_faults: bool = False  # It is a copy that planting.py has made.
+    boxed: bool = False  # It runs in bench/harness/box.
+    arguments: tuple[str, ...] = ()  # For its main(), if it is a program.
+    flags: tuple[str, ...] = ()  # For the compiler.
 
     @property
     def harness(self) -> Path:
-        return next(BENCH.glob(f"harness/{self.variant_of or self.name}.c*"))
+        name = "program" if self.arguments else self.variant_of or self.name
+        return next(BENCH.glob(f"harness/{name}.c*"))
 
     def source_files(self, directory: Path) -> list[Path]:
         """The files to compile, the harness last."""
@@ -178,6 +182,73 @@ _FRESH = (
 )
 
 
+def _edit(file: Path, old: str, new: str) -> None:
+    text = file.read_text(encoding="latin-1")
+    if text.count(old) != 1:
+        raise BenchError(f"{file} does not have {old!r} once; its package may have changed")
+    file.write_text(text.replace(old, new), encoding="latin-1")
+
+
+def _mend_dcraw(directory: Path) -> None:
+    """It reads before an empty name, so it fails on the empty input that engines start with."""
+    for name, before in (("make", "trailing spaces */"), ("model", "cp = model + strlen(model);")):
+        _edit(directory / "dcraw.c", f"{before}\n  while (", f"{before}\n  while (cp > {name} && ")
+
+
+def _configure_tcc(directory: Path) -> None:
+    run(["./configure"], cwd=directory)
+    _edit(directory / "tccpp.c", "#define USE_TAL\n", "\n")  # Its pools hide errors from ASan.
+
+
+def _configure_bc(directory: Path) -> None:
+    """Each instruction costs steps, and so does a number, by the time to divide it."""
+    run(["./configure"], cwd=directory)
+    (directory / "bc/libmath.h").write_text("{0}\n")  # Only -l needs the real one.
+    _edit(directory / "bc/execute.c", "&& !had_sigint)", "&& (BoxSpend(8), !had_sigint))")
+    _edit(directory / "lib/number.c", "  temp->n_ptr = (char *) malloc (length+scale);",
+          "  BoxSpend(((size_t) length + scale) * ((size_t) length + scale) / 256);"
+          "  temp->n_ptr = (char *) malloc (length+scale);")
+
+
+def _configure_libcaca(directory: Path) -> None:
+    features = ("ENDIAN_H", "ERRNO_H", "GETTIMEOFDAY", "SYS_TIME_H", "USLEEP")
+    (directory / "config.h").write_text("".join(f"#define HAVE_{name} 1\n" for name in features))
+
+
+def _configure_fig2dev(directory: Path) -> None:
+    run(["./configure", "--without-png", "ac_cv_header_zlib_h=no"], cwd=directory)
+    _edit(directory / "config.h", "#define HAVE_ICONV 1", "")  # It loads modules from files.
+
+
+def _old(library: Library) -> Library:
+    """Boxed, and compiled as the C of its day."""
+    return replace(library, boxed=True, flags=("-std=gnu99", "-w", *library.flags))
+
+
+# Releases with bugs of their own, scored by the crashes found.
+_UNPATCHED = tuple(map(_old, (
+    Library("dasm", "dasm", sources=("src/*.c",), arguments=("dasm", "input", "-f3", "-llist"),
+            excluded=("fto*", "test_*", "errors.c", "util.c")),
+    Library("xa", "xa", sources=("src/*.c",), arguments=("xa", "-R", "input")),
+    Library("lib3ds", "lib3ds", sources=("lib3ds/*.c",)),
+    Library("dcraw", "dcraw", prepare=_mend_dcraw, sources=("dcraw.c",), defines=("NODEPS",),
+            arguments=("dcraw", "-D", "-4", "-c", "input")),
+    Library("tcc", "tcc", packages=("make", "gcc"), prepare=_configure_tcc, sources=("libtcc.c",)),
+    Library("bc", "bc", packages=("ed", "flex", "make", "gcc"), prepare=_configure_bc,
+            sources=("bc/*.c", "lib/number.c"), includes=(".", "bc", "h"), arguments=("bc", "-q"),
+            flags=("-include", str(BENCH / "harness/box/box.h"))),
+    Library("libcaca", "libcaca", prepare=_configure_libcaca, includes=(".", "caca"),
+            sources=tuple(f"caca/{name}.c" for name in (
+                "attr", "box", "caca", "canvas", "charset", "codec/*", "dirty", "driver/null",
+                "driver/raw", "figfont", "file", "font", "frame", "line", "string", "time",
+                "transform")), defines=('PACKAGE_VERSION="1"',)),
+    Library("fig2dev", "fig2dev", packages=("make", "gcc"), prepare=_configure_fig2dev,
+            sources=("fig2dev/*.c", "fig2dev/dev/*.c"), excluded=("readpng.c",),
+            includes=(".", "fig2dev"), defines=("HAVE_CONFIG_H", 'I18N_DATADIR="/"'),
+            arguments=("fig2dev", "-L", "pict2e")),
+)))
+
+
 def _generate_messages(directory: Path) -> None:
     """The largest schema of protobuf's own benchmarks, for the code that real users link in."""
     benchmarks = directory / "benchmarks"
@@ -194,7 +265,7 @@ PROTOBUF = Library("protobuf", "protobuf", ("protobuf-compiler",), _generate_mes
                    includes=("src", "benchmarks"), link_flags=("-lstdc++",))
 
 _SETS = {"main": _MAIN, "second": _SECOND, "containers": _CONTAINERS, "fresh": _FRESH,
-         "large": (PROTOBUF,)}
+         "unpatched": _UNPATCHED, "large": (PROTOBUF,)}
 LIBRARIES = {library.name: library for members in _SETS.values() for library in members}
 LIBRARY_SETS = {name: [library.name for library in members] for name, members in _SETS.items()}
 

@@ -3,7 +3,7 @@
 import struct
 import zlib
 
-from . import container_seeds
+from . import container_seeds, unpatched_seeds
 from .libraries import Library
 from .workspace import BENCH, Workspace
 
@@ -115,6 +115,9 @@ def _generated(library: str) -> dict[str, bytes]:
         "libzip": container_seeds.zip_archives(),
         "flac": container_seeds.flac_streams(),
         "libtasn1": container_seeds.der_records(),
+        "lib3ds": unpatched_seeds.scenes_3ds(),
+        "dcraw": unpatched_seeds.raw_photos(),
+        "libcaca": unpatched_seeds.canvases(),
         "libexif": {"little.exif": _exif("<"), "big.exif": _exif(">")},
         # Stored; one byte repeated; literals and no sequence.
         "libzstd": {"raw.zst": _zstd(0, 5, b"hello"), "run.zst": _zstd(1, 40, b"a"),

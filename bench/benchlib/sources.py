@@ -16,8 +16,10 @@ def _unpack(package: str, destination: Path, scratch: Path) -> None:
     tarballs = [file for file in scratch.glob("*.orig.tar.*") if file.suffix != ".asc"]
     if not tarballs:
         raise BenchError(f"cannot download the source package {package}:\n{tail(output)}")
-    run(["tar", "--extract", "--no-same-owner", "--strip-components=1", "--file", tarballs[0]],
-        cwd=destination)
+    names = run(["tar", "--list", "--file", tarballs[0]]).splitlines()
+    has_top_folder = len({name.split("/")[0] for name in names}) == 1
+    run(["tar", "--extract", "--no-same-owner", f"--strip-components={int(has_top_folder)}",
+         "--file", tarballs[0]], cwd=destination)
     say(f"Unpacked {tarballs[0].name}")
 
 

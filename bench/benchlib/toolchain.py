@@ -1,10 +1,12 @@
 """How each engine's fuzzers are compiled and linked."""
 
+import json
 import platform
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from . import box
 from .afl import Afl
 from .apt import upstream_version
 from .command import BenchError, run
@@ -14,6 +16,7 @@ from .workspace import (AFL, AFL_CMPLOG, BARE, BENCH, CEREBRO_COUNTERS, LIBFUZZE
                         LIBFUZZER_NO_CMP, Workspace, digest)
 
 CLANG = "clang-14"
+ASAN_CLANG = "clang-19"  # Clang 14 leaves the fake stack off, which users' builds do not.
 _FUZZING_MODE = "FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION"
 
 
@@ -40,7 +43,7 @@ class Engine:
 
 def sancov(asan: bool) -> Instrumentation:
     if asan:
-        return Instrumentation("asan", (CLANG, "-fsanitize=fuzzer-no-link,address"))
+        return Instrumentation("asan", (ASAN_CLANG, "-fsanitize=fuzzer-no-link,address"))
     return Instrumentation("plain", (CLANG, "-fsanitize=fuzzer-no-link"))
 
 
@@ -99,14 +102,33 @@ def compile_flags(workspace: Workspace, library: Library) -> list[str]:
             *([f"-D{_FUZZING_MODE}"] if library.fuzzing_mode else []),
             *(f"-I{workspace.source(library.name) / path}" for path in library.includes),
             *(f"-D{define}" for define in library.defines),
-            *(["-include", str(BENCH / "harness/fault_switch.h")] if library.has_faults else [])]
+            *(["-include", str(BENCH / "harness/fault_switch.h")] if library.has_faults else []),
+            *library.flags]
+
+
+def _box_flags(library: Library, directory: Path, how: Instrumentation) -> list[str]:
+    # Crash sites go by the paths of source files, and generated parsers have relative ones.
+    flags = [f"-fdebug-compilation-dir={directory}",
+             "-D__NO_INLINE__"]  # The C library's inline getc() would go around the box's.
+    if how.compiler[0] != CLANG:  # Later ones give each variable a section that the box would miss.
+        flags.append("-fno-sanitize-address-globals-dead-stripping")
+    if library.arguments:
+        flags += ["-Dmain=program_main",
+                  f"-DPROGRAM_ARGUMENTS={','.join(map(json.dumps, library.arguments))}"]
+    return flags
+
+
+def _objects(workspace: Workspace, library: Library, how: Instrumentation) -> Path:
+    return workspace.root / "obj" / library.name / how.name
 
 
 def compile_steps(workspace: Workspace, library: Library, how: Instrumentation) -> list[Step]:
     directory = workspace.source(library.name)
-    objects = workspace.root / "obj" / library.name / how.name
+    objects = _objects(workspace, library, how)
     flags = compile_flags(workspace, library)
-    if how.compiler[0] != CLANG and not library.fuzzing_mode:
+    if library.boxed:
+        flags += _box_flags(library, directory, how)
+    if how.compiler[0] not in (CLANG, ASAN_CLANG) and not library.fuzzing_mode:
         flags += ["-Xclang", f"-U{_FUZZING_MODE}"]  # AFL++'s compiler defines it, and last.
     env = dict(how.env)
     if how.writes_afl_dictionary:  # Each compile appends; afl-fuzz drops the repeats.
@@ -120,12 +142,22 @@ def compile_steps(workspace: Workspace, library: Library, how: Instrumentation) 
 def helper_step(workspace: Workspace, name: str) -> Step:
     """For a file of bench/harness that is not instrumented."""
     source = BENCH / f"harness/{name}.c"
-    return Step(workspace.root / f"obj/{name}.o", [CLANG, "-O2", "-g", "-c", source], [source])
+    return Step(workspace.root / f"obj/{name}.o", [CLANG, "-O2", "-g", "-c", source],
+                [source, *(box.HEADERS if name in box.HELPERS else ())])
+
+
+def box_step(workspace: Workspace, library: Library, how: Instrumentation) -> Step:
+    """Comes between compiling and linking, for a boxed library."""
+    return box.merge_step([step.output for step in compile_steps(workspace, library, how)],
+                          _objects(workspace, library, how))
 
 
 def link_step(workspace: Workspace, library: Library, engine: Engine, fixed: bool) -> Step:
     how = engine.instrumentation
     arguments: list[str | Path] = [step.output for step in compile_steps(workspace, library, how)]
+    if library.boxed:
+        arguments = [box_step(workspace, library, how).output, "-T", box.LINKER_SCRIPT,
+                     *(helper_step(workspace, name).output for name in box.HELPERS)]
     if fixed:
         arguments += [helper_step(workspace, "fixed_work").output,
                       "-Wl,--wrap=LLVMFuzzerTestOneInput"]
