@@ -218,12 +218,17 @@ def _configure_libcaca(directory: Path) -> None:
 def _configure_fig2dev(directory: Path) -> None:
     run(["./configure", "--without-png", "ac_cv_header_zlib_h=no"], cwd=directory)
     _edit(directory / "config.h", "#define HAVE_ICONV 1", "")  # It loads modules from files.
+    _edit(directory / "fig2dev/dev/genpict2e.c", "while (len >= pattern->d[i]) {",
+          "while (BoxSpend(1), len >= pattern->d[i]) {")  # A dash may have no length.
+    _edit(directory / "fig2dev/bound.c", "while (c3>=0) {", "while (BoxSpend(1), c3>=0) {")
 
 
 def _old(library: Library) -> Library:
     """Boxed, and compiled as the C of its day."""
     return replace(library, boxed=True, flags=("-std=gnu99", "-w", *library.flags))
 
+
+_SPENDS_STEPS = ("-include", str(BENCH / "harness/box/box.h"))  # For sources edited to do so.
 
 # Releases with bugs of their own, scored by the crashes found.
 _UNPATCHED = tuple(map(_old, (
@@ -236,7 +241,7 @@ _UNPATCHED = tuple(map(_old, (
     Library("tcc", "tcc", packages=("make", "gcc"), prepare=_configure_tcc, sources=("libtcc.c",)),
     Library("bc", "bc", packages=("ed", "flex", "make", "gcc"), prepare=_configure_bc,
             sources=("bc/*.c", "lib/number.c"), includes=(".", "bc", "h"), arguments=("bc", "-q"),
-            flags=("-include", str(BENCH / "harness/box/box.h"))),
+            flags=_SPENDS_STEPS),
     Library("libcaca", "libcaca", prepare=_configure_libcaca, includes=(".", "caca"),
             sources=tuple(f"caca/{name}.c" for name in (
                 "attr", "box", "caca", "canvas", "charset", "codec/*", "dirty", "driver/null",
@@ -245,7 +250,7 @@ _UNPATCHED = tuple(map(_old, (
     Library("fig2dev", "fig2dev", packages=("make", "gcc"), prepare=_configure_fig2dev,
             sources=("fig2dev/*.c", "fig2dev/dev/*.c"), excluded=("readpng.c",),
             includes=(".", "fig2dev"), defines=("HAVE_CONFIG_H", 'I18N_DATADIR="/"'),
-            arguments=("fig2dev", "-L", "pict2e")),
+            arguments=("fig2dev", "-L", "pict2e"), flags=_SPENDS_STEPS),
 )))
 
 
