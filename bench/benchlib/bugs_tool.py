@@ -68,7 +68,7 @@ class _Entry:
         return f"{self.library}.{self.which}"
 
     def fuzzer(self, engine: str) -> Path:
-        return self.workspace.built_fuzzer(self.copy, engine, asan=engine != AFL_CMPLOG)
+        return self.workspace.built_fuzzer(self.copy, engine, asan=True)
 
     def setup(self) -> results.Setup:
         return results.Setup(

@@ -73,14 +73,15 @@ def _engines(arguments: argparse.Namespace) -> list[Engine]:
     archives = dict(arguments.engine
                     or [(CEREBRO, _build_archive(arguments.workspace, arguments.jobs))])
     rival = afl.set_up(arguments.workspace) if arguments.afl else None
-    engines = [toolchain.aflplusplus(rival, cmplog=True)] if rival else []
+    engines = []
     if rival and arguments.copy:  # This build writes the dictionary.
         engines.append(toolchain.aflplusplus(rival))
     for asan in (True,) if arguments.copy else (False, True) if arguments.asan else (False,):
         engines.append(toolchain.libfuzzer(arguments.libfuzzer, asan))
         engines += [toolchain.cerebro(name, path, asan) for name, path in archives.items()]
         if rival:
-            engines.append(toolchain.aflplusplus(rival, asan=asan))
+            engines += [toolchain.aflplusplus(rival, asan=asan, cmplog=cmplog)
+                        for cmplog in (False, True)]
     if arguments.limits:
         engines += toolchain.limits(
             arguments.workspace, toolchain.libfuzzer(arguments.libfuzzer, False),

@@ -67,7 +67,9 @@ class Campaign:
 
         log = log_path.read_text(errors="replace")
         runs = self._launcher.runs(log)
-        found = self._launcher.stops_on_finding and "Test unit written to" in log
+        # A memory error may wreck the process before the engine can save the input.
+        found = self._launcher.stops_on_finding and (
+            "Test unit written to" in log or "ERROR: AddressSanitizer" in log)
         if runs is None or (time.monotonic() < deadline - 1 and not found):
             raise failure(command, child.returncode, log)
         return runs

@@ -1,12 +1,15 @@
 """Who takes part in a race."""
 
 import argparse
+import re
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .options import NAME
-from .workspace import Workspace
+from .workspace import AFL, LIBFUZZER, Workspace
+
+_VARIABLE = re.compile(r"[A-Z][A-Z0-9_]*")
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,12 @@ class Contestant:
     engine: str  # A name that bench/build linked.
     flags: tuple[str, ...]
 
+    def going_on(self) -> "Contestant":
+        """With the flag that takes Cerebro past crashes. Its own flags come later, and win."""
+        if self.engine in (LIBFUZZER, AFL):
+            return self
+        return replace(self, flags=("-keep_going=1", *self.flags))
+
     def flags_for(self, workspace: Workspace, library: str) -> list[str]:
         return [flag.replace("{library}", library)
                 .replace("{source}", str(workspace.source(library))) for flag in self.flags]
@@ -22,11 +31,17 @@ class Contestant:
 
 def split_settings(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:
     """Returns the engine's flags, and the environment that the other words stand for."""
-    variables = {"without": "CEREBRO_WITHOUT", "threads": "FIXED_WORK_THREADS"}
-    pairs = [word.partition("=")[::2] for word in words]
-    return ([word for word, (name, _) in zip(words, pairs) if name not in variables],
-            {variable: ",".join(value for name, value in pairs if name == key)
-             for key, variable in variables.items()})
+    short_names = {"without": "CEREBRO_WITHOUT", "threads": "FIXED_WORK_THREADS"}
+    flags = []
+    values: dict[str, list[str]] = {variable: [] for variable in short_names.values()}
+    for word in words:
+        name, separator, value = word.partition("=")
+        variable = short_names.get(name, name)
+        if separator and _VARIABLE.fullmatch(variable):
+            values.setdefault(variable, []).append(value)
+        else:
+            flags.append(word)
+    return flags, {variable: ",".join(parts) for variable, parts in values.items()}
 
 
 def parse_contestant(text: str) -> Contestant:

@@ -100,10 +100,6 @@ class Hunt:
         self._clock = 0.0
 
     def run(self, seconds: int, random_seed: int) -> Catch:
-        if self._launcher.warm_up_input is not None:
-            warm_up = self._judge.directory / "warm-up"
-            warm_up.write_bytes(self._launcher.warm_up_input)
-            self._blame(warm_up)
         while self._clock < seconds and self._board.on:
             self._launch(seconds, random_seed)
             random_seed += 1

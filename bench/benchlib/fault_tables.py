@@ -5,10 +5,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from statistics import mean, median_low
+from statistics import median_low
 
-from . import markdown, stats
+from . import markdown
 from .command import BenchError
+from .counts import count_cells
 from .fault_hunt import Catch
 from .results import Setup
 from .workspace import write_atomically
@@ -43,12 +44,7 @@ def _catches(trials: Sequence[FaultTrial], library: str, name: str) -> list[Catc
 
 def _score_rows(label: str, faults: int, counts: dict[str, list[int]],
                 baseline: str) -> list[list[str]]:
-    theirs = counts[baseline]
-    return [[label, name, str(faults), f"{mean(own):.1f}", f"{min(own)}-{max(own)}",
-             f"{mean(own) / mean(theirs):.2f}" if any(theirs) else "-",
-             *(["-", "-"] if name == baseline else
-               [f"{stats.mann_whitney_p(own, theirs):.3f}", f"{stats.a12(own, theirs):.2f}"])]
-            for name, own in counts.items()]
+    return [[label, name, str(faults), *count_cells(name, counts, baseline)] for name in counts]
 
 
 def _time_to_find(catches: Sequence[Catch], fault: str) -> str:

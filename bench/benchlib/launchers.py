@@ -25,8 +25,6 @@ class Launcher(ABC):
     findings: Path
     finding_name: re.Pattern[str]
     stops_on_finding: bool
-    # What the engine runs ahead of the seeds, and cannot start without passing.
-    warm_up_input: bytes | None = None
 
     @abstractmethod
     def command(self, seconds: int, random_seed: int) -> Command:
@@ -47,7 +45,8 @@ class LibFuzzerLauncher(Launcher):
     def __init__(self, fuzzer: Path, flags: Sequence[str], seeds: Path, directory: Path) -> None:
         self._fuzzer = fuzzer
         self._flags, settings = split_settings(flags)
-        self.env = {**QUIET_SANITIZERS, **settings}
+        # libFuzzer's -fork leaves a temporary folder when it is ended.
+        self.env = {**QUIET_SANITIZERS, "TMPDIR": str(directory), **settings}
         self.corpus = directory / "corpus"
         self.findings = directory / "findings"
         self.corpus.mkdir()
@@ -65,14 +64,14 @@ class LibFuzzerLauncher(Launcher):
 
 
 class AflLauncher(Launcher):
-    env = {"AFL_SKIP_CPUFREQ": "1", "AFL_NO_AFFINITY": "1", "AFL_NO_UI": "1",
-           "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES": "1"}
     input_name = finding_name = re.compile(r"id:.*")
     stops_on_finding = False
-    warm_up_input = b"##SI"
 
-    def __init__(self, afl_fuzz: Path, fuzzer: Path, flags: Command, seeds: Path,
+    def __init__(self, afl_fuzz: Path, fuzzer: Path, flags: Sequence[str], seeds: Path,
                  directory: Path) -> None:
+        flags, settings = split_settings(flags)
+        self.env = {"AFL_SKIP_CPUFREQ": "1", "AFL_NO_AFFINITY": "1", "AFL_NO_UI": "1",
+                    "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES": "1", **settings}
         self._afl_fuzz = afl_fuzz
         self._arguments: Command = ["-i", seeds, "-o", directory / "afl", *flags, "--", fuzzer]
         self._stats = directory / "afl/default/fuzzer_stats"

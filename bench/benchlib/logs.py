@@ -3,7 +3,7 @@
 import re
 
 _BUG_FRAMES = 3
-_FRAME = re.compile(r"^\s*#(\d+) 0x[0-9a-f]+ +(?:in (\S+))?", re.MULTILINE)
+_FRAME = re.compile(r"^\s*#(\d+) 0x[0-9a-f]+ +(.*)", re.MULTILINE)
 # Frames that say how a failure was noticed rather than where it happened.
 _RUNTIME = re.compile(r"__|fuzzer::|pthread_kill|(raise|gsignal|abort|mem(cpy|move|set|cmp)"
                       r"|malloc|calloc|realloc|free)$")
@@ -12,7 +12,7 @@ _RUNTIME = re.compile(r"__|fuzzer::|pthread_kill|(raise|gsignal|abort|mem(cpy|mo
 def executed_runs(log: str) -> int | None:
     """The runs in a libFuzzer-style log; by its last status line if it was cut short."""
     for pattern in (r"^stat::number_of_executed_units: *(\d+)", r"^Done (\d+) runs",
-                    r"^#(\d+)\t"):
+                    r"^#(\d+)(?:\t|: cov: )"):
         if counts := re.findall(pattern, log, re.MULTILINE):
             return int(counts[-1])
     return None
@@ -28,19 +28,28 @@ def afl_runs(fuzzer_stats: str) -> int | None:
     return int(match[1]) if match else None
 
 
-def bug_signature(log: str) -> str | None:
-    """A crash's kind and the top functions of its stack. None if the log shows no crash."""
+def crash(log: str) -> tuple[str, list[str]] | None:
+    """A crash's kind and the frames of its stack, less their addresses. None if there is none."""
     error = re.search(r"ERROR: (?:AddressSanitizer: (?:attempting )?([\w-]+)"
                       r"|libFuzzer: (deadly signal))", log)
     if error is None:
         return None
-    functions: list[str] = []
-    for position, (number, function) in enumerate(_FRAME.findall(log, error.end())):
-        if int(number) != position or function == "LLVMFuzzerTestOneInput":
+    frames = []
+    for position, (number, frame) in enumerate(_FRAME.findall(log, error.end())):
+        if int(number) != position or frame.startswith("in LLVMFuzzerTestOneInput "):
             break
-        if function and not _RUNTIME.match(function):
-            functions.append(function)
-    return f"{error[1] or error[2]} in {' < '.join(functions[:_BUG_FRAMES]) or 'the harness'}"
+        frames.append(frame)
+    return error[1] or error[2], frames
+
+
+def bug_signature(log: str) -> str | None:
+    """A crash's kind and the top functions of its stack. None if the log shows no crash."""
+    if (found := crash(log)) is None:
+        return None
+    kind, frames = found
+    named = [frame.split()[1] for frame in frames if frame.startswith("in ")]
+    functions = [function for function in named if not _RUNTIME.match(function)]
+    return f"{kind} in {' < '.join(functions[:_BUG_FRAMES]) or 'the harness'}"
 
 
 def new_edges_by_input(merge_control: str) -> dict[int, set[int]]:

@@ -42,8 +42,9 @@ def _libraries(text: str) -> list[str]:
     return names
 
 
-def new_parser(description: str | None, takes_libraries: bool = True) -> argparse.ArgumentParser:
-    """A parser that yields `workspace`, and perhaps `libraries`."""
+def new_parser(description: str | None, takes_libraries: bool = True,
+               default_libraries: str = "%(default)s") -> argparse.ArgumentParser:
+    """A parser that yields `workspace`, and perhaps `libraries`, with that help on its default."""
     parser = argparse.ArgumentParser(description=description,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--work-dir", dest="workspace", metavar="DIR",
@@ -54,5 +55,5 @@ def new_parser(description: str | None, takes_libraries: bool = True) -> argpars
         return parser
     sets = "; ".join(f"{name} is {', '.join(members)}" for name, members in LIBRARY_SETS.items())
     parser.add_argument("--libraries", type=_libraries, default="main", metavar="A,B",
-                        help=f"libraries or sets of them: {sets} (default: %(default)s)")
+                        help=f"libraries or sets of them: {sets} (default: {default_libraries})")
     return parser

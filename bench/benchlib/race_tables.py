@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from statistics import median, median_low
 
-from . import markdown, stats
+from . import markdown, site_tables, stats
 from .results import Trial
-from .standings import Standings, median_edges
+from .standings import Standings, is_peer, median_edges
 from .workspace import AFL, LIBFUZZER
 
 Rivals = Mapping[str, Sequence[Trial]]
@@ -32,8 +32,7 @@ def _time_to_match(trials: Sequence[Trial], baseline: Sequence[Trial]) -> float:
 
 
 def _against_best_peer(name: str, rivals: Rivals) -> float | None:
-    peers = [median_edges(trials) for peer, trials in rivals.items()
-             if peer.startswith((LIBFUZZER, AFL))]
+    peers = [median_edges(trials) for peer, trials in rivals.items() if is_peer(peer)]
     return _ratio(median_edges(rivals[name]), max(peers)) if peers else None
 
 
@@ -141,6 +140,8 @@ def render(standings: Standings, baseline: str) -> str:
     ]
     if any(trial.grown_edges for trial in standings.all_trials):
         parts += ["The edges that each added to the grown corpus:", _past_the_corpus(standings)]
+    if standings.sites:
+        parts += site_tables.render(standings, baseline)
     if standings.asan:
         for library, rivals in standings.trials.items():
             parts += [f"Bugs in {library}: the trials that found each, and their median time.",

@@ -7,6 +7,7 @@ aflplusplus, cerebro or another name given to bench/build --engine. In a flag,
   bench/race
   bench/race cerebro 'base=cerebro -schedule=base' --baseline base
   bench/race --asan --libraries stb_image --seconds 300 --results build-bench/results/bugs
+  bench/race --sites
 
 Trials already in the results directory are not run again.
 """
@@ -17,16 +18,32 @@ from pathlib import Path
 from . import options, report_tool, results
 from .command import BenchError, say
 from .contestants import Contestant, parse_contestant
+from .libraries import LIBRARY_SETS
 from .parallel import for_each_on_cores
 from .trials import Entry
 from .workspace import AFL, CEREBRO, LIBFUZZER, Workspace
 
+# Its other way past crashes than being restarted. Which finds more depends on the target.
+_LIBFUZZER_FORK = f"{LIBFUZZER}-fork={LIBFUZZER} -fork=1 -ignore_crashes=1"
+
+
+def _fill_in_defaults(arguments: argparse.Namespace) -> None:
+    sites: bool = arguments.sites
+    arguments.asan |= sites
+    arguments.libraries = arguments.libraries or LIBRARY_SETS["unpatched" if sites else "main"]
+    arguments.results = arguments.results or (
+        arguments.workspace.root / "results" / ("sites" if sites else "race"))
+    contestants = arguments.contestants or [
+        parse_contestant(text) for text in (LIBFUZZER, *[_LIBFUZZER_FORK] * sites, AFL, CEREBRO)]
+    arguments.contestants = [each.going_on() if sites else each for each in contestants]
+
 
 def _parse_arguments() -> argparse.Namespace:
-    parser = options.new_parser(__doc__)
+    parser = options.new_parser(__doc__, default_libraries="main, or unpatched with --sites")
+    parser.set_defaults(libraries=None)
     parser.add_argument("contestants", nargs="*", type=parse_contestant, metavar="CONTESTANT",
-                        default=[parse_contestant(name) for name in (LIBFUZZER, AFL, CEREBRO)],
-                        help="default: libfuzzer aflplusplus cerebro")
+                        help="default: libfuzzer aflplusplus cerebro, and with --sites also "
+                             f"'{_LIBFUZZER_FORK}'")
     parser.add_argument("--trials", type=options.positive, default=5, help="default: %(default)s")
     parser.add_argument("--seconds", type=options.positive, default=60,
                         help="of each trial (default: %(default)s)")
@@ -34,10 +51,12 @@ def _parse_arguments() -> argparse.Namespace:
                         metavar="0,1", help="one trial runs on each (default: the last core)")
     parser.add_argument("--asan", action="store_true",
                         help="fuzz the ASan builds and count distinct bugs")
+    parser.add_argument("--sites", action="store_true",
+                        help="as --asan, but go on past crashes and count crash sites")
     parser.add_argument("--grow", type=options.positive, metavar="SECONDS",
                         help="start from the corpus that the first contestant grows in so long")
     parser.add_argument("--results", type=Path, metavar="DIR",
-                        help="default: results/race in the work directory")
+                        help="default: results/race or results/sites in the work directory")
     parser.add_argument("--replace", action="store_true",
                         help="discard these contestants' trials that had another build or setup")
     parser.add_argument("--keep-files", action="store_true",
@@ -46,6 +65,7 @@ def _parse_arguments() -> argparse.Namespace:
                         metavar="DIR", help="report another race's trials too; may be repeated")
     report_tool.add_baseline_option(parser)
     arguments = parser.parse_intermixed_args()
+    _fill_in_defaults(arguments)
     names = [contestant.name for contestant in arguments.contestants]
     if len(set(names)) < len(names):
         parser.error("two contestants have the same name; write NAME=ENGINE")
@@ -86,7 +106,7 @@ def _run(pending: list[tuple[Entry, int]], cores: list[int], directory: Path, ke
         results.save(directory, trial)
         say(f"{entry.setup.library}, {entry.setup.contestant}, trial {number}: "
             f"{trial.edges:,} edges, {trial.runs_per_second:,.0f} runs/s, "
-            f"{trial.findings} findings")
+            f"{trial.findings} findings" + f", {len(trial.bugs)} sites" * entry.setup.sites)
 
     for_each_on_cores(pending, run_one, cores)
 
@@ -111,12 +131,12 @@ def _grow(workspace: Workspace, contestant: Contestant, libraries: list[str], se
 def main() -> None:
     arguments = _parse_arguments()
     workspace = arguments.workspace
-    directory = arguments.results or workspace.root / "results/race"
+    directory = arguments.results
     grown = _grow(workspace, arguments.contestants[0], arguments.libraries, arguments.grow,
                   arguments.cores, directory) if arguments.grow else {}
     with workspace.scratch() as store:
         grid = [[Entry(workspace, contestant, library, arguments.seconds, arguments.asan, store,
-                       grown.get(library))
+                       grown.get(library), arguments.sites)
                  for contestant in arguments.contestants] for library in arguments.libraries]
         _check_earlier_trials(directory, sum(grid, []), arguments.replace)
         jobs = [(grid[row][column], number)

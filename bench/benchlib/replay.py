@@ -47,8 +47,11 @@ class Replayer:
                 raise failure(command, code, output)
         return logs.new_edges_by_input(control.read_text())
 
+    def report(self, crash: Path, symbolize: bool = True) -> str:
+        """What a run of that input alone prints."""
+        return attempt(pinned(self.core, [self.fuzzer, _TIMEOUT_FLAG, crash]), cwd=self.scratch,
+                       env={"ASAN_OPTIONS": f"symbolize={symbolize:d}:detect_leaks=0"})[1]
+
     def bug(self, crash: Path) -> str | None:
         """The signature of the bug that the input shows, if it shows one."""
-        _, output = attempt(pinned(self.core, [self.fuzzer, _TIMEOUT_FLAG, crash]),
-                            env={"ASAN_OPTIONS": "detect_leaks=0"}, cwd=self.scratch)
-        return logs.bug_signature(output)
+        return logs.bug_signature(self.report(crash))

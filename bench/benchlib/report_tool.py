@@ -38,7 +38,8 @@ def publish(directories: Sequence[Path], libraries: Sequence[str], baseline: str
     for standings in tables:
         text = race_tables.render(standings, baseline or LIBFUZZER)
         print(text, end="\n\n", flush=True)
-        image = f"coverage-{standings.seconds}s{'-asan' if standings.asan else ''}.png"
+        kind = "-sites" if standings.sites else "-asan" if standings.asan else ""
+        image = f"coverage-{standings.seconds}s{kind}.png"
         plot.draw(standings, output / image)
         sections.append(f"{text}\n\n![Coverage over time]({image})\n")
     write_atomically(output / "report.md", "\n".join(sections))

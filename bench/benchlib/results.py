@@ -21,6 +21,7 @@ class Setup:
     seconds: int
     asan: bool
     target_digest: str  # Of the scoring binary and the seeds.
+    sites: bool = False  # Engines go on past crashes, and bugs are crash sites.
 
 
 @dataclass(frozen=True)

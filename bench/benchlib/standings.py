@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from statistics import median
 
 from .results import Setup, Trial
+from .workspace import AFL, LIBFUZZER
 
 
 @dataclass(frozen=True)
 class Standings:
-    """Trials of one length and one kind of build."""
+    """Trials of one length and one kind of race."""
 
     seconds: int
     asan: bool
+    sites: bool
     trials: Mapping[str, Mapping[str, Sequence[Trial]]]  # By library, then by contestant.
 
     @property
@@ -30,6 +32,10 @@ def median_edges(trials: Sequence[Trial]) -> float:
     return median(trial.edges for trial in trials)
 
 
+def is_peer(contestant: str) -> bool:
+    return contestant.startswith((LIBFUZZER, AFL))
+
+
 def _label(setup: Setup, setups: set[Setup]) -> str:
     """The contestant's name, with whatever tells it from others of that name."""
     namesakes = [other for other in setups if other.contestant == setup.contestant]
@@ -42,18 +48,18 @@ def _label(setup: Setup, setups: set[Setup]) -> str:
 
 
 def arrange(trials: Sequence[Trial], libraries: Sequence[str]) -> list[Standings]:
-    """One table for each length and kind of build, over the libraries named."""
-    groups: dict[tuple[int, bool], list[Trial]] = defaultdict(list)
+    """One table for each length and kind of race, over the libraries named."""
+    groups: dict[tuple[int, bool, bool], list[Trial]] = defaultdict(list)
     for trial in trials:
         if trial.setup.library in libraries:
-            groups[trial.setup.seconds, trial.setup.asan].append(trial)
+            groups[trial.setup.seconds, trial.setup.asan, trial.setup.sites].append(trial)
 
     arranged = []
-    for (seconds, asan), group in sorted(groups.items()):
+    for kind, group in sorted(groups.items()):
         setups = {trial.setup for trial in group}
         table: dict[str, dict[str, list[Trial]]] = {library: {} for library in libraries}
         for trial in group:
             table[trial.setup.library].setdefault(_label(trial.setup, setups), []).append(trial)
-        arranged.append(Standings(seconds, asan, {library: dict(sorted(rivals.items()))
-                                                  for library, rivals in table.items() if rivals}))
+        arranged.append(Standings(*kind, {library: dict(sorted(rivals.items()))
+                                          for library, rivals in table.items() if rivals}))
     return arranged

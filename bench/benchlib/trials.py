@@ -12,6 +12,7 @@ from .contestants import Contestant
 from .launchers import AflLauncher, Launcher, LibFuzzerLauncher
 from .replay import Replayer
 from .results import Setup, Trial
+from .sites import SiteFinder
 from .workspace import AFL, AFL_CMPLOG, LIBFUZZER, Workspace, digest
 
 SEEDS_PER_TRIAL = 100_000  # Each restart takes the next random seed.
@@ -19,13 +20,16 @@ SEEDS_PER_TRIAL = 100_000  # Each restart takes the next random seed.
 
 def make_launcher(workspace: Workspace, library: str, fuzzer: Path, cmplog: Path | None,
                   flags: list[str], seeds: Path, directory: Path) -> Launcher:
-    """Only AFL++ has a `cmplog` binary."""
+    """Only AFL++ has a `cmplog` binary, which the flags `-c -` leave out.
+
+    AFL++ 5.02c runs that binary in place of `fuzzer` too, so it needs the same sanitizer.
+    """
     if not cmplog:
         return LibFuzzerLauncher(fuzzer, flags, seeds, directory)
-    arguments: list[str | Path] = ["-c", cmplog, *flags]
+    arguments = [*flags] if "-c" in flags else ["-c", str(cmplog), *flags]
     dictionary = workspace.afl_dictionary(library)
     if dictionary.exists() and dictionary.stat().st_size > 0:
-        arguments += ["-x", dictionary]
+        arguments += ["-x", str(dictionary)]
     return AflLauncher(Afl.of(workspace).fuzz, fuzzer, arguments, seeds, directory)
 
 
@@ -33,11 +37,11 @@ class Entry:
     """A contestant on a library.
 
     Its binaries are linked into `store`, so a rebuild during the race does not change them.
-    A `grown` corpus takes the place of the library's seeds.
+    A `grown` corpus takes the place of the library's seeds. With `sites`, bugs are crash sites.
     """
 
     def __init__(self, workspace: Workspace, contestant: Contestant, library: str, seconds: int,
-                 asan: bool, store: Path, grown: Path | None = None) -> None:
+                 asan: bool, store: Path, grown: Path | None = None, sites: bool = False) -> None:
         def keep(role: str, engine: str, with_asan: bool) -> Path:
             link = store / f"{library}.{contestant.name}.{role}"
             os.link(workspace.built_fuzzer(library, engine, asan=with_asan), link)
@@ -48,14 +52,14 @@ class Entry:
         self._seeds = grown or workspace.seeds(library)
         self._flags = contestant.flags_for(workspace, library)
         self._fuzzer = keep("fuzzer", contestant.engine, asan)
-        self._cmplog = keep("cmplog", AFL_CMPLOG, False) if contestant.engine == AFL else None
+        self._cmplog = keep("cmplog", AFL_CMPLOG, asan) if contestant.engine == AFL else None
         self._scorer = keep("scorer", LIBFUZZER, False)
         self._triager = keep("triager", LIBFUZZER, True) if asan else None
         self.setup = Setup(
             library, contestant.name,
             workspace.version(workspace.fuzzer(library, contestant.engine, asan=asan)),
             shlex.join(contestant.flags), seconds, asan,
-            digest(self._scorer, *sorted(self._seeds.iterdir())))
+            digest(self._scorer, *sorted(self._seeds.iterdir())), sites)
 
     def run_trial(self, number: int, core: int, keep_in: Path | None) -> Trial:
         """`keep_in` receives the corpus, the findings and the last log."""
@@ -72,18 +76,26 @@ class Entry:
             totals = scorer.cumulative_edges([file for _, file in outcome.inputs])
             curve = _steps([time for time, _ in outcome.inputs], totals)
 
-            bugs: dict[str, float] = {}
-            if self._triager:
-                triager = Replayer(self._triager, directory, core)
-                for time, file in outcome.findings:
-                    if not file.name.startswith(("timeout-", "oom-")) and (
-                            signature := triager.bug(file)):
-                        bugs.setdefault(signature, time)
+            bugs = self._triage(outcome.findings, directory, core)
             if keep_in:
                 _keep_files(directory, keep_in)
         return Trial(self.setup, number, random_seed, machine.describe(), edges, curve,
                      round(outcome.runs_per_second, 1), len(outcome.final_corpus),
                      outcome.restarts, len(outcome.findings), bugs, grown)
+
+    def _triage(self, findings: list[tuple[float, Path]], directory: Path,
+                core: int) -> dict[str, float]:
+        """The time of each bug's first finding."""
+        if not self._triager:
+            return {}
+        triager = Replayer(self._triager, directory, core)
+        name_of = (SiteFinder(triager, self._workspace.source(self.setup.library)).site
+                   if self.setup.sites else triager.bug)
+        bugs: dict[str, float] = {}
+        for time, file in findings:
+            if not file.name.startswith(("timeout-", "oom-")) and (name := name_of(file)):
+                bugs.setdefault(name, time)
+        return bugs
 
 
 def _steps(times: list[float], totals: list[int]) -> list[tuple[float, int]]:

@@ -71,7 +71,7 @@ class HuntTest(unittest.TestCase):
         self.assertEqual((self.directory / "f.c").read_text(),
                          LIBRARY.replace("data[0] >= sizeof(table)", self.faults[1].weakened))
 
-    def hunt(self, seconds, warm_up_input=None):
+    def hunt(self, seconds):
         source, fuzzer = self.directory / "f.c", self.directory / "fuzzer"
         source.write_text(planting.with_switches(LIBRARY, list(enumerate(self.faults))))
         subprocess.run(["clang", "-fsanitize=fuzzer,address", "-include",
@@ -83,15 +83,9 @@ class HuntTest(unittest.TestCase):
         names = [fault.name for fault in self.faults]
         board = Switchboard(self.directory / "switches", names, names[1:])
         launcher = LibFuzzerLauncher(fuzzer, ["-max_len=8"], seeds, self.directory)
-        launcher.warm_up_input = warm_up_input
         catch = Hunt(launcher, board, Judge(fuzzer, names, self.directory),
                      min(os.sched_getaffinity(0)), clears_combinations=False).run(seconds, 1)
         return names, board, catch
-
-    def test_a_fault_that_the_warm_up_input_shows_is_off_before_the_engine_starts(self):
-        names, board, catch = self.hunt(seconds=0, warm_up_input=b"\4")
-        self.assertEqual(catch.found, {names[1]: 0})
-        self.assertEqual(board.on, {names[2]})
 
     def test_the_fault_that_causes_a_crash_is_named_and_switched_off(self):
         names, board, catch = self.hunt(seconds=3)

@@ -9,13 +9,15 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from benchlib.campaign import Campaign
 from benchlib.command import BenchError, attempt, marked_family, started
 from benchlib.contestants import parse_contestant
 from benchlib.history import History
+from benchlib.launchers import LibFuzzerLauncher
 from benchlib.replay import Replayer
 from benchlib.toolchain import CLANG
 from benchlib.trials import Entry
-from benchlib.workspace import LIBFUZZER, Workspace
+from benchlib.workspace import AFL, AFL_CMPLOG, LIBFUZZER, Workspace
 
 TARGET = """
 #include <stdlib.h>
@@ -60,6 +62,25 @@ class HistoryTest(DirectoryTest):
             (corpus / name).unlink()
         self.assertEqual([(time, file.read_text()) for time, file in history.since(100)],
                          [(3, "2"), (7, "1")])
+
+
+class CampaignTest(DirectoryTest):
+    def test_an_engine_that_a_crash_has_wrecked_is_started_again(self) -> None:
+        (self.directory / "seeds").mkdir()
+        launcher = LibFuzzerLauncher(Path(), [], self.directory / "seeds", self.directory)
+        launcher.command = lambda seconds, random_seed: ["echo", "#2\tNEW\nERROR: AddressSanitizer"]
+        self.assertGreater(Campaign(launcher, self.directory, CORE).run(2, 1).restarts, 0)
+
+
+class EntryTest(DirectoryTest):
+    def test_under_asan_the_cmplog_binary_needs_asan_too(self) -> None:
+        workspace = Workspace(self.directory)
+        for engine, asan in ((AFL, True), (AFL_CMPLOG, False)):
+            fuzzer = workspace.fuzzer("toy", engine, asan=asan)
+            workspace.record_version(fuzzer, "test")
+            fuzzer.touch()
+        with self.assertRaisesRegex(BenchError, "cmplog.asan is missing"):
+            Entry(workspace, parse_contestant(AFL), "toy", 1, True, self.directory)
 
 
 @unittest.skipUnless(shutil.which(CLANG), f"needs {CLANG}")
