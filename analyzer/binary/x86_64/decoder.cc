@@ -145,6 +145,14 @@ bool JumpsLandWell(const std::vector<Instruction>& code) {
 std::vector<Instruction> Disassemble(uintptr_t code, size_t size) {
   static const Decoder decoder(CS_ARCH_X86, CS_MODE_64);
   std::vector<Instruction> instructions;
+  // Up to Clang 16, UBSan starts a C++ function with a jump over its type.
+  constexpr uint8_t kTypeSize = 8;
+  if (size > kTypeSize && absl::string_view(reinterpret_cast<const char*>(code),
+                                            4) == "\xEB\x06v2") {
+    instructions.push_back({code, kTypeSize, Instruction::kNop, {}});
+    code += kTypeSize;
+    size -= kTypeSize;
+  }
   const auto* bytes = reinterpret_cast<const uint8_t*>(code);
   for (uint64_t address = code; size > 0;) {
     if (!cs_disasm_iter(decoder.handle, &bytes, &size, &address,

@@ -160,6 +160,8 @@ TEST(DisassemblerTest, RefusesCodeThatJumpsIntoAnInstruction) {
   EXPECT_EQ(decode({0xEB, 0x02, 0x31, 0xC0, 0xC3}).size(), 3U);
   EXPECT_THAT(decode({0xEB, 0x01, 0x31, 0xC0, 0xC3}), IsEmpty());
   EXPECT_THAT(decode({0xC3, 0x31}), IsEmpty());
+  // UBSan's type of the function is no code.
+  EXPECT_EQ(decode({0xEB, 0x06, 'v', '2', 0x60, 1, 0x50, 0, 0xC3}).size(), 2U);
 }
 #endif
 
