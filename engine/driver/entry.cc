@@ -193,7 +193,7 @@ bool ShouldStayInPlace(const Harness& harness) {
 void RunDriver(Harness harness) {
   EnterEngineCode();
   OpenStandardStreams();
-  FindTracedPcs();
+  if (!harness.is_before_main) FindTracedPcs();
   harness.job = TakeRestartValue(kJobVariable);
   const int descriptor = TakeRestartValue(kChannelVariable);
   if (descriptor >= 0) RunRestarted(harness, descriptor);
@@ -208,10 +208,12 @@ void cerebro_start(int* argc, char*** argv, cerebro::TargetFunction target,
                    const cerebro::Constructor* own,
                    const cerebro::Constructor* end) {
   cerebro::EnterEngineCode();
-  const bool must_wait =
-      cerebro::IsUnderDebugger(getpid()) ||
-      !cerebro::hooks::ObjectAt(reinterpret_cast<uintptr_t>(own))
-           .is_executable();
+  bool must_wait = cerebro::IsUnderDebugger(getpid()) ||
+                   !cerebro::hooks::ObjectAt(reinterpret_cast<uintptr_t>(own))
+                        .is_executable();
+  if (!must_wait) cerebro::FindTracedPcs();
+  // Counters that a later constructor announces would be new to each worker.
+  must_wait |= cerebro::hooks::ModuleCount() == 0;
   cerebro::LeaveEngineCode();
   if (must_wait) return;
   // Or each worker would empty the file of the source profile anew.
