@@ -50,6 +50,7 @@ double pow(double x, double y) { return x > 0 ? exp(y * log(x)) : 0; }
 
 // These are Abseil's needs.
 double floor(double x) {
+  if (!(x > -0x1p52 && x < 0x1p52)) return x;
   const auto whole = static_cast<double>(static_cast<int64_t>(x));
   return whole > x ? whole - 1 : whole;
 }

@@ -75,7 +75,8 @@ void Envelope::Seal(absl::string_view plain, bool compresses, size_t max_size,
       codec_->Write(plain, stream_.kind,
                     compresses || input.bytes.size() - old_size + plain.size() +
                                           kStoredOverhead >
-                                      max_size);
+                                      max_size,
+                    StreamCodec::WindowBits(outer_.bytes, stream_));
   input.bytes.replace(stream_.begin, old_size, bytes);
   // Told as a change just inside the stream, which every part around it has.
   const auto new_size = static_cast<uint32_t>(bytes.size());

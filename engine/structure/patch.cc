@@ -14,10 +14,12 @@ std::vector<Shift> ApplyPatches(absl::Span<const Patch> patches,
       [](const Patch* a, const Patch* b) { return a->position > b->position; });
   std::vector<Shift> shifts;
   for (const Patch* patch : from_the_end) {
-    input.replace(patch->position, patch->old_size, patch->bytes);
+    if (patch->position > input.size()) continue;
+    const auto old_size =
+        std::min<uint32_t>(patch->old_size, input.size() - patch->position);
+    input.replace(patch->position, old_size, patch->bytes);
     const auto size = static_cast<uint32_t>(patch->bytes.size());
-    if (size != patch->old_size)
-      shifts.push_back({patch->position, patch->old_size, size});
+    if (size != old_size) shifts.push_back({patch->position, old_size, size});
   }
   return shifts;
 }

@@ -29,7 +29,8 @@ struct Patch {
 };
 
 // `patches` do not overlap; at one position, later ones end up in front.
-// Returns those that changed the size.
+// One that starts behind the end is left out. Returns those that changed the
+// size.
 std::vector<Shift> ApplyPatches(absl::Span<const Patch> patches,
                                 std::string& input);
 

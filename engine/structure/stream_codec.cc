@@ -5,15 +5,22 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
+#include <utility>
 
 namespace cerebro {
 namespace {
 
-constexpr int kRawWindow = -15;
+// zlib writes with no smaller window, and then refers back by 250 at most.
+constexpr int kLeastWindowBits = 9;
 // zlib clears its hash table for each stream, so that is kept small.
 constexpr int kMemoryLevel = 3;
 // Only so much of an input is searched at every byte.
 constexpr size_t kMaxRawSearch = size_t{8} << 10;
+// That search may read the input twice, and so many bytes more.
+constexpr size_t kMaxRawWork = size_t{512} << 10;
+// So many bytes of plain text cost about as much as one that is read.
+constexpr size_t kPlainPerWork = 16;
 // Random bytes often decode to less than this.
 constexpr size_t kMinRawPlainSize = 4;
 
@@ -56,20 +63,24 @@ bool IsZlibHeader(uint8_t method, uint8_t flags) {
 
 struct StreamCodec::State {
   State() {
-    if (inflateInit2(&reader, kRawWindow) != Z_OK) abort();
-    for (int level : {0, 1}) {
-      if (deflateInit2(&writers[level], level * 6, Z_DEFLATED, kRawWindow,
-                       kMemoryLevel, Z_DEFAULT_STRATEGY) != Z_OK)
-        abort();
-    }
+    if (inflateInit2(&reader, -kMaxWindowBits) != Z_OK) abort();
   }
   ~State() {
     inflateEnd(&reader);
-    for (z_stream& writer : writers) deflateEnd(&writer);
+    for (auto& [key, writer] : writers) deflateEnd(&writer);
+  }
+
+  z_stream& Writer(int level, int window_bits) {
+    const auto [entry, is_new] =
+        writers.try_emplace({level, window_bits}, NewStream());
+    if (is_new && deflateInit2(&entry->second, level, Z_DEFLATED, -window_bits,
+                               kMemoryLevel, Z_DEFAULT_STRATEGY) != Z_OK)
+      abort();
+    return entry->second;
   }
 
   z_stream reader = NewStream();
-  z_stream writers[2] = {NewStream(), NewStream()};
+  std::map<std::pair<int, int>, z_stream> writers;
   Bytef plain[kMaxPlainSize];
 };
 
@@ -90,6 +101,11 @@ absl::string_view StreamCodec::Header(Stream::Kind kind) {
 size_t StreamCodec::TrailerSize(Stream::Kind kind) {
   constexpr size_t kSizes[] = {0, 4, 8};
   return kSizes[kind];
+}
+
+int StreamCodec::WindowBits(absl::string_view input, Stream stream) {
+  if (stream.kind != Stream::kZlib || stream.begin < 2) return kMaxWindowBits;
+  return std::min(kMaxWindowBits, 8 + (Bytes(input)[stream.begin - 2] >> 4));
 }
 
 uint32_t StreamCodec::Crc32(absl::string_view bytes) {
@@ -116,6 +132,7 @@ std::vector<Stream> StreamCodec::Find(absl::string_view input, bool finds_raw) {
   constexpr size_t kMaxFailedHeaders = 64;
   std::vector<Stream> streams;
   size_t failed_headers = 0;
+  size_t raw_work = 0;
   for (uint32_t at = 0; at + 2 < input.size() && streams.size() < kMaxStreams &&
                         failed_headers < kMaxFailedHeaders;
        ++at) {
@@ -124,11 +141,14 @@ std::vector<Stream> StreamCodec::Find(absl::string_view input, bool finds_raw) {
       stream = {at + 2, Stream::kZlib};
     } else if (const uint32_t size = GzipHeaderSize(input.substr(at))) {
       stream = {at + size, Stream::kGzip};
-    } else if (!finds_raw || at >= kMaxRawSearch) {
+    } else if (!finds_raw || at >= kMaxRawSearch ||
+               raw_work > kMaxRawWork + 2 * input.size()) {
       continue;
     }
     const std::optional<Opened> opened = Open(input, stream);
     if (stream.kind == Stream::kRaw) {
+      raw_work +=
+          state().reader.total_in + state().reader.total_out / kPlainPerWork;
       if (opened && opened->plain.size() >= kMinRawPlainSize)
         streams.push_back(stream);
     } else if (opened) {
@@ -142,8 +162,10 @@ std::vector<Stream> StreamCodec::Find(absl::string_view input, bool finds_raw) {
 }
 
 std::string StreamCodec::Write(absl::string_view plain, Stream::Kind kind,
-                               bool compresses) {
-  z_stream& writer = state().writers[compresses ? 1 : 0];
+                               bool compresses, int window_bits) {
+  z_stream& writer =
+      compresses ? state().Writer(6, std::max(window_bits, kLeastWindowBits))
+                 : state().Writer(0, kMaxWindowBits);
   deflateReset(&writer);
   std::string bytes(deflateBound(&writer, plain.size()) + 8, '\0');
   writer.next_in = Bytes(plain);

@@ -19,6 +19,7 @@ class StreamCodec {
   // A stream with more plain text is left alone.
   static constexpr size_t kMaxPlainSize = size_t{64} << 10;
   static constexpr size_t kMaxStreams = 8;
+  static constexpr int kMaxWindowBits = 15;
 
   struct Opened {
     std::string plain;
@@ -36,11 +37,14 @@ class StreamCodec {
 
   // Returns the deflated text and the trailer. Without `compresses` the text
   // stays as it is, which is far quicker.
-  std::string Write(absl::string_view plain, Stream::Kind kind,
-                    bool compresses);
+  std::string Write(absl::string_view plain, Stream::Kind kind, bool compresses,
+                    int window_bits = kMaxWindowBits);
 
   static absl::string_view Header(Stream::Kind kind);
   static size_t TrailerSize(Stream::Kind kind);
+  // How far back the header of a stream that opens lets it refer, as a power of
+  // two.
+  static int WindowBits(absl::string_view input, Stream stream);
   static uint32_t Crc32(absl::string_view bytes);
 
  private:

@@ -30,6 +30,8 @@ TEST(PrivateMathTest, HandlesZeroAndNegativeNumbers) {
   EXPECT_EQ(own_pow(0, 2), 0);
   EXPECT_EQ(own_floor(-1.5), -2);
   EXPECT_EQ(own_floor(3), 3);
+  EXPECT_EQ(own_floor(0x1p63), 0x1p63);
+  EXPECT_EQ(own_floor(-1e300), -1e300);
   EXPECT_EQ(own_round(-1.6), -2);
   EXPECT_EQ(own_round(1e300), 1e300);
   EXPECT_EQ(own_lround(2.5), 3);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -142,6 +143,54 @@ TEST(StreamCodecTest, LeavesAStreamWithTooMuchTextAlone) {
   const std::string plain(StreamCodec::kMaxPlainSize + 1, 'a');
   EXPECT_FALSE(
       codec.Open(codec.Write(plain, Stream::kRaw, true), {0, Stream::kRaw}));
+}
+
+TEST(StreamCodecTest, GivesUpOnRawStreamsThatReadMuchAndComeToNothing) {
+  StreamCodec codec;
+  const auto finds_last = [&](int empty_blocks) {
+    std::string input;
+    for (int i = 0; i < empty_blocks / 4; ++i)
+      input.append("\x02\x08\x20\x80\x00", 5);
+    input += "\xFF";
+    const size_t begin = input.size();
+    input += codec.Write("the only text", Stream::kRaw, true);
+    const std::vector<Stream> streams = codec.Find(input, /*finds_raw=*/true);
+    return std::any_of(streams.begin(), streams.end(),
+                       [&](const Stream& it) { return it.begin == begin; });
+  };
+  EXPECT_TRUE(finds_last(100));
+  EXPECT_FALSE(finds_last(6000));  // Each try reads all the blocks behind it.
+}
+
+TEST(EnvelopeTest, RefersNoFurtherBackThanTheHeaderAllows) {
+  StreamCodec codec;
+  std::string half;
+  for (uint32_t i = 0; half.size() < 1000; ++i)
+    half += std::to_string(i * i * i);
+  const auto size_with = [&](const std::string& header) {
+    const Parent outer = {
+        header + codec.Write("old", Stream::kZlib, true), 0, {}};
+    Parent sealed;
+    if (const auto envelope = Envelope::Open(outer, {2, Stream::kZlib}, codec))
+      envelope->Seal(half + half, true, 9999, sealed);
+    EXPECT_EQ(codec.Open(sealed.bytes, {2, Stream::kZlib})
+                  .value_or(StreamCodec::Opened())
+                  .plain,
+              half + half);
+    return sealed.bytes.size();
+  };
+  // Only the wide window reaches from the second half to the first.
+  EXPECT_GT(size_with("\x18\x19"), 1.6 * size_with("\x78\x01"));
+  EXPECT_GT(size_with("\x08\x1D"), 1.6 * size_with("\x78\x01"));
+}
+
+TEST(PatchTest, OneThatStartsBehindTheEndIsLeftOut) {
+  std::string input = "abc";
+  const std::vector<Shift> shifts =
+      ApplyPatches({{4, 0, "x"}, {2, 9, "yz"}}, input);
+  EXPECT_EQ(input, "abyz");
+  ASSERT_EQ(shifts.size(), 1U);
+  EXPECT_EQ(shifts[0].old_size, 1U);
 }
 
 // As in a ZIP file: the text's CRC, the stream's size, the text's size.
