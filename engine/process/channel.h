@@ -12,6 +12,7 @@
 #include "absl/strings/string_view.h"
 #include "engine/process/input_ring.h"
 #include "engine/process/seed_journal.h"
+#include "engine/process/stage_counts.h"
 
 namespace cerebro {
 
@@ -89,6 +90,7 @@ struct Channel {
   std::atomic<uint64_t> covered_edges;
   std::atomic<uint64_t> covered_features;
   std::atomic<uint64_t> corpus_size;
+  StageCounts stages;
   std::atomic<uint64_t>
       handled_signals;  // A bit for each that is the engine's.
 

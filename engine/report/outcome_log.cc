@@ -76,6 +76,7 @@ void LogInput(absl::string_view input) {
 void FinalStats::Add(const WorkerWatch& watch, const Channel& channel) {
   runs += channel.runs;
   new_units += channel.new_units;
+  AddStageCounts(channel.stages, stages);
   seeds_left = channel.seeds_left;
   has_accepted |= channel.has_accepted;
   has_rejected |= channel.has_rejected;
@@ -96,6 +97,12 @@ void LogOmissions(const FinalStats& stats) {
 }
 
 void LogFinalStats(const FinalStats& stats) {
+  for (const StageCount& stage : stats.stages) {
+    if (stage.name().empty()) break;
+    Log("stage::%-9s seconds: %.3f runs: %d finds: %d edges: %d\n",
+        Printable(stage.name()), stage.seconds, stage.runs, stage.finds,
+        stage.edges);
+  }
   Log("stat::number_of_executed_units: %d\n"
       "stat::average_exec_per_sec:     %d\n"
       "stat::new_units_added:          %d\n"

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "engine/process/exit_status.h"
+#include "engine/process/stage_counts.h"
 #include "engine/process/worker_watch.h"
 
 // The watcher's part of the log when a worker has ended.
@@ -26,6 +27,7 @@ struct FinalStats {
   uint64_t seeds_left = 0;
   bool has_accepted = false;
   bool has_rejected = false;
+  StageCounts stages = {};
 
   // Counts in a worker that has ended.
   void Add(const WorkerWatch& watch, const Channel& channel);

@@ -30,6 +30,7 @@ struct Variant {
   std::string path = {};  // Of its artifact.
   std::string sequence_path = {};
   bool owns_files = true;  // A better variant may delete them.
+  bool is_in_run_dir = false;
 
   bool can_be_replayed() const { return replay <= kAfterOthers; }
   // "sequence-" and a hash of `earlier` and `input`.

@@ -75,7 +75,7 @@ absl::Status FindingStore::Restore(bool has_changed) {
     }
   }
   ledger_.NoteChange();
-  Save(/*with_counts=*/true);
+  Save();
   return absl::OkStatus();
 }
 
@@ -227,33 +227,47 @@ size_t FindingStore::Prune() {
   });
 }
 
+void FindingStore::WriteFiles(Variant& variant) {
+  variant.is_in_run_dir = true;
+  if (const std::string file = FileOf(variant);
+      !file.empty() && files_.insert(file).second)
+    directory_.WriteDurably(JoinPath(kFindingsFolder, file), variant.input);
+  // If this fails, the next session writes it from the index.
+  if (!variant.earlier.empty() && files_.insert(variant.SequenceName()).second)
+    WriteSequence(variant, PathOf(variant.SequenceName())).IgnoreError();
+}
+
+void FindingStore::SaveNew() {
+  if (ledger_.revision() == saved_revision_) return;
+  for (Finding& finding : ledger_.findings()) {
+    for (Variant& variant : finding.variants) {
+      if (variant.is_in_run_dir) continue;
+      WriteFiles(variant);
+      unindexed_bytes_ += variant.input.size() + variant.bug.report.size();
+    }
+  }
+  if (is_small() || 4 * unindexed_bytes_ >= index_bytes_) Save();
+}
+
 // Files first, then the index, then the removals: a kill in between leaves a
 // file too many, never one too few.
-void FindingStore::Save(bool with_counts) {
+void FindingStore::Save() {
   uint64_t failures = 0;
   for (const Finding& finding : ledger_.findings()) failures += finding.count;
-  const bool is_new = ledger_.revision() != saved_revision_;
-  if (!is_new && (!with_counts || failures == saved_failures_)) return;
+  if (ledger_.revision() == saved_revision_ && failures == saved_failures_)
+    return;
   saved_revision_ = ledger_.revision();
   saved_failures_ = failures;
 
   std::set<std::string> files;
   std::string index;
-  for (const Finding& finding : ledger_.findings()) {
+  for (Finding& finding : ledger_.findings()) {
     std::vector<VariantRecord> parts;
-    for (const Variant& variant : finding.variants) {
+    for (Variant& variant : finding.variants) {
+      WriteFiles(variant);
       const VariantRecord& part =
           parts.emplace_back(RecordOf(variant, format_));
-      const auto is_unsaved = [&](const std::string& name) {
-        return !name.empty() && files.insert(name).second &&
-               !files_.contains(name);
-      };
-      if (is_unsaved(part.file))
-        directory_.WriteDurably(JoinPath(kFindingsFolder, part.file),
-                                variant.input);
-      // If this fails, the next session writes it from the index.
-      if (is_unsaved(part.sequence))
-        WriteSequence(variant, PathOf(part.sequence)).IgnoreError();
+      files.insert({part.file, part.sequence});
     }
     AppendRecord(FindingRecord{parts[0],
                                kStateNames[finding.state],
@@ -264,12 +278,15 @@ void FindingStore::Save(bool with_counts) {
                                {parts.begin() + 1, parts.end()}},
                  index);
   }
+  index_bytes_ = index.size();
+  unindexed_bytes_ = 0;
   directory_.Write(FindingRecord::kFile, std::move(index));
   for (const std::string& file : files_) {
     if (files.contains(file)) continue;
     directory_.Remove(JoinPath(kFindingsFolder, file));
     RemoveSequence(PathOf(file));
   }
+  files.erase("");
   files_ = std::move(files);
 }
 

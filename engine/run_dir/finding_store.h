@@ -34,9 +34,12 @@ class FindingStore {
   // Forgets the findings that are fixed. Returns how many.
   size_t Prune();
 
-  // Writes the ledger if a finding or a reproducer is new, and `with_counts`
-  // also if only a count has risen.
-  void Save(bool with_counts);
+  // Writes the ledger if anything in it has changed.
+  void Save();
+  // For after each failure. New reproducers are written at once. So is the
+  // index while it is small, and then each time that they add a quarter to it.
+  void SaveNew();
+  bool is_small() const { return index_bytes_ < (size_t{1} << 20); }
 
  private:
   // Returns the files of the findings folder that are not in the index.
@@ -45,6 +48,7 @@ class FindingStore {
   absl::Status Recheck(Finding finding);
   absl::Status Recover(const FileEntry& file);
 
+  void WriteFiles(Variant& variant);
   std::string PathOf(const std::string& name) const;
 
   Supervisor& supervisor_;
@@ -54,6 +58,8 @@ class FindingStore {
   std::set<std::string> files_;  // As saved, with the sequences.
   uint64_t saved_revision_ = 0;
   uint64_t saved_failures_ = 0;
+  size_t index_bytes_ = 0;
+  size_t unindexed_bytes_ = 0;
 };
 
 }  // namespace cerebro

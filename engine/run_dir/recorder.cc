@@ -150,6 +150,7 @@ void RunRecorder::Sample(const Progress& progress,
     const int64_t start = CpuMicros();
     catch_up();
     WriteSnapshot();
+    findings_.Save();
     next_snapshot_micros_ =
         now +
         std::max(std::clamp(now / 10, kMinSnapshotMicros, kMaxIntervalMicros),
@@ -157,7 +158,7 @@ void RunRecorder::Sample(const Progress& progress,
     WriteInfo("running");
   }
   WriteSample(progress);
-  findings_.Save(/*with_counts=*/true);
+  if (findings_.is_small()) findings_.Save();
   seeds_.writer().RetryFailedWrites();
   directory_.Flush();
 }
@@ -176,7 +177,7 @@ bool RunRecorder::End(const Progress& progress, bool has_loaded_seeds) {
   if (options_.prune_run_dir != 0 && has_loaded_seeds &&
       supervisor_.stats().seeds_left == 0)
     Prune();
-  findings_.Save(/*with_counts=*/true);
+  findings_.Save();
   WriteInfo("stopped");
   const bool has_seeds = seeds_.writer().Finish();
   if (directory_.Flush()) return has_seeds;
@@ -260,6 +261,8 @@ void RunRecorder::WriteSnapshot() {
     totals = CountTotals();
   });
   totals_ = totals;
+  directory_.Write(StageRecord::kFile,
+                   FormatRecords(DescribeStages(supervisor_.CountStages())));
 }
 
 }  // namespace cerebro

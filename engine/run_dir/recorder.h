@@ -38,7 +38,7 @@ class RunRecorder {
 
   // For each seed that the state has accepted. `path` is its record's.
   void OnSeed(SeedId id, const std::string& path, bool is_from_file);
-  void OnFailure() { findings_.Save(/*with_counts=*/false); }
+  void OnFailure() { findings_.SaveNew(); }
   bool IsSampleDue(int64_t micros) const {
     return micros >= next_sample_micros_;
   }

@@ -63,6 +63,10 @@ void ForEachField(FunctionRecord& record, auto& visit) {
 void ForEachField(CompareRecord& record, auto& visit) {
   FIELD(function), FIELD(offset), FIELD(values), FIELD(runs), FIELD(varies);
 }
+void ForEachField(StageRecord& record, auto& visit) {
+  FIELD(name), FIELD(seconds), FIELD(runs), FIELD(finds), FIELD(edges);
+}
+
 void ForEachField(VerdictRecord& record, auto& visit) {
   FIELD(name), FIELD(path), FIELD(line), FIELD(text), FIELD(is_changed);
   FIELD(verdict), FIELD(runs), FIELD(in_finding), FIELD(sentence);
@@ -232,6 +236,7 @@ INSTANTIATE(FindingRecord);
 INSTANTIATE(QueueEntry);
 INSTANTIATE(FunctionRecord);
 INSTANTIATE(CompareRecord);
+INSTANTIATE(StageRecord);
 INSTANTIATE(VerdictRecord);
 #undef INSTANTIATE
 

@@ -130,6 +130,16 @@ struct CompareRecord {
   bool varies = false;
 };
 
+struct StageRecord {
+  static constexpr char kFile[] = "stages.jsonl";
+
+  std::string name;
+  double seconds = 0;
+  int64_t runs = 0;
+  int64_t finds = 0;
+  int64_t edges = 0;
+};
+
 struct VerdictRecord {
   static constexpr char kFile[] = "verdicts.jsonl";
 

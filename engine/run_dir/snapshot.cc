@@ -1,8 +1,11 @@
 #include "engine/run_dir/snapshot.h"
 
 #include <algorithm>
+#include <iterator>
+#include <map>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "analyzer/binary/machine_code.h"
 #include "sancov-hooks/loaded_object.h"
 #include "sancov-hooks/modules.h"
@@ -49,48 +52,50 @@ class Approaches {
   // whose call can be located takes the place of one whose cannot.
   void Describe(FunctionId caller, const std::vector<std::string>& sha1s,
                 std::vector<FunctionRecord>& records) const {
-    for (int64_t callee : records[caller].calls) {
+    const std::vector<int64_t>& callees = records[caller].calls;
+    if (std::all_of(callees.begin(), callees.end(),
+                    [&](int64_t it) { return records[it].covered; }))
+      return;
+    const absl::flat_hash_map<uintptr_t, uintptr_t> calls = CallsIn(caller);
+    const std::map<uintptr_t, SeedId> seeds = SeedsAlong(caller);
+    for (int64_t callee : callees) {
       FunctionRecord& record = records[callee];
       if (record.covered || record.call_offset != 0) continue;
-      const uintptr_t call = FindCall(caller, callee);
+      const auto known = calls.find(functions_[callee].address);
+      const uintptr_t call = known != calls.end() ? known->second : 0;
       record.caller = caller;
       if (call != 0) {
         record.call_offset =
             records[caller].offset + (call - functions_[caller].address);
       }
-      const SeedId seed = SeedBefore(caller, call);
+      const SeedId seed = std::prev(seeds.upper_bound(call))->second;
       record.nearest_seed = seed != kNoSeed ? sha1s[seed] : "";
     }
   }
 
  private:
-  // 0 for a call that is indirect, inlined, or into another object.
-  uintptr_t FindCall(FunctionId caller, FunctionId callee) const {
+  // The first call of each address. Those that are indirect, inlined, or into
+  // another object are missing.
+  absl::flat_hash_map<uintptr_t, uintptr_t> CallsIn(FunctionId caller) const {
     const ProgramFunction& function = functions_[caller];
-    uintptr_t call = 0;
-    ForEachBranch(hooks::ObjectAt(function.address), function.address,
-                  function.code_size, [&](uintptr_t at, uintptr_t target) {
-                    if (call == 0 && target == functions_[callee].address)
-                      call = at;
-                  });
-    return call;
+    absl::flat_hash_map<uintptr_t, uintptr_t> calls;
+    ForEachBranch(
+        hooks::ObjectAt(function.address), function.address, function.code_size,
+        [&](uintptr_t at, uintptr_t target) { calls.emplace(target, at); });
+    return calls;
   }
 
-  // The seed that first reached the last covered edge ahead of `call`. Edges
-  // are numbered in about the order of the source, which addresses are not.
-  SeedId SeedBefore(FunctionId caller, uintptr_t call) const {
+  // For each edge's address, and for 0: the seed that first reached the last
+  // covered edge up to there. Edges are numbered in about the order of the
+  // source, which addresses are not.
+  std::map<uintptr_t, SeedId> SeedsAlong(FunctionId caller) const {
     SeedId latest = smallest_holder_[caller];
-    SeedId best = latest;
-    uintptr_t best_pc = 0;
+    std::map<uintptr_t, SeedId> seeds = {{0, latest}};
     for (EdgeId edge : edges_[caller]) {
       if (first_seed_[edge] != kNoSeed) latest = first_seed_[edge];
-      if (const uintptr_t pc = binary_.EdgePc(edge);
-          pc > best_pc && pc <= call) {
-        best_pc = pc;
-        best = latest;
-      }
+      seeds.emplace(binary_.EdgePc(edge), latest);
     }
-    return best;
+    return seeds;
   }
 
   const BinaryModel& binary_;
@@ -189,6 +194,17 @@ std::vector<CompareRecord> DescribeCompares(const SearchState& state) {
   for (const auto& [place, seen] : state.observations.Describe())
     records.push_back(
         {place.first, place.second, seen.values, seen.runs, seen.varies});
+  return records;
+}
+
+std::vector<StageRecord> DescribeStages(const StageCounts& counts) {
+  std::vector<StageRecord> records;
+  for (const StageCount& it : counts) {
+    if (it.name().empty()) break;
+    records.push_back(
+        {std::string(it.name()), it.seconds, static_cast<int64_t>(it.runs),
+         static_cast<int64_t>(it.finds), static_cast<int64_t>(it.edges)});
+  }
   return records;
 }
 

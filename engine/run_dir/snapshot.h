@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/aim/verdict.h"
+#include "engine/process/stage_counts.h"
 #include "engine/run_dir/records.h"
 #include "engine/search/search_state.h"
 
@@ -23,6 +24,8 @@ std::vector<QueueEntry> DescribeQueue(const SearchState& state,
 std::vector<FunctionRecord> DescribeFunctions(
     const SearchState& state, const std::vector<std::string>& sha1s);
 std::vector<CompareRecord> DescribeCompares(const SearchState& state);
+std::vector<StageRecord> DescribeStages(const StageCounts& counts);
+
 std::vector<VerdictRecord> DescribeVerdicts(
     const Aim& aim, const std::vector<Verdict>& verdicts);
 

@@ -25,6 +25,7 @@ constexpr double kCostExponent = -0.8;
 constexpr double kMaxSpeedGain = 4;
 // Below this speed, as for a huge image, a slower seed gets less time.
 constexpr double kVerySlow = 1.0 / 24;
+constexpr double kCrawling = 1.0 / 256;
 
 // A turn's time counts this much less after each later one.
 constexpr double kTimeFading = 0.8;
@@ -223,6 +224,10 @@ void Scheduler::Reweigh(SeedId id) {
 
 double Scheduler::RelativeCost(SeedId id) const {
   return Cost(id) / std::exp(log_cost_sum_ / size());
+}
+
+bool Scheduler::Crawls(SeedId id) const {
+  return Speed(seeds_[id]) < kCrawling * typical_speed_;
 }
 
 double Scheduler::CombinedScore(const Seed& seed) const {

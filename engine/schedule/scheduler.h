@@ -111,6 +111,8 @@ class Scheduler {
   uint32_t Edges(SeedId id) const { return seeds_[id].objectives.edges; }
   // Against the geometric mean.
   double RelativeCost(SeedId id) const;
+  // Whether its mutants take a thousand times as long as a typical seed's.
+  bool Crawls(SeedId id) const;
   SeedReport Report(SeedId seed) const;
 
  private:

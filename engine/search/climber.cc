@@ -11,7 +11,6 @@ namespace {
 constexpr char kLabel[] = "1 Climb-";
 // A climb may do the work of this many typical runs for each of its patience.
 constexpr double kMaxWork = 64;
-constexpr uint32_t kRunsPerMeasure = 8;
 // Less than this part of the way to a bound is no progress.
 constexpr uint64_t kLeastProgress = 1024;
 
@@ -21,6 +20,8 @@ uint64_t Climber::Climb(const Search& search, const Goal& goal,
                         Parent& holder) {
   if (!search.evaluator.CanRun() || holder.bytes.empty()) return kFar;
   const Evaluator::Detour detour(search.evaluator, holder);
+  const Evaluator::Deadline deadline(search.evaluator,
+                                     kMaxWork * goal.patience);
   search.evaluator.TryPatched(holder.bytes, {}, kLabel);
   Climber climber(search, goal, holder);
   climber.Run();
@@ -38,16 +39,10 @@ Climber::Climber(const Search& search, const Goal& goal, Parent& holder)
       }) {}
 
 void Climber::Run() {
-  // Mutants may be far slower than the search's others.
-  const double last_work =
-      evaluator.Measure().work() +
-      kMaxWork * goal_.patience * evaluator.meter().per_run();
   if (goal_.bottom != 0) PumpHolder();
   BeginMutants();
   for (uint32_t left = goal_.patience;
        left > 0 && distance_ != kFar && (goal_.bottom == 0 || distance_ > 0) &&
-       (left % kRunsPerMeasure != 0 ||
-        evaluator.Measure().work() < last_work) &&
        evaluator.CanRun();
        --left) {
     const uint64_t before = distance_;
@@ -78,7 +73,8 @@ bool Climber::TryPatch(const Parent& input, const Patch& patch) {
 // What a loop or a recursion consumes tends to repeat.
 void Climber::PumpHolder() {
   for (bool has_grown = true; has_grown && distance_ > 0;) {
-    const std::vector<Patch> patches = Pump(holder_.bytes, MutantLimit());
+    const std::vector<Patch> patches =
+        Pump(holder_.bytes, evaluator.max_size());
     has_grown =
         std::any_of(patches.begin(), patches.end(),
                     [this](const Patch& it) { return TryPatch(holder_, it); });
@@ -121,7 +117,7 @@ bool Climber::FollowSlope(const std::string& before, const Parent& after,
       goal_.bottom == 0 ? distance - 1 : 0};
   for (const uint64_t way : ways) {
     for (const Patch& patch :
-         Extrapolate(before, after.bytes, way / gain, MutantLimit())) {
+         Extrapolate(before, after.bytes, way / gain, evaluator.max_size())) {
       if (distance_ > distance - way) TryPatch(after, patch);
     }
     if (distance > kLeastProgress) break;

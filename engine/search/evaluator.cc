@@ -138,12 +138,12 @@ Find Evaluator::TryMended(const Mutant& mutant, Describe describe) {
       find = Judge(result, input.bytes, input.focus, input.layout, describe);
     break;
   }
-  if (broken && broken->bytes != input.bytes && CanRun()) {
+  if (broken && broken->bytes != input.bytes && HasRunsLeft()) {
     if (const Tracer::Result result = Run(broken->bytes); result.is_new) {
       find = std::max(find, Judge(result, broken->bytes, broken->focus,
                                   broken->layout, describe));
     }
-    if (CanRun() && IsAllowed(input.bytes)) Run(input.bytes);
+    if (HasRunsLeft() && IsAllowed(input.bytes)) Run(input.bytes);
   }
   return find;
 }
@@ -206,10 +206,10 @@ std::optional<uint64_t> Evaluator::RunForCalls(
   if (!time) return std::nullopt;
   const uint32_t edge_cost = state_.CostOfLastRun(input.size());
   // The process may have been off its core meanwhile.
-  if (call_estimate_.Excess(*time, edge_cost) > 1 && CanRun())
+  if (call_estimate_.Excess(*time, edge_cost) > 1 && HasRunsLeft())
     time = std::min(*time, time_run().value_or(*time));
   call_estimate_.NoteTime(*time, edge_cost);
-  if (!call_estimate_.WantsCount() || !CanRun())
+  if (!call_estimate_.WantsCount() || !HasRunsLeft())
     return call_estimate_.Calls(*time, edge_cost);
   tracer_.RunCounted(input, Origin::kMutant);
   call_estimate_.NoteCount(tracer_.hook_calls(), edge_cost);
@@ -225,8 +225,9 @@ Find Evaluator::Keep(absl::string_view mutant, size_t focus,
   executor_.channel().inputs.Keep(mutant);
   record.details.focus = focus;
   record.details.depth = state_.corpus.seed(reducer_.seed()).depth + 1;
+  ++finds_;
   last_find_run_ = runs();
-  if (CanRun()) {
+  if (HasRunsLeft()) {
     record.trace.cost = std::min<uint64_t>(
         record.trace.cost + RunForCalls(mutant, record.claims).value_or(0),
         INT32_MAX);

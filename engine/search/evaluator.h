@@ -1,6 +1,7 @@
 #ifndef CEREBRO_ENGINE_SEARCH_EVALUATOR_H_
 #define CEREBRO_ENGINE_SEARCH_EVALUATOR_H_
 
+#include <cfloat>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -49,14 +50,33 @@ class Evaluator {
     const Envelope* const envelope_;
   };
 
+  // While it lasts, CanRun() is false once the work of so many typical runs is
+  // done. Some inputs take a million times as long as others.
+  class Deadline {
+   public:
+    Deadline(Evaluator& evaluator, double runs)
+        : evaluator_(evaluator), outer_(evaluator.deadline_) {
+      const WorkMeter& meter = evaluator.Measure();
+      evaluator.deadline_ =
+          std::min(outer_, meter.work() + runs * meter.typical_run());
+    }
+    Deadline(const Deadline&) = delete;
+    Deadline& operator=(const Deadline&) = delete;
+    ~Deadline() { evaluator_.deadline_ = outer_; }
+
+   private:
+    Evaluator& evaluator_;
+    const double outer_;
+  };
+
   // All arguments must outlive the evaluator.
   Evaluator(const Options& options, SearchState& state, Executor& executor,
             Peers& peers);
 
   // Whether there may be another run.
   bool CanRun() {
-    if (executor_.needs_attention()) Attend();
-    return executor_.runs() < max_runs_;
+    return HasRunsLeft() &&
+           (deadline_ == kNoDeadline || meter_.Read() < deadline_);
   }
   bool is_stopped() const { return is_stopped_; }
 
@@ -122,6 +142,7 @@ class Evaluator {
   }
 
   uint64_t runs() const { return executor_.runs(); }
+  uint64_t finds() const { return finds_; }
   // It is up to date as of the turn's start, or of the last Measure().
   WorkMeter& meter() { return meter_; }
   const WorkMeter& Measure() {
@@ -139,6 +160,13 @@ class Evaluator {
   int64_t elapsed_micros() const { return elapsed_micros_; }
 
  private:
+  static constexpr double kNoDeadline = DBL_MAX;
+
+  // A find is kept in good order whatever the deadline.
+  bool HasRunsLeft() {
+    if (executor_.needs_attention()) Attend();
+    return executor_.runs() < max_runs_;
+  }
   Tracer::Result Run(absl::string_view input) {
     // As the seed's, and more for a longer input or a longer gauged loop.
     meter_.Estimate(std::max(seed_cost_, cost_per_byte_ * input.size()) +
@@ -201,10 +229,12 @@ class Evaluator {
   std::string patched_;
 
   uint64_t max_runs_;
+  double deadline_ = kNoDeadline;  // In the meter's work.
   bool is_stopped_ = false;
   bool keeps_finds_ = true;
   int64_t elapsed_micros_ = 0;
   uint64_t next_pulse_ = 2;
+  uint64_t finds_ = 0;
   uint64_t last_find_run_ = 0;
   uint64_t last_new_edge_run_ = 0;
 };

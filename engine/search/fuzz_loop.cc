@@ -6,19 +6,30 @@
 #include "engine/exec/crash_handlers.h"
 #include "engine/search/aiming/aimer.h"
 #include "engine/search/seed_loader.h"
+#include "engine/search/stage_meter.h"
 
 namespace cerebro {
 namespace {
 
 using Stages = std::vector<std::unique_ptr<Stage>>;
 
+// The stages, then the runs of the seeds, and all that lies between the stages.
+#define CEREBRO_NAME(name, make) #name,
+constexpr absl::string_view kAccounts[] = {
+    CEREBRO_FOR_EACH_STAGE(CEREBRO_NAME) "load", "schedule"};
+#undef CEREBRO_NAME
+constexpr size_t kLoadAccount = std::size(kAccounts) - 2;
+constexpr size_t kScheduleAccount = std::size(kAccounts) - 1;
+static_assert(std::size(kAccounts) <= StageCounts().size());
+
 // Plain text has stages of its own, so that it has its own budgets and goals.
 struct Crew {
   Stages for_seeds;
   Stages for_streams;
+  StageMeter meter;
 };
 
-void VisitStream(const Search& search, const Stages& stages, Visit visit) {
+void VisitStream(const Search& search, Crew& crew, Visit visit) {
   Evaluator& evaluator = search.evaluator;
   const Parent& parent = evaluator.subject();
   const size_t count = parent.layout.streams.size();
@@ -33,25 +44,30 @@ void VisitStream(const Search& search, const Stages& stages, Visit visit) {
   studies.resize(std::max(studies.size(), count));
   Parent plain = {envelope->plain(), Edit::kNoFocus, {}};
   const Evaluator::Detour detour(evaluator, plain, &*envelope);
-  for (const auto& stage : stages) {
-    if (!visit.is_thorough && !stage->serves_aim()) continue;
+  for (size_t i = 0; i < crew.for_streams.size(); ++i) {
+    Stage& stage = *crew.for_streams[i];
+    if (!visit.is_thorough && !stage.serves_aim()) continue;
     plain.layout =
         search.state.corpus.seed(visit.seed).streams[visit.stream].layout;
     plain.layout.Prune(plain.bytes);
     search.BeginMutants();
-    stage->Run(visit);
+    stage.Run(visit);
+    crew.meter.Charge(i);
   }
 }
 
-void TakeTurn(const Search& search, const Crew& crew, const Visit& turn) {
+void TakeTurn(const Search& search, Crew& crew, const Visit& turn) {
   const Stages& stages = crew.for_seeds;
   const uint64_t first_run = search.evaluator.runs();
   search.evaluator.BeginTurn(turn.seed);
   search.BeginMutants();
-  for (const auto& stage : stages) {
-    if (turn.is_thorough || stage->serves_aim()) stage->Run(turn);
+  crew.meter.Charge(kScheduleAccount);
+  for (size_t i = 0; i < stages.size(); ++i) {
+    if (!turn.is_thorough && !stages[i]->serves_aim()) continue;
+    stages[i]->Run(turn);
+    crew.meter.Charge(i);
   }
-  VisitStream(search, crew.for_streams, turn);
+  VisitStream(search, crew, turn);
   search.state.sources.layout = nullptr;
   search.evaluator.EndTurn();
 
@@ -78,9 +94,9 @@ absl::Status RunFuzzLoop(const Options& options, SearchState& state,
   const auto mutants = MakeMutantSource(
       {options, random, state.sources, executor, state.coverage, format});
   const Search search = {options, state, evaluator, *mutants, peers, random};
-  Crew crew;
+  Crew crew = {{}, {}, {evaluator, kAccounts, executor.channel().stages}};
   for (Stages* stages : {&crew.for_seeds, &crew.for_streams}) {
-#define CEREBRO_ADD(make) stages->push_back(make(search));
+#define CEREBRO_ADD(name, make) stages->push_back(make(search));
     CEREBRO_FOR_EACH_STAGE(CEREBRO_ADD)
 #undef CEREBRO_ADD
   }
@@ -103,12 +119,14 @@ absl::Status RunFuzzLoop(const Options& options, SearchState& state,
   // A large corpus takes long to load. What looks new until then may not be.
   evaluator.SetKeepsFinds(false);
   CEREBRO_RETURN_IF_ERROR(loader.Load([&] {
+    crew.meter.Charge(kLoadAccount);
     if (!aimer || !evaluator.CanRun()) return;
     if (const std::optional<Visit> turn = aimer->NextEarly()) {
       TakeTurn(search, crew, *turn);
       aimer->OnEarlyTurnEnd();
     }
   }));
+  crew.meter.Charge(kLoadAccount);
   evaluator.SetKeepsFinds(true);
   executor.policy().AllowFastPaths();
   evaluator.LogEvent("INITED");
@@ -122,6 +140,7 @@ absl::Status RunFuzzLoop(const Options& options, SearchState& state,
     last_growth_run = evaluator.runs() - state.length_limit.Grow(fruitless);
     loader.ReloadIfDue();
   }
+  crew.meter.Charge(kScheduleAccount);
   if ((executor.channel().attention & kStopRequested) == 0) {
     evaluator.LogSchedule(/*always=*/true);
     evaluator.LogEvent("DONE");

@@ -190,7 +190,10 @@ SearchState::Change SearchState::Accept(SeedRecord record) {
     LearnStrings(id);
   }
 
-  length_limit.RaiseTo(record.input.size());
+  // One long find is no sign that all seeds should grow.
+  if (record.details.is_from_file ||
+      record.input.size() <= 2 * length_limit.value())
+    length_limit.RaiseTo(record.input.size());
   const bool has_new_edge =
       std::any_of(claims.begin(), claims.end(),
                   [](const Claim& it) { return it.is_new_edge; });

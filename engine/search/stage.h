@@ -21,7 +21,10 @@ struct Search {
 
   // How long a mutant of the subject should be at most, for now.
   size_t MutantLimit() const {
-    const size_t limit = state.length_limit.value();
+    // A climb goes past the limit, and may leave a longer seed.
+    const size_t limit = std::max(
+        state.length_limit.value(),
+        std::min(evaluator.subject().bytes.size(), evaluator.max_size()));
     // The length limit follows the seeds, and not what they inflate to.
     return evaluator.is_in_stream()
                ? std::min(
@@ -112,19 +115,20 @@ class Stage : protected Search {
 // In the order of a turn. Each has a file in stages/ that defines its maker.
 // Those behind havoc come last because a crash ends the turn.
 #define CEREBRO_FOR_EACH_STAGE(X) \
-  X(MakeReadStage)                \
-  X(MakeSurveyStage)              \
-  X(MakeAimStage)                 \
-  X(MakeTrimStage)                \
-  X(MakeDistanceStage)            \
-  X(MakeSolveStage)               \
-  X(MakeHavocStage)               \
-  X(MakeSweepStage)               \
-  X(MakeSlackStage)               \
-  X(MakeRecordStage)              \
-  X(MakeRestartStage)
+  X(read, MakeReadStage)          \
+  X(survey, MakeSurveyStage)      \
+  X(aim, MakeAimStage)            \
+  X(trim, MakeTrimStage)          \
+  X(distance, MakeDistanceStage)  \
+  X(solve, MakeSolveStage)        \
+  X(havoc, MakeHavocStage)        \
+  X(sweep, MakeSweepStage)        \
+  X(slack, MakeSlackStage)        \
+  X(record, MakeRecordStage)      \
+  X(restart, MakeRestartStage)
 
-#define CEREBRO_DECLARE(make) std::unique_ptr<Stage> make(const Search& search);
+#define CEREBRO_DECLARE(name, make) \
+  std::unique_ptr<Stage> make(const Search& search);
 CEREBRO_FOR_EACH_STAGE(CEREBRO_DECLARE)
 #undef CEREBRO_DECLARE
 

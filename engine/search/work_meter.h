@@ -1,6 +1,8 @@
 #ifndef CEREBRO_ENGINE_SEARCH_WORK_METER_H_
 #define CEREBRO_ENGINE_SEARCH_WORK_METER_H_
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 
@@ -18,6 +20,10 @@ class WorkMeter {
   // As of the last Update().
   double work() const { return work_; }
   double per_run() const { return per_run_; }
+  // As that, but a few very slow runs do not raise it far.
+  double typical_run() const {
+    return std::min(per_run_, 4 * std::exp(log_sum_ / (runs_ + 1)));
+  }
   // New edges for each unit of work, over about the last quarter of it.
   double yield() const { return recent_edges_ / recent_work_; }
   uint64_t edges() const { return edges_; }
@@ -36,14 +42,21 @@ class WorkMeter {
     return 1 / (1 + kMemory * work / (work_ + 1));
   }
 
+  // The work up to this moment.
+  double Read() const {
+    return reads_clock_ ? kCostPerMicro * (NowMicros() - start_micros_)
+                        : estimate_;
+  }
+
   void Update(uint64_t runs) {
-    const double work = reads_clock_
-                            ? kCostPerMicro * (NowMicros() - start_micros_)
-                            : estimate_;
+    const double work = Read();
     const double fading = Fading(work - work_);
     recent_work_ = recent_work_ * fading + work - work_;
     recent_edges_ = recent_edges_ * fading + (edges_ - counted_edges_);
     counted_edges_ = edges_;
+    if (runs > runs_)
+      log_sum_ += (runs - runs_) * std::log1p((work - work_) / (runs - runs_));
+    runs_ = runs;
     work_ = work;
     per_run_ = (work + 1) / (runs + 1);
   }
@@ -57,6 +70,8 @@ class WorkMeter {
   double estimate_ = 0;
   double work_ = 0;
   double per_run_ = 1;
+  uint64_t runs_ = 0;
+  double log_sum_ = 0;  // Of the work of each run.
   double recent_work_ = 1;
   double recent_edges_ = 0;
   uint64_t edges_ = 0;

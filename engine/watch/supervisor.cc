@@ -115,6 +115,13 @@ absl::StatusOr<std::unique_ptr<SupervisedWorker>> Supervisor::StartWorker(
   return worker;
 }
 
+StageCounts Supervisor::CountStages() const {
+  StageCounts sums = stats_.stages;
+  for (const ChannelMemory* memory : LiveChannels())
+    AddStageCounts(memory->channel().stages, sums);
+  return sums;
+}
+
 bool Supervisor::IsBatchDue() {
   const int64_t now = elapsed_micros();
   if (now - last_batch_micros_ < SeedWriter::kBatchMicros) return false;

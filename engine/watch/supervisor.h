@@ -105,6 +105,8 @@ class Supervisor {
   bool IsBatchDue();
   // Of the workers that have ended.
   FinalStats& stats() { return stats_; }
+  // Of those, and of the ones that run.
+  StageCounts CountStages() const;
 
  private:
   const WorkerMain worker_main_;

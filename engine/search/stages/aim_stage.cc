@@ -46,8 +46,7 @@ class AimStage : public Stage {
     }
     goal_ = visit.goal;
     lab_ = &labs_[goal_];
-    last_work_ =
-        evaluator.Measure().work() + kMaxWork * evaluator.meter().per_run();
+    const Evaluator::Deadline deadline(evaluator, kMaxWork);
     state.sources.seed_hints = StudyOf(visit).hints;
     if (options.use_cmp != 0) evaluator.tracer().SetNear(goal_->compares());
     const size_t index = Choose();
@@ -78,11 +77,6 @@ class AimStage : public Stage {
     double tries[4] = {2, 2, 2, 2};
     double hits[4] = {2, 2, 1, 1};
   };
-
-  bool CanGoOn() {
-    return evaluator.CanRun() && (evaluator.runs() % 8 != 0 ||
-                                  evaluator.Measure().work() < last_work_);
-  }
 
   size_t Choose() {
     std::vector<Specimen>& specimens = lab_->specimens;
@@ -123,7 +117,7 @@ class AimStage : public Stage {
   void WorkOn(Specimen& specimen) {
     const Evaluator::Detour detour(evaluator, specimen.input);
     specimen_ = &specimen;
-    if (!CanGoOn() || !Try({})) return;
+    if (!evaluator.CanRun() || !Try({})) return;
     if (mutants.allows_byte_edits() && !specimen.roles.is_known()) {
       // What comes behind the goal may be where a bug shows.
       if (random.OneIn(2)) Shrink(specimen.input);
@@ -133,13 +127,13 @@ class AimStage : public Stage {
         specimen.roles.is_known() && !specimen.roles.are_all_inert();
     if (evaluator.is_in_stream() && !has_roles && !random.OneIn(8)) return;
     Climb(specimen.input);
-    for (uint32_t i = 0; i < kMutantsPerVisit && CanGoOn(); ++i) {
+    for (uint32_t i = 0; i < kMutantsPerVisit && evaluator.CanRun(); ++i) {
       const Parent& input = specimen.input;
       if (i % kMutantsPerFocus == 0) {
         state.sources.layout = &input.layout;
         mutants.BeginTurn(input.bytes,
                           has_roles ? specimen.roles.Pick(random) : input.focus,
-                          std::max(MutantLimit(), input.bytes.size()));
+                          MutantLimit());
       }
       if (has_roles && i % 2 == 0) {
         EditNumbers(specimen);
@@ -190,7 +184,7 @@ class AimStage : public Stage {
     for (uint32_t size = input.bytes.size() / 2; size >= 2; size /= 2) {
       for (uint32_t end = input.bytes.size();
            end >= size && size < input.bytes.size(); end -= size) {
-        if (evaluator.runs() >= last_run || !CanGoOn()) return;
+        if (evaluator.runs() >= last_run || !evaluator.CanRun()) return;
         if (Try({{end - size, size, ""}}) &&
             hooks::watches.near_digest == values)
           input = evaluator.Tried();
@@ -200,14 +194,14 @@ class AimStage : public Stage {
   }
 
   void LearnRoles(Specimen& specimen) {
-    if (!CanGoOn() || !Try({})) return;
+    if (!evaluator.CanRun() || !Try({})) return;
     const uint64_t values = hooks::watches.near_digest;
     const uint64_t path = state.coverage.Signature();
     const uint64_t last_run = evaluator.runs() + kRunsToLearnRoles;
     ByteRoles roles;
     roles.Learn(specimen.input.bytes,
                 [&](const Patch& patch) -> std::optional<ByteRoles::Role> {
-                  if (evaluator.runs() >= last_run || !CanGoOn())
+                  if (evaluator.runs() >= last_run || !evaluator.CanRun())
                     return std::nullopt;
                   return !Try({patch}) ? ByteRoles::kGuards
                          : hooks::watches.near_digest != values
@@ -258,7 +252,7 @@ class AimStage : public Stage {
   // Toward the bound of one compare that has shown several values.
   void Climb(const Parent& input) {
     const size_t count = hooks::watches.near_count;
-    if (count == 0 || !CanGoOn() || !Try({})) return;
+    if (count == 0 || !evaluator.CanRun() || !Try({})) return;
     for (int tries = 0; tries < 4; ++tries) {
       const size_t site = random.Below(1 + random.Below(count));
       const size_t side = random.Below(2);
@@ -286,7 +280,6 @@ class AimStage : public Stage {
   Lab* lab_ = nullptr;
   const Specimen* specimen_ = nullptr;
   std::vector<Specimen> found_;
-  double last_work_ = 0;
 };
 
 }  // namespace

@@ -13,6 +13,11 @@ namespace {
 constexpr int64_t kOverdueMicros = 50 * kMicrosPerMilli;
 constexpr double kOverdueFactor = 4;
 constexpr double kOverdueDamping = 0.25;
+// A target's time may grow with the cube of an input's length. So two kinds of
+// mutant share a part of the time: those that are twice as long as their parent
+// and so many bytes more, and those of a crawling seed.
+constexpr size_t kLeastGrowth = 64;
+constexpr double kShareForCostly = 0.125;
 
 class HavocStage : public Stage {
  public:
@@ -25,6 +30,7 @@ class HavocStage : public Stage {
     const uint64_t first_run = evaluator.runs();
     const size_t seeds = state.corpus.size();
     const double first_work = evaluator.Measure().work();
+    const bool crawls = state.scheduler.Crawls(turn.seed);
     uint32_t energy = turn.energy;
     const auto reward = [&](Find find) {
       energy = std::max(energy, std::min(2 * energy, turn.max_energy));
@@ -32,11 +38,20 @@ class HavocStage : public Stage {
     };
     for (uint32_t i = 0; i < energy && evaluator.CanRun(); ++i) {
       Mutant mutant = MakeMutant();
+      const bool is_costly =
+          crawls ||
+          mutant.bytes.size() > 2 * subject.bytes.size() + kLeastGrowth;
+      const int64_t last_micros = evaluator.elapsed_micros();
+      if (is_costly && costly_micros_ > kShareForCostly * last_micros) continue;
       mutant.is_random = true;
       if (!subject.layout.lengths.empty()) VaryMending(mutant, subject.layout);
       evaluator.TryRandom(mutant, reward);
-      if (evaluator.elapsed_micros() != start_micros &&
-          IsOverdue(turn, start_micros)) {
+      // The watcher's ticks sample the runs by their time.
+      if (!evaluator.CanRun() || evaluator.elapsed_micros() == last_micros)
+        continue;
+      if (is_costly && options.runs < 0) {
+        costly_micros_ += evaluator.elapsed_micros() - last_micros;
+      } else if (IsOverdue(turn, start_micros)) {
         state.scheduler.Damp(turn.seed, kOverdueDamping);
         break;
       }
@@ -68,6 +83,8 @@ class HavocStage : public Stage {
            now - start_micros >
                kOverdueFactor * turn.max_energy * now / evaluator.runs();
   }
+
+  int64_t costly_micros_ = 0;
 };
 
 }  // namespace

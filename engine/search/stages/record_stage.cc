@@ -15,6 +15,8 @@ namespace {
 
 constexpr double kShare = 0.04;
 constexpr double kRunsPerRecordedRun = 20;
+// Pumping a new seed may do the work of this many typical runs.
+constexpr double kMaxPumpWork = 256;
 constexpr uint32_t kPatience = 96;
 constexpr uint32_t kPatienceForDeepest = 1024;
 
@@ -56,7 +58,7 @@ class RecordStage : public Stage {
                                 Edit::kNoFocus, StudyOf(visit).layout};
     input.layout.Prune(input.bytes);
     const Evaluator::Detour detour(evaluator, input);
-    if (input.bytes.size() > MutantLimit()) return;
+    const Evaluator::Deadline deadline(evaluator, kMaxPumpWork);
     for (const Patch& patch : Pump(input.bytes, MutantLimit())) {
       if (evaluator.CanRun())
         evaluator.TryPatched(input.bytes, {patch}, "1 Pump-");

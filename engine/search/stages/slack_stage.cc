@@ -20,6 +20,8 @@ constexpr double kLeastMerit = 0.2;
 constexpr size_t kMutantsPerLook = 32;
 constexpr double kRunsPerLook = 100;
 constexpr size_t kClimbsPerLook = 8;
+// A look and its climbs may do the work of this many typical runs.
+constexpr double kMaxWork = 1 << 17;
 constexpr uint32_t kLooksUntilForgetting = 16;
 
 // It grows each time that a compare's climbs have doubled.
@@ -38,6 +40,7 @@ class SlackStage : public Stage {
         !IsDrawn(visit))
       return;
     const Budget::Charge charge(budget_, kRunsPerLook);
+    const Evaluator::Deadline deadline(evaluator, kMaxWork);
     state.sources.seed_hints = StudyOf(visit).hints;
     // The same bound may guard another access by now.
     if (empty_looks_ >= kLooksUntilForgetting) {

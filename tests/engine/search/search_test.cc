@@ -181,6 +181,17 @@ TEST_F(EvaluatorTest, StopsAtItsShareOfTheRuns) {
   EXPECT_EQ(tries, 19);
 }
 
+TEST_F(EvaluatorTest, AnInnerDeadlineEndsNoLaterThanTheOuter) {
+  BeginTurnOn("a");
+  {
+    const Evaluator::Deadline outer(evaluator_, 0);
+    const Evaluator::Deadline inner(evaluator_, 1e12);
+    EXPECT_FALSE(evaluator_.CanRun());
+  }
+  const Evaluator::Deadline far(evaluator_, 1e12);
+  EXPECT_TRUE(evaluator_.CanRun());
+}
+
 using ReducerTest = EvaluatorTest;
 
 TEST_F(ReducerTest, OnlyTheTurnsLastEqualReplacesTheSeed) {
