@@ -7,15 +7,35 @@
 namespace cerebro {
 
 // Each is called "dwarf_" and this in the library.
-#define CEREBRO_FOR_EACH_LIBDW_FUNCTION(X)                                  \
-  X(attr)                                                                   \
-  X(attr_integrate)                                                         \
-  X(begin)                                                                  \
-  X(child) X(diename) X(dieoffset) X(end) X(filesrc) X(formref_die)         \
-      X(formstring) X(formudata) X(get_units) X(getfuncs) X(getsrcfiles)    \
-          X(getsrclines) X(hasattr) X(haspc) X(line_file) X(lineaddr)       \
-              X(lineendsequence) X(lineno) X(lowpc) X(offdie) X(onesrcline) \
-                  X(peel_type) X(ranges) X(siblingof) X(tag)
+#define CEREBRO_FOR_EACH_LIBDW_FUNCTION(X) \
+  X(attr)                                  \
+  X(attr_integrate)                        \
+  X(begin)                                 \
+  X(child)                                 \
+  X(diename)                               \
+  X(dieoffset)                             \
+  X(end)                                   \
+  X(filesrc)                               \
+  X(formref_die)                           \
+  X(formstring)                            \
+  X(formudata)                             \
+  X(get_units)                             \
+  X(getfuncs)                              \
+  X(getsrcfiles)                           \
+  X(getsrclines)                           \
+  X(hasattr)                               \
+  X(haspc)                                 \
+  X(line_file)                             \
+  X(lineaddr)                              \
+  X(lineendsequence)                       \
+  X(lineno)                                \
+  X(lowpc)                                 \
+  X(offdie)                                \
+  X(onesrcline)                            \
+  X(peel_type)                             \
+  X(ranges)                                \
+  X(siblingof)                             \
+  X(tag)
 
 // The system's libdw, which reads debug information. It is under the LGPL, so
 // it is loaded when it is needed, and is no part of a fuzzer.

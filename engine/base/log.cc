@@ -31,7 +31,8 @@ bool WriteUnlessGivenUp(absl::string_view text) {
   while (!text.empty()) {
     pollfd writable = {log_descriptor, POLLOUT, 0};
     const int ready = poll(&writable, 1, has_given_up ? 0 : kPatienceMillis);
-    if (ready == 0 && (has_given_up = should_give_up())) return false;
+    if (ready == 0) has_given_up = should_give_up();
+    if (ready == 0 && has_given_up) return false;
     if (ready <= 0) continue;
     if (!WriteAll(log_descriptor, text.substr(0, PIPE_BUF))) return false;
     text.remove_prefix(std::min<size_t>(text.size(), PIPE_BUF));

@@ -89,7 +89,7 @@ std::vector<Bug> Bugs() {
       {"", "recursion", "stack-overflow"},
       {"", "failed_check", "deadly signal"}};
   std::vector<Bug> bugs;
-  for (const std::string& compiler : kCompilers) {
+  for (const std::string compiler : kCompilers) {
     for (const Bug& bug : table) bugs.emplace_back(bug).compiler = compiler;
   }
   return bugs;

@@ -216,17 +216,19 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     }
   }
   if (Is("child_with_default_signals") && size == 1) {
-    Require(StatusOfChild([] {
-              for (int number = 1; number < 32; ++number)
-                signal(number, SIG_DFL);
-              Work();
-            }) == 0);
+    const int status = StatusOfChild([] {
+      for (int number = 1; number < 32; ++number) signal(number, SIG_DFL);
+      Work();
+    });
+    Require(status == 0);
   }
   if (Is("child_that_exits") && size == 1)
     Require(StatusOfChild([] { _exit(3); }) != 0);
   if (Is("child_that_is_killed") && size == 1) {
     const pid_t child = fork();
-    while (child == 0) pause();
+    if (child == 0) {
+      for (;;) pause();
+    }
     kill(child, SIGABRT);
     waitpid(child, nullptr, 0);
   }

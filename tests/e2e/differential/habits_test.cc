@@ -51,7 +51,7 @@ std::vector<Habit> Habits() {
       {"dlclose_on_a_thread", kExecutable, both, 30000, false},
       {"sparse_blocks", kExecutable, {"address"}, 10}};
   std::vector<Habit> habits;
-  for (const std::string& compiler : kCompilers) {
+  for (const std::string compiler : kCompilers) {
     for (const Habit& it : table) habits.emplace_back(it).compiler = compiler;
   }
   return habits;

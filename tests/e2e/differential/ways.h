@@ -9,7 +9,7 @@
 
 namespace cerebro::test {
 
-inline const Words kCompilers = {"clang++-14", "clang++-19"};
+inline constexpr const char* kCompilers[] = {"clang++-14", "clang++-19"};
 
 enum class Engine { kCerebro, kLibFuzzer };
 

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "absl/strings/str_cat.h"
 #include "tests/e2e/findings/fixture.h"
 
 namespace cerebro::test {
@@ -247,7 +248,7 @@ TEST_F(ExitCodeTest, AMergeKeepsTheSourceProfileFromBeforeACrash) {
     const std::string folder =
         MakeDir("profiles" + std::to_string(pattern.size()));
     Run(program, {"-merge=1", "corpus", "in"},
-        {"LLVM_PROFILE_FILE=" + folder + "/" + pattern + ".profraw"});
+        {absl::StrCat("LLVM_PROFILE_FILE=", folder, "/", pattern, ".profraw")});
     ASSERT_EQ(
         RunProcess({{"llvm-profdata-19", "merge",
                      folder + "/" + List(folder).at(0), "-o", Path("profile")}})
