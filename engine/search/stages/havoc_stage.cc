@@ -31,6 +31,10 @@ class HavocStage : public Stage {
     const size_t seeds = state.corpus.size();
     const double first_work = evaluator.Measure().work();
     const bool crawls = state.scheduler.Crawls(turn.seed);
+    // A custom mutator may make every input from scratch.
+    const size_t grown_size = mutants.allows_byte_edits()
+                                  ? 2 * subject.bytes.size() + kLeastGrowth
+                                  : SIZE_MAX;
     uint32_t energy = turn.energy;
     const auto reward = [&](Find find) {
       energy = std::max(energy, std::min(2 * energy, turn.max_energy));
@@ -38,9 +42,7 @@ class HavocStage : public Stage {
     };
     for (uint32_t i = 0; i < energy && evaluator.CanRun(); ++i) {
       Mutant mutant = MakeMutant();
-      const bool is_costly =
-          crawls ||
-          mutant.bytes.size() > 2 * subject.bytes.size() + kLeastGrowth;
+      const bool is_costly = crawls || mutant.bytes.size() > grown_size;
       const int64_t last_micros = evaluator.elapsed_micros();
       if (is_costly && costly_micros_ > kShareForCostly * last_micros) continue;
       mutant.is_random = true;
