@@ -188,9 +188,14 @@ bool ShouldStayInPlace(const Harness& harness) {
          (!parsed.ok() || (parsed->options.patch_hooks != 0 && CanWriteCode()));
 }
 
-}  // namespace
+// What the loader has left on the stack would stay in the gaps of our frames,
+// where LeakSanitizer may take it for a pointer into a large block.
+[[gnu::noinline]] void ClearStack() {
+  volatile uintptr_t words[4096];
+  for (volatile uintptr_t& word : words) word = 0;
+}
 
-void RunDriver(Harness harness) {
+[[noreturn, gnu::noinline]] void ChooseProcesses(Harness& harness) {
   EnterEngineCode();
   OpenStandardStreams();
   if (!harness.is_before_main) FindTracedPcs();
@@ -200,6 +205,13 @@ void RunDriver(Harness harness) {
   if (CanFork() && !HasTimers()) RunAsParent(harness, /*must_restart=*/false);
   if (ShouldStayInPlace(harness)) RunInPlace(harness);
   RunAsParent(harness, /*must_restart=*/true);
+}
+
+}  // namespace
+
+void RunDriver(Harness harness) {
+  ClearStack();
+  ChooseProcesses(harness);
 }
 
 }  // namespace cerebro
