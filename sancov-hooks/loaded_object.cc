@@ -2,6 +2,7 @@
 
 #include <cxxabi.h>
 #include <dlfcn.h>
+#include <sys/auxv.h>
 
 namespace cerebro::hooks {
 
@@ -33,6 +34,8 @@ LoadedObject ObjectAt(uintptr_t address) {
       &search);
   return search.result;
 }
+
+LoadedObject Executable() { return ObjectAt(getauxval(AT_ENTRY)); }
 
 // dlclose() runs the exit handlers that were registered under the library's
 // __dso_handle. That symbol is hidden, but it is a word of initialised data

@@ -31,6 +31,7 @@ struct LoadedObject {
 
 // Returns the object that holds `address`; check found().
 LoadedObject ObjectAt(uintptr_t address);
+LoadedObject Executable();
 
 // Arranges for `callback(argument)` to run when `object` is unloaded, while
 // its memory is still there. It also runs at exit, and may run more than once.

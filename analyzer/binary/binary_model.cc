@@ -1,7 +1,6 @@
 #include "analyzer/binary/binary_model.h"
 
 #include <dlfcn.h>
-#include <sys/auxv.h>
 
 #include <algorithm>
 #include <string>
@@ -322,7 +321,7 @@ void BinaryModel::LinkCalls(size_t first_module, FunctionId first_function) {
     if (module.loaded) ReadControlFlow(module, linked);
   }
   CallResolver resolver;
-  const hooks::LoadedObject executable = hooks::ObjectAt(getauxval(AT_ENTRY));
+  const hooks::LoadedObject executable = hooks::Executable();
   const bool has_libraries =
       std::any_of(program_.functions.begin(), program_.functions.end(),
                   [&](const auto& it) {

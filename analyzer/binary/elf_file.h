@@ -7,12 +7,10 @@
 
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
+#include "engine/base/files.h"
 #include "sancov-hooks/loaded_object.h"
 
 namespace cerebro {
-
-// The running executable, even if a rebuild has replaced its file.
-inline constexpr char kOwnExecutable[] = "/proc/self/exe";
 
 inline const char* FileOf(const hooks::LoadedObject& object) {
   return object.is_executable() ? kOwnExecutable : object.path;

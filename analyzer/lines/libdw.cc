@@ -1,7 +1,6 @@
 #include "analyzer/lines/libdw.h"
 
 #include <dlfcn.h>
-#include <sys/auxv.h>
 
 #include <algorithm>
 
@@ -23,7 +22,7 @@ bool Find(void* library, const char* name, Function*& function) {
 
 // There, a library's thread-local variables do not work.
 bool IsStatic() {
-  const hooks::LoadedObject program = hooks::ObjectAt(getauxval(AT_ENTRY));
+  const hooks::LoadedObject program = hooks::Executable();
   return std::none_of(program.headers, program.headers + program.header_count,
                       [](const auto& it) { return it.p_type == PT_INTERP; });
 }

@@ -261,7 +261,7 @@ std::string TemporaryDirectory() {
 
 std::string ExecutablePath() {
   char path[PATH_MAX];
-  const ssize_t size = readlink("/proc/self/exe", path, sizeof(path));
+  const ssize_t size = readlink(kOwnExecutable, path, sizeof(path));
   return {path, static_cast<size_t>(std::max<ssize_t>(size, 0))};
 }
 

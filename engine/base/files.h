@@ -15,6 +15,9 @@ namespace cerebro {
 
 inline constexpr int kMaxFolderDepth = 200;
 
+// The running executable, even if a rebuild has replaced its file.
+inline constexpr char kOwnExecutable[] = "/proc/self/exe";
+
 // "<action> '<path>': <the system's text for errno>".
 absl::Status SystemError(absl::string_view action, absl::string_view path);
 

@@ -182,10 +182,10 @@ void OpenStandardStreams() {
 // better not started twice. But a sidecar needs _exit() patched.
 bool ShouldStayInPlace(const Harness& harness) {
   if (IsUnderDebugger(getpid())) return true;
+  if (harness.is_before_main) return false;
   const absl::StatusOr<ParsedFlags> parsed =
       ParseFlags({*harness.argv, *harness.argv + *harness.argc});
-  return !harness.is_before_main &&
-         (!parsed.ok() || (parsed->options.patch_hooks != 0 && CanWriteCode()));
+  return !parsed.ok() || (parsed->options.patch_hooks != 0 && CanWriteCode());
 }
 
 // What the loader has left on the stack would stay in the gaps of our frames,

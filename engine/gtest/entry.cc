@@ -1,6 +1,5 @@
 // A program with fuzz tests, from before main() to its exit.
 
-#include <sys/auxv.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -135,7 +134,7 @@ void Start(const Program& program, const std::string& output_flag) {
 }
 
 bool HasOtherFramework() {
-  const SymbolTable symbols(hooks::ObjectAt(getauxval(AT_ENTRY)));
+  const SymbolTable symbols(hooks::Executable());
   return std::any_of(symbols.functions().begin(), symbols.functions().end(),
                      [](const SymbolTable::Symbol& symbol) {
                        return absl::StartsWith(symbol.name, "_ZN5Catch") ||

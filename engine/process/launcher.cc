@@ -151,7 +151,7 @@ absl::StatusOr<pid_t> Launcher::Restart(Output output, const char* variable,
     environment.push_back(nullptr);
     execve(path.c_str(), argv.data(), environment.data());
     // A rebuild may have replaced the file.
-    execve("/proc/self/exe", argv.data(), environment.data());
+    execve(kOwnExecutable, argv.data(), environment.data());
     Log("ERROR: %s\n", SystemError("cannot start", path).message());
     _exit(ExitStatus::Unfinished().value());
   });

@@ -1,6 +1,5 @@
 #include "engine/report/running_program.h"
 
-#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -34,7 +33,7 @@ RunningProgram::RunningProgram() {
          loaded.is_executable() ? ExecutablePath() : AbsolutePath(loaded.path),
          OpenOutOfTheWay(FileOf(loaded))});
   };
-  add(hooks::ObjectAt(getauxval(AT_ENTRY)));
+  add(hooks::Executable());
   for (size_t i = 0; i < hooks::ModuleCount(); ++i) {
     if (hooks::GetModule(i).loaded)
       add(hooks::ObjectAt(hooks::GetModule(i).address_in_object));

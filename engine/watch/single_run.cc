@@ -100,14 +100,12 @@ void SingleRun::OnSignal(int signal) {
 
 void SingleRun::Enforce() {
   if (!stop_rules_) return;
-  Tend(watch_,
-       {*stop_rules_, supervisor_->artifacts(), [this](const Outcome& preview) {
-          // The target may live on after a
-          // sanitizer's report.
-          if (channel_.ending != Ending::kNone ||
-              !channel_.is_sanitizer_reporting())
-            Save(preview);
-        }});
+  const auto save_early = [this](const Outcome& preview) {
+    // The target may live on after a sanitizer's report.
+    if (channel_.ending != Ending::kNone || !channel_.is_sanitizer_reporting())
+      Save(preview);
+  };
+  Tend(watch_, {*stop_rules_, supervisor_->artifacts(), save_early});
 }
 
 void SingleRun::ShowStatus() {
@@ -128,11 +126,11 @@ void SingleRun::ShowStatus() {
 void SingleRun::Save(const Outcome& outcome) {
   if (saved_ || !outcome.input || setup_->mode == Mode::kReplay) return;
   // Quitting a debugger kills the process too, crash or no crash.
-  const bool is_finding =
-      outcome.is_finding() && !(is_debugged_ && outcome.unannounced);
+  const bool is_in_doubt =
+      outcome.is_finding() && is_debugged_ && outcome.unannounced;
   saved_ = supervisor_->artifacts().Save(
-      is_finding == outcome.is_finding() ? outcome.input_kind() : "last-input",
-      *outcome.input, is_finding);
+      is_in_doubt ? "last-input" : outcome.input_kind(), *outcome.input,
+      /*may_use_exact_path=*/outcome.is_finding() && !is_in_doubt);
 }
 
 // Returns false if the target fails only because its code is patched.

@@ -179,7 +179,7 @@ class Rota {
       setenv(kBoardVariable, absl::StrCat(descriptor).c_str(), 1);
       execv(arguments[0].c_str(), AsArgv(arguments).data());
       // A rebuild may have replaced the file.
-      execv("/proc/self/exe", AsArgv(arguments).data());
+      execv(kOwnExecutable, AsArgv(arguments).data());
     });
     close(output);
     CEREBRO_RETURN_IF_ERROR(child.status());
