@@ -75,7 +75,7 @@ def _parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def _check_earlier_trials(directory: Path, entries: list[Entry], replace: bool) -> None:
+def check_earlier_trials(directory: Path, entries: list[Entry], replace: bool) -> None:
     """Keeps trials of different setups from being pooled under one name."""
     setups = {(entry.setup.library, entry.setup.contestant): entry.setup for entry in entries}
     for trial in results.load_all(directory):
@@ -98,7 +98,14 @@ def turns(libraries: int, contestants: int, trials: int) -> list[tuple[int, int,
             for library in range(libraries) for place in range(contestants)]
 
 
-def _run(pending: list[tuple[Entry, int]], cores: list[int], directory: Path, keep: bool) -> None:
+def run_pending(jobs: list[tuple[Entry, int]], cores: list[int], directory: Path,
+                keep: bool) -> None:
+    """Runs the numbered trials that have no result in `directory` yet."""
+    pending = [(entry, number) for entry, number in jobs
+               if not results.trial_path(directory, entry.setup, number).exists()]
+    minutes = sum(entry.setup.seconds for entry, _ in pending) / len(cores) / 60
+    say(f"{len(pending)} of {len(jobs)} trials to run: {minutes:.1f} minutes of fuzzing")
+
     def run_one(job: tuple[Entry, int], core: int) -> None:
         entry, number = job
         files = results.trial_path(directory, entry.setup, number).with_suffix("")
@@ -138,13 +145,9 @@ def main() -> None:
         grid = [[Entry(workspace, contestant, library, arguments.seconds, arguments.asan, store,
                        grown.get(library), arguments.sites)
                  for contestant in arguments.contestants] for library in arguments.libraries]
-        _check_earlier_trials(directory, sum(grid, []), arguments.replace)
+        check_earlier_trials(directory, sum(grid, []), arguments.replace)
         jobs = [(grid[row][column], number)
                 for number, row, column in turns(len(grid), len(grid[0]), arguments.trials)]
-        pending = [(entry, number) for entry, number in jobs
-                   if not results.trial_path(directory, entry.setup, number).exists()]
-        minutes = len(pending) * arguments.seconds / len(arguments.cores) / 60
-        say(f"{len(pending)} of {len(jobs)} trials to run: {minutes:.1f} minutes of fuzzing")
-        _run(pending, arguments.cores, directory, arguments.keep_files)
+        run_pending(jobs, arguments.cores, directory, arguments.keep_files)
     report_tool.publish([directory, *arguments.others], arguments.libraries, arguments.baseline,
                         directory)
