@@ -5,6 +5,7 @@ foreach(folder
     process structure
     aim exec feedback mutate schedule
     flags report corpus solve
+    run
     search watch
     modes run_dir
     fleet

@@ -13,8 +13,6 @@ namespace cerebro::hooks {
 
 CompareLog compare_log;
 alignas(64) uint8_t value_profile[kValueProfileSize];
-uint32_t least_slack[kMaxSites][2];
-BoundedList<uint32_t, 256> tightened;
 
 namespace {
 
@@ -53,81 +51,6 @@ void ProfileValues(uintptr_t pc, uint64_t a, uint64_t b) {
   if (LooksLikeAddress(a) && LooksLikeAddress(b)) return;
   MarkValueProfile(pc, CountBits(a ^ b));
   if (a != b) MarkValueProfile(pc, 64 + __builtin_clzll(a > b ? a - b : b - a));
-}
-
-// The closest that a site's operands have come. Once they have been equal, the
-// site is no longer on the frontier and nothing can beat that.
-struct Closest {
-  bool is_known;
-  uint8_t differing_bits;
-  uint8_t difference_width;
-  // For a loop that compares text: how many bytes in a row were equal.
-  uint8_t streak;
-  uint8_t longest_streak;
-  uint8_t streak_run;  // A streak ends with its run.
-  bool has_no_text;
-};
-
-Closest closest[kMaxSites];
-
-// Each of these three returns false once it will never need the site again.
-
-bool TrackDistance(uintptr_t pc, Closest& best, uint64_t value,
-                   uint64_t constant, uint8_t size) {
-  if ((best.is_known && best.differing_bits == 0) ||
-      (size == sizeof(void*) && constant == 0))
-    return false;
-  if (size == sizeof(void*) && LooksLikeAddress(value)) return true;
-  const uint8_t bits = CountBits(value ^ constant);
-  const uint8_t width =
-      std::bit_width(value > constant ? value - constant : constant - value);
-  if (!best.is_known) best = {true, bits, width, 0, 0, 0, false};
-  if (bits < best.differing_bits)
-    MarkValueProfile(pc, best.differing_bits = bits);
-  if (width < best.difference_width)
-    MarkValueProfile(pc, 64 + (best.difference_width = width));
-  return true;
-}
-
-bool TrackStreak(uintptr_t pc, Closest& best, uint64_t a, uint64_t b) {
-  constexpr uint8_t kLongestTracked = 64;
-  // A character may have been widened with its sign.
-  const auto is_character = [](uint64_t it) {
-    return it <= UINT8_MAX || static_cast<uint32_t>(it) >= UINT32_MAX - 127;
-  };
-  best.has_no_text |= !is_character(a) || !is_character(b);
-  if (best.has_no_text) return false;
-  if ((a | b) > UINT8_MAX) return true;
-  if (best.streak_run != static_cast<uint8_t>(run_stamp)) best.streak = 0;
-  best.streak_run = run_stamp;
-  if (a == b) {
-    best.streak += best.streak < kLongestTracked;
-    return true;
-  }
-  if (best.streak > best.longest_streak)
-    MarkValueProfile(pc, best.longest_streak = best.streak);
-  best.streak = 0;
-  return true;
-}
-
-bool TrackSlack(uint32_t site, Slack slack) {
-  uint32_t(&least)[2] = least_slack[site];
-  if (slack.distance == 0) least[0] = least[1] = 1;
-  if (slack.distance >= least[slack.side] - uint32_t{1})
-    return least[0] != 1 || least[1] != 1;
-  const bool is_first = least[slack.side] == 0;
-  least[slack.side] = slack.distance + 1;
-  if (uint32_t* entry = is_first ? nullptr : tightened.Append())
-    *entry = 2 * site + slack.side;
-  return true;
-}
-
-// For a call that nothing will be tracked by. It may be gone by the next run,
-// so it is not counted.
-void NoteSettled(uintptr_t pc) {
-  if ((Mode() & kCount) != 0) return;
-  --hook_calls;
-  idle_calls.Note(pc);
 }
 
 void Measure(Gauge& gauge, Slack slack) {
@@ -182,15 +105,6 @@ __attribute__((noinline)) void OnCompare(uint64_t other, uint64_t value,
     Observe(pc, Observation::kIntegers, AsNumber(swaps ? other : value, width),
             AsNumber(swaps ? value : other, width));
   }
-  bool is_open =
-      (Mode() & kSlack) != 0 && TrackSlack(site, SlackOf(other, value, width));
-  if (kind == IntegerCompare::kVariables) {
-    if ((Mode() & kBestStreak) != 0)
-      is_open |= TrackStreak(pc, closest[site], value, other);
-  } else if ((Mode() & kBestDistance) != 0) {
-    is_open |= TrackDistance(pc, closest[site], value, other, width);
-  }
-  if (!is_open) NoteSettled(pc);
   if ((Mode() & kRecord) == 0) return;
   SiteInLog& state = sites_in_log[site];
   if (ShouldLog(site, value, other)) {
@@ -219,7 +133,6 @@ __attribute__((noinline)) void OnSwitch(uint64_t value, const uint64_t* table,
   if ((Mode() & kWatch) != 0 && watches.MayHold(pc)) OnNear(pc, {value, 1});
   if (NeedsNoSite()) return;
   const uint32_t site = Visit(pc);
-  NoteSettled(pc);
   if ((Mode() & kObserve) != 0)
     Observe(pc, Observation::kSwitch, AsNumber(value, table[1] / 8), 0);
   if (!ShouldLog(site, value, 0)) return;
@@ -244,7 +157,6 @@ __attribute__((noinline)) void OnSwitch(uint64_t value, const uint64_t* table,
 
 __attribute__((noinline)) void OnIndirectCall(uintptr_t callee, uintptr_t pc) {
   if (NeedsNoSite()) return;
-  NoteSettled(pc);
   if (!ShouldLog(Visit(pc), callee, 0)) return;
   if (IndirectCall* entry = compare_log.indirect_calls.Append()) {
     *entry = {pc - 1, callee};
@@ -255,7 +167,6 @@ __attribute__((noinline)) void OnValue(uint64_t value, uintptr_t pc) {
   if ((Mode() & kValueProfile) != 0) ProfileValues(pc, value, 0);
   if (NeedsNoSite()) return;
   Visit(pc);
-  NoteSettled(pc);
 }
 
 // Returns whether the mode needs more of a hook than counting its call.

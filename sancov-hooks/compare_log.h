@@ -93,7 +93,7 @@ bool AdmitToLog(uint32_t site, uint64_t digest);
 // How often AdmitToLog() has been asked of `site` in this run, less one.
 uint32_t OrdinalAt(uint32_t site);
 
-// Counters that kValueProfile and kBestDistance set to 1, by site and distance.
+// Counters that kValueProfile sets to 1, by site and distance.
 inline constexpr size_t kValueProfileSize = size_t{1} << 16;
 extern CEREBRO_HIDDEN uint8_t value_profile[kValueProfileSize];
 

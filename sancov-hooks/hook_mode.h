@@ -21,11 +21,8 @@ enum ModeBit : uint8_t {
   kCount = 1,         // Count their calls.
   kRecord = 2,        // Fill the compare log.
   kValueProfile = 4,  // Mark how close the operands came.
-  kBestDistance = 8,  // Mark that only if they never came closer.
-  kBestStreak = 16,   // Mark a longer row of equal bytes than ever.
-  kWatch = 32,        // Report the sites of watches.h.
-  kSlack = 64,        // Note each site whose operands come closer than ever.
-  kObserve = 128,     // Fill `observations`.
+  kWatch = 8,         // Report the sites of watches.h.
+  kObserve = 16,      // Fill `observations`.
 };
 
 // Zero whenever the engine, not the target, is running.

@@ -22,7 +22,7 @@ struct IdleCalls {
   // and so many show a run too long to wait for.
   static constexpr uint32_t kUrgent = 4096;
 
-  // For a call that is of no use, and will be of none while the mode lasts.
+  // For a call that is of no use.
   void Note(uintptr_t pc) {
     uint8_t& count = counts[pc % kCounts];
     auto* const urge = on_urgent;

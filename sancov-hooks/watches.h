@@ -100,13 +100,6 @@ inline Slack SlackOf(uint64_t first, uint64_t second, size_t width) {
                         : Slack{static_cast<uint64_t>(difference), 1};
 }
 
-// In kSlack mode, by site: the least slack on each side in all runs, plus one.
-// 0 is none so far.
-extern CEREBRO_HIDDEN uint32_t least_slack[][2];
-
-// The sites whose least slack has fallen: twice their number, plus the side.
-extern CEREBRO_HIDDEN BoundedList<uint32_t, 256> tightened;
-
 }  // namespace cerebro::hooks
 
 #endif  // CEREBRO_SANCOV_HOOKS_WATCHES_H_

@@ -7,46 +7,25 @@ namespace cerebro {
 // what each is worth. docs/algorithm.md says what they are.
 #define CEREBRO_FOR_EACH_TECHNIQUE(X) \
   X(opening)                          \
-  X(timing)                           \
-  X(slow_edits)                       \
-  X(aimed_edits)                      \
+  X(debt)                             \
+  X(given_seeds)                      \
+  X(rare_edges)                       \
   X(trim)                             \
+  X(pump)                             \
+  X(climb)                            \
   X(text_edits)                       \
   X(value_edits)                      \
   X(operator_yield)                   \
-  X(image_strings)                    \
-  X(start_up_strings)                 \
-  X(scan_formats)                     \
+  X(strings)                          \
   X(code_constants)                   \
-  X(indirect_calls)                   \
-  X(distance)                         \
-  X(streaks)                          \
   X(checksums)                        \
   X(lengths)                          \
   X(streams)                          \
   X(record_edits)                     \
-  X(slack)                            \
-  X(depth)                            \
-  X(counts)                           \
-  X(sweep)                            \
-  X(restarts)                         \
-  X(block_potential)                  \
-  X(sanitizer_checks)                 \
   X(solve)                            \
   X(colouring)                        \
-  X(constant_compares)                \
-  X(variable_compares)                \
-  X(size_compares)                    \
-  X(switches)                         \
-  X(string_compares)                  \
-  X(terminators)                      \
-  X(joint_compares)                   \
-  X(big_endian)                       \
-  X(number_text)                      \
-  X(shifted_operands)                 \
-  X(encoded_operands)                 \
-  X(widened_operands)                 \
-  X(blind_hints)
+  X(indirect_operands)                \
+  X(byte_loops)
 
 // CEREBRO_WITHOUT=name,name clears some.
 struct Tuning {

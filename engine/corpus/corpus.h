@@ -1,6 +1,7 @@
 #ifndef CEREBRO_ENGINE_CORPUS_CORPUS_H_
 #define CEREBRO_ENGINE_CORPUS_CORPUS_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -9,10 +10,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/string_view.h"
+#include "engine/corpus/notes.h"
 #include "engine/feedback/feature.h"
-#include "engine/mutate/edit.h"
-#include "engine/schedule/objectives.h"
-#include "engine/structure/layout.h"
 
 namespace cerebro {
 
@@ -22,36 +21,24 @@ uint64_t ContentHash(absl::string_view input);
 // The seeds in memory.
 class Corpus {
  public:
-  // What the stages have learned of a seed, or of the plain text of a stream.
-  struct Study {
-    bool is_surveyed = false;  // Its format has been probed.
-    bool is_solved = false;    // Its compares have been studied.
-    bool is_swept = false;
-    std::vector<OperandHint> hints;
-    Layout layout;
-  };
-
-  struct Seed : Study {
+  struct Seed {
     // The features that it was the first to hit. Each covered feature is
     // claimed by exactly one seed, so a replacement has to hit only these.
     std::vector<Feature> claims;
     size_t focus = Edit::kNoFocus;  // Where it differs from its parent.
     uint32_t depth = 0;
     bool has_new_edge = false;
+    bool is_given = false;      // It was read from a file.
     bool is_pinned = false;     // It is never replaced.
     bool owns_file = false;     // This run wrote its file, and may delete it.
     bool is_transient = false;  // These two are as in SeedRecord.
     uint32_t inherited_size = 0;
-    // The covered edges when the functions of its claims were last weighed.
-    uint32_t edges_at_weighing = 0;
     uint64_t runs_at_reduction = 0;
-    // A worker has died in one of its turns, and fixed probes might do it
-    // again.
-    bool has_failed = false;
     // Not 0 if a worker has died solving it: one more than the attempts to
     // skip next time.
     uint32_t resume_step = 0;
-    std::vector<Study> streams;  // In the order of the layout's.
+    Notes notes;
+    std::vector<Notes> streams;  // In the order of the layout's.
   };
 
   SeedId Add(std::string input, Seed seed);
@@ -66,6 +53,18 @@ class Corpus {
   // Adding a seed invalidates references.
   Seed& seed(SeedId id) { return seeds_[id]; }
   const Seed& seed(SeedId id) const { return seeds_[id]; }
+  Notes& notes(SubjectId id) {
+    Seed& it = seeds_[id.seed];
+    if (id.stream == SubjectId::kWhole) return it.notes;
+    it.streams.resize(std::max<size_t>(it.streams.size(), id.stream + 1));
+    return it.streams[id.stream];
+  }
+  // Drops them once they take much memory.
+  void KeepHints(Notes& notes, std::vector<OperandHint> hints) {
+    constexpr size_t kMaxHints = size_t{1} << 19;
+    hint_count_ += hints.size();
+    if (hint_count_ <= kMaxHints) notes.hints = std::move(hints);
+  }
   const std::vector<std::string>& inputs() const { return inputs_; }
 
  private:
@@ -74,6 +73,7 @@ class Corpus {
   absl::flat_hash_map<uint64_t, SeedId> by_hash_;
   uint64_t total_bytes_ = 0;
   size_t largest_ever_ = 0;
+  size_t hint_count_ = 0;
 };
 
 }  // namespace cerebro

@@ -5,23 +5,28 @@
 #include <string>
 #include <vector>
 
+#include "engine/corpus/notes.h"
 #include "engine/feedback/feature.h"
 #include "engine/schedule/scheduler.h"
+#include "engine/structure/checksums.h"
 
 namespace cerebro {
 
-// All that is needed to add a seed without running it.
+// All that is needed to add a seed without running it. One with no input is a
+// lesson: it tells what a worker has learned of a seed, and of the format.
 struct SeedRecord {
   struct Details {
     // The ContentHash() of the seed that this one replaces, or 0.
     uint64_t replaces = 0;
+    // For a lesson, the ContentHash() of its seed, and the stream.
+    uint64_t teaches = 0;
+    uint32_t stream = SubjectId::kWhole;
     uint64_t focus = SIZE_MAX;
     uint32_t depth = 0;
     bool is_pinned = false;       // It is added even if it claims nothing.
     bool may_be_unsaved = false;  // A write of its finder's has failed.
     bool owns_file = false;
-    // Its progress is only in distances, which a later run would not see, or
-    // its fuzz test has skipped it.
+    // Its fuzz test has skipped it, so it gets no file.
     bool is_transient = false;
     // The size of a file of an earlier run that holds it or a larger equal.
     uint32_t inherited_size = 0;
@@ -36,6 +41,9 @@ struct SeedRecord {
   std::vector<FunctionId> claim_functions;
   SeedTrace trace;
   Details details;
+  Notes notes;
+  std::vector<KnownCheck> checks;
+  std::vector<Vocabulary::Token> tokens;
 };
 
 }  // namespace cerebro

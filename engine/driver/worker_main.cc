@@ -18,7 +18,7 @@
 #include "engine/process/launcher.h"
 #include "engine/process/process_info.h"
 #include "engine/report/progress_log.h"
-#include "engine/search/fast_paths.h"
+#include "engine/run/fast_paths.h"
 #include "engine/search/search_log.h"
 #include "engine/search/seed_loader.h"
 

@@ -40,15 +40,6 @@ CoverageMap::CoverageMap(const Options& options)
 
 bool CoverageMap::HasExtraCounters() { return ExtraCounterCount() > 0; }
 
-void CoverageMap::SetScansDistances(bool scans) {
-  scans_distances_ = scans;
-  FollowModules();
-}
-
-bool CoverageMap::IsDistance(Feature feature) {
-  return CounterOf(feature) - kFirstAuxiliaryCounter < hooks::kValueProfileSize;
-}
-
 void CoverageMap::FollowModules() {
   module_changes_ = hooks::module_changes.load();
   const size_t module_count = hooks::ModuleCount();
@@ -69,7 +60,7 @@ void CoverageMap::FollowModules() {
     regions_.push_back({counters, size, &seen_auxiliary_[kPadding + offset],
                         static_cast<int32_t>(kFirstAuxiliaryCounter + offset)});
   };
-  if (options_.use_value_profile || scans_distances_) {
+  if (options_.use_value_profile) {
     add_auxiliary(hooks::value_profile, hooks::kValueProfileSize, 0);
   }
   if (HasExtraCounters()) {
@@ -207,17 +198,9 @@ void CoverageMap::MarkCovered(Feature feature) {
     seen.resize(2 * (at + kPadding));
     FollowModules();
   }
-  covered_edges_ += IsEdge(counter) && !WasEdgeCovered(counter);
-  covered_features_ += IsForgotten(feature) ? 0 : 1;
+  covered_edges_ += IsEdge(counter) && !IsEdgeCovered(counter);
+  ++covered_features_;
   seen[at] |= BucketBitOf(feature);
-}
-
-void CoverageMap::Forget(Feature feature) {
-  if (!IsCovered(feature)) return;
-  const uint32_t counter = CounterOf(feature);
-  std::vector<uint8_t>& seen = IsEdge(counter) ? seen_edges_ : seen_auxiliary_;
-  seen[kPadding + counter % kFirstAuxiliaryCounter] &= ~BucketBitOf(feature);
-  forgotten_[counter] |= BucketBitOf(feature);
 }
 
 }  // namespace cerebro

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "engine/feedback/byte_masks.h"
 #include "engine/feedback/counter_scan.h"
 #include "engine/feedback/feature.h"
@@ -45,10 +44,6 @@ class CoverageMap {
     if (stack_bytes >= kShallowStackBytes) is_new |= ScanStack(stack_bytes);
     return is_new;
   }
-
-  // Has the scan take in hooks::value_profile, whatever the options say.
-  void SetScansDistances(bool scans);
-  static bool IsDistance(Feature feature);
 
   // Forgets what instrumented code did outside a run. The last scan stays.
   void ClearCounters();
@@ -94,17 +89,6 @@ class CoverageMap {
   // `feature` may belong to a module that only another process has loaded.
   void MarkCovered(Feature feature);
 
-  // Has scans take a covered feature as new again. It is still counted below.
-  void Forget(Feature feature);
-  bool IsForgotten(Feature feature) const {
-    const auto entry = forgotten_.find(CounterOf(feature));
-    return entry != forgotten_.end() &&
-           (entry->second & BucketBitOf(feature)) != 0;
-  }
-  bool WasEdgeCovered(uint32_t edge) const {
-    return IsEdgeCovered(edge) || forgotten_.contains(edge);
-  }
-
   size_t covered_edges() const { return covered_edges_; }
   size_t covered_features() const { return covered_features_; }
 
@@ -125,14 +109,12 @@ class CoverageMap {
   const Options options_;
   const ScanFunction scan_;
   const BucketTable buckets_;
-  bool scans_distances_ = false;
   uint32_t module_changes_ = 0;
   std::vector<CounterRegion> regions_;
 
   // Both have a spare block at each end, as the scan requires.
   std::vector<uint8_t> seen_edges_;
   std::vector<uint8_t> seen_auxiliary_;
-  absl::flat_hash_map<uint32_t, uint8_t> forgotten_;  // Buckets, by counter.
   size_t covered_edges_ = 0;
   size_t covered_features_ = 0;
 

@@ -87,7 +87,9 @@ class Fleet {
     std::string pending_path;  // See FindingPolicy::SavePending().
     uint64_t runs = 0;         // Of its earlier workers.
     bool is_done = false;
+    bool is_abandoned = false;
     Suspect suspect;
+    Peers::Handover handover = {};
   };
 
   void LogAim() {
@@ -212,6 +214,7 @@ class Fleet {
           .has_suspect = suspect.has_value(),
           .index = notes.slot,
           .count = slot.runs > 0 ? 1 : static_cast<uint32_t>(slots_.size())};
+      notes.handover = slot.handover;
       notes.loading.has_run_empty_input = started_count_ > 1;
       if (!supervisor_.must_restart()) {
         notes.state = &state_;
@@ -220,6 +223,9 @@ class Fleet {
         notes.loading.is_done = has_loaded_seeds_;
       } else if (has_loaded_seeds_) {
         notes.length_limit = state_.length_limit.value();
+        notes.check_count =
+            std::min(state_.checks.size(), std::size(notes.checks));
+        std::copy_n(state_.checks.begin(), notes.check_count, notes.checks);
       }
       if (suspect) channel.inputs.Put(*suspect);
     };
@@ -253,11 +259,40 @@ class Fleet {
     if (outcome) Receive();
     ShowOutput(worker, outcome);
     if (outcome) {
-      CarryOver(slot, outcome->input.has_value());
-      Judge(slot, *outcome);
+      CarryOver(slot, outcome->input.has_value() || slot.is_abandoned);
+      const int64_t start = NowMicros() - watch.call_micros();
+      if (!slot.is_abandoned) Judge(slot, *outcome);
+      if (outcome->ending == Ending::kTimeout)
+        hang_micros_ += NowMicros() - start;
+      slot.is_abandoned = false;
       return Release(slot);
     }
     slot.mirror->ReadTurns();
+    if (IsWorthAbandoning(slot)) {
+      slot.is_abandoned = true;
+      watch.Kill();
+      log_.OnWorkerSilenced();
+      Visit(slot);
+    }
+  }
+
+  // While hangs have had over a twentieth of the time, a mutant that looks like
+  // another one is not waited for. It is no finding.
+  bool IsWorthAbandoning(const Slot& slot) const {
+    constexpr int64_t kTimePerHang = 20;
+    constexpr int64_t kLeastMicros = 100 * kMicrosPerMilli;
+    constexpr int64_t kTicksPerAllowedMicro = 32;  // Ten times the seed's time.
+    const WorkerWatch& watch = slot.worker->watch();
+    if (hang_micros_ * kTimePerHang <=
+            supervisor_.elapsed_micros() * std::ssize(slots_) ||
+        options_.runs >= 0 || !options_.tuning.debt || is_stopping_ ||
+        watch.is_reporting() || slot.worker->channel().phase != Phase::kTarget)
+      return false;
+    const std::optional<SeedId> seed =
+        state_.corpus.Find(NotesOf(slot).fuzzed_seed);
+    return seed &&
+           watch.call_micros() > kLeastMicros + state_.scheduler.Cost(*seed) /
+                                                    kTicksPerAllowedMicro;
   }
 
   void ShowOutput(SupervisedWorker& worker,
@@ -276,7 +311,8 @@ class Fleet {
     if (has_failed && notes.running_file[0] != '\0')
       failed_files_.emplace_back(notes.running_file);
     const uint64_t runs = slot.worker->channel().runs;
-    slot.mirror->Conclude(runs, has_failed);
+    slot.mirror->Conclude(has_failed);
+    slot.handover = notes.handover;
 
     // A worker that dies young never waits long enough to allow longer inputs.
     if (runs < state_.length_limit.runs_per_step()) {
@@ -412,6 +448,7 @@ class Fleet {
   uint64_t started_count_ = 0;
   uint64_t next_seed_file_ = 0;
   uint64_t short_lived_runs_ = 0;
+  int64_t hang_micros_ = 0;  // Waiting for timeouts, and checking them.
   bool has_loaded_seeds_ = false;
   std::vector<std::string> failed_files_;
   // With their paths. The recorder links to those, so it waits for the batch.

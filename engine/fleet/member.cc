@@ -29,6 +29,7 @@ class FleetMember : public Peers {
     if (!notes_.loading.is_done) NoteLibraries();
   }
 
+  Handover& handover() override { return notes_.handover; }
   Loading& loading() override { return notes_.loading; }
   SampledHits* sampled_hits() override { return &notes_.sampled_hits; }
   absl::Span<uint64_t> line_runs() override {
@@ -46,6 +47,8 @@ class FleetMember : public Peers {
   void OnSeedsLoaded(SearchState& state) override {
     if (notes_.length_limit != 0 && state.corpus.size() > 0)
       StartElsewhere(state);
+    first_turn_ = state.scheduler.turns();
+    MarkShared(state);
     LocateObservations(state.program.binary());
     if (!notes_.loading.is_done) {
       const size_t count =
@@ -65,22 +68,42 @@ class FleetMember : public Peers {
     channel_.fleet_bytes = exchange_.used_bytes();
   }
 
-  void OnTurnBegin(absl::string_view seed, size_t limit) override {
-    ++notes_.turns_begun;
-    notes_.fuzzed_seed = ContentHash(seed);
-    notes_.length_limit = limit;
+  void OnLesson(SearchState& state, SubjectId id) override {
+    SeedRecord lesson;
+    lesson.details.teaches = ContentHash(state.corpus.inputs()[id.seed]);
+    lesson.details.stream = id.stream;
+    lesson.notes = state.corpus.notes(id);
+    lesson.checks.assign(state.checks.begin() + shared_checks_,
+                         state.checks.end());
+    // Every process learns the others from the seeds.
+    const auto& tokens = state.sources.vocabulary.tokens();
+    std::copy_if(tokens.begin() + shared_tokens_, tokens.end(),
+                 std::back_inserter(lesson.tokens),
+                 [](const Vocabulary::Token& it) {
+                   return it.source == Vocabulary::kCompared ||
+                          it.source == Vocabulary::kCode;
+                 });
+    MarkShared(state);
+    OnSeed(lesson);
   }
 
-  void OnStageStep(uint32_t step) override {
-    notes_.resume_step = step;
-    has_solved_ = true;
+  void OnTurnBegin(const SearchState& state, SeedId seed) override {
+    notes_.turns_begun = state.scheduler.turns() -
+                         std::min(first_turn_, state.scheduler.turns());
+    notes_.fuzzed_seed = ContentHash(state.corpus.inputs()[seed]);
+    notes_.length_limit = state.length_limit.value();
   }
 
-  void OnTurnEnd(uint64_t runs, SearchState& state) override {
+  void OnStageStep(uint32_t step) override { notes_.resume_step = step; }
+
+  void OnTurnEnd(uint64_t runs, double overdraft) override {
     notes_.turns[notes_.turn_count % MemberNotes::kTurnCapacity] = {
         notes_.fuzzed_seed, static_cast<uint32_t>(runs),
-        std::exchange(has_solved_, false)};
+        static_cast<float>(overdraft)};
     ++notes_.turn_count;
+  }
+
+  void OnSliceEnd(SearchState& state) override {
     LocateObservations(state.program.binary());
     const auto& calls = state.program.indirect_calls();
     for (;
@@ -90,18 +113,21 @@ class FleetMember : public Peers {
       notes_.indirect_calls[notes_.call_count] = {caller, callee};
     }
     exchange_.ReceiveAsWorker(notes_.slot, [&](SeedRecord& record) {
-      // Its finder deletes the file, and studies its compares.
+      // Its finder deletes the file, and studies it.
       record.details.owns_file = false;
+      record.notes.studied_by = Notes::kAllStages;
       state.directory.MarkKnown({record.path, record.input.size()});
-      const SearchState::Change change = state.Accept(std::move(record));
-      if (change.kind == SearchState::Change::kAdded) {
-        state.corpus.seed(change.seed).is_solved = true;
-      }
+      state.Accept(std::move(record));
       channel_.fleet_bytes = exchange_.used_bytes();
     });
   }
 
  private:
+  void MarkShared(const SearchState& state) {
+    shared_checks_ = state.checks.size();
+    shared_tokens_ = state.sources.vocabulary.tokens().size();
+  }
+
   void NoteLibraries() {
     std::string list;
     const std::vector<std::string> objects = InstrumentedObjects();
@@ -117,20 +143,27 @@ class FleetMember : public Peers {
     state.length_limit.RaiseTo(notes_.length_limit);
     Random random(part.random_seed);
     for (size_t n = random.Below(seeds); n > 0; --n) state.scheduler.Next();
-    // A third each is solved as usual, without colouring, and not. The
-    // survey comes before that, and may be what fails.
+    for (uint32_t i = 0; i < notes_.check_count; ++i)
+      state.Learn(notes_.checks[i]);
+    // A third each is solved as usual, without colouring, and not. The other
+    // studies may be what fails.
     for (SeedId id = 0; id < seeds; ++id) {
       const size_t way = random.Below(3);
-      state.corpus.seed(id).resume_step = way == 1 ? 1 + random.Below(8) : 0;
-      state.corpus.seed(id).is_solved = way == 2;
-      state.corpus.seed(id).is_surveyed = !random.OneIn(4);
+      Corpus::Seed& seed = state.corpus.seed(id);
+      seed.resume_step = way == 1 ? 1 + random.Below(8) : 0;
+      seed.notes.studied_by =
+          (way == 2 ? BitOf(StageId::solve) : 0) |
+          (random.OneIn(4) ? 0
+                           : ~(BitOf(StageId::solve) | BitOf(StageId::read)));
     }
   }
 
   Channel& channel_;
   MemberNotes& notes_;
   SeedExchange& exchange_;
-  bool has_solved_ = false;
+  uint64_t first_turn_ = 0;
+  size_t shared_checks_ = 0;
+  size_t shared_tokens_ = 0;
   absl::flat_hash_set<std::string> failed_files_;
 };
 

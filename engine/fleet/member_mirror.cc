@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_split.h"
 #include "engine/run_dir/snapshot.h"
+#include "engine/search/stage_list.h"
 
 namespace cerebro {
 namespace {
@@ -13,11 +14,6 @@ namespace {
 constexpr double kDampingPerFailure = 0.5;
 // A failure costs about as much time as this many runs, which earn it back.
 constexpr double kRunsPerFailure = 5000;
-
-// The hints and tokens from solving a seed's compares die with the worker. To
-// solve again pays only if workers live longer than this many runs; otherwise
-// they would do nothing else.
-constexpr uint64_t kShortLifeRuns = 50000;
 
 }  // namespace
 
@@ -42,9 +38,7 @@ void MemberMirror::ReadTurns() {
     if (!seed) continue;
     state_.scheduler.NoteRuns(*seed, turn.runs);
     state_.scheduler.Damp(*seed, 1 + turn.runs / kRunsPerFailure);
-    if (turn.is_solved && solved_.size() < kShortLifeRuns) {
-      solved_.push_back(*seed);
-    }
+    state_.scheduler.Overdraw(*seed, turn.overdraft);
   }
 }
 
@@ -85,26 +79,16 @@ void MemberMirror::CatchUp() {
   while (turns-- > 0) state_.scheduler.Next();
 }
 
-void MemberMirror::Conclude(uint64_t runs, bool has_failed) {
+void MemberMirror::Conclude(bool has_failed) {
   CatchUp();
-  if (runs < kShortLifeRuns) {
-    for (SeedId id : solved_) state_.corpus.seed(id).is_solved = true;
-  }
   const std::optional<SeedId> id = state_.corpus.Find(notes_.fuzzed_seed);
   if (!has_failed || !id) return;
   state_.scheduler.Damp(*id, kDampingPerFailure);
-  // So it is not trimmed again, which may be what failed.
-  state_.scheduler.NoteRuns(*id, 1);
+  // A seed that fails by itself gets no further, and is given up.
   Corpus::Seed& seed = state_.corpus.seed(*id);
-  const bool had_failed = std::exchange(seed.has_failed, true);
-  if (const uint32_t step = notes_.resume_step; step > 0) {
-    // A seed that fails by itself gets no further, and is given up.
-    seed.is_solved = step <= seed.resume_step;
-    seed.resume_step = step;
-  } else if (runs < kShortLifeRuns && had_failed) {
-    // The first failure may have been in the survey, which comes before.
-    seed.is_solved = true;
-  }
+  if (notes_.resume_step <= seed.resume_step) return;
+  seed.resume_step = notes_.resume_step;
+  seed.notes.studied_by &= ~BitOf(StageId::solve);
 }
 
 }  // namespace cerebro

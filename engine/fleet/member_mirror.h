@@ -33,8 +33,8 @@ class MemberMirror {
   // the seeds.
   void CatchUp();
 
-  // For a worker that has ended, after `runs` runs.
-  void Conclude(uint64_t runs, bool has_failed);
+  // For a worker that has ended.
+  void Conclude(bool has_failed);
 
  private:
   SearchState& state_;
@@ -47,7 +47,6 @@ class MemberMirror {
   absl::flat_hash_map<EdgeId, uint32_t> read_hits_;
   std::vector<uint64_t> read_line_runs_;
   std::vector<uint32_t> read_observed_runs_;
-  std::vector<SeedId> solved_;
 };
 
 }  // namespace cerebro

@@ -23,7 +23,7 @@ struct MemberNotes {
   struct Turn {
     uint64_t seed;  // Its ContentHash().
     uint32_t runs;
-    bool is_solved;
+    float overdraft;
   };
   struct Call {
     uint32_t caller;
@@ -42,6 +42,9 @@ struct MemberNotes {
   SearchState* state;
   SeedExchange* exchange;
   int exchange_descriptor;
+  // One that is not forked gets the checks from here.
+  uint32_t check_count;
+  KnownCheck checks[256];
   bool logs_aim;  // The supervisor has none to log.
 
   // Its exit destroys what all workers have inherited, so it waits for this.
@@ -50,6 +53,7 @@ struct MemberNotes {
   // The rest is kept up by the member.
   std::atomic<bool> has_finished;
   Peers::Loading loading;
+  Peers::Handover handover;
   char running_file[PATH_MAX];  // Empty for a generated input.
   std::atomic<uint64_t> turns_begun;
   std::atomic<uint64_t> fuzzed_seed;  // Its ContentHash(), or 0.

@@ -22,64 +22,64 @@ struct Piece {
 };
 constexpr size_t kMaxPieceBytes = kMaxRecordSize / 2;
 
-struct Header {
-  SeedRecord::Details details;
-  uint32_t size, cost, edges;
-  uint32_t input_size, path_size, claim_count, claim_function_count,
-      function_count;
-};
-
-template <typename Container>
-void Append(std::string& bytes, const Container& items) {
-  bytes.append(reinterpret_cast<const char*>(items.data()),
-               items.size() * sizeof(items[0]));
+// Calls `visit` for each part of a record, in a fixed order.
+template <typename Record, typename Visitor>
+void ForEachPart(Record& record, Visitor visit) {
+  visit(record.details, record.trace.size, record.trace.cost,
+        record.trace.edges, record.trace.functions, record.path, record.claims,
+        record.claim_functions, record.notes.studied_by, record.notes.hints,
+        record.notes.layout.lengths, record.notes.layout.streams,
+        record.checks);
 }
 
-template <typename Container>
-void Take(absl::string_view& bytes, size_t count, Container& items) {
-  items.resize(count);
-  bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(items.data()),
-                                 count * sizeof(items[0])));
+template <typename T>
+void Append(std::string& bytes, const T& part) {
+  if constexpr (std::is_trivially_copyable_v<T>) {
+    bytes.append(reinterpret_cast<const char*>(&part), sizeof(part));
+  } else {
+    Append(bytes, part.size());
+    bytes.append(reinterpret_cast<const char*>(part.data()),
+                 part.size() * sizeof(part[0]));
+  }
+}
+
+template <typename T>
+void Take(absl::string_view& bytes, T& part) {
+  if constexpr (std::is_trivially_copyable_v<T>) {
+    bytes.remove_prefix(
+        bytes.copy(reinterpret_cast<char*>(&part), sizeof(part)));
+  } else {
+    size_t size = 0;
+    Take(bytes, size);
+    part.resize(size);
+    bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(part.data()),
+                                   size * sizeof(part[0])));
+  }
 }
 
 std::string Encode(const SeedRecord& record) {
-  const absl::string_view input =
-      record.input.size() < kMaxPieceBytes || record.path.empty()
-          ? absl::string_view(record.input)
-          : "";
-  std::string bytes(sizeof(Header), '\0');
-  Append(bytes, input);
-  Append(bytes, record.path);
-  Append(bytes, record.claims);
-  Append(bytes, record.claim_functions);
-  Append(bytes, record.trace.functions);
-  const Header header = {record.details,
-                         record.trace.size,
-                         record.trace.cost,
-                         record.trace.edges,
-                         static_cast<uint32_t>(input.size()),
-                         static_cast<uint32_t>(record.path.size()),
-                         static_cast<uint32_t>(record.claims.size()),
-                         static_cast<uint32_t>(record.claim_functions.size()),
-                         static_cast<uint32_t>(record.trace.functions.size())};
-  std::memcpy(bytes.data(), &header, sizeof(header));
+  std::string bytes;
+  ForEachPart(record, [&](auto&... parts) { (Append(bytes, parts), ...); });
+  const bool is_by_path =
+      record.input.size() >= kMaxPieceBytes && !record.path.empty();
+  Append(bytes, is_by_path ? std::string() : record.input);
+  for (const Vocabulary::Token& token : record.tokens) {
+    Append(bytes, token.source);
+    Append(bytes, token.bytes);
+  }
   return bytes;
 }
 
 SeedRecord Decode(absl::string_view bytes) {
-  Header header;
-  bytes.remove_prefix(
-      bytes.copy(reinterpret_cast<char*>(&header), sizeof(header)));
   SeedRecord record;
-  record.details = header.details;
-  record.trace = {header.size, header.cost, header.edges, {}};
-  Take(bytes, header.input_size, record.input);
-  Take(bytes, header.path_size, record.path);
-  Take(bytes, header.claim_count, record.claims);
-  Take(bytes, header.claim_function_count, record.claim_functions);
-  Take(bytes, header.function_count, record.trace.functions);
-  if (record.input.empty()) {
-    record.input = ReadFileStart(record.path, header.size).value_or("");
+  ForEachPart(record, [&](auto&... parts) { (Take(bytes, parts), ...); });
+  Take(bytes, record.input);
+  if (record.input.empty() && !record.path.empty())
+    record.input = ReadFileStart(record.path, record.trace.size).value_or("");
+  while (!bytes.empty()) {
+    Vocabulary::Token& token = record.tokens.emplace_back();
+    Take(bytes, token.source);
+    Take(bytes, token.bytes);
   }
   return record;
 }
@@ -180,7 +180,7 @@ void SeedExchange::Drain(size_t worker,
     }
     if (!piece.is_last || partial.empty()) continue;
     SeedRecord record = Decode(std::exchange(partial, {}));
-    if (!record.input.empty()) visit(record);
+    if (!record.input.empty() || record.details.teaches != 0) visit(record);
   }
 }
 

@@ -10,7 +10,7 @@
 #include "engine/modes/modes.h"
 #include "engine/report/coverage_log.h"
 #include "engine/report/progress_log.h"
-#include "engine/search/tracer.h"
+#include "engine/run/runner.h"
 
 namespace cerebro {
 namespace {
@@ -46,7 +46,7 @@ class ReplayCoverage {
 
 absl::StatusOr<ExitStatus> Replay(const Options& options, Executor& executor) {
   CoverageMap coverage(options.coverage_options());
-  Tracer tracer(options, executor, coverage, /*is_fuzzing=*/false);
+  Runner runner(options, executor, coverage, /*is_fuzzing=*/false);
   ReplayCoverage total(coverage);
   const fuzzer::LastWords last_words([&] {
     if (options.print_coverage == 0) return;
@@ -70,7 +70,7 @@ absl::StatusOr<ExitStatus> Replay(const Options& options, Executor& executor) {
     WarnOfCutFiles({{options.paths[i], FileSize(paths[i])}}, options.max_len);
     const int64_t start = NowMicros();
     for (int64_t time = 0; time < times; ++time) {
-      tracer.Run(input, Origin::kGiven);
+      runner.Run(input, Origin::kGiven);
       if (!executor.Attend()) {
         LogStopRequested();
         return ExitStatus();

@@ -8,8 +8,8 @@
 #include "engine/exec/allocation_hooks.h"
 #include "engine/modes/modes.h"
 #include "engine/process/process_info.h"
+#include "engine/run/runner.h"
 #include "engine/search/mutant_source.h"
-#include "engine/search/tracer.h"
 #include "sancov-hooks/library_gate.h"
 
 namespace cerebro {
@@ -30,18 +30,17 @@ void PutFeatures(const CoverageMap& coverage, Mailbox& mailbox) {
 
 void RunSmallerMutants(const Options& options, const Mailbox::Server& request,
                        Executor& executor, CoverageMap& coverage,
-                       Tracer& tracer) {
+                       Runner& runner) {
   const std::string parent(executor.channel().input());
   Random random(request.random_seed);
   EditSources sources;
-  const auto mutants =
-      MakeMutantSource({options, random, sources, executor, coverage, nullptr});
-  mutants->BeginTurn(parent, Edit::kNoFocus, parent.size());
+  MutantSource mutants(options, random, sources, executor, coverage, nullptr);
+  mutants.BeginTurn(parent, Edit::kNoFocus, parent.size());
   for (uint64_t i = 0; i < request.mutant_count; ++i) {
-    const absl::string_view mutant = mutants->Make(parent).bytes;
+    const absl::string_view mutant = mutants.Make(parent).bytes;
     // A cut would break the format that a custom mutator keeps.
-    if (mutant.size() < parent.size() || mutants->allows_byte_edits()) {
-      tracer.Run(mutant.substr(0, parent.size() - 1), Origin::kMutant);
+    if (mutant.size() < parent.size() || mutants.allows_byte_edits()) {
+      runner.Run(mutant.substr(0, parent.size() - 1), Origin::kMutant);
     }
     if (executor.needs_attention() && !executor.Attend()) return;
   }
@@ -53,13 +52,13 @@ void RunSequence(const Options& options, Mailbox& mailbox, Executor& executor,
   std::vector<std::string> inputs = mailbox.Strings();
   inputs.emplace_back(executor.channel().input());
   mailbox.payload_size = 0;
-  Tracer tracer(options, executor, coverage,
+  Runner runner(options, executor, coverage,
                 /*is_fuzzing=*/server.patches_code);
   if (server.profiles_allocations) fuzzer::StartAllocationProfile();
   const uint64_t peak_before = OwnPeakRssBytes();
   for (server.position = 0; server.position < inputs.size();
        ++server.position) {
-    tracer.Run(inputs[server.position], Origin::kGiven);
+    runner.Run(inputs[server.position], Origin::kGiven);
     if (executor.channel().has_raced) return;
     if (executor.needs_attention()) executor.Attend();
   }
@@ -75,7 +74,7 @@ ExitStatus Serve(const Options& options, Executor& executor) {
   Mailbox& mailbox = Mailbox::Of(channel);
   Mailbox::Server& server = mailbox.server;
   CoverageMap coverage(options.coverage_options());
-  Tracer tracer(options, executor, coverage, /*is_fuzzing=*/false);
+  Runner runner(options, executor, coverage, /*is_fuzzing=*/false);
   for (;;) {
     hooks::library_gate.Open();
     while (server.requests == server.replies) {
@@ -85,12 +84,12 @@ ExitStatus Serve(const Options& options, Executor& executor) {
     hooks::library_gate.Close();
     if (server.command == Command::kExit) return ExitStatus();
     if (server.command == Command::kRun) {
-      server.accepted = tracer.Run(channel.input(), Origin::kGiven).accepted;
+      server.accepted = runner.Run(channel.input(), Origin::kGiven).accepted;
       PutFeatures(coverage, mailbox);
     } else if (server.command == Command::kRunSequence) {
       RunSequence(options, mailbox, executor, coverage);
     } else {
-      RunSmallerMutants(options, server, executor, coverage, tracer);
+      RunSmallerMutants(options, server, executor, coverage, runner);
     }
     executor.Attend();
     if (channel.has_raced) return ExitStatus();  // Which TSan makes a failure.

@@ -39,6 +39,9 @@ struct EditSources {
   std::vector<std::string> literals;
   // Inputs to splice from, or null.
   const std::vector<std::string>* donors = nullptr;
+  // Indices of those that the user gave, which would otherwise drown in finds.
+  std::vector<uint32_t> given;
+  bool keeps_focus = false;  // All edits are to be near the focus.
   // Of the seed being mutated, or null; and of a donor, by its index.
   const Layout* layout = nullptr;
   std::function<const Layout&(size_t)> layout_of_donor;
@@ -67,7 +70,8 @@ class Edit {
     constexpr size_t kHeaderSize = 256;
     const uint64_t bits = random.Next();
     const size_t place = bits & 15;
-    if (place >= 5 && place < 9 && !sources.seed_hints.empty()) {
+    if (place >= 5 && place < 9 && !sources.keeps_focus &&
+        !sources.seed_hints.empty()) {
       const OperandHint& hint = random.Pick(sources.seed_hints);
       const size_t at = hint.position + ((bits >> 56) * hint.found_size >> 8);
       if (at <= last) return focus = at;
@@ -75,7 +79,8 @@ class Edit {
     const size_t near = focus + (bits >> 8 & 31) - 12;
     const size_t reach = place < 14 ? last : std::min(last, kHeaderSize);
     const size_t anywhere = (bits >> 32) * (reach + 1) >> 32;
-    const bool stays = place < 4 && focus != kNoFocus && near <= last;
+    const bool stays =
+        (place < 4 || sources.keeps_focus) && focus != kNoFocus && near <= last;
     return focus = stays ? near : place == 4 ? last : anywhere;
   }
 
@@ -120,7 +125,9 @@ class Edit {
   // Returns another input, or nothing if there is none.
   absl::string_view Donor() {
     if (sources.donors == nullptr || sources.donors->empty()) return {};
-    return random.Pick(*sources.donors);
+    return !sources.given.empty() && random.OneIn(4)
+               ? (*sources.donors)[random.Pick(sources.given)]
+               : random.Pick(*sources.donors);
   }
 
   // Returns a token, or nothing if there is none.

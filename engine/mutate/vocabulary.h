@@ -50,6 +50,7 @@ class Vocabulary {
 
   // The learned tokens that have led to finds: the recommended dictionary.
   const std::vector<Token*>& proven() const { return lists_[kProven]; }
+  const std::deque<Token>& tokens() const { return tokens_; }  // Oldest first.
   size_t size(Source source) const { return lists_[source].size(); }
 
  private:

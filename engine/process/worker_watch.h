@@ -62,6 +62,7 @@ class WorkerWatch {
   // Whether it has failed, and is telling how.
   bool is_reporting() const;
   bool was_killed() const { return killed_; }
+  int64_t call_micros() const { return call_micros_; }  // Of the one in hand.
   int64_t slowest_call_micros() const { return slowest_call_micros_; }
   uint64_t peak_rss_bytes() const { return peak_rss_bytes_; }
 

@@ -52,7 +52,7 @@ void LogCoverage(const BinaryModel& model, const CoverageMap& coverage,
   for (EdgeId edge = 0; edge < model.edge_count(); ++edge) {
     const FunctionId id = model.FunctionOfEdge(edge);
     if (id == kNoFunction) continue;
-    if (coverage.WasEdgeCovered(edge)) {
+    if (coverage.IsEdgeCovered(edge)) {
       ++covered[id];
     } else {
       missed[id].push_back(model.EdgePc(edge));

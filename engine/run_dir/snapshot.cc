@@ -176,7 +176,7 @@ std::vector<FunctionRecord> DescribeFunctions(
   const BinaryModel& binary = state.program.binary();
   for (EdgeId edge = 0; edge < binary.edge_count(); ++edge) {
     if (const FunctionId id = binary.FunctionOfEdge(edge); id != kNoFunction) {
-      const bool is_covered = state.coverage.WasEdgeCovered(edge);
+      const bool is_covered = state.coverage.IsEdgeCovered(edge);
       if (!is_covered && state.start_up_edges.contains(edge))
         records[id].start_up_edges.push_back(records[id].edges.size());
       records[id].edges += is_covered ? '1' : '0';

@@ -15,9 +15,6 @@ constexpr double kPriorHits = 4;
 constexpr double kPotentialPerEdge = 4;
 // Even a function with nothing left to cover may hide a bug.
 constexpr double kLeastShare = 0.1;
-// A seed also runs on past the edges that it claims, so their own worth is only
-// this part of what it is near.
-constexpr double kOwnPart = 0.75;
 
 }  // namespace
 
@@ -41,26 +38,6 @@ void FrontierWeights::Add(std::vector<Claim> claims) {
   seeds_.push_back({std::move(claims)});
 }
 
-void FrontierWeights::Retire(SeedId seed) {
-  for (const Claim& claim : std::exchange(seeds_[seed].claims, {})) {
-    if (!claim.is_new_edge) continue;
-    sampled_hits_[claim.edge] = 0;
-    if (claim.function != kNoFunction) --covered_edges_[claim.function];
-  }
-}
-
-void FrontierWeights::SetWorth(uint32_t edge, float worth) {
-  if (edge >= worths_.size()) worths_.resize(edge + 1, -1);
-  worths_[edge] = worth;
-}
-
-double FrontierWeights::UncoveredBelow(FunctionId function,
-                                       const PotentialTable& potentials) const {
-  if (function >= edge_counts_.size() || potentials.IsCovered(function))
-    return 0;
-  return potentials.Combined(function) / 2 / kPotentialPerEdge;
-}
-
 double FrontierWeights::MeanWorth(FunctionId function,
                                   const PotentialTable& potentials) const {
   if (function >= edge_counts_.size()) return 1;
@@ -80,18 +57,12 @@ double FrontierWeights::Weight(SeedId id,
   }
   double sum = 0;
   FunctionId function = kNoFunction;
-  double mean_worth = 1;
+  double share = std::sqrt(kLeastShare + 1);
   for (const Claim& claim : seed.claims) {
     if (claim.function != function) {
       function = claim.function;
-      mean_worth = MeanWorth(function, potentials);
+      share = std::sqrt(kLeastShare + MeanWorth(function, potentials));
     }
-    const bool is_known =
-        claim.edge < worths_.size() && worths_[claim.edge] >= 0;
-    const double share =
-        std::sqrt(kLeastShare + (is_known ? kOwnPart * worths_[claim.edge] +
-                                                (1 - kOwnPart) * mean_worth
-                                          : mean_worth));
     const double hits =
         claim.edge != Claim::kNoEdge ? sampled_hits_[claim.edge] : own_hits;
     sum +=

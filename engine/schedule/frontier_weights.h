@@ -17,7 +17,6 @@ struct Claim {
   uint32_t edge = kNoEdge;
   FunctionId function = kNoFunction;
   bool is_new_edge = false;  // Not only a new hit count.
-  bool is_closest = false;   // It brought a compare closer than ever.
 };
 
 // The input potential of -schedule=cerebro. The paper sums over a seed's whole
@@ -35,21 +34,12 @@ class FrontierWeights {
   // Seeds are added in the order of their ids.
   void Add(std::vector<Claim> claims);
 
-  // Whichever seed claims its edges next starts afresh on them.
-  void Retire(SeedId seed);
-
   void NoteSampledHit(uint32_t edge, uint32_t count = 1) {
     if (edge < sampled_hits_.size()) sampled_hits_[edge] += count;
   }
   void NoteRuns(SeedId seed, uint64_t runs) { seeds_[seed].runs += runs; }
 
-  // Says how many uncovered edges lie behind the branches next to `edge`. Until
-  // then it has the average of its function.
-  void SetWorth(uint32_t edge, float worth);
-  // What a new call of the function could cover, in edges.
-  double UncoveredBelow(FunctionId function,
-                        const PotentialTable& potentials) const;
-
+  uint32_t SampledHits(uint32_t edge) const { return sampled_hits_[edge]; }
   uint64_t Runs(SeedId seed) const { return seeds_[seed].runs; }
 
   double Weight(SeedId seed, const PotentialTable& potentials) const;
@@ -64,7 +54,6 @@ class FrontierWeights {
 
   std::vector<Seed> seeds_;
   std::vector<uint32_t> sampled_hits_;   // By edge.
-  std::vector<float> worths_;            // By edge; below 0 if not known.
   std::vector<uint32_t> edge_counts_;    // By function.
   std::vector<uint32_t> covered_edges_;  // By function.
 };

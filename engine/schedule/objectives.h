@@ -15,7 +15,7 @@ struct Objectives {
   static constexpr size_t kCount = 5;
 
   uint32_t size = 0;
-  uint32_t cost = 0;  // Counted, in place of execution time.
+  uint32_t cost = 0;  // The time of its run, in Ticks.
   uint32_t edges = 0;
   bool brought_new_edge = false;
   uint32_t complexity = 0;

@@ -15,23 +15,25 @@ namespace {
 constexpr PotentialTable::Options kFinePotential = {.resolution = 256,
                                                     .max_distance = 3};
 
-// Short turns, so that weights are fresh and a cycle comes round soon.
+// Energy is time, counted in typical runs. Turns are short, so that weights are
+// fresh and a cycle comes round soon.
 constexpr double kMeanFrontierEnergy = 64;
 constexpr double kMinFrontierEnergy = 4;
 constexpr double kMaxFrontierEnergy = 4096;
-// Energy falls almost in step with cost, so that seeds share time, not runs.
-// The cap keeps seeds that are rejected at once from taking over.
-constexpr double kCostExponent = -0.8;
-constexpr double kMaxSpeedGain = 4;
-// Below this speed, as for a huge image, a slower seed gets less time.
-constexpr double kVerySlow = 1.0 / 24;
-constexpr double kCrawling = 1.0 / 256;
-
-// A turn's time counts this much less after each later one.
-constexpr double kTimeFading = 0.8;
-constexpr uint64_t kTurnsInPace = 1024;
-
+// Or seeds that are rejected at once would take over the runs.
+constexpr double kMaxRunsPerEnergy = 4;
+// The published schedules count mutants, and may take this many times as long.
+constexpr double kPaperLeeway = 4;
+constexpr float kDebtGrowth = 8;
 constexpr float kMinDamping = 1.0F / 1024;
+
+// A slow seed does more, and gets a little more time. A very slow one, such as
+// a huge image, gets less.
+double TimeFactor(double relative_cost) {
+  constexpr double kVerySlow = 48;
+  return std::pow(std::clamp(relative_cost, 0.2, kVerySlow), 0.2) /
+         std::sqrt(std::max(1.0, relative_cost / kVerySlow));
+}
 
 // A seed that many others dominate keeps its turn, but a shorter one.
 double RankFactor(int32_t rank) {
@@ -75,14 +77,11 @@ SeedId Scheduler::Add(const SeedTrace& trace, std::vector<Claim> claims,
       std::any_of(claims.begin(), claims.end(),
                   [](const Claim& claim) { return claim.is_new_edge; });
   Hold(seed, trace);
-  const bool is_urgent = std::any_of(
-      claims.begin(), claims.end(),
-      [](const Claim& claim) { return claim.is_new_edge || claim.is_closest; });
   frontier_.Add(std::move(claims));
   if (uses_sorter()) sorter_.Add(seed.objectives);
   if (options_.schedule == Schedule::kCerebro && turns_ > 0) {
     Reweigh(id);
-    if (is_urgent) urgent_.push_back(id);
+    if (seed.objectives.brought_new_edge) urgent_.push_back(id);
   }
   return id;
 }
@@ -109,8 +108,7 @@ void Scheduler::Hold(Seed& seed, const SeedTrace& trace) {
   cost_sum_ += objectives.cost;
   log_cost_sum_ += std::log(objectives.cost);
   edge_sum_ += objectives.edges;
-  seed.speed = std::pow(objectives.cost, kCostExponent);
-  typical_speed_ = std::exp(kCostExponent * log_cost_sum_ / size());
+  typical_cost_ = std::exp(log_cost_sum_ / size());
 }
 
 void Scheduler::Release(const Seed& seed) {
@@ -152,8 +150,9 @@ Turn Scheduler::PaperTurn(SeedId id) {
     factor *= PotentialFactor(options_.score_factor, CombinedScore(seed),
                               potentials_.CombinedOverHolders() / size());
   }
-  return {id, EnergyForScore(score * factor),
-          EnergyForScore(kMaxAflScore * factor)};
+  const uint32_t most = EnergyForScore(kMaxAflScore * factor);
+  return {id, EnergyForScore(score * factor), most,
+          kPaperLeeway * most * typical_cost_};
 }
 
 Turn Scheduler::FrontierTurn() {
@@ -167,8 +166,7 @@ Turn Scheduler::FrontierTurn() {
   // Finds come in bursts, which must not bring the cycle to a halt.
   std::deque<SeedId>& ahead =
       urgent_.empty() || turns_ % 2 == 0 ? opening_ : urgent_;
-  double energy = 0;
-  // A seed whose mutants are very slow saves up for its turn.
+  // A seed saves up until it can pay for a run.
   for (size_t passed = 0;; ++passed) {
     if (ahead.empty()) {
       id = NextInCycle();
@@ -177,57 +175,35 @@ Turn Scheduler::FrontierTurn() {
       ahead.pop_front();
     }
     Seed& seed = seeds_[id];
-    if (seed.is_retired) continue;
     Reweigh(id);
-    energy = kMeanFrontierEnergy *
-             PotentialFactor(options_.score_factor, seed.weight,
-                             weight_sum_ / (size() - retired_count_));
-    seed.credit += energy;
-    if (seed.time == 0 || seed.credit >= kMinFrontierEnergy || passed >= size())
-      break;
+    seed.credit +=
+        std::clamp(kMeanFrontierEnergy * PotentialFactor(options_.score_factor,
+                                                         seed.weight,
+                                                         weight_sum_ / size()),
+                   kMinFrontierEnergy, kMaxFrontierEnergy);
+    if (seed.credit >= RelativeCost(id) || passed >= size()) break;
   }
-  seeds_[id].credit = 0;
-  const auto bounded = [](double runs) -> uint32_t {
-    return std::clamp(runs, kMinFrontierEnergy, kMaxFrontierEnergy);
-  };
-  return {id, bounded(energy), bounded(energy)};
+  float& credit = seeds_[id].credit;
+  const double energy = std::max(1.0F, credit);
+  credit = std::min(0.0F, credit);
+  const auto runs = static_cast<uint32_t>(kMaxRunsPerEnergy *
+                                          std::min(energy, kMaxFrontierEnergy));
+  return {id, runs, runs, energy * typical_cost_};
 }
 
-double Scheduler::Speed(const Seed& seed) const {
-  if (seed.time == 0) return seed.speed;
-  return seed.speed *
-         std::exp(kCostExponent *
-                  (std::log(double{seed.time} / seed.counted) - log_pace_));
-}
-
-void Scheduler::NoteTime(SeedId id, uint64_t runs, double time) {
+void Scheduler::Overdraw(SeedId id, double time) {
   Seed& seed = seeds_[id];
-  if (runs == 0 || time <= 0) return;
-  const double counted = static_cast<double>(runs) * seed.objectives.cost;
-  seed.time = kTimeFading * seed.time + time;
-  seed.counted = kTimeFading * seed.counted + counted;
-  log_pace_ += (std::log(time / counted) - log_pace_) /
-               std::min(++timed_turns_, kTurnsInPace);
+  const float debt = time / typical_cost_;
+  seed.credit -= std::min(debt, seed.most_debt);
+  if (debt > seed.most_debt) seed.most_debt *= kDebtGrowth;
 }
 
 void Scheduler::Reweigh(SeedId id) {
   Seed& seed = seeds_[id];
-  if (seed.is_retired) return;
   weight_sum_ -= seed.weight;
-  const double speed = Speed(seed) / typical_speed_;
   seed.weight = frontier_.Weight(id, potentials_) * seed.damping *
-                std::min(kMaxSpeedGain, speed) *
-                std::sqrt(std::min(1.0, speed / kVerySlow)) *
-                RankFactor(sorter_.Rank(id));
+                TimeFactor(RelativeCost(id)) * RankFactor(sorter_.Rank(id));
   weight_sum_ += seed.weight;
-}
-
-double Scheduler::RelativeCost(SeedId id) const {
-  return Cost(id) / std::exp(log_cost_sum_ / size());
-}
-
-bool Scheduler::Crawls(SeedId id) const {
-  return Speed(seeds_[id]) < kCrawling * typical_speed_;
 }
 
 double Scheduler::CombinedScore(const Seed& seed) const {
@@ -240,14 +216,6 @@ double Scheduler::CombinedScore(const Seed& seed) const {
 
 void Scheduler::NoteRuns(SeedId seed, uint64_t runs) {
   frontier_.NoteRuns(seed, runs);
-}
-
-void Scheduler::Retire(SeedId id) {
-  Seed& seed = seeds_[id];
-  if (std::exchange(seed.is_retired, true)) return;
-  ++retired_count_;
-  weight_sum_ -= std::exchange(seed.weight, 0);
-  frontier_.Retire(id);
 }
 
 void Scheduler::Damp(SeedId id, double factor) {

@@ -38,6 +38,8 @@ struct Turn {
   SeedId seed;
   uint32_t energy;      // The number of mutants.
   uint32_t max_energy;  // Each find doubles the energy, up to this.
+  double time;          // It ends early once its runs have cost this much.
+  uint32_t done = 0;    // Mutants so far.
 };
 
 // Decides which seed to fuzz next and for how long. It reads no clock and
@@ -81,26 +83,20 @@ class Scheduler {
   void NoteSampledHit(uint32_t edge, uint32_t count = 1) {
     frontier_.NoteSampledHit(edge, count);
   }
-  // These two are as in FrontierWeights.
-  void SetWorth(uint32_t edge, float worth) { frontier_.SetWorth(edge, worth); }
-  double UncoveredBelow(FunctionId id) const {
-    return frontier_.UncoveredBelow(id, potentials_);
+  uint32_t SampledHits(uint32_t edge) const {
+    return frontier_.SampledHits(edge);
   }
   bool wants_samples() const { return options_.schedule == Schedule::kCerebro; }
 
-  // Scales the seed's energy from now on, since its mutants waste time: they
-  // keep crashing, or are far slower than their counted cost says.
+  // Scales the seed's energy from now on, since its mutants keep crashing.
   void Damp(SeedId seed, double factor);
   double Damping(SeedId seed) const { return seeds_[seed].damping; }
 
-  // So many mutants of the seed have taken so long, in any one unit. The
-  // default schedule then corrects the seed's counted cost.
-  void NoteTime(SeedId seed, uint64_t runs, double time);
+  // A turn has gone so far past its time. Under the default schedule, the seed
+  // sits out turns until it has earned that.
+  void Overdraw(SeedId seed, double time);
 
-  // The default schedule gives it no more turns. Some seed must remain.
-  void Retire(SeedId seed);
-  bool IsRetired(SeedId seed) const { return seeds_[seed].is_retired; }
-
+  uint64_t turns() const { return turns_; }
   size_t size() const { return seeds_.size(); }
   uint32_t cycle() const;
   ParetoSorter::QueueSizes queue_sizes() const;
@@ -109,10 +105,10 @@ class Scheduler {
   uint64_t Runs(SeedId id) const { return frontier_.Runs(id); }
   uint32_t Cost(SeedId id) const { return seeds_[id].objectives.cost; }
   uint32_t Edges(SeedId id) const { return seeds_[id].objectives.edges; }
-  // Against the geometric mean.
-  double RelativeCost(SeedId id) const;
-  // Whether its mutants take a thousand times as long as a typical seed's.
-  bool Crawls(SeedId id) const;
+  double typical_cost() const { return typical_cost_; }  // A geometric mean.
+  double RelativeCost(SeedId id) const { return Cost(id) / typical_cost_; }
+  // What its energy follows under the default schedule; otherwise 0.
+  double Weight(SeedId id) const { return seeds_[id].weight; }
   SeedReport Report(SeedId seed) const;
 
  private:
@@ -121,12 +117,8 @@ class Scheduler {
     FunctionSet functions;
     uint32_t depth = 0;
     uint32_t handicap = 0;
-    bool is_retired = false;
-    float speed = 1;  // A power of its cost.
-    // Of its recent mutants: their time, and what their counted cost foretold.
-    float time = 0;
-    float counted = 0;
-    float credit = 0;  // Energy that was too little for a turn.
+    float credit = 0;       // In typical runs; below 0 for a debt.
+    float most_debt = 512;  // The first slow turn may have been a pause.
     float damping = 1;
     float weight = 0;  // Its part of weight_sum_.
   };
@@ -139,7 +131,6 @@ class Scheduler {
   SeedId NextInCycle();
   Turn PaperTurn(SeedId seed);
   Turn FrontierTurn();
-  double Speed(const Seed& seed) const;
 
   const Options options_;
   std::vector<Seed> seeds_;
@@ -153,17 +144,13 @@ class Scheduler {
 
   std::deque<SeedId> opening_;
   std::deque<SeedId> urgent_;  // Get a turn ahead of the cycle.
-  size_t retired_count_ = 0;
   uint64_t turns_ = 0;
   uint64_t next_full_reweigh_ = 0;
   double weight_sum_ = 0;
   double cost_sum_ = 0;
   double log_cost_sum_ = 0;
-  double typical_speed_ = 1;  // The geometric mean.
+  double typical_cost_ = 1;
   double edge_sum_ = 0;
-  // The logarithm of time over counted cost, as a mean of the recent turns.
-  double log_pace_ = 0;
-  uint64_t timed_turns_ = 0;
 };
 
 }  // namespace cerebro

@@ -9,30 +9,26 @@ namespace cerebro {
 namespace {
 
 constexpr char kLabel[] = "1 Climb-";
-// A climb may do the work of this many typical runs for each of its patience.
-constexpr double kMaxWork = 64;
 // Less than this part of the way to a bound is no progress.
 constexpr uint64_t kLeastProgress = 1024;
 
 }  // namespace
 
 uint64_t Climber::Climb(const Search& search, const Goal& goal,
-                        Parent& holder) {
-  if (!search.evaluator.CanRun() || holder.bytes.empty()) return kFar;
-  const Evaluator::Detour detour(search.evaluator, holder);
-  const Evaluator::Deadline deadline(search.evaluator,
-                                     kMaxWork * goal.patience);
-  search.evaluator.TryPatched(holder.bytes, {}, kLabel);
-  Climber climber(search, goal, holder);
+                        Subject& holder) {
+  const std::optional<Trace> trace = search.slice.Try(holder, {}, kLabel);
+  if (!trace) return kFar;
+  Climber climber(search, goal, holder, goal.distance(*trace));
   climber.Run();
   return climber.distance_;
 }
 
-Climber::Climber(const Search& search, const Goal& goal, Parent& holder)
+Climber::Climber(const Search& search, const Goal& goal, Subject& holder,
+                 uint64_t distance)
     : Search(search),
       goal_(goal),
       holder_(holder),
-      distance_(goal.distance()),
+      distance_(distance),
       path_(state.coverage, [&](uint32_t edge) {
         return goal.function != kNoFunction &&
                state.program.binary().FunctionOfEdge(edge) == goal.function;
@@ -40,16 +36,16 @@ Climber::Climber(const Search& search, const Goal& goal, Parent& holder)
 
 void Climber::Run() {
   if (goal_.bottom != 0) PumpHolder();
-  BeginMutants();
+  slice.BeginMutants(holder_, holder_.input.focus);
   for (uint32_t left = goal_.patience;
        left > 0 && distance_ != kFar && (goal_.bottom == 0 || distance_ > 0) &&
-       evaluator.CanRun();
+       slice.GoesOn();
        --left) {
     const uint64_t before = distance_;
-    TryMutant();
-    if (!JudgeMutant()) continue;
+    const auto trace = slice.TryMutant(holder_, slice.MakeMutant(holder_));
+    if (!trace || !Judge(*trace)) continue;
     if (goal_.bottom != 0) PumpHolder();
-    BeginMutants();
+    slice.BeginMutants(holder_, holder_.input.focus);
     if (before - distance_ > (goal_.bottom == 0 ? before / kLeastProgress : 0))
       left = goal_.patience;
   }
@@ -60,13 +56,12 @@ bool Climber::IsOnPath() const {
 }
 
 // Returns whether the result has become the holder.
-bool Climber::TryPatch(const Parent& input, const Patch& patch) {
-  if (!evaluator.CanRun()) return false;
-  const Evaluator::Detour detour(evaluator, input);
-  evaluator.TryPatched(input.bytes, {patch}, kLabel);
-  if (goal_.distance() >= distance_ || !IsOnPath()) return false;
-  distance_ = goal_.distance();
-  holder_ = evaluator.Tried();
+bool Climber::TryPatch(const Subject& input, const Patch& patch) {
+  const std::optional<Trace> trace = slice.Try(input, {patch}, kLabel);
+  if (!trace || goal_.distance(*trace) >= distance_ || !IsOnPath())
+    return false;
+  distance_ = goal_.distance(*trace);
+  holder_ = slice.Tried(input);
   return true;
 }
 
@@ -74,7 +69,7 @@ bool Climber::TryPatch(const Parent& input, const Patch& patch) {
 void Climber::PumpHolder() {
   for (bool has_grown = true; has_grown && distance_ > 0;) {
     const std::vector<Patch> patches =
-        Pump(holder_.bytes, evaluator.max_size());
+        Pump(holder_.input.bytes, slice.MaxSize(holder_));
     has_grown =
         std::any_of(patches.begin(), patches.end(),
                     [this](const Patch& it) { return TryPatch(holder_, it); });
@@ -82,24 +77,24 @@ void Climber::PumpHolder() {
 }
 
 // Returns whether the holder has changed.
-bool Climber::JudgeMutant() {
+bool Climber::Judge(const Trace& trace) {
   const uint64_t old = distance_;
-  const uint64_t distance = goal_.distance();
+  const uint64_t distance = goal_.distance(trace);
   // At the bound, other inputs that are there may show what it guards.
   if (distance == kFar || (distance == old && old > 1) ||
       (distance > old && (goal_.bottom != 0 || old <= 1)) || !IsOnPath())
     return false;
-  const Parent mutant = evaluator.Tried();
-  if (distance == old && mutant.bytes.size() > holder_.bytes.size())
+  const Subject mutant = slice.Tried(holder_);
+  if (distance == old && mutant.input.bytes.size() > holder_.input.bytes.size())
     return false;
-  const std::string before = holder_.bytes;
+  const std::string before = holder_.input.bytes;
   if (distance <= old) {
     holder_ = mutant;
     distance_ = distance;
   }
   // A worse mutant gives the slope too, unless it has moved other bytes.
   if (distance == old || distance == 0 || !mutants.allows_byte_edits() ||
-      (distance > old && mutant.bytes.size() != before.size()))
+      (distance > old && mutant.input.bytes.size() != before.size()))
     return distance <= old;
   const double gain =
       distance < old ? old - distance : -static_cast<double>(distance - old);
@@ -107,7 +102,7 @@ bool Climber::JudgeMutant() {
 }
 
 // The edit from `before` to `after` has gained so much, and left `distance`.
-bool Climber::FollowSlope(const std::string& before, const Parent& after,
+bool Climber::FollowSlope(const std::string& before, const Subject& after,
                           uint64_t distance, double gain) {
   const uint64_t old = distance_;
   // The bound itself may be on the other path.
@@ -116,8 +111,8 @@ bool Climber::FollowSlope(const std::string& before, const Parent& after,
                         : std::min(goal_.bottom - distance, distance),
       goal_.bottom == 0 ? distance - 1 : 0};
   for (const uint64_t way : ways) {
-    for (const Patch& patch :
-         Extrapolate(before, after.bytes, way / gain, evaluator.max_size())) {
+    for (const Patch& patch : Extrapolate(before, after.input.bytes, way / gain,
+                                          slice.MaxSize(holder_))) {
       if (distance_ > distance - way) TryPatch(after, patch);
     }
     if (distance > kLeastProgress) break;

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "absl/functional/function_ref.h"
-#include "engine/search/edge_set.h"
+#include "engine/run/edge_set.h"
 #include "engine/search/stage.h"
 
 namespace cerebro {
@@ -16,8 +16,8 @@ class Climber : private Search {
   static constexpr uint64_t kFar = UINT64_MAX;
 
   struct Goal {
-    // Returns the last run's distance, or kFar if it tells nothing.
-    absl::FunctionRef<uint64_t()> distance;
+    // Returns kFar for a run that tells nothing.
+    absl::FunctionRef<uint64_t(const Trace&)> distance;
     // A mutant must keep the holder's edges in this function, or the access
     // behind the compare is lost.
     FunctionId function = kNoFunction;
@@ -29,21 +29,23 @@ class Climber : private Search {
   };
 
   // Leaves the best input in `holder`, and returns its distance.
-  static uint64_t Climb(const Search& search, const Goal& goal, Parent& holder);
+  static uint64_t Climb(const Search& search, const Goal& goal,
+                        Subject& holder);
 
  private:
-  Climber(const Search& search, const Goal& goal, Parent& holder);
+  Climber(const Search& search, const Goal& goal, Subject& holder,
+          uint64_t distance);
 
   void Run();
   bool IsOnPath() const;
   void PumpHolder();
-  bool TryPatch(const Parent& input, const Patch& patch);
-  bool JudgeMutant();
-  bool FollowSlope(const std::string& before, const Parent& after,
+  bool TryPatch(const Subject& input, const Patch& patch);
+  bool Judge(const Trace& trace);
+  bool FollowSlope(const std::string& before, const Subject& after,
                    uint64_t distance, double gain);
 
   const Goal& goal_;
-  Parent& holder_;
+  Subject& holder_;
   uint64_t distance_;
   const EdgeSet path_;
 };

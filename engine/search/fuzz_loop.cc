@@ -1,81 +1,148 @@
 #include "engine/search/fuzz_loop.h"
 
 #include <algorithm>
+#include <cfloat>
+#include <optional>
+#include <utility>
 
 #include "engine/base/status_macros.h"
 #include "engine/exec/crash_handlers.h"
-#include "engine/search/aiming/aimer.h"
 #include "engine/search/seed_loader.h"
-#include "engine/search/stage_meter.h"
 
 namespace cerebro {
 namespace {
 
-using Stages = std::vector<std::unique_ptr<Stage>>;
-
-// The stages, then the runs of the seeds, and all that lies between the stages.
+// The stages, the runs of seed files, and the time from a worker's last slice
+// to its successor.
 #define CEREBRO_NAME(name, make) #name,
 constexpr absl::string_view kAccounts[] = {
-    CEREBRO_FOR_EACH_STAGE(CEREBRO_NAME) "load", "schedule"};
+    CEREBRO_FOR_EACH_STAGE(CEREBRO_NAME) "load", "recovery"};
 #undef CEREBRO_NAME
-constexpr size_t kLoadAccount = std::size(kAccounts) - 2;
-constexpr size_t kScheduleAccount = std::size(kAccounts) - 1;
+constexpr size_t kLoad = std::size(kAccounts) - 2;
+constexpr size_t kRecovery = kLoad + 1;
 static_assert(std::size(kAccounts) <= StageCounts().size());
 
-// Plain text has stages of its own, so that it has its own budgets and goals.
-struct Crew {
-  Stages for_seeds;
-  Stages for_streams;
-  StageMeter meter;
+constexpr double kWorthOfFind = 0.1;  // In edges, beside its new ones.
+// An idle stage may catch up on its share of so many typical runs.
+constexpr double kRunsRemembered = 16384;
+// Switching all hook calls on and off again takes this long for each covered
+// edge. The stages that need them then rest many times as long.
+constexpr Ticks kSwitchPerEdge = 40;
+constexpr Ticks kRestPerSwitch = 50;
+constexpr Ticks kCountedCrash = 1 << 20;
+// A worker that soon dies does not pay for them.
+constexpr uint64_t kRunsUntilStartUpStrings = 2048;
+
+// Gives the stages their slices, and keeps their accounts.
+class Rota : private Search {
+ public:
+  Rota(const Search& search, StageCounts& counts)
+      : Search(search), counts_(counts) {
+#define CEREBRO_ADD(name, make) stages_.push_back(make(search));
+    CEREBRO_FOR_EACH_STAGE(CEREBRO_ADD)
+#undef CEREBRO_ADD
+    for (size_t i = 0; i < std::size(kAccounts); ++i)
+      kAccounts[i].copy(counts[i].label.data(), counts[i].label.size());
+    const Peers::Handover& last = peers.handover();
+    if (last.start_micros == 0) return;
+    // The stage that a worker died in pays for that.
+    std::copy_n(last.arms.begin(), shares_.arms.size(), shares_.arms.begin());
+    shares_.Charge(last.arm, std::max<Ticks>(0, start_ - last.start));
+    counts[kRecovery].seconds += 1e-6 * (micros_ - last.start_micros);
+  }
+
+  // Studies start with all that they may be owed, and others a slice in debt.
+  void OnSeedsLoaded() {
+    for (size_t i = 0; i < kLoad && peers.handover().start_micros == 0; ++i) {
+      if (stages_[i] == nullptr) continue;
+      const Stage::Terms& terms = stages_[i]->terms;
+      shares_.arms[i] = {terms.floor,
+                         stages_[i]->is_study()
+                             ? -DBL_MAX
+                             : terms.runs * state.scheduler.typical_cost()};
+    }
+    is_loading_ = false;
+  }
+
+  // Returns false, having done nothing, if it is the turn of a seed file.
+  bool Step() {
+    // Stages that need hooks run together, while any of them is owed time.
+    bool stays_hooked = false;
+    for (size_t i = 0; i < kLoad && is_hooked_; ++i) {
+      stays_hooked |= stages_[i] != nullptr && stages_[i]->terms.needs_hooks &&
+                      shares_.arms[i].debt < 0 && Prior(i, true) > 0;
+    }
+    const size_t arm =
+        shares_.Next([&](size_t i) { return Prior(i, stays_hooked); },
+                     kRunsRemembered * state.scheduler.typical_cost());
+    if (arm == kLoad) return false;
+    Stage& stage = *stages_[arm];
+    const Ticks switching = kSwitchPerEdge * state.coverage.covered_edges();
+    if (std::exchange(is_hooked_, stage.terms.needs_hooks) != is_hooked_) {
+      if (is_hooked_) shares_.arms[arm].debt += switching;
+      rest_end_ = is_hooked_ ? 0 : start_ + kRestPerSwitch * switching;
+    }
+    if (!is_loading_) HandOver(arm);
+    slice.Begin(stage.terms.runs);
+    stage.Run();
+    const double reward = slice.End();
+    peers.OnSliceEnd(state);
+    Charge(arm, reward);
+    return true;
+  }
+
+  // All since the last call was this account's.
+  void Charge(size_t account, double reward = 0) {
+    const StageCount now = {
+        {}, 0, slice.keeper.runs(), slice.keeper.finds(), slice.keeper.edges()};
+    const StageCount last = std::exchange(totals_, now);
+    const int64_t micros = std::exchange(micros_, NowMicros());
+    const Ticks start = std::exchange(start_, slice.runner.Lap());
+    StageCount& count = counts_[account];
+    count.seconds += 1e-6 * (micros_ - micros);
+    count.runs += now.runs - last.runs;
+    count.finds += now.finds - last.finds;
+    count.edges += now.edges - last.edges;
+    shares_.Charge(
+        account,
+        std::max<double>(start_ - start, state.scheduler.typical_cost()),
+        reward + (now.edges - last.edges) +
+            kWorthOfFind * (now.finds - last.finds));
+  }
+
+ private:
+  double Prior(size_t arm, bool stays_hooked) const {
+    // The seed files get as much time as the aim.
+    if (arm == kLoad)
+      return is_loading_ && !stays_hooked
+                 ? stages_[static_cast<int>(StageId::aim)]->terms.prior
+                 : 0;
+    Stage* const stage = stages_[arm].get();
+    if (stage == nullptr || (is_loading_ && !stage->terms.serves_aim) ||
+        (stage->terms.needs_hooks ? start_ < rest_end_ : stays_hooked))
+      return 0;
+    return stage->terms.prior * stage->Need();
+  }
+
+  void HandOver(uint32_t arm) const {
+    Peers::Handover& handover = peers.handover();
+    std::copy(shares_.arms.begin(), shares_.arms.end(), handover.arms.begin());
+    handover.arm = arm;
+    handover.start = start_;
+    handover.start_micros = micros_;
+  }
+
+  std::vector<std::unique_ptr<Stage>> stages_;
+  Shares shares_{kLoad + 1};
+  StageCounts& counts_;
+  bool is_loading_ = true;
+  bool is_hooked_ = false;
+  Ticks rest_end_ = 0;
+  // As of the last Charge().
+  StageCount totals_ = {};
+  Ticks start_ = slice.runner.Lap();
+  int64_t micros_ = NowMicros();
 };
-
-void VisitStream(const Search& search, Crew& crew, Visit visit) {
-  Evaluator& evaluator = search.evaluator;
-  const Parent& parent = evaluator.subject();
-  const size_t count = parent.layout.streams.size();
-  if (count == 0 || !evaluator.CanRun()) return;
-  visit.stream = search.random.Below(count);
-  visit.max_energy = visit.energy = std::max(1U, visit.energy / 2);
-  const std::optional<Envelope> envelope = Envelope::Open(
-      parent, parent.layout.streams[visit.stream], evaluator.mender().codec);
-  if (!envelope) return;
-  std::vector<Corpus::Study>& studies =
-      search.state.corpus.seed(visit.seed).streams;
-  studies.resize(std::max(studies.size(), count));
-  Parent plain = {envelope->plain(), Edit::kNoFocus, {}};
-  const Evaluator::Detour detour(evaluator, plain, &*envelope);
-  for (size_t i = 0; i < crew.for_streams.size(); ++i) {
-    Stage& stage = *crew.for_streams[i];
-    if (!visit.is_thorough && !stage.serves_aim()) continue;
-    plain.layout =
-        search.state.corpus.seed(visit.seed).streams[visit.stream].layout;
-    plain.layout.Prune(plain.bytes);
-    search.BeginMutants();
-    stage.Run(visit);
-    crew.meter.Charge(i);
-  }
-}
-
-void TakeTurn(const Search& search, Crew& crew, const Visit& turn) {
-  const Stages& stages = crew.for_seeds;
-  const uint64_t first_run = search.evaluator.runs();
-  search.evaluator.BeginTurn(turn.seed);
-  search.BeginMutants();
-  crew.meter.Charge(kScheduleAccount);
-  for (size_t i = 0; i < stages.size(); ++i) {
-    if (!turn.is_thorough && !stages[i]->serves_aim()) continue;
-    stages[i]->Run(turn);
-    crew.meter.Charge(i);
-  }
-  VisitStream(search, crew, turn);
-  search.state.sources.layout = nullptr;
-  search.evaluator.EndTurn();
-
-  const uint64_t runs = search.evaluator.runs() - first_run;
-  search.state.scheduler.NoteRuns(turn.seed, runs);
-  for (const auto& stage : stages) stage->OnTurnEnd(turn, runs);
-  search.peers.OnTurnEnd(runs, search.state);
-}
 
 }  // namespace
 
@@ -85,27 +152,23 @@ absl::Status RunFuzzLoop(const Options& options, SearchState& state,
   Random random(peers.part.random_seed);
   state.coverage.Scan(0);  // Of constructors and LLVMFuzzerInitialize.
   state.NoteStartUp();
-  Evaluator evaluator(options, state, executor, peers);
+  state.length_limit.Cap(executor.channel().inputs.capacity());
   if (format != nullptr) {
-    evaluator.SetFormat(format);
     for (const std::string& token : format->tokens())
       state.sources.vocabulary.Add(Vocabulary::kUser, token);
   }
-  const auto mutants = MakeMutantSource(
-      {options, random, state.sources, executor, state.coverage, format});
-  const Search search = {options, state, evaluator, *mutants, peers, random};
-  Crew crew = {{}, {}, {evaluator, kAccounts, executor.channel().stages}};
-  for (Stages* stages : {&crew.for_seeds, &crew.for_streams}) {
-#define CEREBRO_ADD(name, make) stages->push_back(make(search));
-    CEREBRO_FOR_EACH_STAGE(CEREBRO_ADD)
-#undef CEREBRO_ADD
-  }
-
-  state.length_limit.Cap(executor.channel().inputs.capacity());
+  Runner runner(options, executor, state.coverage, /*is_fuzzing=*/true,
+                peers.handover().start + kCountedCrash);
+  Keeper keeper(options, state, executor, runner, peers, format);
+  MutantSource mutants(options, random, state.sources, executor, state.coverage,
+                       format);
+  Slice slice(options, random, state, runner, keeper, mutants, peers);
+  const Search search = {options, state, slice, mutants, peers, random};
+  Rota rota(search, executor.channel().stages);
   std::optional<Tally> tally;
   std::optional<fuzzer::LastWords> last_words;
   if (state.aim != nullptr && !state.aim->places.empty()) {
-    evaluator.tracer().SetTally(
+    runner.SetTally(
         &tally.emplace(state.program.binary(), *state.aim, peers.line_runs()));
     // The run that fails has run its lines too.
     last_words.emplace([&] {
@@ -113,37 +176,33 @@ absl::Status RunFuzzLoop(const Options& options, SearchState& state,
       tally->Count(state.coverage, /*is_notable=*/true);
     });
   }
-  SeedLoader loader(search, executor.channel());
-  std::optional<Aimer> aimer;
-  if (tally) aimer.emplace(search);
+
   // A large corpus takes long to load. What looks new until then may not be.
-  evaluator.SetKeepsFinds(false);
+  SeedLoader loader(search, executor.channel());
+  slice.keeps_finds = false;
   CEREBRO_RETURN_IF_ERROR(loader.Load([&] {
-    crew.meter.Charge(kLoadAccount);
-    if (!aimer || !evaluator.CanRun()) return;
-    if (const std::optional<Visit> turn = aimer->NextEarly()) {
-      TakeTurn(search, crew, *turn);
-      aimer->OnEarlyTurnEnd();
-    }
+    if (!tally || state.corpus.size() == 0) return;
+    rota.Charge(kLoad);
+    while (keeper.HasRunsLeft() && rota.Step()) continue;
   }));
-  crew.meter.Charge(kLoadAccount);
-  evaluator.SetKeepsFinds(true);
+  rota.Charge(kLoad);
+  rota.OnSeedsLoaded();
+  slice.keeps_finds = true;
   executor.policy().AllowFastPaths();
-  evaluator.LogEvent("INITED");
-  for (uint64_t last_growth_run = 0; evaluator.CanRun();) {
-    TakeTurn(search, crew,
-             aimer ? aimer->Next() : Visit{state.scheduler.Next()});
-    if (aimer) aimer->OnTurnEnd();
-    evaluator.LogSchedule(/*always=*/false);
+  keeper.LogEvent("INITED");
+
+  for (uint64_t last_growth_run = 0; keeper.HasRunsLeft();) {
+    if (keeper.runs() >= kRunsUntilStartUpStrings) state.LearnStartUpStrings();
+    rota.Step();
+    keeper.LogSchedule(/*always=*/false);
     const uint64_t fruitless =
-        evaluator.runs() - std::max(last_growth_run, evaluator.last_find_run());
-    last_growth_run = evaluator.runs() - state.length_limit.Grow(fruitless);
-    loader.ReloadIfDue();
+        keeper.runs() - std::max(last_growth_run, keeper.last_find_run());
+    last_growth_run = keeper.runs() - state.length_limit.Grow(fruitless);
+    if (loader.ReloadIfDue()) rota.Charge(kLoad);
   }
-  crew.meter.Charge(kScheduleAccount);
   if ((executor.channel().attention & kStopRequested) == 0) {
-    evaluator.LogSchedule(/*always=*/true);
-    evaluator.LogEvent("DONE");
+    keeper.LogSchedule(/*always=*/true);
+    keeper.LogEvent("DONE");
   }
   return absl::OkStatus();
 }

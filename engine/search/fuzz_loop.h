@@ -8,7 +8,7 @@
 
 namespace cerebro {
 
-// Runs the seeds, then gives seed after seed a turn until the budget is spent.
+// Runs the seeds, then gives the stages their slices until the budget is spent.
 // Fails if there is nothing to guide the fuzzer. `format` may be null.
 absl::Status RunFuzzLoop(const Options& options, SearchState& state,
                          Executor& executor, Peers& peers,

@@ -8,17 +8,19 @@ constexpr uint32_t kMutantsPerCompression = 16;
 
 }  // namespace
 
-void Mender::Begin(const Mutant& mutant, size_t max_size) {
+void Mender::Begin(const Subject& subject, const Mutant& mutant,
+                   size_t max_size) {
+  envelope_ = subject.envelope.get();
   max_size_ = max_size;
   mutant_.bytes.assign(mutant.bytes.data(), mutant.bytes.size());
   mutant_.focus = mutant.focus;
-  mutant_.layout = subject_->layout;
+  mutant_.layout = subject.input.layout;
   mutant_.layout.Follow(mutant.shifts, mutant_.bytes, mutant.least_growing);
   mutants_sealed_ += mutant.is_random ? 1 : 0;
   compresses_ =
       mutant.is_random && mutants_sealed_ % kMutantsPerCompression == 0;
   if (envelope_ != nullptr) Seal();
-  repair_.emplace(checksums, subject_->bytes, mutant.focus);
+  repair_.emplace(checksums, subject.input.bytes, mutant.focus);
 }
 
 void Mender::Seal() {

@@ -4,10 +4,10 @@
 #include <cstddef>
 #include <optional>
 
-#include "engine/search/edge_set.h"
+#include "engine/run/edge_set.h"
 #include "engine/search/mutant_source.h"
+#include "engine/search/subject.h"
 #include "engine/structure/checksums.h"
-#include "engine/structure/envelope.h"
 
 namespace cerebro {
 
@@ -15,22 +15,13 @@ namespace cerebro {
 // into its stream, and repairs its checksums.
 class Mender {
  public:
-  // The mutants from now on are of `subject`, which is the plain text of
-  // `envelope` unless that is null. Both must last until the next call.
-  void SetSubject(const Parent& subject, const Envelope* envelope) {
-    subject_ = &subject;
-    envelope_ = envelope;
+  bool IsNeeded(const Subject& subject, const Mutant& mutant) const {
+    return subject.envelope != nullptr || !checksums.empty() ||
+           (!subject.input.layout.empty() && !mutant.shifts.empty());
   }
-  const Parent& subject() const { return *subject_; }
-  const Envelope* envelope() const { return envelope_; }
-
-  bool IsNeeded(const Mutant& mutant) const {
-    return envelope_ != nullptr || !checksums.empty() ||
-           (!subject_->layout.empty() && !mutant.shifts.empty());
-  }
-
-  // Makes input(), which may be longer than `max_size` all the same.
-  void Begin(const Mutant& mutant, size_t max_size);
+  // Makes input(), which may be longer than `max_size` all the same. `subject`
+  // must last until the repair is over.
+  void Begin(const Subject& subject, const Mutant& mutant, size_t max_size);
   // After a run of input(). Returns whether that has changed.
   bool Repair(const CoverageMap& coverage);
   // While checks are on trial: the path that a repair should lead back to.
@@ -47,7 +38,6 @@ class Mender {
  private:
   void Seal();
 
-  const Parent* subject_ = nullptr;
   const Envelope* envelope_ = nullptr;
   const EdgeSet* trial_path_ = nullptr;
   size_t max_size_ = 0;

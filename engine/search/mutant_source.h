@@ -8,7 +8,7 @@
 #include "absl/strings/string_view.h"
 #include "engine/exec/executor.h"
 #include "engine/flags/options.h"
-#include "engine/mutate/edit.h"
+#include "engine/mutate/mutator.h"
 #include "engine/search/input_format.h"
 
 namespace cerebro {
@@ -22,38 +22,56 @@ struct Mutant {
   bool is_random = false;  // No stage will compare its run with another.
 };
 
-// Where random mutants come from.
+// Makes random mutants: with the operators of mutate/, with the harness's own
+// mutator and cross-over where it has them, and for a target with an
+// InputFormat, half of them by editing its values.
 class MutantSource {
  public:
-  // What a source works with. All must outlive it.
-  struct Context {
-    const Options& options;
-    Random& random;
-    EditSources& sources;
-    Executor& executor;
-    CoverageMap& coverage;
-    const InputFormat* format;  // Null unless the target decodes its input.
-  };
-
-  virtual ~MutantSource() = default;
+  // All must outlive it. `format` may be null.
+  MutantSource(const Options& options, Random& random, EditSources& sources,
+               Executor& executor, CoverageMap& coverage,
+               const InputFormat* format);
+  ~MutantSource();
 
   // The mutants until the next call have at most `limit` bytes, above 0.
-  virtual void BeginTurn(absl::string_view parent, size_t focus,
-                         size_t limit) = 0;
+  void BeginTurn(absl::string_view parent, size_t focus, size_t limit);
   // The result lasts until the next call.
-  virtual Mutant Make(absl::string_view parent) = 0;
+  Mutant Make(absl::string_view parent) {
+    label_ = nullptr;
+    if (has_others_ && MakeOtherwise(parent)) return {bytes(), Edit::kNoFocus};
+    size_ = mutator_.Mutate(buffer_.data(), Load(parent), limit_);
+    return {bytes(), mutator_.last_focus(), mutator_.last_shifts()};
+  }
   // The last mutant was new. Returns its edits, for the log.
-  virtual std::string Reward(bool found_edge) = 0;
-
+  std::string Reward(bool found_edge);
   // False if only this source can keep an input valid.
-  virtual bool allows_byte_edits() const = 0;
-  virtual const InputFormat* format() const = 0;
-};
+  bool allows_byte_edits() const;
+  const InputFormat* format() const { return format_; }
 
-// The built-in operators, or the harness's LLVMFuzzerCustomMutator and
-// LLVMFuzzerCustomCrossOver where it has them.
-std::unique_ptr<MutantSource> MakeMutantSource(
-    const MutantSource::Context& context);
+ private:
+  absl::string_view bytes() const {
+    return {reinterpret_cast<const char*>(buffer_.data()), size_};
+  }
+  size_t Load(absl::string_view parent) {
+    return parent.copy(reinterpret_cast<char*>(buffer_.data()), limit_);
+  }
+  bool MakeOtherwise(absl::string_view parent);
+  size_t CallHarness(bool crosses_over);
+
+  const Options& options_;
+  Random& random_;
+  EditSources& sources_;
+  Executor& executor_;
+  CoverageMap& coverage_;
+  const InputFormat* const format_;
+  const bool has_others_;  // Than the built-in operators.
+  Mutator mutator_;
+  std::vector<uint8_t> buffer_;
+  size_t size_ = 0;
+  size_t limit_ = 0;
+  int64_t edits_in_a_row_ = 0;   // A custom mutator builds on its last result.
+  const char* label_ = nullptr;  // Null if the last mutant is a built-in one.
+};
 
 // For those that make no mutants themselves.
 bool HasCustomMutator();

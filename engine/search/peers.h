@@ -6,6 +6,8 @@
 #include <string>
 
 #include "absl/types/span.h"
+#include "engine/process/stage_counts.h"
+#include "engine/schedule/shares.h"
 #include "engine/search/sampled_hits.h"
 #include "engine/search/search_state.h"
 
@@ -26,6 +28,14 @@ class Peers {
     uint32_t count = 1;
   };
 
+  // How a worker has shared out its time, for its successor. Starts as zeros.
+  struct Handover {
+    std::array<Shares::Arm, StageCounts().size()> arms;
+    uint32_t arm;  // These three are of the slice in hand.
+    Ticks start;
+    int64_t start_micros;
+  };
+
   // How far the loading of the seeds has come; a successor goes on from there.
   struct Loading {
     std::atomic<uint64_t> next_file;
@@ -36,6 +46,7 @@ class Peers {
   explicit Peers(const Part& part) : part(part) {}
   virtual ~Peers() = default;
 
+  virtual Handover& handover() { return handover_; }
   virtual Loading& loading() { return loading_; }
   // Returns false for a file that has failed before, which is not to be run.
   virtual bool OnFileBegin(const std::string& /*path*/) { return true; }
@@ -44,13 +55,15 @@ class Peers {
 
   // For each seed that this worker is about to accept.
   virtual void OnSeed(const SeedRecord&) {}
-  virtual void OnTurnBegin(absl::string_view /*seed*/, size_t /*limit*/) {}
+  // Shares the notes on a subject, and the checks and tokens that are new.
+  virtual void OnLesson(SearchState&, SubjectId) {}
+  virtual void OnTurnBegin(const SearchState&, SeedId) {}
   // The Corpus::Seed::resume_step of a successor, should this worker die now.
   // 0 once the stage that counts its steps is over.
   virtual void OnStageStep(uint32_t /*step*/) {}
-  // Shares what the turn has shown, and accepts the other workers' seeds.
-  virtual void OnTurnEnd(uint64_t /*runs*/, SearchState&) {}
-
+  virtual void OnTurnEnd(uint64_t /*runs*/, double /*overdraft*/) {}
+  // Accepts the other workers' seeds and lessons.
+  virtual void OnSliceEnd(SearchState&) {}
   // Where to count sampled hits as well, or null.
   virtual SampledHits* sampled_hits() { return nullptr; }
   // By line of the state's aim, where to count its runs.
@@ -60,6 +73,7 @@ class Peers {
 
  private:
   Loading loading_ = {};
+  Handover handover_ = {};
 };
 
 }  // namespace cerebro

@@ -6,18 +6,11 @@
 #include "absl/strings/match.h"
 #include "analyzer/binary/code_constants.h"
 #include "analyzer/binary/machine_code.h"
+#include "engine/search/stage_list.h"
 #include "sancov-hooks/function_entries.h"
 #include "sancov-hooks/modules.h"
 
 namespace cerebro {
-namespace {
-
-// The counted cost of a run is in compares. An edge counts as the fewest hits
-// that its bucket stands for, a call and the input's bytes as a little more.
-constexpr uint32_t kCostOfCall = 50;
-constexpr uint32_t kBytesPerCost = 16;
-
-}  // namespace
 
 SearchState::SearchState(const Options& options,
                          const std::string& spare_folder)
@@ -25,25 +18,17 @@ SearchState::SearchState(const Options& options,
       directory(options.paths.empty() ? spare_folder
                                       : AbsolutePath(options.paths[0])),
       scheduler({options.schedule, options.score_factor}),
-      learns_strings_(options.use_cmp != 0 && options.tuning.image_strings),
-      learns_formats_(options.tuning.scan_formats),
-      uses_value_profile_(options.use_value_profile != 0) {
+      learns_strings_(options.use_cmp != 0 && options.tuning.strings) {
   sources.donors = options.cross_over != 0 ? &corpus.inputs() : nullptr;
   sources.layout_of_donor = [this](size_t id) -> const Layout& {
-    return corpus.seed(id).layout;
+    return corpus.seed(id).notes.layout;
   };
-}
-
-void SearchState::Retire(SeedId id) {
-  for (const Feature feature : std::exchange(corpus.seed(id).claims, {}))
-    coverage.Forget(feature);
-  scheduler.Retire(id);
 }
 
 BlockCoverage::IsCovered SearchState::CoveredCounters() const {
   return [this](FunctionId id, uint32_t counter) {
     const EdgeId first = program.binary().FirstEdgeOf(id);
-    return first != kNoEdge && (coverage.WasEdgeCovered(first + counter) ||
+    return first != kNoEdge && (coverage.IsEdgeCovered(first + counter) ||
                                 start_up_edges.contains(first + counter));
   };
 }
@@ -63,8 +48,7 @@ void SearchState::LearnStrings(FunctionId id) {
   const ProgramFunction& function = program.model().functions[id];
   for (const std::string& text : image_strings_.NewStringsOf(function)) {
     sources.vocabulary.AddImageString(text);
-    if (learns_formats_ && function.calls_scanf)
-      sources.vocabulary.AddScanFormat(text);
+    if (function.calls_scanf) sources.vocabulary.AddScanFormat(text);
   }
 }
 
@@ -103,25 +87,19 @@ void SearchState::ClaimUncoveredHits(SeedRecord& record) const {
     record.claim_functions.push_back(
         program.binary().FunctionOfEdge(CounterOf(feature)));
   }
-  record.details.is_transient =
-      !record.claims.empty() &&
-      std::all_of(
-          record.claims.begin(), record.claims.end(), [this](Feature it) {
-            return coverage.IsForgotten(it) ||
-                   (!uses_value_profile_ && CoverageMap::IsDistance(it));
-          });
 }
 
-uint32_t SearchState::CostOfLastRun(size_t input_size) const {
-  return std::min<uint64_t>(
-      kCostOfCall + input_size / kBytesPerCost + coverage.LeastHitCount(),
-      INT32_MAX);
+bool SearchState::HitsClaims(SeedId id) const {
+  const std::vector<Feature>& claims = corpus.seed(id).claims;
+  return std::all_of(claims.begin(), claims.end(),
+                     [this](Feature it) { return coverage.WasHit(it); });
 }
 
-SeedTrace SearchState::TraceOfLastRun(size_t input_size, uint64_t hook_calls) {
+SeedTrace SearchState::TraceOfLastRun(size_t input_size, Ticks time) {
   FollowModules();
   const BinaryModel& binary = program.binary();
   SeedTrace trace = {.size = static_cast<uint32_t>(input_size),
+                     .cost = CostOf(time),
                      .functions = {}};
   std::vector<FunctionId>& functions = trace.functions;
   const auto add = [&functions](FunctionId id) {
@@ -144,13 +122,12 @@ SeedTrace SearchState::TraceOfLastRun(size_t input_size, uint64_t hook_calls) {
     functions.erase(std::unique(functions.begin(), functions.end()),
                     functions.end());
   }
-  trace.cost =
-      std::min<uint64_t>(CostOfLastRun(input_size) + hook_calls, INT32_MAX);
   return trace;
 }
 
 SearchState::Change SearchState::Accept(SeedRecord record) {
   if (record.details.replaces != 0) return Replace(record);
+  if (record.details.teaches != 0) return Learn(record), Change();
   std::vector<FunctionId>& claim_functions = record.claim_functions;
   claim_functions.resize(record.claims.size(), kNoFunction);
   size_t uncovered = 0;
@@ -167,7 +144,6 @@ SearchState::Change SearchState::Accept(SeedRecord record) {
 
   Change change;
   change.kind = Change::kAdded;
-  change.is_repeat = !record.claims.empty();
   std::vector<Claim> claims;
   claims.reserve(record.claims.size());
   for (Feature feature : record.claims) {
@@ -175,11 +151,8 @@ SearchState::Change SearchState::Accept(SeedRecord record) {
     if (const uint32_t counter = CounterOf(feature); IsEdge(counter)) {
       claim = {counter, claim_functions[claims.size() - 1],
                !coverage.IsEdgeCovered(counter)};
-      if (claim.is_new_edge && !coverage.WasEdgeCovered(counter))
-        change.new_edges.push_back(counter);
+      if (claim.is_new_edge) change.new_edges.push_back(counter);
     }
-    change.is_repeat &= coverage.IsForgotten(feature);
-    claim.is_closest = !uses_value_profile_ && CoverageMap::IsDistance(feature);
     coverage.MarkCovered(feature);
   }
   const std::vector<ProgramFunction>& functions = program.model().functions;
@@ -194,16 +167,19 @@ SearchState::Change SearchState::Accept(SeedRecord record) {
   if (record.details.is_from_file ||
       record.input.size() <= 2 * length_limit.value())
     length_limit.RaiseTo(record.input.size());
-  const bool has_new_edge =
-      std::any_of(claims.begin(), claims.end(),
-                  [](const Claim& it) { return it.is_new_edge; });
   scheduler.Add(record.trace, std::move(claims), record.details.depth);
   record.claims.shrink_to_fit();
   Corpus::Seed seed;
   seed.claims = std::move(record.claims);
   seed.focus = record.details.focus;
   seed.depth = record.details.depth;
-  seed.has_new_edge = has_new_edge;
+  seed.has_new_edge = !change.new_edges.empty();
+  seed.is_given = record.details.is_from_file && !record.path.empty();
+  seed.notes = std::move(record.notes);
+  if (seed.is_given) sources.given.push_back(corpus.size());
+  news.push_back(corpus.size());
+  for (const EdgeId edge : change.new_edges)
+    edge_holders.emplace_back(edge, corpus.size());
   seed.is_pinned = record.details.is_pinned;
   seed.owns_file = record.details.owns_file;
   seed.is_transient = record.details.is_transient;
@@ -212,13 +188,39 @@ SearchState::Change SearchState::Accept(SeedRecord record) {
   return change;
 }
 
+void SearchState::Learn(const KnownCheck& check) {
+  const bool is_known = std::any_of(
+      checks.begin(), checks.end(),
+      [&](const KnownCheck& it) { return it.place == check.place; });
+  if (std::count(checks.begin(), checks.end(), check) == 0)
+    checks.push_back(check);
+  // Earlier surveys have failed at this check, and shown nothing.
+  for (SeedId id = 0; id < corpus.size() && !is_known; ++id) {
+    corpus.seed(id).notes.studied_by &= ~BitOf(StageId::survey);
+    news.push_back(id);
+  }
+}
+
+void SearchState::Learn(SeedRecord& lesson) {
+  for (const KnownCheck& check : lesson.checks) Learn(check);
+  for (const Vocabulary::Token& token : lesson.tokens)
+    sources.vocabulary.Add(token.source, token.bytes);
+  const std::optional<SeedId> id = corpus.Find(lesson.details.teaches);
+  if (!id) return;
+  Notes& notes = corpus.notes({*id, lesson.details.stream});
+  notes.studied_by |= lesson.notes.studied_by;
+  if (!lesson.notes.layout.empty())
+    notes.layout = std::move(lesson.notes.layout);
+  if (notes.hints.empty())
+    corpus.KeepHints(notes, std::move(lesson.notes.hints));
+}
+
 SearchState::Change SearchState::Replace(SeedRecord& record) {
   Change change;
   const std::optional<SeedId> id = corpus.Find(record.details.replaces);
   if (!id) return change;
   Corpus::Seed& seed = corpus.seed(*id);
-  if (seed.is_pinned || scheduler.IsRetired(*id) ||
-      record.input.size() >= corpus.inputs()[*id].size() ||
+  if (seed.is_pinned || record.input.size() >= corpus.inputs()[*id].size() ||
       !std::includes(record.claims.begin(), record.claims.end(),
                      seed.claims.begin(), seed.claims.end())) {
     return change;
@@ -227,6 +229,7 @@ SearchState::Change SearchState::Replace(SeedRecord& record) {
   seed.inherited_size = record.details.inherited_size;
   seed.runs_at_reduction = scheduler.Runs(*id);
   seed.focus = record.details.focus;
+  seed.notes.layout = std::move(record.notes.layout);
   corpus.Replace(*id, std::move(record.input));
   scheduler.Update(*id, record.trace);
   change.kind = Change::kReplaced;

@@ -10,6 +10,7 @@
 
 #include "analyzer/binary/image_strings.h"
 #include "engine/aim/aim.h"
+#include "engine/base/clock.h"
 #include "engine/corpus/corpus.h"
 #include "engine/corpus/corpus_directory.h"
 #include "engine/corpus/seed_record.h"
@@ -17,12 +18,15 @@
 #include "engine/flags/options.h"
 #include "engine/mutate/edit.h"
 #include "engine/schedule/scheduler.h"
-#include "engine/search/known_code.h"
 #include "engine/search/known_program.h"
 #include "engine/search/length_limit.h"
 #include "engine/search/observation_store.h"
 
 namespace cerebro {
+
+inline uint32_t CostOf(Ticks time) {
+  return std::clamp<Ticks>(time, 1, INT32_MAX);
+}
 
 // What a fuzzing run has learned, with its parts kept in step. It never runs
 // the target, so a supervisor can hold one too, and a worker forked from that
@@ -35,24 +39,21 @@ class SearchState {
     SeedId seed = 0;
     std::vector<EdgeId> new_edges;
     std::vector<FunctionId> new_functions;
-    bool is_repeat = false;  // It only claims what a retired seed had.
   };
 
   // Finds are written to the first corpus folder, or else to `spare_folder`.
   SearchState(const Options& options, const std::string& spare_folder);
 
-  // These two describe the run that `coverage` scanned last.
+  // These describe the run that `coverage` scanned last.
   void ClaimUncoveredHits(SeedRecord& record) const;
-  SeedTrace TraceOfLastRun(size_t input_size, uint64_t hook_calls);
-  // That trace's cost, less the hook calls.
-  uint32_t CostOfLastRun(size_t input_size) const;
+  SeedTrace TraceOfLastRun(size_t input_size, Ticks time);
+  bool HitsClaims(SeedId id) const;
 
   // Adds the seed if any of its claims is uncovered. Otherwise, puts it in
   // place of the seed that it names, if it is smaller and has all its claims.
+  // A lesson changes no seed.
   Change Accept(SeedRecord record);
-
-  // Gives the seed no more turns, and lets other inputs claim its features.
-  void Retire(SeedId id);
+  void Learn(const KnownCheck& check);
 
   // Takes in libraries that have been loaded since the last call.
   void FollowModules();
@@ -66,12 +67,16 @@ class SearchState {
   BlockCoverage::IsCovered CoveredCounters() const;
 
   KnownProgram program;
-  KnownCode code;
   CoverageMap coverage;
   Corpus corpus;
   CorpusDirectory directory;
   Scheduler scheduler;
   EditSources sources;
+  // These only grow. A seed is news when it has something to be studied.
+  std::vector<SeedId> news;
+  std::vector<std::pair<EdgeId, SeedId>> edge_holders;  // The first of each.
+  std::vector<KnownCheck> checks;    // Placed by function, then offset.
+  std::optional<SeedId> aimed_seed;  // Its studies go first.
 
   std::unique_ptr<Aim> aim;  // Null if the run has none.
   // A supervisor gathers these from its workers.
@@ -79,17 +84,15 @@ class SearchState {
   std::vector<uint64_t> line_runs;  // By line of the aim.
   ObservationStore observations;
 
-  uint32_t restarts = 0;  // How often seeds have been retired.
   LengthLimit length_limit{0, 0};
   std::vector<FileEntry> seed_files;  // Smallest first.
 
  private:
   Change Replace(SeedRecord& record);
+  void Learn(SeedRecord& lesson);
   void LearnStrings(FunctionId id);
 
   const bool learns_strings_;
-  const bool learns_formats_;
-  const bool uses_value_profile_;
   ImageStrings image_strings_;
   std::vector<FunctionId> start_up_functions_;
 };

@@ -21,18 +21,18 @@ constexpr size_t kMaxOpeningTurns = 512;
 absl::Status SeedLoader::Load(absl::FunctionRef<void()> after_file) {
   state.FollowModules();
   if (peers.part.has_suspect)
-    evaluator.tracer().Run(std::string(channel_.input()), Origin::kGiven);
+    slice.runner.Run(std::string(channel_.input()), Origin::kGiven);
   if (!peers.loading().is_done)
     channel_.seeds_left =
         state.seed_files.size() -
         std::min<size_t>(state.seed_files.size(), peers.loading().next_file);
   // This run also absorbs the coverage of whatever the target sets up lazily.
   if (!peers.loading().has_run_empty_input.exchange(true)) {
-    evaluator.tracer().Run("", Origin::kGiven);
+    slice.runner.Run("", Origin::kGiven);
     state.NoteStartUp();
   }
   if (!peers.loading().is_done) RunFiles(after_file);
-  if (!evaluator.is_stopped()) {
+  if (!slice.keeper.is_stopped()) {
     if (hooks::ModuleCount() == 0 && !CoverageMap::HasExtraCounters() &&
         options.runs != 0) {
       return absl::FailedPreconditionError(
@@ -40,7 +40,7 @@ absl::Status SeedLoader::Load(absl::FunctionRef<void()> after_file) {
           "coverage? It has no counters: compile it with "
           "-fsanitize=fuzzer-no-link");
     }
-    if (state.corpus.size() == 0) evaluator.AddPlaceholderSeed();
+    if (state.corpus.size() == 0) slice.keeper.AddPlaceholderSeed();
   }
   if (!peers.loading().is_done && options.tuning.opening) OpenWithRandomSeeds();
   if (peers.part.count > 1 && options.tuning.opening) TakeOwnShare();
@@ -52,13 +52,13 @@ void SeedLoader::RunFiles(absl::FunctionRef<void()> after_file) {
   std::atomic<uint64_t>& next = peers.loading().next_file;
   const std::vector<FileEntry> files = std::move(state.seed_files);
   while (next < files.size()) {
-    evaluator.CanRun();
-    if (evaluator.is_stopped()) return;
+    slice.keeper.HasRunsLeft();
+    if (slice.keeper.is_stopped()) return;
     channel_.seeds_left = files.size() - next - 1;
     TryFile(files[next++].path);
     if (next < files.size()) after_file();
   }
-  if (files.empty() && next++ == 0) evaluator.TrySeed("\n", "");
+  if (files.empty() && next++ == 0) slice.keeper.TrySeed("\n", "");
 }
 
 bool SeedLoader::TryFile(const std::string& path) {
@@ -68,7 +68,7 @@ bool SeedLoader::TryFile(const std::string& path) {
     Log("WARNING: skipping a seed: %s\n", input.status().message());
   }
   if (!input.ok() || input->empty() || !peers.OnFileBegin(path)) return false;
-  const bool is_kept = evaluator.TrySeed(*std::move(input), path);
+  const bool is_kept = slice.keeper.TrySeed(*std::move(input), path);
   peers.OnFileEnd();
   return is_kept;
 }
@@ -104,14 +104,14 @@ void SeedLoader::TakeOwnShare() {
     if (id % peers.part.count == peers.part.index) {
       own.push_back(id);
     } else {
-      state.corpus.seed(id).is_solved = true;
+      state.corpus.seed(id).notes.studied_by = Notes::kAllStages;
     }
   }
   OpenWithSomeOf(std::move(own));
 }
 
-void SeedLoader::ReloadIfDue() {
-  if (evaluator.elapsed_micros() < next_reload_micros_) return;
+bool SeedLoader::ReloadIfDue() {
+  if (slice.keeper.elapsed_micros() < next_reload_micros_) return false;
   const int64_t start = NowMicros();
   state.directory.writer().RetryFailedWrites();
   std::vector<FileEntry> files;
@@ -119,16 +119,17 @@ void SeedLoader::ReloadIfDue() {
     files = state.directory.TakeNewFiles();
   }
   next_reload_micros_ =
-      evaluator.elapsed_micros() +
+      slice.keeper.elapsed_micros() +
       std::max(std::max<int64_t>(1, options.reload) * kMicrosPerSecond,
                kTimePerRescan * (NowMicros() - start));
   SortSmallestFirst(files);
   WarnOfCutFiles(files, options.max_len);
   bool is_any_kept = false;
   for (const FileEntry& file : files) {
-    if (evaluator.CanRun()) is_any_kept |= TryFile(file.path);
+    if (slice.keeper.HasRunsLeft()) is_any_kept |= TryFile(file.path);
   }
-  if (is_any_kept) evaluator.LogEvent("RELOAD");
+  if (is_any_kept) slice.keeper.LogEvent("RELOAD");
+  return true;
 }
 
 }  // namespace cerebro

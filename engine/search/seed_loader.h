@@ -22,8 +22,9 @@ class SeedLoader : private Search {
   // nothing to guide the fuzzer.
   absl::Status Load(absl::FunctionRef<void()> after_file);
 
-  // Call between turns. Also writes the finds that could not be written.
-  void ReloadIfDue();
+  // Returns whether it was due. Also writes the finds that could not be
+  // written.
+  bool ReloadIfDue();
 
  private:
   void RunFiles(absl::FunctionRef<void()> after_file);

@@ -106,8 +106,7 @@ void CompareSolver::AddAttempts(const Leads& leads, size_t index,
         std::min(patch.bytes.size(), original.size() - patch.position));
     attempts.push_back({{{patch.position, size, patch.bytes}}, on_coloured});
   }
-  if (lead.is_coloured && options_.tuning.joint_compares)
-    AddJointAttempts(leads, index, attempts);
+  if (lead.is_coloured) AddJointAttempts(leads, index, attempts);
 }
 
 void CompareSolver::AddJointAttempts(const Leads& leads, size_t index,

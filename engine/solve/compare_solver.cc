@@ -78,9 +78,8 @@ class CompareSolver::Survey {
   Survey(CompareSolver& solver, absl::string_view original,
          absl::string_view coloured)
       : solver_(solver),
-        tuning_(solver.options_.tuning),
         original_(original),
-        finder_(original, coloured, tuning_, solver.random_),
+        finder_(original, coloured, solver.random_),
         indirect_(original, coloured) {}
 
   void Read(const hooks::CompareLog& log) {
@@ -107,11 +106,10 @@ class CompareSolver::Survey {
       if (compare.kind == IntegerCompare::kSwitch) {
         if (compare.other + compare.case_count > log.switch_cases.size())
           continue;
-        if (tuning_.switches)
-          ReadSwitch(compare, log.switch_cases.begin() + compare.other);
+        ReadSwitch(compare, log.switch_cases.begin() + compare.other);
       } else if (compare.kind == IntegerCompare::kConstant) {
-        if (tuning_.constant_compares) ReadConstant(compare);
-      } else if (tuning_.variable_compares) {
+        ReadConstant(compare);
+      } else {
         ReadVariables(compare, 0);
         ReadVariables(compare, 1);
       }
@@ -152,7 +150,8 @@ class CompareSolver::Survey {
 
   bool MaySearchIndirectly(uint64_t key,
                            const std::vector<OperandMatch>& matches) {
-    if (std::any_of(matches.begin(), matches.end(),
+    if (!solver_.options_.traces_indirect_operands ||
+        std::any_of(matches.begin(), matches.end(),
                     [this](auto& it) { return finder_.IsColoured(it); }))
       return false;
     const Goal& goal = solver_.goals_[key];
@@ -180,23 +179,10 @@ class CompareSolver::Survey {
       return;
     const bool is_constant = compare.kind != IntegerCompare::kVariables;
     for (const uint64_t value : {wanted, wanted - 1, wanted + 1}) {
-      if (!tuning_.shifted_operands ||
-          (value != wanted && compare.kind == IntegerCompare::kSwitch))
-        break;
+      if (value != wanted && compare.kind == IntegerCompare::kSwitch) break;
       AddIndirectLeads(goal,
                        indirect_.Shifted(Operand(*before, side), found, value,
                                          compare.width),
-                       is_constant);
-    }
-    const uint32_t size = std::bit_ceil((std::bit_width(found) + 7U) / 8U);
-    for (const auto order :
-         {OperandMatch::kLittleEndian, OperandMatch::kBigEndian}) {
-      const OperandMatch field = {0, size, order};
-      if (!tuning_.encoded_operands || !field.CanHold(wanted, compare.width))
-        break;
-      AddIndirectLeads(goal,
-                       indirect_.Encoded(field.Encode(found, compare.width),
-                                         field.Encode(wanted, compare.width)),
                        is_constant);
     }
   }
@@ -206,15 +192,12 @@ class CompareSolver::Survey {
     const absl::string_view found = View(compare.operands[side]);
     const absl::string_view wanted = View(compare.operands[1 - side]);
     const StringCompare* before = SameCall(solver_.baseline_strings_, compare);
-    if (tuning_.shifted_operands && before != nullptr) {
+    if (before != nullptr) {
       AddIndirectLeads(
           goal, indirect_.Shifted(View(before->operands[side]), found, wanted),
           is_constant);
     }
-    if (tuning_.encoded_operands)
-      AddIndirectLeads(goal, indirect_.Encoded(found, wanted), is_constant);
-    if (tuning_.widened_operands)
-      AddIndirectLeads(goal, indirect_.Widened(found, wanted), is_constant);
+    AddIndirectLeads(goal, indirect_.Widened(found, wanted), is_constant);
   }
 
   void ReadConstant(const IntegerCompare& compare) {
@@ -227,9 +210,8 @@ class CompareSolver::Survey {
     LearnTag(compare.other, compare.width);
     // The compare may be of the input's size.
     const auto size = static_cast<uint32_t>(original_.size());
-    if (tuning_.size_compares && compare.value == size &&
-        compare.other > size && compare.other <= kMaxWantedSize &&
-        !solver_.goals_[goal].met) {
+    if (compare.value == size && compare.other > size &&
+        compare.other <= kMaxWantedSize && !solver_.goals_[goal].met) {
       if (Lead* lead = AddLead(goal, {size, 0, OperandMatch::kBytes},
                                std::string(compare.other - size, '\0'), true)) {
         lead->variants = {lead->patch.bytes + '\0'};
@@ -305,8 +287,7 @@ class CompareSolver::Survey {
 
   void ReadStrings(const StringCompare& compare) {
     const bool is_search = compare.operands[0].address == 0;
-    if (!(is_search ? solver_.options_.use_searches : tuning_.string_compares))
-      return;
+    if (is_search && !solver_.options_.use_searches) return;
     for (int side : {0, 1}) {
       const absl::string_view found = View(compare.operands[side]);
       const absl::string_view wanted = View(compare.operands[1 - side]);
@@ -335,8 +316,7 @@ class CompareSolver::Survey {
       for (const OperandMatch& match : matches) {
         Lead* lead = AddLead(goal, match, std::string(wanted), is_constant);
         if (lead == nullptr) continue;
-        if (compare.terminated && tuning_.terminators)
-          AddTerminatedVariants(*lead);
+        if (compare.terminated) AddTerminatedVariants(*lead);
         if (lead->is_coloured && found.size() > 1) {
           solver_.sources_.vocabulary.Add(Vocabulary::kCompared, wanted);
         }
@@ -352,7 +332,6 @@ class CompareSolver::Survey {
   }
 
   CompareSolver& solver_;
-  const Tuning& tuning_;
   const absl::string_view original_;
   OperandFinder finder_;
   IndirectOperands indirect_;

@@ -9,7 +9,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/string_view.h"
 #include "engine/base/random.h"
-#include "engine/base/tuning.h"
 #include "engine/mutate/edit.h"
 #include "sancov-hooks/compare_log.h"
 
@@ -35,7 +34,7 @@ class CompareSolver {
     // Tells whether an address lies in the program's constants.
     bool (*is_constant)(uintptr_t);
     bool use_searches = true;  // Learn from strstr() and its kin too.
-    Tuning tuning = {};
+    bool traces_indirect_operands = true;
   };
 
   CompareSolver(const Options& options, Random& random, EditSources& sources);
@@ -54,8 +53,6 @@ class CompareSolver {
   // constants into hints, whether or not they can be traced to the input.
   // Returns those that have never been met.
   std::vector<OperandHint> LearnBlindly(const hooks::CompareLog& log);
-
-  void ForgetGoals() { goals_.clear(); }
 
  private:
   class Survey;

@@ -1,6 +1,7 @@
 #include "engine/solve/extrapolation.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <optional>
 
@@ -117,6 +118,45 @@ std::vector<Patch> Pump(absl::string_view input, size_t max_size) {
                    });
   patches.resize(std::min(patches.size(), kMaxPatches));
   return patches;
+}
+
+Patch Stretch(absl::string_view input, size_t max_size, Random& random) {
+  constexpr size_t kMaxUnit = 256;
+  constexpr size_t kLeastSize = 32;
+  size_t begin = random.Below(input.size());
+  size_t end = begin + 1;
+  // Over the bytes that belong, and the one that ends them.
+  const auto widen = [&](auto belongs) {
+    while (begin > 0 && end - begin < kMaxUnit && belongs(input[begin - 1]))
+      --begin;
+    while (end < input.size() && end - begin < kMaxUnit &&
+           belongs(input[end - 1]))
+      ++end;
+  };
+  switch (random.Below(6)) {
+    case 0:
+      widen(IsWordByte);
+      break;
+    case 1:
+      widen([](char c) { return c != '\n'; });
+      break;
+    case 2:
+      end = std::min(input.size(), begin + random.Between(2, 16));
+      break;
+    default:
+      break;
+  }
+  // Each doubling is as likely as the one before, but for the longest.
+  const size_t room = max_size - input.size();
+  const size_t doublings = std::bit_width(room / kLeastSize);
+  const size_t most =
+      kLeastSize << random.Below(
+          1 + std::min(doublings, random.OneIn(16) ? doublings : 7));
+  const size_t size = std::min(room, random.Between(most, 2 * most));
+  Patch patch = {static_cast<uint32_t>(begin), 0, ""};
+  while (patch.bytes.size() + (end - begin) <= size)
+    patch.bytes.append(input.data() + begin, end - begin);
+  return patch;
 }
 
 }  // namespace cerebro

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "engine/base/random.h"
 #include "engine/structure/patch.h"
 
 namespace cerebro {
@@ -19,6 +20,10 @@ std::vector<Patch> Extrapolate(absl::string_view before,
 // Returns patches that each double a stretch in which `input` repeats itself,
 // as far as `max_size` allows. The longest stretches come first.
 std::vector<Patch> Pump(absl::string_view input, size_t max_size);
+
+// Returns a patch that repeats a byte, an item of a list, a line or a few bytes
+// many times. `input` is not empty, and shorter than `max_size`.
+Patch Stretch(absl::string_view input, size_t max_size, Random& random);
 
 }  // namespace cerebro
 

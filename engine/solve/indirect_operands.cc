@@ -13,57 +13,6 @@ namespace {
 // More places than this are chance.
 constexpr size_t kMaxPlaces = 3;
 constexpr size_t kMaxSearched = size_t{16} << 10;
-constexpr size_t kLeastEncodedBytes = 2;
-
-struct Base {
-  absl::string_view digits;
-  uint8_t bits;   // Of a digit.
-  uint8_t group;  // So many digits make whole bytes.
-};
-
-constexpr Base kBases[] = {
-    {"0123456789abcdef", 4, 2},
-    {"ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", 5, 8},
-    {"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/", 6, 4}};
-
-// Returns -1 for what is no digit.
-int DigitValue(const Base& base, char c) {
-  if (base.bits == 4) c = absl::ascii_tolower(c);
-  if (base.bits == 6) c = c == '-' ? '+' : c == '_' ? '/' : c;  // For URLs.
-  return static_cast<int>(base.digits.find(c));
-}
-
-// Writes `bytes` into `text` from its bit `first_bit` on. Bits around them
-// stay.
-std::optional<Patch> WriteDigits(const Base& base, absl::string_view text,
-                                 size_t first_bit, size_t old_size,
-                                 absl::string_view bytes) {
-  const size_t first = first_bit / base.bits;
-  const auto count = [&](size_t size) {
-    return (first_bit + 8 * size + base.bits - 1) / base.bits - first;
-  };
-  const absl::string_view old = text.substr(first, count(old_size));
-  if (std::any_of(old.begin(), old.end(),
-                  [&](char c) { return DigitValue(base, c) < 0; }))
-    return std::nullopt;
-  std::string digits;
-  for (size_t i = 0; i < count(bytes.size()); ++i) {
-    int value = i < old.size() ? DigitValue(base, old[i]) : 0;
-    for (size_t bit = 0; bit < base.bits; ++bit) {
-      const size_t at = (first + i) * base.bits + bit - first_bit;
-      if (at >= 8 * bytes.size()) continue;
-      const int mask = 1 << (base.bits - 1 - bit);
-      value =
-          (bytes[at / 8] << at % 8 & 0x80) != 0 ? value | mask : value & ~mask;
-    }
-    digits.push_back(base.digits[value]);
-  }
-  if (base.bits == 4 &&
-      std::any_of(old.begin(), old.end(), absl::ascii_isupper))
-    absl::AsciiStrToUpper(&digits);
-  return Patch{static_cast<uint32_t>(first), static_cast<uint32_t>(old.size()),
-               std::move(digits)};
-}
 
 // Calls `visit(position)` until it returns false.
 template <typename Visitor>
@@ -190,57 +139,6 @@ std::vector<Patch> IndirectOperands::Shifted(absl::string_view before,
       }
       patches.push_back(std::move(patch));
       return patches.size() < kMaxPlaces;
-    });
-  }
-  return patches;
-}
-
-void IndirectOperands::Decode() {
-  constexpr size_t kLeastDigitsInARow = 4;
-  is_decoded_ = true;
-  const absl::string_view text = coloured_.substr(0, kMaxSearched);
-  std::string values(text.size(), '\0');
-  constexpr uint8_t kBaseCount = std::size(kBases);
-  for (uint8_t index = 0; index < kBaseCount; ++index) {
-    const Base& base = kBases[index];
-    size_t row = 0;
-    size_t longest_row = 0;
-    for (size_t i = 0; i < text.size(); ++i) {
-      const int value = DigitValue(base, text[i]);
-      values[i] = static_cast<char>(std::max(value, 0));
-      longest_row = std::max(longest_row, row = value < 0 ? 0 : row + 1);
-    }
-    if (longest_row < kLeastDigitsInARow) continue;
-    for (uint8_t first = 0; first < base.group; ++first) {
-      std::string bytes;
-      uint32_t bits = 0;
-      for (size_t i = first, count = 0; i < values.size(); ++i) {
-        bits = bits << base.bits | values[i];
-        count += base.bits;
-        if (count >= 8)
-          bytes.push_back(static_cast<char>(bits >> (count -= 8)));
-      }
-      decodings_.push_back({index, first, std::move(bytes)});
-    }
-  }
-}
-
-std::vector<Patch> IndirectOperands::Encoded(absl::string_view found,
-                                             absl::string_view wanted) {
-  constexpr size_t kMaxTries = 16;
-  std::vector<Patch> patches;
-  if (found.size() < kLeastEncodedBytes) return patches;
-  if (!is_decoded_) Decode();
-  for (const Decoding& decoding : decodings_) {
-    const Base& base = kBases[decoding.base];
-    size_t tries = 0;
-    ForEachMatch(decoding.bytes, found, [&](uint32_t at) {
-      std::optional<Patch> patch =
-          WriteDigits(base, coloured_, decoding.first * base.bits + 8 * at,
-                      found.size(), wanted);
-      if (!patch) return ++tries < kMaxTries;
-      if (patches.size() < kMaxPlaces) patches.push_back(*std::move(patch));
-      return false;
     });
   }
   return patches;

@@ -28,9 +28,6 @@ class IndirectOperands {
   std::vector<Patch> Shifted(absl::string_view before, absl::string_view after,
                              absl::string_view wanted);
 
-  // For bytes that were decoded from hexadecimal, base32 or base64.
-  std::vector<Patch> Encoded(absl::string_view found, absl::string_view wanted);
-
   // For text that the input has in characters of another width.
   std::vector<Patch> Widened(absl::string_view found,
                              absl::string_view wanted) const;
@@ -38,23 +35,13 @@ class IndirectOperands {
  private:
   enum Step : uint8_t { kPlus, kMinus, kXor };
 
-  // The input as digits of one base, decoded from one character on.
-  struct Decoding {
-    uint8_t base;  // An index.
-    uint8_t first;
-    std::string bytes;
-  };
-
   const std::string& Changes(Step step);
   void AddShifted(Step step, uint32_t low, uint64_t change, uint64_t needed,
                   size_t width, std::vector<Patch>& patches) const;
-  void Decode();
 
   const absl::string_view original_;
   const absl::string_view coloured_;
   std::array<std::string, 3> changes_;  // By step, of each byte. Made on use.
-  std::vector<Decoding> decodings_;
-  bool is_decoded_ = false;
 };
 
 }  // namespace cerebro

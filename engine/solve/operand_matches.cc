@@ -47,12 +47,8 @@ std::string OperandMatch::Encode(uint64_t value, size_t width) const {
 }
 
 OperandFinder::OperandFinder(absl::string_view original,
-                             absl::string_view coloured, const Tuning& tuning,
-                             Random& random)
-    : original_(original),
-      coloured_(coloured),
-      tuning_(tuning),
-      random_(random) {
+                             absl::string_view coloured, Random& random)
+    : original_(original), coloured_(coloured), random_(random) {
   const size_t size = coloured.size();
   for (size_t at = 0; at < size; ++at) {
     if (at == kIndexedAtEachEnd) at = std::max(at, size - kIndexedAtEachEnd);
@@ -117,15 +113,13 @@ std::vector<OperandMatch> OperandFinder::FindInteger(uint64_t value,
     if (size > width || !FitsIn(value, width, size)) continue;
     for (auto encoding :
          {OperandMatch::kLittleEndian, OperandMatch::kBigEndian}) {
-      if (encoding == OperandMatch::kBigEndian &&
-          (size == 1 || !tuning_.big_endian))
-        continue;
+      if (encoding == OperandMatch::kBigEndian && size == 1) continue;
       Find(OperandMatch{0, size, encoding}.Encode(value, width), encoding,
            matches);
     }
     if (!matches.empty()) break;
   }
-  if (width > 1 && tuning_.number_text) {
+  if (width > 1) {
     for (auto encoding : {OperandMatch::kDecimal, OperandMatch::kHex}) {
       if (encoding == OperandMatch::kHex && value < 0x100) continue;
       Find(OperandMatch{0, 0, encoding}.Encode(value, width), encoding,

@@ -9,7 +9,6 @@
 
 #include "absl/strings/string_view.h"
 #include "engine/base/random.h"
-#include "engine/base/tuning.h"
 #include "sancov-hooks/compare_log.h"
 
 namespace cerebro {
@@ -40,7 +39,7 @@ class OperandFinder {
 
   // All must outlive the finder. The two inputs have the same size.
   OperandFinder(absl::string_view original, absl::string_view coloured,
-                const Tuning& tuning, Random& random);
+                Random& random);
 
   // Returns the likeliest places, at most kMaxMatches for each encoding. An
   // integer may have been widened since it was read.
@@ -56,7 +55,6 @@ class OperandFinder {
 
   const absl::string_view original_;
   const absl::string_view coloured_;
-  const Tuning& tuning_;
   Random& random_;
   // Two bytes of the input, then their position; sorted.
   std::vector<uint64_t> index_;

@@ -152,16 +152,39 @@ std::vector<uint32_t> Checksums::BeginTrial(const hooks::CompareLog& log,
 
 void Checksums::EndTrial() {
   size_t kept = 0;
-  std::erase_if(checks_, [&kept](Check& check) {
-    if (std::exchange(check.is_on_trial, false)) {
-      check.values = {};
-      std::erase_if(check.ways,
-                    [](const Way& it) { return it.successes == 0; });
-      if (check.successes < std::max(kLeastSuccesses, check.failures))
-        return true;
-    }
-    return ++kept > kMaxKept;
+  std::erase_if(checks_, [&](Check& check) {
+    if (!std::exchange(check.is_on_trial, false)) return ++kept > kMaxKept;
+    if (check.successes < std::max(kLeastSuccesses, check.failures) ||
+        ++kept > kMaxKept)
+      return true;
+    check.values = {};
+    std::erase_if(check.ways, [](const Way& it) { return it.successes == 0; });
+    for (const Way& way : check.ways)
+      news_.push_back(
+          {hooks::sites.Address(check.site), way.side, way.form, false});
+    return false;
   });
+  Watch();
+}
+
+void Checksums::Adopt(const KnownCheck& known) {
+  const uint32_t site = hooks::sites.Number(known.place);
+  trials_[site] = kMaxTrials;
+  auto check =
+      std::find_if(checks_.begin(), checks_.end(),
+                   [site](const Check& it) { return it.site == site; });
+  if (known.is_dropped) {
+    if (check != checks_.end()) checks_.erase(check);
+  } else if (check != checks_.end()) {
+    if (std::none_of(check->ways.begin(), check->ways.end(), [&](Way it) {
+          return it.side == known.side && it.form == known.form;
+        }))
+      check->ways.push_back({known.side, known.form});
+  } else if (checks_.size() < kMaxKept && site != hooks::sites.kFull) {
+    checks_.push_back({.site = site,
+                       .ways = {{known.side, known.form}},
+                       .is_on_trial = false});
+  }
   Watch();
 }
 
@@ -191,11 +214,13 @@ bool Checksums::Check::IsHopeless() const {
           std::popcount(spread) < kLeastSpread);
 }
 
-bool Checksums::DropHopeless() {
-  const size_t dropped =
-      std::erase_if(checks_, [](const Check& it) { return it.IsHopeless(); });
-  if (dropped > 0) Watch();
-  return dropped > 0;
+void Checksums::DropHopeless() {
+  const auto drops = [this](const Check& it) {
+    if (it.IsHopeless())
+      news_.push_back({hooks::sites.Address(it.site), 0, {}, true});
+    return it.IsHopeless();
+  };
+  if (std::erase_if(checks_, drops) > 0) Watch();
 }
 
 void Checksums::Watch() const {

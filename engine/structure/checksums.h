@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -14,6 +15,16 @@
 #include "sancov-hooks/watches.h"
 
 namespace cerebro {
+
+// One way to repair a check, or the news that it is hopeless.
+struct KnownCheck {
+  uint64_t place;  // Its return address, or between processes a name for that.
+  uint8_t side;
+  NumberForm form;
+  bool is_dropped;
+
+  bool operator==(const KnownCheck&) const = default;
+};
 
 // The compares at which the target checks a stored value against one that it
 // has computed. Whatever the function, a run that fails there shows the right
@@ -43,8 +54,12 @@ class Checksums {
                                  absl::string_view input) const;
 
   // Stops watching those that can no longer be repaired, or that have turned
-  // out to guard nothing. Returns whether there were any.
-  bool DropHopeless();
+  // out to guard nothing.
+  void DropHopeless();
+
+  // What has been kept or dropped since the last call, for another to adopt.
+  std::vector<KnownCheck> TakeNews() { return std::exchange(news_, {}); }
+  void Adopt(const KnownCheck& known);
 
  private:
   // One operand of a check, written in one form.
@@ -74,6 +89,7 @@ class Checksums {
   void Watch() const;
 
   std::vector<Check> checks_;
+  std::vector<KnownCheck> news_;
   absl::flat_hash_map<uint32_t, uint8_t> trials_;  // By site.
 };
 

@@ -24,4 +24,14 @@ std::vector<Shift> ApplyPatches(absl::Span<const Patch> patches,
   return shifts;
 }
 
+void ForEachCut(const std::string& input, uint32_t least,
+                absl::FunctionRef<bool(const Patch&)> visit) {
+  for (uint32_t size = input.size() / 2; size >= least; size /= 2) {
+    for (uint32_t end = input.size(); end >= size && size < input.size();
+         end = std::min<size_t>(end - size, input.size())) {
+      if (!visit({end - size, size, ""})) return;
+    }
+  }
+}
+
 }  // namespace cerebro

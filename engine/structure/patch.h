@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/types/span.h"
 
 namespace cerebro {
@@ -33,6 +34,11 @@ struct Patch {
 // size.
 std::vector<Shift> ApplyPatches(absl::Span<const Patch> patches,
                                 std::string& input);
+
+// Offers cuts of halves of `input`, then of quarters and so on down to `least`
+// bytes, from the end, until `visit` returns false. That may make the cut.
+void ForEachCut(const std::string& input, uint32_t least,
+                absl::FunctionRef<bool(const Patch&)> visit);
 
 }  // namespace cerebro
 

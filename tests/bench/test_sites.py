@@ -60,9 +60,9 @@ class ContestantTest(unittest.TestCase):
 
     def test_words_in_capitals_set_the_environment(self) -> None:
         flags, settings = split_settings(
-            ["without=trim", "-dict=A=B", "CEREBRO_WITHOUT=timing", "AFL_X=1", "MMOPT"])
+            ["without=trim", "-dict=A=B", "CEREBRO_WITHOUT=debt", "AFL_X=1", "MMOPT"])
         self.assertEqual(flags, ["-dict=A=B", "MMOPT"])
-        self.assertEqual((settings["CEREBRO_WITHOUT"], settings["AFL_X"]), ("trim,timing", "1"))
+        self.assertEqual((settings["CEREBRO_WITHOUT"], settings["AFL_X"]), ("trim,debt", "1"))
 
     def test_afl_gets_its_environment_and_no_random_seed(self) -> None:
         launcher = AflLauncher(Path("afl"), Path("f"), ["AFL_X=1", "-l", "2"], Path("s"), Path("d"))

@@ -127,7 +127,6 @@ void FuzzOperands(absl::string_view text) {
                     100));
   parts[1].resize(parts[2].size());
   IndirectOperands operands(parts[1], parts[2]);
-  apply(operands.Encoded(operand, text));
   apply(operands.Widened(operand, text));
   apply(operands.Shifted(std::string(operand.size(), 0), operand, text));
   apply(operands.Shifted(0, operand.size(), text.size(), 4));

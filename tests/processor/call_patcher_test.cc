@@ -78,10 +78,8 @@ TEST(CallPatcherTest, SwitchesACallOffInTheMiddleOfALongRun) {
 TEST(CallPatcherTest, LeavesACallThatIsStillOfUse) {
   FakeExecutor();
   CallPatcher patcher(/*enabled=*/true);
-  EXPECT_TRUE(Survives(patcher, 1000, hooks::kBestDistance));
   EXPECT_TRUE(Survives(patcher, 1000, hooks::kCount | hooks::kRecord));
-  // Streaks are of compares between variables.
-  EXPECT_FALSE(Survives(patcher, 1000, hooks::kBestStreak));
+  EXPECT_FALSE(Survives(patcher, 1000, 0));
   patcher.RestoreCalls();
 }
 

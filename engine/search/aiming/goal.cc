@@ -10,8 +10,8 @@ namespace cerebro {
 namespace {
 
 constexpr size_t kMaxBlocksNear = 400;
-constexpr double kRunsPerPick = 24;
-constexpr double kRunsForFirstHolder = 256;
+constexpr int kRunsPerPick = 24;
+constexpr int kRunsForFirstHolder = 256;
 constexpr size_t kContestants = 12;
 constexpr double kWorthOfClaim = 4;
 // A seed's promise halves once it has had the work of this many runs.
@@ -51,7 +51,7 @@ void Goal::FindCompares(const std::vector<Spot>& spots) {
   const SearchState& state = search_.state;
   std::vector<Spot> near = spots;
   std::erase_if(near, [&](Spot it) {
-    return !state.coverage.WasEdgeCovered(
+    return !state.coverage.IsEdgeCovered(
         state.program.binary().FirstEdgeOf(it.function));
   });
   absl::flat_hash_set<Spot> seen(near.begin(), near.end());
@@ -81,21 +81,17 @@ bool Goal::Claims(SeedId seed) const {
 }
 
 bool Goal::GetsThere(SeedId seed) const {
-  if (!search_.evaluator.CanRun()) return false;
-  search_.evaluator.tracer().Run(search_.state.corpus.inputs()[seed],
-                                 Origin::kMutant);
-  return IsHit();
+  return search_.slice.Probe(search_.state.corpus.inputs()[seed]) && IsHit();
 }
 
-double Goal::Examine(SeedId seed) {
+bool Goal::Examine(SeedId seed) {
   bool is_near = false;
   search_.state.scheduler.Functions(seed).ForEach(
       functions_.back() + 1, [&](FunctionId id) {
         is_near |= std::binary_search(functions_.begin(), functions_.end(), id);
       });
   if (is_near && GetsThere(seed)) holders_.push_back({seed, Claims(seed)});
-  return is_near ? std::max(1.0, search_.state.scheduler.RelativeCost(seed))
-                 : 0;
+  return is_near;
 }
 
 double Goal::Promise(const Holder& holder) const {
@@ -103,25 +99,23 @@ double Goal::Promise(const Holder& holder) const {
   return (holder.is_claimant ? kWorthOfClaim : 1) *
          scheduler.Damping(holder.seed) /
          std::pow(scheduler.RelativeCost(holder.seed), 0.75) /
-         (holder.work + kRunsUntilHalved * search_.evaluator.meter().per_run());
+         (holder.work + kRunsUntilHalved * scheduler.typical_cost());
 }
 
 std::optional<SeedId> Goal::PickSeed() {
   const size_t size = search_.state.corpus.size();
-  // A slow seed is paid for in later turns.
-  runs_left_ = std::min(runs_left_, 0.0) +
-               (holders_.empty() ? kRunsForFirstHolder : kRunsPerPick);
-  for (size_t step = 0;
-       runs_left_ > 0 && (next_new_seed_ < size || !unexamined_.empty());
+  int runs_left = holders_.empty() ? kRunsForFirstHolder : kRunsPerPick;
+  for (size_t step = 0; runs_left > 0 && search_.slice.GoesOn() &&
+                        (next_new_seed_ < size || !unexamined_.empty());
        ++step) {
     if (next_new_seed_ < size && (step % 2 == 1 || unexamined_.empty())) {
-      runs_left_ -= Examine(next_new_seed_++);
+      runs_left -= Examine(next_new_seed_++);
     } else {
-      runs_left_ -= Examine(unexamined_.back());
+      runs_left -= Examine(unexamined_.back());
       unexamined_.pop_back();
     }
   }
-  while (!holders_.empty()) {
+  while (!holders_.empty() && search_.slice.GoesOn()) {
     picked_ = holders_.size() - 1;
     for (size_t i = 0; i < kContestants; ++i) {
       const size_t other = search_.random.Below(holders_.size());

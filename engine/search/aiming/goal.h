@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "engine/search/aiming/probe.h"
+#include "engine/run/probe.h"
 #include "engine/search/stage.h"
 
 namespace cerebro {
@@ -36,8 +36,8 @@ class Goal {
   void FindCompares(const std::vector<Spot>& spots);
   bool Claims(SeedId seed) const;
   bool GetsThere(SeedId seed) const;
-  // Returns what that has cost, in typical runs.
-  double Examine(SeedId seed);
+  // Returns whether that took a run.
+  bool Examine(SeedId seed);
   double Promise(const Holder& holder) const;
 
   const Search search_;
@@ -50,7 +50,6 @@ class Goal {
   std::vector<Holder> holders_;
   std::vector<SeedId> unexamined_;  // Of those at the start; the best last.
   SeedId next_new_seed_;
-  double runs_left_ = 0;  // For examining.
   size_t picked_ = 0;
   uint32_t turns_ = 0;
 };

@@ -1,6 +1,7 @@
-// Works at the goal of an aimed turn. It learns which bytes the compares there
-// depend on, varies those, and avoids the edits that do not get there. Inputs
-// that show those compares new values are kept for further turns, in memory.
+// Works at one goal of the aim in each slice. It learns which bytes the
+// compares there depend on, varies those, and avoids the edits that do not get
+// there. Inputs that show those compares new values are kept for further turns,
+// in memory.
 
 #include <algorithm>
 #include <bit>
@@ -8,9 +9,10 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "engine/search/aiming/aimer.h"
 #include "engine/search/aiming/byte_roles.h"
-#include "engine/search/aiming/goal.h"
 #include "engine/search/climber.h"
+#include "engine/search/havoc.h"
 
 namespace cerebro {
 namespace {
@@ -22,47 +24,60 @@ constexpr uint32_t kRunsToLearnRoles = 128;
 constexpr uint32_t kRunsToShrink = 32;
 constexpr uint32_t kMutantsPerFocus = 16;
 constexpr uint32_t kPatience = 48;
-// A visit may do the work of this many typical runs.
-constexpr double kMaxWork = 2048;
-
 constexpr size_t kMaxSpecimens = 512;
 constexpr size_t kMaxBytes = size_t{64} << 20;
 constexpr uint32_t kMaxRejections = 8;
 
 class AimStage : public Stage {
  public:
-  using Stage::Stage;
+  explicit AimStage(const Search& search)
+      : Stage(search,
+              {.prior = 12, .floor = 1, .runs = 1024, .serves_aim = true}) {}
 
-  bool serves_aim() const override { return true; }
+  void Run() override {
+    const bool is_early = !slice.keeps_finds;
+    const Ticks start = slice.runner.now();
+    Goal* goal = is_early ? aimer_.NextEarly() : aimer_.Next();
+    const std::optional<SeedId> seed =
+        goal != nullptr ? goal->PickSeed() : std::nullopt;
+    if (seed) {
+      state.aimed_seed = seed;
+      Visit(*goal, slice.OpenAny(*seed));
+      goal->NoteWork(slice.runner.now() - start);
+      // Each colouring may show another way through.
+      if (goal->is_gate())
+        state.corpus.notes({*seed}).studied_by &= ~BitOf(StageId::solve);
+    } else if (!is_early && slice.GoesOn()) {
+      Turn turn = state.scheduler.Next();
+      Havoc(*this, slice.OpenAny(turn.seed), turn);
+    }
+    if (!is_early)
+      aimer_.Charge(seed ? goal : nullptr, slice.runner.now() - start + 1);
+  }
 
-  void Run(const Visit& visit) override {
-    if (visit.goal == nullptr || !options.tuning.aimed_edits ||
-        evaluator.subject().bytes.empty() ||
-        evaluator.subject().bytes.size() > evaluator.max_size())
+ private:
+  void Visit(const Goal& goal, const Subject& subject) {
+    if (subject.input.bytes.empty() ||
+        subject.input.bytes.size() > slice.MaxSize(subject))
       return;
     if (bytes_ > kMaxBytes) {
       labs_.clear();
       bytes_ = 0;
     }
-    goal_ = visit.goal;
+    goal_ = &goal;
     lab_ = &labs_[goal_];
-    const Evaluator::Deadline deadline(evaluator, kMaxWork);
-    state.sources.seed_hints = StudyOf(visit).hints;
-    if (options.use_cmp != 0) evaluator.tracer().SetNear(goal_->compares());
-    const size_t index = Choose();
+    if (options.use_cmp != 0) slice.runner.SetNear(goal.compares());
+    const size_t index = Choose(subject);
     Specimen specimen = lab_->specimens[index];
     found_.clear();
     WorkOn(specimen);
     ++specimen.visits;
     lab_->specimens[index] = std::move(specimen);
     for (Specimen& it : found_) Keep(std::move(it));
-    evaluator.tracer().SetNear({});
-    BeginMutants();
+    slice.runner.SetNear({});
   }
 
- private:
-  struct Specimen {
-    Parent input;
+  struct Specimen : Subject {
     uint64_t origin = 0;  // The hash of the subject that it is, if any.
     ByteRoles roles = {};
     uint32_t visits = 0;
@@ -78,7 +93,7 @@ class AimStage : public Stage {
     double hits[4] = {2, 2, 1, 1};
   };
 
-  size_t Choose() {
+  size_t Choose(const Subject& subject) {
     std::vector<Specimen>& specimens = lab_->specimens;
     if (!specimens.empty() && random.OneIn(2)) {
       const auto age = [&](size_t it) {
@@ -92,12 +107,12 @@ class AimStage : public Stage {
       }
       return best;
     }
-    const uint64_t origin = ContentHash(evaluator.subject().bytes);
+    const uint64_t origin = ContentHash(subject.input.bytes);
     const auto known =
         std::find_if(specimens.begin(), specimens.end(),
                      [origin](auto& it) { return it.origin == origin; });
     return known != specimens.end() ? known - specimens.begin()
-                                    : Keep({evaluator.subject(), origin});
+                                    : Keep({subject, origin});
   }
 
   size_t Keep(Specimen specimen) {
@@ -115,26 +130,21 @@ class AimStage : public Stage {
   }
 
   void WorkOn(Specimen& specimen) {
-    const Evaluator::Detour detour(evaluator, specimen.input);
     specimen_ = &specimen;
-    if (!evaluator.CanRun() || !Try({})) return;
+    if (!Try({})) return;
     if (mutants.allows_byte_edits() && !specimen.roles.is_known()) {
       // What comes behind the goal may be where a bug shows.
-      if (random.OneIn(2)) Shrink(specimen.input);
+      if (random.OneIn(2)) Shrink(specimen);
       LearnRoles(specimen);
     }
     const bool has_roles =
         specimen.roles.is_known() && !specimen.roles.are_all_inert();
-    if (evaluator.is_in_stream() && !has_roles && !random.OneIn(8)) return;
-    Climb(specimen.input);
-    for (uint32_t i = 0; i < kMutantsPerVisit && evaluator.CanRun(); ++i) {
-      const Parent& input = specimen.input;
-      if (i % kMutantsPerFocus == 0) {
-        state.sources.layout = &input.layout;
-        mutants.BeginTurn(input.bytes,
-                          has_roles ? specimen.roles.Pick(random) : input.focus,
-                          MutantLimit());
-      }
+    if (specimen.envelope && !has_roles && !random.OneIn(8)) return;
+    Climb(specimen);
+    for (uint32_t i = 0; i < kMutantsPerVisit && slice.GoesOn(); ++i) {
+      if (i % kMutantsPerFocus == 0)
+        slice.BeginMutants(specimen, has_roles ? specimen.roles.Pick(random)
+                                               : specimen.input.focus);
       if (has_roles && i % 2 == 0) {
         EditNumbers(specimen);
       } else {
@@ -145,13 +155,12 @@ class AimStage : public Stage {
 
   // These return whether the run got to the goal.
   bool Try(absl::Span<const Patch> patches) {
-    evaluator.TryPatched(specimen_->input.bytes, patches, kLabel);
-    return Look();
+    return slice.Try(*specimen_, patches, kLabel) && Look();
   }
   bool Look() {
     if (!goal_->IsHit()) return false;
     if (!HasNewValues() || found_.size() >= kMaxSpecimens) return true;
-    Specimen& it = found_.emplace_back(Specimen{evaluator.Tried()});
+    Specimen& it = found_.emplace_back(Specimen{slice.Tried(*specimen_)});
     if (it.input.bytes.size() == specimen_->input.bytes.size())
       it.roles = specimen_->roles;
     return true;
@@ -178,30 +187,25 @@ class AimStage : public Stage {
     return is_new;
   }
 
-  void Shrink(Parent& input) {
+  void Shrink(Specimen& specimen) {
     const uint64_t values = hooks::watches.near_digest;
-    const uint64_t last_run = evaluator.runs() + kRunsToShrink;
-    for (uint32_t size = input.bytes.size() / 2; size >= 2; size /= 2) {
-      for (uint32_t end = input.bytes.size();
-           end >= size && size < input.bytes.size(); end -= size) {
-        if (evaluator.runs() >= last_run || !evaluator.CanRun()) return;
-        if (Try({{end - size, size, ""}}) &&
-            hooks::watches.near_digest == values)
-          input = evaluator.Tried();
-        end = std::min<size_t>(end, input.bytes.size() + size);
-      }
-    }
+    uint32_t runs = 0;
+    ForEachCut(specimen.input.bytes, 2, [&](const Patch& cut) {
+      if (Try({cut}) && hooks::watches.near_digest == values)
+        specimen.input = slice.Tried(specimen).input;
+      return ++runs < kRunsToShrink;
+    });
   }
 
   void LearnRoles(Specimen& specimen) {
-    if (!evaluator.CanRun() || !Try({})) return;
+    if (!Try({})) return;
     const uint64_t values = hooks::watches.near_digest;
     const uint64_t path = state.coverage.Signature();
-    const uint64_t last_run = evaluator.runs() + kRunsToLearnRoles;
+    uint32_t runs = 0;
     ByteRoles roles;
     roles.Learn(specimen.input.bytes,
                 [&](const Patch& patch) -> std::optional<ByteRoles::Role> {
-                  if (evaluator.runs() >= last_run || !evaluator.CanRun())
+                  if (++runs > kRunsToLearnRoles || !slice.GoesOn())
                     return std::nullopt;
                   return !Try({patch}) ? ByteRoles::kGuards
                          : hooks::watches.near_digest != values
@@ -234,15 +238,13 @@ class AimStage : public Stage {
   // A kind of mutant runs the more rarely, the more rarely it gets there.
   void TryRandomMutant(const Specimen& specimen) {
     for (uint32_t rejections = 0;; ++rejections) {
-      Mutant mutant = MakeMutant();
+      const Mutant mutant = slice.MakeMutant(specimen);
       const size_t kind = KindOf(specimen, mutant.bytes);
       const double rate = lab_->hits[kind] / lab_->tries[kind];
       if (rejections < kMaxRejections && mutants.allows_byte_edits() &&
           random.Below(1024) > 64 + 1024 * rate)
         continue;
-      evaluator.TryRandom(mutant, [this](Find find) {
-        return mutants.Reward(find == Find::kNewEdge);
-      });
+      if (!slice.TryMutant(specimen, mutant)) return;
       ++lab_->tries[kind];
       lab_->hits[kind] += Look();
       return;
@@ -250,9 +252,9 @@ class AimStage : public Stage {
   }
 
   // Toward the bound of one compare that has shown several values.
-  void Climb(const Parent& input) {
+  void Climb(const Subject& input) {
     const size_t count = hooks::watches.near_count;
-    if (count == 0 || !evaluator.CanRun() || !Try({})) return;
+    if (count == 0 || !Try({})) return;
     for (int tries = 0; tries < 4; ++tries) {
       const size_t site = random.Below(1 + random.Below(count));
       const size_t side = random.Below(2);
@@ -261,8 +263,8 @@ class AimStage : public Stage {
           lab_->features_of[site] <= 3)
         continue;
       const uint64_t before = slack;
-      Parent holder = input;
-      const auto distance = [&] {
+      Subject holder = input;
+      const auto distance = [&](const Trace&) {
         return goal_->IsHit() ? slack : Climber::kFar;
       };
       if (Climber::Climb(*this, {.distance = distance, .patience = kPatience},
@@ -272,6 +274,7 @@ class AimStage : public Stage {
     }
   }
 
+  Aimer aimer_{*this};
   absl::flat_hash_map<const Goal*, Lab> labs_;
   size_t bytes_ = 0;  // Of their specimens.
 
@@ -285,7 +288,8 @@ class AimStage : public Stage {
 }  // namespace
 
 std::unique_ptr<Stage> MakeAimStage(const Search& search) {
-  return std::make_unique<AimStage>(search);
+  return MakeIf<AimStage>(
+      search.state.aim != nullptr && !search.state.aim->places.empty(), search);
 }
 
 }  // namespace cerebro

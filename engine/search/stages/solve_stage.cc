@@ -7,8 +7,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "engine/mutate/mutator.h"
-#include "engine/search/aiming/goal.h"
-#include "engine/search/stage.h"
+#include "engine/search/study.h"
 #include "engine/solve/byte_loops.h"
 #include "engine/solve/colouring.h"
 #include "engine/solve/compare_solver.h"
@@ -17,141 +16,80 @@
 namespace cerebro {
 namespace {
 
-// The stage may always spend kFreeRuns, and beyond them this share of all runs.
-// A seed that only has a new hit count is studied while there is plenty left.
-constexpr uint64_t kFreeRuns = 4096;
-constexpr double kShareForNewEdges = 0.2;
-constexpr double kShareForNewCounts = 0.05;
-// On a plateau, another colouring may trace what the first could not.
-constexpr double kShareForRevisits = 0.04;
-constexpr double kLeastMerit = 0.25;
-// Studying a log takes about as long as this many runs.
-constexpr uint64_t kRunsPerStudy = 50;
-
+// Another colouring, or a mutant, may show what the first look did not.
+constexpr double kNeedForRevisits = 0.125;
 // Most of a text's bytes steer its parser, so little of it can be coloured.
-constexpr double kColouringRunsForText = 24;
+constexpr double kColouringRunsForText = 32;
 constexpr double kColouringRunsForBinary = 128;
-
 constexpr size_t kLoopsPerSeed = 2;
 constexpr size_t kMaxLoopSteps = 64;
-constexpr uint64_t kRunsPerLoopStep = 10;
 constexpr size_t kMaxFollowedLoops = size_t{1} << 16;
+constexpr uint64_t kRunsPerGraphUpdate = 16384;
 
-// A seed of up to this many times the usual cost gets the full treatment.
-constexpr double kAffordableCost = 4;
-constexpr size_t kMaxStoredHints = size_t{1} << 19;
-
-class SolveStage : public Stage {
+class SolveStage : public Study {
  public:
-  using Stage::Stage;
+  explicit SolveStage(const Search& search)
+      : Study(
+            search, StageId::solve,
+            {.prior = 0.15, .floor = 0.5, .runs = 1024, .needs_hooks = true}) {}
 
-  void Run(const Visit& visit) override {
-    if (options.use_cmp == 0 || !options.tuning.solve) return;
-    if (std::exchange(restarts_, state.restarts) != state.restarts)
-      solver_.ForgetGoals();
-    if (!StudyOf(visit).is_solved) {
-      Solve(visit);
-    } else if (evaluator.tracer().tracks_distance() || IsAtGate(visit) ||
-               (evaluator.is_stalled() && IsWithin(kShareForRevisits))) {
-      Revisit(visit.seed);
-    }
+  double Need() override { return std::max(Study::Need(), kNeedForRevisits); }
+
+  void Run() override {
+    if (Study::Need() > 0) return Study::Run();
+    resume_step_ = 0;
+    Subject subject = slice.OpenAny(slice.Draw());
+    slice.BeginMutants(subject, subject.input.focus);
+    if (random.OneIn(2) && slice.TryMutant(subject, slice.MakeMutant(subject)))
+      subject = slice.Tried(subject);
+    Solve(subject);
   }
 
  private:
-  static bool IsAtGate(const Visit& visit) {
-    return visit.goal != nullptr && visit.goal->is_gate();
-  }
-
-  bool IsWithin(double share) {
-    budget_.Allows(0);  // Only its merit is used.
-    share *= budget_.Merit(kLeastMerit);
-    return runs_spent_ <= kFreeRuns + share * evaluator.runs();
-  }
-
-  void Solve(const Visit& visit) {
-    const Corpus::Seed& seed = state.corpus.seed(visit.seed);
-    const bool is_whole = visit.stream == Visit::kWhole;
-    if (!(IsAtGate(visit) ||
-          IsWithin(seed.has_new_edge ? kShareForNewEdges
-                                     : kShareForNewCounts)) ||
-        (!is_whole && seed.has_failed) ||
-        (seed.depth > 0 && !IsAtGate(visit) && !IsAffordable(visit)))
-      return;
-    StudyOf(visit).is_solved = true;
-    // Without colouring the plan is the same each time, so a successor can go
-    // on behind the attempt that a worker died of.
-    resume_step_ = seed.resume_step;
+  // Without colouring the plan is the same each time, so a successor can go on
+  // behind the attempt that a worker died of.
+  void Examine(Subject& subject) override {
+    const bool is_whole = subject.envelope == nullptr;
+    resume_step_ =
+        is_whole ? state.corpus.seed(subject.id.seed).resume_step : 0;
     if (is_whole) peers.OnStageStep(std::max(1U, resume_step_));
-    std::vector<OperandHint> hints = Study(visit.seed, evaluator.subject());
-    if (is_whole) peers.OnStageStep(0);
-    if (hints_stored_ < kMaxStoredHints) {
-      hints_stored_ += hints.size();
-      StudyOf(visit).hints = std::move(hints);
-    }
+    std::vector<OperandHint> hints = Solve(subject);
+    peers.OnStageStep(0);
+    state.corpus.KeepHints(state.corpus.notes(subject.id), std::move(hints));
+    slice.Teach(subject.id);
   }
 
-  // A mutant may show the same compares with other operands.
-  void Revisit(SeedId id) {
-    resume_step_ = 0;
-    if (!IsWithin(kShareForNewEdges) || !evaluator.CanRun()) return;
-    const uint64_t spent = runs_spent_;
-    const double first_work = evaluator.Measure().work();
-    if (random.OneIn(2)) {
-      Study(id, evaluator.subject());
-    } else {
-      TryMutant();
-      Study(id, evaluator.Tried());
-    }
-    // Beside a fast target, reading the log is most of the work.
-    runs_spent_ = std::max<uint64_t>(
-        runs_spent_, spent + evaluator.meter().TimedRunsSince(first_work));
-  }
-
-  std::vector<OperandHint> Study(SeedId id, Parent subject) {
-    const Budget::Charge charge(budget_, 0);
-    const uint64_t runs_before = evaluator.runs();
-    subject.bytes = Normalize(subject.bytes).substr(0, evaluator.max_size());
-    subject.layout.Prune(subject.bytes);
-    const Evaluator::Detour detour(evaluator, subject);
-    const std::string& input = subject.bytes;
+  std::vector<OperandHint> Solve(Subject& subject) {
+    std::string& input = subject.input.bytes;
+    input = Normalize(input).substr(0, slice.MaxSize(subject));
+    subject.input.layout.Prune(input);
     if (input.empty()) return {};
     const bool colours = mutants.allows_byte_edits() && resume_step_ == 0 &&
                          options.tuning.colouring;
-    const std::string coloured = colours ? ColourSeed(id, input) : input;
-    if (!Record(input)) return {};
-    const std::vector<ByteLoop> loops =
-        colours && options.tuning.streaks
-            ? FindByteLoops(hooks::compare_log, input)
-            : std::vector<ByteLoop>();
-    if (coloured != input) {
-      solver_.SetBaseline(hooks::compare_log);
-      if (!Record(coloured)) return {};
+    Subject coloured = subject;
+    if (colours) ColourSubject(coloured);
+    const hooks::CompareLog* log = slice.Record(subject);
+    if (log == nullptr) return {};
+    const std::vector<ByteLoop> loops = colours && options.tuning.byte_loops
+                                            ? FindByteLoops(*log, input)
+                                            : std::vector<ByteLoop>();
+    if (coloured.input.bytes != input) {
+      solver_.SetBaseline(*log);
+      if (slice.Record(coloured) == nullptr) return {};
     }
-    FollowIndirectCalls();
-    CompareSolver::Plan plan =
-        solver_.Study(hooks::compare_log, input, coloured);
+    FollowIndirectCalls(*log);
+    CompareSolver::Plan plan = solver_.Study(*log, input, coloured.input.bytes);
     if (mutants.allows_byte_edits()) {
-      TryAttempts(plan, 16 + AffordableShare(id) * plan.attempts.size(), input,
-                  coloured);
+      TryAttempts(plan, subject, coloured);
       FollowLoops(subject, loops);
       // A successor would die of the same proposal.
-      if (mutants.format() != nullptr && resume_step_ == 0) TryProposals(input);
-    } else if (options.tuning.blind_hints) {
-      for (const OperandHint& hint : solver_.LearnBlindly(hooks::compare_log))
+      if (mutants.format() != nullptr && resume_step_ == 0)
+        TryProposals(subject);
+    } else {
+      for (const OperandHint& hint : solver_.LearnBlindly(*log))
         plan.hints.push_back(hint);
     }
-    runs_spent_ += evaluator.runs() - runs_before + kRunsPerStudy;
     return std::move(plan.hints);
-  }
-
-  bool Record(absl::string_view input) {
-    if (!evaluator.CanRun()) return false;
-    if (evaluator.mender().IsNeeded({input, Edit::kNoFocus})) {
-      evaluator.TryPatched(input, {}, "1 Colour-");
-      return evaluator.RecordTried();
-    }
-    evaluator.tracer().RunRecorded(input);
-    return true;
   }
 
   std::string Normalize(absl::string_view input) const {
@@ -159,52 +97,44 @@ class SolveStage : public Stage {
                                        : std::string{input};
   }
 
-  double AffordableShare(SeedId id) const {
-    return std::min(1.0, kAffordableCost / state.scheduler.RelativeCost(id));
-  }
-
-  // Runs `input`.
-  uint64_t PathOf(absl::string_view input) {
-    hooks::hook_calls = 0;
-    evaluator.TryPatched(input, {}, "1 Colour-");
-    // Buckets cannot tell how far a loop came, which tracking is all about.
-    return state.coverage.Signature() +
-           (evaluator.tracer().tracks_distance() ? hooks::hook_calls : 0);
-  }
-
-  std::string ColourSeed(SeedId id, const std::string& input) {
-    if (!evaluator.CanRun()) return input;
-    const uint64_t path = PathOf(input);
-    const double most =
-        LooksLikeText(input) ? kColouringRunsForText : kColouringRunsForBinary;
-    std::string coloured = Colour(
-        input, 8 + most * AffordableShare(id), random,
-        [&](std::string& candidate) {
+  void ColourSubject(Subject& subject) {
+    const std::string input = subject.input.bytes;
+    const auto path_of =
+        [&](const std::string& bytes) -> std::optional<uint64_t> {
+      subject.input.bytes = bytes;
+      const std::optional<Trace> trace = slice.Try(subject, {}, "1 Colour-");
+      return trace ? std::optional(trace->coverage.Signature()) : std::nullopt;
+    };
+    const std::optional<uint64_t> path = path_of(input);
+    if (!path) return;
+    const double runs = std::min(
+        slice.RunsLeft(subject.id.seed) / 4,
+        LooksLikeText(input) ? kColouringRunsForText : kColouringRunsForBinary);
+    std::string coloured =
+        Colour(input, runs, random, [&](std::string& candidate) {
           const bool moves_fields = mutants.format() != nullptr &&
                                     Normalize(candidate).size() != input.size();
-          if (moves_fields || !evaluator.CanRun() || PathOf(candidate) != path)
-            return false;
-          if (!evaluator.mender().checksums.empty())
-            candidate = evaluator.Tried().bytes;
+          if (moves_fields || path_of(candidate) != path) return false;
+          if (!slice.mender.checksums.empty())
+            candidate = slice.Tried(subject).input.bytes;
           return true;
         });
     if (coloured != input) coloured = Normalize(coloured);
     if (options.only_ascii != 0) ForceAscii(coloured);
-    return coloured;
+    subject.input.bytes = std::move(coloured);
   }
 
-  void TryAttempts(const CompareSolver::Plan& plan, size_t max_attempts,
-                   const std::string& input, const std::string& coloured) {
+  void TryAttempts(const CompareSolver::Plan& plan, const Subject& subject,
+                   const Subject& coloured) {
     uint32_t step = 1;
     for (const CompareSolver::Attempt& attempt : plan.attempts) {
-      if (max_attempts-- == 0 || !evaluator.CanRun()) return;
       if (++step <= resume_step_) continue;
       if (resume_step_ > 0) peers.OnStageStep(step);
       const Patch& patch = attempt.patches[0];
-      const Find find =
-          evaluator.TryPatched(attempt.on_coloured_input ? coloured : input,
-                               attempt.patches, "1 SolveCompare-");
-      if (find != Find::kNewEdge || attempt.on_coloured_input ||
+      const uint64_t edges = slice.keeper.edges();
+      slice.Try(attempt.on_coloured_input ? coloured : subject, attempt.patches,
+                "1 SolveCompare-");
+      if (slice.keeper.edges() == edges || attempt.on_coloured_input ||
           attempt.patches.size() > 1 || patch.bytes.size() < 2 ||
           patch.bytes.size() > hooks::StringCompare::kMaxLength) {
         continue;
@@ -219,7 +149,7 @@ class SolveStage : public Stage {
 
   // Hit counts show a loop's progress only now and then, so it is taken on byte
   // by byte here.
-  void FollowLoops(const Parent& subject, const std::vector<ByteLoop>& loops) {
+  void FollowLoops(const Subject& subject, const std::vector<ByteLoop>& loops) {
     size_t followed = 0;
     for (ByteLoop loop : loops) {
       if (followed == kLoopsPerSeed ||
@@ -230,16 +160,14 @@ class SolveStage : public Stage {
                .second)
         continue;
       ++followed;
-      Parent input = subject;
-      const Evaluator::Detour detour(evaluator, input);
-      for (size_t step = 0; step < kMaxLoopSteps && evaluator.CanRun();
-           ++step) {
-        evaluator.TryPatched(input.bytes, {loop.next}, "1 SolveLoop-");
-        input = evaluator.Tried();
-        if (!evaluator.RecordTried()) return;
-        runs_spent_ += kRunsPerLoopStep;
+      Subject input = subject;
+      for (size_t step = 0; step < kMaxLoopSteps; ++step) {
+        if (!slice.Try(input, {loop.next}, "1 SolveLoop-")) return;
+        input = slice.Tried(input);
+        const hooks::CompareLog* log = slice.Record(input);
+        if (log == nullptr) return;
         const std::vector<ByteLoop> now =
-            FindByteLoops(hooks::compare_log, input.bytes);
+            FindByteLoops(*log, input.input.bytes);
         const auto next =
             std::find_if(now.begin(), now.end(), [&](const ByteLoop& it) {
               return it.site == loop.site &&
@@ -252,39 +180,37 @@ class SolveStage : public Stage {
     }
   }
 
-  void TryProposals(const std::string& input) {
-    const auto record = [this](absl::string_view probe) -> const auto& {
-      Record(probe.substr(0, evaluator.max_size()));
+  void TryProposals(const Subject& subject) {
+    Subject variant = subject;
+    const auto record = [&](absl::string_view probe) -> const auto& {
+      variant.input.bytes =
+          std::string(probe.substr(0, slice.MaxSize(subject)));
+      if (slice.Record(variant) == nullptr) hooks::ResetCompareLog();
       return hooks::compare_log;
     };
-    for (const std::string& proposal :
-         mutants.format()->Propose(input, record)) {
-      if (!evaluator.CanRun()) return;
-      evaluator.TryPatched(proposal, {}, "1 SolveField-");
+    for (std::string& proposal :
+         mutants.format()->Propose(subject.input.bytes, record)) {
+      variant.input.bytes = std::move(proposal);
+      slice.Try(variant, {}, "1 SolveField-");
     }
   }
 
   // A new graph means scoring every seed again, so updates grow rarer.
-  void FollowIndirectCalls() {
-    if (options.schedule != Schedule::kCerebro ||
-        !options.tuning.indirect_calls)
-      return;
-    has_new_calls_ |= state.program.AddIndirectCalls(hooks::compare_log);
-    if (!has_new_calls_ || evaluator.runs() < next_graph_update_) return;
+  void FollowIndirectCalls(const hooks::CompareLog& log) {
+    if (options.schedule != Schedule::kCerebro) return;
+    has_new_calls_ |= state.program.AddIndirectCalls(log);
+    if (!has_new_calls_ || slice.keeper.runs() < next_graph_update_) return;
     state.scheduler.SetProgram(state.program.model());
     has_new_calls_ = false;
-    next_graph_update_ = 2 * evaluator.runs() + 4 * kFreeRuns;
+    next_graph_update_ = 2 * slice.keeper.runs() + kRunsPerGraphUpdate;
   }
 
-  CompareSolver solver_{
-      {IsInReadOnlyImage, options.use_memmem != 0, options.tuning},
-      random,
-      state.sources};
+  CompareSolver solver_{{IsInReadOnlyImage, options.use_memmem != 0,
+                         options.tuning.indirect_operands},
+                        random,
+                        state.sources};
   uint32_t resume_step_ = 0;  // The seed's.
   absl::flat_hash_set<uint64_t> followed_loops_;
-  uint32_t restarts_ = 0;
-  uint64_t runs_spent_ = 0;
-  size_t hints_stored_ = 0;
   bool has_new_calls_ = false;
   uint64_t next_graph_update_ = 0;
 };
@@ -292,7 +218,8 @@ class SolveStage : public Stage {
 }  // namespace
 
 std::unique_ptr<Stage> MakeSolveStage(const Search& search) {
-  return std::make_unique<SolveStage>(search);
+  return MakeIf<SolveStage>(
+      search.options.tuning.solve && search.options.use_cmp != 0, search);
 }
 
 }  // namespace cerebro

@@ -4,23 +4,15 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/search/edge_set.h"
-#include "engine/search/stage.h"
+#include "engine/run/edge_set.h"
+#include "engine/search/study.h"
 #include "engine/structure/length_finder.h"
 
 namespace cerebro {
 namespace {
 
-// The stage may always spend kFreeRuns, and beyond them a share of all runs.
-// That halves for each kRunsInVain since it last found something.
-constexpr double kFreeRuns = 2048;
-constexpr double kShare = 0.08;
-constexpr double kRunsInVain = 2048;
-// A seed that only has a new hit count is probed while this much is left.
-constexpr double kRunsInReserve = 4096;
-// Recording a run and reading its log takes about as long as this many runs.
-constexpr uint64_t kRunsPerRecord = 20;
-constexpr uint64_t kMaxRunsPerSeed = 1024;
+// What a new check or length is worth, in edges.
+constexpr double kWorthOfFind = 4;
 // Sixteen bytes of text, stored in a gzip stream.
 constexpr size_t kWholePlainSize = 16;
 constexpr size_t kRoomForStream = 40;
@@ -28,115 +20,89 @@ constexpr size_t kRoomForStream = 40;
 constexpr size_t kLeastSizeForLengths = 6;
 constexpr size_t kChecksumProbes = 24;
 
-class SurveyStage : public Stage {
+class SurveyStage : public Study {
  public:
-  using Stage::Stage;
+  explicit SurveyStage(const Search& search)
+      : Study(search, StageId::survey,
+              {.prior = 0.05,
+               .floor = 0.25,
+               .runs = 1024,
+               .needs_hooks = true,
+               .serves_aim = true}) {}
 
-  bool serves_aim() const override { return true; }
+  double Need() override { return AreWholeStreamsDue() ? 1 : Study::Need(); }
 
-  void Run(const Visit& visit) override {
-    const Tuning& tuning = options.tuning;
-    if (tuning.streams && visit.stream == Visit::kWhole &&
-        options.use_cmp != 0 && options.only_ascii == 0 &&
-        mutants.allows_byte_edits() &&
-        state.length_limit.value() >= kRoomForStream &&
-        !std::exchange(has_tried_streams_, true))
-      TryWholeStreams(evaluator.subject().bytes);
-    const Corpus::Seed& seed = state.corpus.seed(visit.seed);
-    if (StudyOf(visit).is_surveyed || seed.has_failed ||
-        !(tuning.checksums || tuning.lengths || tuning.streams) ||
-        options.use_cmp == 0 || !mutants.allows_byte_edits() ||
-        evaluator.subject().bytes.size() > evaluator.max_size() ||
-        !budget_.Allows(ShareOf(visit) * kShare * budget_.Hope(kRunsInVain),
-                        seed.has_new_edge || seed.is_pinned
-                            ? kFreeRuns
-                            : -kRunsInReserve) ||
-        (seed.depth > 0 && !IsAffordable(visit))) {
-      return;
-    }
-    StudyOf(visit).is_surveyed = true;
-    const bool is_first_hand = seed.depth == 0;
-    last_run_ = evaluator.runs() + kMaxRunsPerSeed;
-    Parent input = evaluator.subject();
-    if (Survey(input, is_first_hand)) budget_.NoteSuccess();
-
-    if (visit.stream == Visit::kWhole) {
-      // The parent is the seed still, as this stage comes first.
-      evaluator.turn().SetLayout(input.layout);
-      state.corpus.seed(visit.seed).streams.clear();
-    }
-    StudyOf(visit).layout = std::move(input.layout);
+  void Run() override {
+    if (!AreWholeStreamsDue()) return Study::Run();
+    has_tried_streams_ = true;
+    if (std::optional<Subject> subject = slice.Open({slice.Draw()}))
+      TryWholeStreams(*subject);
   }
 
  private:
-  bool CanRun() { return evaluator.runs() < last_run_ && evaluator.CanRun(); }
+  bool AreWholeStreamsDue() const {
+    return opens_streams_ && !has_tried_streams_ && slice.keeps_finds &&
+           state.length_limit.value() >= kRoomForStream;
+  }
 
-  bool Survey(Parent& input, bool is_first_hand) {
-    const Budget::Charge charge(budget_, kRunsPerRecord);
-    const Evaluator::Detour detour(evaluator, input);
-    const bool has_streams = options.tuning.streams &&
-                             options.only_ascii == 0 &&
-                             !evaluator.is_in_stream();
-    if (!CanRun()) return false;
-    evaluator.TryPatched(input.bytes, {}, kLabel);
-    if (!evaluator.RecordTried()) return false;
+  void Examine(Subject& subject) override {
+    Parent& input = subject.input;
+    const hooks::CompareLog* log = slice.Record(subject);
+    if (log == nullptr) return;
     const EdgeSet edges(state.coverage);
-    LengthFinder::Clues clues = {edges.size(), ComparedSizes(input), {}};
-    bool has_found = options.tuning.checksums && FindChecksums(input, edges);
-    if (!evaluator.mender().checksums.empty() && CanRun()) {
-      evaluator.TryPatched(input.bytes, {}, kLabel);
-      if (evaluator.RecordTried()) {
-        clues.landmarks = evaluator.mender().checksums.PlacesIn(
-            hooks::compare_log, input.bytes);
-      }
-    }
-    if (has_streams) ListStreams(input, is_first_hand, edges, clues.landmarks);
+    LengthFinder::Clues clues = {edges.size(), ComparedSizes(*log, input), {}};
+    if (options.tuning.checksums) FindChecksums(subject, *log, edges);
+    const Checksums& checksums = slice.mender.checksums;
+    if (!checksums.empty() && slice.Record(subject) != nullptr)
+      clues.landmarks = checksums.PlacesIn(*log, input.bytes);
+    if (opens_streams_ && !subject.envelope)
+      ListStreams(subject, edges, clues.landmarks);
     const auto probe =
         [&](absl::Span<const Patch> patches) -> std::optional<size_t> {
-      if (!CanRun()) return std::nullopt;
-      evaluator.TryPatched(input.bytes, patches, kLabel);
-      return edges.Lost(/*counts=*/true);
+      // Some runs are left for the streams.
+      if (slice.RunsLeft(subject.id.seed) < 2 * input.layout.streams.size() ||
+          !slice.GoesOn())
+        return std::nullopt;
+      return slice.Try(subject, patches, kLabel) ? edges.Lost(/*counts=*/true)
+                                                 : edges.size();
     };
-    if (options.tuning.lengths && input.bytes.size() >= kLeastSizeForLengths)
-      has_found |= length_finder_.Survey(input, clues, probe) > 0;
-    DropChanceStreams(input, edges);
-    return has_found;
+    if (options.tuning.lengths && input.bytes.size() >= kLeastSizeForLengths &&
+        length_finder_.Survey(input, clues, probe) > 0)
+      slice.Reward(kWorthOfFind);
+    DropChanceStreams(subject, edges);
+    if (!subject.envelope) state.corpus.seed(subject.id.seed).streams.clear();
+    state.corpus.notes(subject.id).layout = std::move(input.layout);
+    slice.Teach(subject.id);
   }
 
   // With no such seed, nothing would ever get past an inflater's own checks.
-  void TryWholeStreams(std::string plain) {
-    last_run_ = evaluator.runs() + kMaxRunsPerSeed;
-    StreamCodec& codec = evaluator.mender().codec;
+  void TryWholeStreams(Subject& subject) {
+    StreamCodec& codec = slice.mender.codec;
+    std::string plain = subject.input.bytes;
     plain.resize(kWholePlainSize);
+    const auto path_of = [&](const std::string& input) -> uint64_t {
+      return input.size() <= slice.MaxSize(subject) && slice.Probe(input)
+                 ? state.coverage.Signature()
+                 : 0;
+    };
     for (const Stream::Kind kind :
          {Stream::kZlib, Stream::kGzip, Stream::kRaw}) {
       const std::string header(StreamCodec::Header(kind));
-      std::string stored = header + codec.Write(plain, kind, false);
-      const uint64_t path = PathOf(stored);
-      if (PathOf(header + codec.Write(plain, kind, true)) != path ||
-          PathOf(header + '\x07' + stored.substr(header.size() + 1)) == path ||
-          !CanRun())
+      const std::string stored = header + codec.Write(plain, kind, false);
+      const uint64_t path = path_of(stored);
+      if (path_of(header + codec.Write(plain, kind, true)) != path ||
+          path_of(header + '\x07' + stored.substr(header.size() + 1)) == path)
         continue;
-      const Parent input = {
-          stored,
-          Edit::kNoFocus,
-          {.lengths = {},
-           .streams = {{static_cast<uint32_t>(header.size()), kind}}}};
-      const Evaluator::Detour detour(evaluator, input);
-      evaluator.TryPatched(stored, {}, kLabel);
+      const Stream stream = {static_cast<uint32_t>(header.size()), kind};
+      subject.input = {stored, Edit::kNoFocus, {{}, {stream}}};
+      slice.Try(subject, {}, kLabel);
     }
   }
 
-  // Keeps nothing.
-  uint64_t PathOf(const std::string& input) {
-    if (!CanRun() || input.size() > evaluator.max_size()) return 0;
-    evaluator.tracer().Run(input, Origin::kMutant);
-    return state.coverage.Signature();
-  }
-
-  static std::vector<uint64_t> ComparedSizes(const Parent& input) {
+  static std::vector<uint64_t> ComparedSizes(const hooks::CompareLog& log,
+                                             const Parent& input) {
     std::vector<bool> is_compared(input.bytes.size() + 1);
-    for (const hooks::IntegerCompare& compare : hooks::compare_log.integers) {
+    for (const hooks::IntegerCompare& compare : log.integers) {
       if (compare.value < is_compared.size()) is_compared[compare.value] = true;
       if (compare.kind == hooks::IntegerCompare::kVariables &&
           compare.other < is_compared.size())
@@ -151,16 +117,17 @@ class SurveyStage : public Stage {
 
   // Changes bytes, most of them near the suspects, and lets the repair show
   // what it can do.
-  bool FindChecksums(const Parent& input, const EdgeSet& edges) {
-    Checksums& checksums = evaluator.mender().checksums;
+  void FindChecksums(const Subject& subject, const hooks::CompareLog& log,
+                     const EdgeSet& edges) {
+    const Parent& input = subject.input;
+    Checksums& checksums = slice.mender.checksums;
     const size_t known = checksums.size();
-    const std::vector<uint32_t> places =
-        checksums.BeginTrial(hooks::compare_log, input.bytes);
-    if (places.empty()) return false;
-    evaluator.mender().SetTrialPath(&edges);
-    evaluator.tracer().FollowWatches();
+    const std::vector<uint32_t> places = checksums.BeginTrial(log, input.bytes);
+    if (places.empty()) return;
+    slice.mender.SetTrialPath(&edges);
+    slice.runner.FollowWatches();
     const size_t size = input.bytes.size();
-    for (size_t i = 0; i < kChecksumProbes && CanRun(); ++i) {
+    for (size_t i = 0; i < kChecksumProbes; ++i) {
       const size_t near = random.Pick(places) + random.Below(16) - 8;
       const uint32_t at = near < size && i % 2 == 0 ? near : random.Below(size);
       const char byte =
@@ -169,38 +136,36 @@ class SurveyStage : public Stage {
       const uint32_t old_size = i % 3 == 0 ? 0 : 1;
       const Patch patch = {i % 6 == 0 ? random.Pick(places) : at, old_size,
                            std::string(1, byte)};
-      std::string bytes = input.bytes;
-      const std::vector<Shift> shifts = ApplyPatches({patch}, bytes);
-      if (bytes.size() > evaluator.max_size()) continue;
-      evaluator.Try({bytes, patch.position, shifts},
-                    [](Find) { return kLabel; });
+      if (size + 1 - old_size <= slice.MaxSize(subject))
+        slice.Try(subject, {patch}, kLabel, patch.position);
     }
-    evaluator.mender().SetTrialPath(nullptr);
+    slice.mender.SetTrialPath(nullptr);
     checksums.EndTrial();
-    evaluator.tracer().FollowWatches();
-    if (checksums.size() <= known) return false;
+    slice.runner.FollowWatches();
+    if (checksums.size() <= known) return;
     // Earlier probes have failed at this check, and shown nothing.
     length_finder_ = {};
-    for (SeedId id = 0; id < state.corpus.size(); ++id) {
-      if (id != evaluator.turn().seed())
-        state.corpus.seed(id).is_surveyed = false;
-    }
-    return true;
+    slice.Reward(kWorthOfFind);
+    slice.Teach(subject.id);
   }
 
   // A reserved block type stops any inflater.
-  size_t LostByBreaking(const Parent& input, Stream stream,
+  size_t LostByBreaking(const Subject& subject, Stream stream,
                         const EdgeSet& edges) {
-    const char broken = input.bytes[stream.begin] | 6;
-    evaluator.TryPatched(input.bytes, {{stream.begin, 1, {broken}}}, kLabel);
-    return edges.Lost(/*counts=*/true);
+    const char broken = subject.input.bytes[stream.begin] | 6;
+    return slice.Try(subject, {{stream.begin, 1, {broken}}}, kLabel)
+               ? edges.Lost(/*counts=*/true)
+               : 0;
   }
 
   // Keeps those that the target reads.
-  void ListStreams(Parent& input, bool finds_raw, const EdgeSet& edges,
+  void ListStreams(Subject& subject, const EdgeSet& edges,
                    std::vector<uint32_t>& ends) {
-    StreamCodec& codec = evaluator.mender().codec;
-    std::vector<Stream> streams = codec.Find(input.bytes, finds_raw);
+    Parent& input = subject.input;
+    StreamCodec& codec = slice.mender.codec;
+    std::vector<Stream> streams =
+        codec.Find(input.bytes,
+                   /*finds_raw=*/state.corpus.seed(subject.id.seed).depth == 0);
     for (const Stream& known : std::exchange(input.layout.streams, {})) {
       if (std::none_of(streams.begin(), streams.end(), [&](const Stream& it) {
             return it.begin == known.begin;
@@ -209,8 +174,7 @@ class SurveyStage : public Stage {
     }
     for (const Stream& stream : streams) {
       const auto opened = codec.Open(input.bytes, stream);
-      if (!opened || !CanRun() || LostByBreaking(input, stream, edges) == 0)
-        continue;
+      if (!opened || LostByBreaking(subject, stream, edges) == 0) continue;
       input.layout.streams.push_back(stream);
       ends.push_back(opened->end);
     }
@@ -218,28 +182,24 @@ class SurveyStage : public Stage {
 
   // With no header as evidence, a stream is real if writing its text in another
   // way does less harm than breaking it.
-  void DropChanceStreams(Parent& input, const EdgeSet& edges) {
-    last_run_ += 2 * input.layout.streams.size();
+  void DropChanceStreams(Subject& subject, const EdgeSet& edges) {
+    Parent& input = subject.input;
     std::vector<Stream> streams = input.layout.streams;
     std::erase_if(streams, [&](const Stream& stream) {
       if (stream.kind != Stream::kRaw) return false;
-      const auto envelope =
-          Envelope::Open(input, stream, evaluator.mender().codec);
-      if (!envelope || !CanRun()) return true;
-      const size_t lost = LostByBreaking(input, stream, edges);
-      Parent rewritten;
+      const auto envelope = Envelope::Open(input, stream, slice.mender.codec);
+      if (!envelope) return true;
+      const size_t lost = LostByBreaking(subject, stream, edges);
+      Subject rewritten = {subject.id, {}};
       const bool is_stored = (input.bytes[stream.begin] & 6) == 0;
-      envelope->Seal(envelope->plain(), is_stored, evaluator.max_size(),
-                     rewritten);
-      if (!CanRun()) return true;
-      const Evaluator::Detour detour(evaluator, rewritten);
-      evaluator.TryPatched(rewritten.bytes, {}, kLabel);
-      return 2 * edges.Lost(/*counts=*/true) > lost;
+      envelope->Seal(envelope->plain(), is_stored, slice.MaxSize(subject),
+                     rewritten.input);
+      return !slice.Try(rewritten, {}, kLabel) ||
+             2 * edges.Lost(/*counts=*/true) > lost;
     });
     input.layout.streams = std::move(streams);
     for (const Stream& stream : input.layout.streams) {
-      if (const auto opened =
-              evaluator.mender().codec.Open(input.bytes, stream))
+      if (const auto opened = slice.mender.codec.Open(input.bytes, stream))
         input.layout.DropLengthsIn(stream.begin, opened->end);
     }
   }
@@ -248,13 +208,17 @@ class SurveyStage : public Stage {
 
   LengthFinder length_finder_;
   bool has_tried_streams_ = false;
-  uint64_t last_run_ = 0;  // For the seed in hand.
+  const bool opens_streams_ = options.tuning.streams && options.only_ascii == 0;
 };
 
 }  // namespace
 
 std::unique_ptr<Stage> MakeSurveyStage(const Search& search) {
-  return std::make_unique<SurveyStage>(search);
+  const Tuning& tuning = search.options.tuning;
+  return MakeIf<SurveyStage>(
+      (tuning.checksums || tuning.lengths || tuning.streams) &&
+          search.options.use_cmp != 0 && search.mutants.allows_byte_edits(),
+      search);
 }
 
 }  // namespace cerebro

@@ -1,49 +1,39 @@
 // Deletes halves of a new seed, then quarters and so on, while it keeps its
 // claims. Havoc would get there too, but with more runs on the large input.
 
-#include "engine/search/stage.h"
+#include "engine/search/havoc.h"
+#include "engine/search/study.h"
 
 namespace cerebro {
 namespace {
 
-constexpr size_t kMinTrimLength = 16;
-constexpr uint64_t kMaxTrimRuns = 32;
+constexpr uint32_t kLeastCut = 16;
 
-class TrimStage : public Stage {
+class TrimStage : public Study {
  public:
-  using Stage::Stage;
-
-  void Run(const Visit& turn) override {
-    if (options.tuning.trim && turn.stream == Visit::kWhole &&
-        state.scheduler.Runs(turn.seed) == 0 && evaluator.turn().can_reduce() &&
-        mutants.allows_byte_edits() &&
-        evaluator.subject().bytes.size() <= state.length_limit.max() &&
-        IsAffordable(turn)) {
-      Trim(evaluator.subject().bytes);
-      BeginMutants();
-    }
-  }
+  explicit TrimStage(const Search& search)
+      : Study(search, StageId::trim, {.prior = 0.15, .floor = 1, .runs = 32}) {}
 
  private:
-  void Trim(const std::string& parent) {
-    const uint64_t last_run = evaluator.runs() + kMaxTrimRuns;
-    for (size_t length = parent.size() / 2; length >= kMinTrimLength;
-         length /= 2) {
-      for (size_t end = parent.size(); end >= length && length < parent.size();
-           end -= length) {
-        if (evaluator.runs() >= last_run || !evaluator.CanRun()) return;
-        const Patch cut = {static_cast<uint32_t>(end - length),
-                           static_cast<uint32_t>(length), ""};
-        evaluator.TryPatched(parent, {cut}, "1 Trim-");
-      }
-    }
+  void Examine(Subject& subject) override {
+    Reducer reducer(*this, subject);
+    if (!reducer.can_reduce()) return;
+    ForEachCut(subject.input.bytes, kLeastCut, [&](const Patch& cut) {
+      const std::optional<Trace> trace = slice.Try(subject, {cut}, "1 Trim-");
+      if (trace) reducer.Offer(*trace);
+      return slice.GoesOn();
+    });
+    reducer.Finish();
   }
 };
 
 }  // namespace
 
 std::unique_ptr<Stage> MakeTrimStage(const Search& search) {
-  return std::make_unique<TrimStage>(search);
+  return MakeIf<TrimStage>(search.options.tuning.trim &&
+                               search.options.reduce_inputs != 0 &&
+                               search.mutants.allows_byte_edits(),
+                           search);
 }
 
 }  // namespace cerebro

@@ -4,7 +4,6 @@
 
 #include "absl/strings/str_split.h"
 #include "analyzer/binary/binary_model.h"
-#include "analyzer/binary/block_graph.h"
 #include "analyzer/binary/code_constants.h"
 #include "analyzer/binary/image.h"
 #include "analyzer/binary/image_strings.h"
@@ -72,32 +71,6 @@ TEST_F(BinaryTest, FindsDirectCallsAndThoseThroughThePlt) {
       Function(Function(model_.FunctionAt(root)).callees[0]);
   EXPECT_EQ(leaf.file, "sample.c");
   EXPECT_GT(leaf.cyclomatic, Function(model_.FunctionAt(root)).cyclomatic);
-}
-
-// The counters are those of the first `if`'s false side, and of the second's
-// two.
-TEST_F(BinaryTest, TheBlockGraphGivesEachCounterItsRivalsAndItsCalls) {
-  const std::string path = test::Build(
-      {.text = "volatile int a, b; static void Callee(void) { a = 1; }"
-               "void Root(void) { if (a) { if (b) Callee(); else b = 2; } }",
-       .flags = {"-fsanitize-coverage=inline-8bit-counters,pc-table", "-O0",
-                 "-shared", "-fPIC"},
-       .links_engine = false,
-       .name = "branches.so"});
-  void* library = dlopen(path.c_str(), RTLD_LAZY);
-  ASSERT_TRUE(model_.AddNewModules());
-  const FunctionId root =
-      model_.FunctionAt(reinterpret_cast<uintptr_t>(dlsym(library, "Root")));
-  const BlockGraph graph = BuildBlockGraph(
-      model_, root,
-      Disassemble(Function(root).address, Function(root).code_size));
-  ASSERT_EQ(graph.nodes.size(), 4U);
-  EXPECT_THAT(graph.nodes[0].successors, UnorderedElementsAre(1, 2, 3));
-  EXPECT_THAT(graph.nodes[1].rivals, UnorderedElementsAre(2, 3));
-  EXPECT_THAT(graph.nodes[2].rivals, ElementsAre(3));
-  EXPECT_THAT(graph.nodes[3].callees, IsEmpty());
-  ASSERT_EQ(graph.nodes[2].callees.size(), 1U);
-  EXPECT_EQ(Function(graph.nodes[2].callees[0]).linkage_name, "Callee");
 }
 
 // Functions as each compiler makes them, in a library that is not instrumented.

@@ -199,10 +199,8 @@ TEST_F(FleetTest, RecordsHoldWhatOnlyTheWorkerHasSeen) {
       return 0;
     })",
              .flags = {"-fsanitize=fuzzer-no-link", "-rdynamic"}});
-  // A seed that only comes closer to a compare has no file, and so no record.
   const Ended ended =
-      Run({"env", "CEREBRO_WITHOUT=distance,streaks", fuzzer, "--" + library,
-           "-run_dir=run", "-seed=1", "-runs=20000"});
+      Run({fuzzer, "--" + library, "-run_dir=run", "-seed=1", "-runs=20000"});
   const std::vector<FunctionRecord> functions = Records<FunctionRecord>();
   ASSERT_THAT(functions, SizeIs(3)) << ended;
   EXPECT_EQ(functions[2].name, "InLibrary");

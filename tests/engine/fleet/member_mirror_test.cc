@@ -17,7 +17,7 @@ SeedId AcceptSeed(SearchState& state, std::string input) {
 }
 
 void EndTurn(MemberNotes& notes, const std::string& input, uint32_t runs) {
-  notes.turns[notes.turn_count++] = {ContentHash(input), runs, false};
+  notes.turns[notes.turn_count++] = {ContentHash(input), runs, 0};
 }
 
 TEST(MemberMirrorTest, ATurnOnASeedThatIsYetToBeAcceptedIsNotLost) {

@@ -34,5 +34,24 @@ TEST(SeedExchangeTest, TheSupervisorGetsEveryRecordThoughTheRingWraps) {
   EXPECT_EQ(received, count);
 }
 
+TEST(SeedExchangeTest, ALessonArrivesWhole) {
+  SeedExchange exchange = *SeedExchange::Create(2, /*survives_exec=*/false);
+  SeedRecord lesson;
+  lesson.details.teaches = 7;
+  lesson.notes.studied_by = 5;
+  lesson.notes.layout.streams = {{9, Stream::kGzip}};
+  lesson.checks = {{42, 1, {NumberForm::kBigEndian, 4}, false}};
+  lesson.tokens = {{"IHDR", Vocabulary::kCompared}, {"", Vocabulary::kCode}};
+  exchange.Publish(1, lesson, [] {});
+  std::vector<SeedRecord> received;
+  exchange.ReceiveAsWorker(0, [&](SeedRecord& it) { received.push_back(it); });
+  ASSERT_EQ(received.size(), 1U);
+  EXPECT_EQ(received[0].notes.studied_by, 5U);
+  EXPECT_EQ(received[0].notes.layout.streams.at(0).begin, 9U);
+  EXPECT_EQ(received[0].checks, lesson.checks);
+  EXPECT_EQ(received[0].tokens.at(0).bytes, "IHDR");
+  EXPECT_EQ(received[0].tokens.at(1).source, Vocabulary::kCode);
+}
+
 }  // namespace
 }  // namespace cerebro

@@ -11,6 +11,7 @@
 #include "engine/schedule/potential_table.h"
 #include "engine/schedule/power_schedule.h"
 #include "engine/schedule/scheduler.h"
+#include "engine/schedule/shares.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
@@ -356,7 +357,8 @@ TEST(SchedulerTest, FuzzesEachSeedOnceACycle) {
     for (int step = 0; step < 2000; ++step) {
       if (step == 0 || random.OneIn(20)) {
         const Objectives drawn = RandomObjectives(random, 50);
-        scheduler.Add({drawn.size, drawn.cost, drawn.edges, {0}},
+        // A costly seed would save up for its turn.
+        scheduler.Add({drawn.size, 50 + drawn.cost, drawn.edges, {0}},
                       {{0, 0, false}}, 0);
         turns.push_back(0);
       }
@@ -418,19 +420,67 @@ TEST(FunctionSetTest, GivesBackWhatItWasGivenBelowTheLimit) {
   EXPECT_THAT(all, ElementsAre(0, 1, 127, 128));
 }
 
-TEST(TimedSchedulerTest, ASeedWhoseMutantsAreSlowGetsFewerRunsAndSomeTurns) {
+// The turns of eight equal seeds. `overdraft` is asked for those of the first.
+std::array<int, 8> Turns(
+    absl::FunctionRef<double(const Turn&, int)> overdraft) {
   Scheduler scheduler({});
   for (uint32_t edge = 0; edge < 8; ++edge)
     scheduler.Add({10, 100, 5, {}}, {{edge, kNoFunction, true}}, 0);
-  uint64_t runs[8] = {};
-  for (int turns = 0; turns < 20000; ++turns) {
+  std::array<int, 8> turns = {};
+  for (int i = 0; i < 20000; ++i) {
     const Turn turn = scheduler.Next();
-    scheduler.NoteTime(turn.seed, turn.energy,
-                       turn.energy * (turn.seed == 0 ? 1000.0 : 1.0));
-    runs[turn.seed] += turn.energy;
+    if (turn.seed == 0) scheduler.Overdraw(0, overdraft(turn, turns[0]));
+    ++turns[turn.seed];
   }
-  EXPECT_GT(runs[0], 100U);
-  EXPECT_LT(runs[0] * 250, runs[1]);
+  return turns;
+}
+
+TEST(DebtTest, ASeedWhoseMutantsAreSlowGetsItsTimeInFewerTurns) {
+  const auto turns = Turns([](const Turn&, int) { return 99 * 64 * 100.0; });
+  EXPECT_NEAR(turns[0], turns[1] / 100, 5);
+}
+
+TEST(DebtTest, OnePauseCostsASeedAFewTurns) {
+  const auto turns =
+      Turns([](const Turn&, int done) { return done == 0 ? 1e9 : 0; });
+  EXPECT_NEAR(turns[0], turns[1], 10);
+}
+
+// The part of the time that the first of two arms gets. Its slices are long.
+double PartOfFirst(double floor, std::array<double, 2> priors,
+                   std::array<double, 2> rates) {
+  Shares shares(2);
+  shares.arms[0].floor = floor;
+  for (int i = 0; i < 20000; ++i) {
+    const size_t arm = shares.Next([&](size_t it) { return priors[it]; }, 100);
+    const double time = arm == 0 ? 30 : 1;
+    shares.Charge(arm, time, rates[arm] * time);
+  }
+  return shares.arms[0].time / (shares.arms[0].time + shares.arms[1].time);
+}
+
+TEST(SharesTest, TimeFollowsThePriorsAndWithinBoundsTheRewards) {
+  EXPECT_NEAR(PartOfFirst(0.25, {1, 3}, {0, 0}), 0.25, 0.01);
+  EXPECT_NEAR(PartOfFirst(0.25, {1, 3}, {1, 1}), 0.25, 0.01);
+  EXPECT_NEAR(PartOfFirst(0.25, {1, 3}, {0, 1}), 0.25 / (0.25 + 3 * 1.07),
+              0.01);
+  EXPECT_NEAR(PartOfFirst(0.25, {1, 96}, {1, 0}), 0.04, 0.005);
+  EXPECT_EQ(PartOfFirst(0.25, {0, 1}, {1, 0}), 0);
+}
+
+TEST(SharesTest, AnIdleArmIsOwedOnlySoMuch) {
+  Shares shares(2);
+  const auto step = [&](bool has_work) {
+    const size_t arm =
+        shares.Next([&](size_t it) { return it == 1 || has_work; }, 100);
+    shares.Charge(arm, 1);
+    return arm;
+  };
+  step(true);
+  for (int i = 0; i < 5000; ++i) step(false);
+  int in_a_row = 0;
+  while (step(true) == 0) ++in_a_row;
+  EXPECT_NEAR(in_a_row, 100, 2);
 }
 
 }  // namespace

@@ -51,15 +51,14 @@ class EnergyTest : public ::testing::Test {
                const std::string& flag = "-verbosity=1") {
     ended_ = RunProcess({{Build(recipe_), "-seed=1", "-runs=50000",
                           "-schedule=" + schedule, flag, "corpus"},
-                         // These spend their runs in bursts.
-                         {"CEREBRO_WITHOUT=slack,depth,counts," + without_},
+                         // These do not follow the energy.
+                         {"CEREBRO_WITHOUT=climb,given_seeds"},
                          dir_.path()});
     EXPECT_EQ(ended_.status, 0) << ended_;
     return std::stod(ended_.out);
   }
 
   Recipe recipe_ = {.text = kTwoParsers};
-  std::string without_;
   TempDir dir_;
   Ended ended_;
 };
@@ -74,50 +73,6 @@ TEST_F(EnergyTest, PotentialFromTheBinaryFavoursTheSeedNextToComplexCode) {
               ::testing::ContainsRegex(
                   "INFO: cycle: [0-9]+ queues: P: [0-9]+ D: [0-9]+ N: [0-9]+ "
                   "R: [0-9]+ functions: 3/6 potential: [1-9]"));
-}
-
-// One function, whose two seeds pass different branches. Only behind the second
-// seed's is there much code; only the first seed's code has memory accesses.
-constexpr char kTwoBranches[] = R"(
-  #include <stdint.h>
-  #include <stdio.h>
-  static volatile int never, sink;
-  static int cells[32], *volatile table = cells;
-  static long runs[2];
-  #define BRANCH(n) if (never == n) sink = n;
-  #define BRANCHES(n) BRANCH(n##1) BRANCH(n##2) BRANCH(n##3) BRANCH(n##4) BRANCH(n##5)
-  #define LOADS(n) sink = table[n] + table[n + 1] + table[n + 2] + table[n + 3];
-  __attribute__((destructor, no_sanitize("coverage"))) static void Report(void) {
-    printf("%f", (double)runs[1] / runs[0]);
-  }
-  size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max, unsigned seed) {
-    return size;
-  }
-  __attribute__((optnone, noinline)) int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-    if (size == 0) return 0;
-    ++runs[data[0] != '1'];
-    if (data[0] == '1') {
-      LOADS(0) LOADS(4) LOADS(8) LOADS(12)
-    } else if (BEHIND) {
-      BRANCHES(1) BRANCHES(2) BRANCHES(3) BRANCHES(4) BRANCHES(5)
-    }
-    return 0;
-  })";
-
-TEST_F(EnergyTest, BlockPotentialFavoursTheSeedAtTheBranchWithCodeBehindIt) {
-  recipe_ = {.text = kTwoBranches,
-             .flags = {"-fsanitize=fuzzer-no-link", "-DBEHIND=never"}};
-  const double with = Ratio("cerebro");
-  without_ = "block_potential";
-  EXPECT_GT(with, 1.2 * Ratio("cerebro"));
-}
-
-TEST_F(EnergyTest, SanitizerChecksDrawEnergyToCoveredCode) {
-  recipe_ = {.text = kTwoBranches,
-             .flags = {"-fsanitize=fuzzer-no-link,address", "-DBEHIND=0"}};
-  const double with = Ratio("cerebro");
-  without_ = "sanitizer_checks";
-  EXPECT_LT(1.2 * with, Ratio("cerebro"));
 }
 
 #ifdef CEREBRO_ANALYZE

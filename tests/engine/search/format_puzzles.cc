@@ -174,21 +174,6 @@ OPAQUE std::string Unmask(Input in) {
 }
 TRACED bool Keystream(Input in) { return Secret(Unmask(in)); }
 
-OPAQUE std::string FromBase32(Input in) {
-  std::string out;
-  unsigned bits = 0;
-  unsigned count = 0;
-  for (const char c : in) {
-    const size_t digit = Input("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567").find(c);
-    if (digit == Input::npos) break;
-    bits = bits << 5 | digit;
-    count += 5;
-    if (count >= 8) out += static_cast<char>(bits >> (count -= 8));
-  }
-  return out;
-}
-TRACED bool Encoded(Input in) { return Secret(FromBase32(in)); }
-
 const wchar_t kWideWord[] = {L'p', 1, L'a', 2, L's', 3, L's', 0};
 TRACED bool Widened(Input in) {
   return wcscmp(std::wstring(in.begin(), in.end()).c_str(), kWideWord) == 0;
@@ -262,37 +247,6 @@ UNOPTIMIZED bool Count(Input in) {
   return IsTooDeep(items);
 }
 
-// One of many bytes that matter has a boundary value that no compare shows.
-OPAQUE bool IsIntact(Input in, size_t skipped) {
-  for (size_t i = 0; i < in.size(); ++i) {
-    if (i != skipped && in[i] != static_cast<char>(0x90 + i % 64)) return false;
-  }
-  return in.size() == 200;
-}
-OPAQUE bool IsBoundary(Input in) { return in[171] == 0x7F; }
-UNOPTIMIZED bool Boundary(Input in) {
-  if (!IsIntact(in, 171)) return false;
-  for (int i = 0; i < 4; ++i) sink = i == 0 ? 1 : i == 1 ? 2 : i == 2 ? 3 : 4;
-  return IsBoundary(in);
-}
-
-// An early input takes the edges, and leads nowhere. Any later one that claims
-// them would.
-OPAQUE int Stage(Input in) {
-  static int runs;
-  if (++runs < 1000) return in.size() > 1 ? 3 : 0;
-  int stage = 0;
-  while (stage < 4 && Read<uint8_t>(in, stage) == 0x91 + 13 * stage) ++stage;
-  return stage;
-}
-UNOPTIMIZED bool DeadEnd(Input in) {
-  const int stage = Stage(in);
-  if (stage >= 1) sink = 1;
-  if (stage >= 2) sink = 2;
-  if (stage >= 3) sink = 3;
-  return stage == 4;
-}
-
 using Puzzle = bool (*)(Input);
 
 OPAQUE Puzzle Choose(const char* name) {
@@ -309,7 +263,6 @@ OPAQUE Puzzle Choose(const char* name) {
   PUZZLE(AllThree);
   PUZZLE(Shifted);
   PUZZLE(Keystream);
-  PUZZLE(Encoded);
   PUZZLE(Widened);
   PUZZLE(ScanFormat);
   PUZZLE(Keyword);
@@ -317,8 +270,6 @@ OPAQUE Puzzle Choose(const char* name) {
   PUZZLE(OnePast);
   PUZZLE(Depth);
   PUZZLE(Count);
-  PUZZLE(Boundary);
-  PUZZLE(DeadEnd);
   abort();
 }
 

@@ -76,19 +76,14 @@ TEST_P(PuzzleTest, IsSolvedWithItsTechniqueAndNotWithout) {
 INSTANTIATE_TEST_SUITE_P(
     , PuzzleTest,
     ::testing::Values(
-        Puzzle{"Magic", 5000, "constant_compares"},
-        Alone({"BigEndian", 5000, "big_endian"}, "shifted_operands,slack"),
-        Puzzle{"Switch", 5000, "switches"},
-        Puzzle{"Memcmp", 5000, "string_compares"},
-        Puzzle{"Strcmp", 200, "terminators", {std::string(60, 'x')}},
+        Puzzle{"Magic", 5000, "solve"}, Puzzle{"BigEndian", 5000, "solve"},
+        Puzzle{"Switch", 5000, "solve"}, Puzzle{"Memcmp", 5000, "solve"},
+        Puzzle{"Strcmp", 200, "solve", {std::string(60, 'x')}},
         Puzzle{"Search", 5000, "-use_memmem=0"},
-        Alone({"Decimal", 5000, "number_text", {"12345"}}, "slack"),
-        Puzzle{"Joint", 5000, "joint_compares"},
-        Alone({"Checksum", 5000, "variable_compares"}, "slack"),
-        Puzzle{"Size", 1000, "size_compares"},
-        Puzzle{"ImageWord", 20000, "image_strings"},
-        Alone({"Distance", 3000000, "distance"}, "slack"),
-        Puzzle{"ByteLoop", 300000, "streaks"},
+        Puzzle{"Decimal", 5000, "solve", {"12345"}},
+        Puzzle{"Joint", 5000, "solve"}, Puzzle{"Checksum", 5000, "solve"},
+        Puzzle{"Size", 1000, "solve"}, Puzzle{"ImageWord", 20000, "strings"},
+        Puzzle{"ByteLoop", 300000, "byte_loops"},
         Puzzle{"Counter", 1000000, "-use_counters=0", {}, "-use_cmp=0"},
         Puzzle{"Splice", 20000, "-cross_over=0", {"abcdef", "klmnop"}},
         Puzzle{"Brackets", 300000, "text_edits", {"a w b"}, "-reduce_inputs=0"},
@@ -164,19 +159,17 @@ std::vector<Puzzle> FormatPuzzles() {
        "-keep_seed=1 -use_counters=0"},
       {"Gzip", 50000, "streams"},
       {"AllThree", 50000, "streams", {Packed(Summed(plain))}},
-      Alone({"Shifted", 2000, "shifted_operands", {plain}}, "slack"),
-      {"Keystream", 5000, "shifted_operands", {plain}},
-      {"Encoded", 20000, "encoded_operands", {"MFRGGZDFMZTWQ2LKNNWG23TP"}},
-      {"Widened", 5000, "widened_operands"},
-      {"ScanFormat", 20000, "scan_formats"},
-      {"Keyword", 50000, "start_up_strings"},
+      {"Shifted", 2000, "indirect_operands", {plain}},
+      {"Keystream", 5000, "indirect_operands", {plain}},
+      {"Widened", 5000, "indirect_operands"},
+      {"ScanFormat", 20000, "strings"},
+      {"Keyword", 50000, "strings"},
       {"Wide", 20000, "code_constants", {plain}},
-      {"OnePast", 100000, "slack", {plain}},
-      Alone({"Depth", 12000, "depth", {Rising(21, 0xA0, 7)}, "-len_control=0"},
-            "counts"),
-      {"Count", 50000, "counts", {Rising(21, 0xA0, 7)}, "-len_control=0"},
-      {"DeadEnd", 2000000, "restarts", {}, "-use_cmp=0"},
-      {"Boundary", 10000, "sweep", {Rising(200, 0x90, 64)}}};
+      {"OnePast", 300000, "climb", {plain}},
+      Alone({"Depth", 300000, "climb", {Rising(21, 0xA0, 7)}, "-len_control=0"},
+            "pump"),
+      Alone({"Count", 50000, "pump", {Rising(21, 0xA0, 7)}, "-len_control=0"},
+            "climb")};
   for (Puzzle& puzzle : puzzles) puzzle.is_format = true;
   return puzzles;
 }
@@ -220,13 +213,13 @@ TEST(CustomMutatorTest, AWideFieldBehindTwoChecksIsSolvedEachTime) {
   const auto status = [&](int seed, const std::string& without) {
     return RunProcess({{Build({.text = kFieldMutator}),
                         absl::StrCat("-seed=", seed), "-runs=20000"},
-                       {"CEREBRO_WITHOUT=slack,distance," + without},
+                       {"CEREBRO_WITHOUT=climb," + without},
                        dir.path()})
         .status;
   };
   for (int seed = 1; seed <= 8; ++seed)
     EXPECT_EQ(status(seed, ""), kCrashExit) << seed;
-  EXPECT_EQ(status(1, "blind_hints"), 0);
+  EXPECT_EQ(status(1, "solve"), 0);
 }
 
 TEST(TuningTest, AnUnknownTechniqueIsRefused) {

@@ -108,15 +108,6 @@ TRACED static int ImageWord(const uint8_t* data, size_t size) {
   return Contains(data, size, "xylophone");
 }
 
-OPAQUE static uint32_t Scramble(uint32_t value) {
-  return value << 13 | value >> 19;
-}
-
-// The compared value is not in the input, but nearness to it shows.
-TRACED static int Distance(const uint8_t* data, size_t size) {
-  return size >= 4 && Scramble(Read(data, 4) ^ 0x5A5A5A5A) == 0xC0FFEE42;
-}
-
 // Hit counts do not tell a prefix of 8 bytes from one of 15.
 UNOPTIMIZED static int ByteLoop(const uint8_t* data, size_t size) {
   if (size < 20) return 0;
@@ -225,7 +216,6 @@ OPAQUE static int Solves(const char* name, const uint8_t* data, size_t size) {
   PUZZLE(Checksum);
   PUZZLE(Size);
   PUZZLE(ImageWord);
-  PUZZLE(Distance);
   PUZZLE(ByteLoop);
   PUZZLE(Counter);
   PUZZLE(Splice);

@@ -1,7 +1,5 @@
 #include "engine/search/aiming/byte_roles.h"
-#include "engine/search/block_worth.h"
-#include "engine/search/evaluator.h"
-#include "engine/search/slow_edits.h"
+#include "engine/search/havoc.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tests/engine/exec/fake_target.h"
@@ -25,22 +23,6 @@ TEST(LengthLimitTest, GrowsByItsLogarithmAndNeverFalls) {
   limit.RaiseTo(99);
   EXPECT_EQ(limit.value(), 12U);
   EXPECT_EQ(LengthLimit(12, 0).value(), 12U);
-}
-
-TEST(CallEstimateTest, FollowsTheEdgesUnlessTheTimeShowsFarMore) {
-  CallEstimate estimate;
-  int counts = 0;
-  for (int i = 0; i < 3200; ++i) {
-    estimate.NoteTime(5000, /*edge_cost=*/100);
-    if (!estimate.WantsCount()) continue;
-    estimate.NoteCount(299, /*edge_cost=*/100);
-    ++counts;
-  }
-  EXPECT_GT(counts, 32);
-  EXPECT_LT(counts, 3200 / 16);
-  EXPECT_NEAR(estimate.Calls(50000, 1000), 3000, 1);
-  EXPECT_NEAR(estimate.Calls(90000, 1000), 3000, 1);  // That much is noise.
-  EXPECT_GT(estimate.Calls(5000000, 1000), 40 * 3000U);
 }
 
 SeedRecord Record(std::string input, std::vector<Feature> claims,
@@ -78,20 +60,19 @@ TEST(SearchStateTest, AReplacementIsSmallerAndHasEveryClaim) {
   EXPECT_THAT(state.corpus.inputs(), ElementsAre("ab"));
 }
 
-// 0 and 1 are the covered sides of a branch whose third side is 2, which leads
-// to 3 and to a call. 4 is covered, and has no branch left.
-TEST(BlockWorthTest, CoveredSidesShareTheCodeBehindTheUncoveredOne) {
-  BlockGraph graph;
-  graph.nodes = {{0, {4}, {1, 2}, {}},
-                 {1, {4}, {0, 2}, {}},
-                 {2, {3, 4}, {0, 1}, {7}},
-                 {3, {4}, {4}, {}},
-                 {4, {}, {}, {}, /*sanitizer_checks=*/5}};
-  const std::vector<bool> is_covered = {true, true, false, false, true};
-  const auto below = [](FunctionId id) { return id == 7 ? 10.0 : 0.0; };
-  EXPECT_THAT(BlockWorths(graph, is_covered, below, false),
-              ElementsAre(6, 6, 0, 0, 0));
-  EXPECT_FLOAT_EQ(BlockWorths(graph, is_covered, below, true)[4], 0.5);
+TEST(SearchStateTest, ALessonAddsToTheNotesAndANewCheckReopensTheSurveys) {
+  SearchState state(Options(), "");
+  state.Accept(Record("a", {8}));
+  SeedRecord lesson;
+  lesson.details.teaches = ContentHash("a");
+  lesson.notes.studied_by = BitOf(StageId::survey) | BitOf(StageId::trim);
+  lesson.notes.layout.streams = {{3, Stream::kRaw}};
+  EXPECT_EQ(state.Accept(lesson).kind, Change::kNone);
+  const Notes& notes = state.corpus.seed(0).notes;
+  EXPECT_EQ(notes.studied_by, lesson.notes.studied_by);
+  EXPECT_EQ(notes.layout.streams.size(), 1U);
+  state.Learn(KnownCheck{});
+  EXPECT_EQ(notes.studied_by, BitOf(StageId::trim));
 }
 
 class RecordingPeers : public Peers {
@@ -104,34 +85,60 @@ class RecordingPeers : public Peers {
   std::vector<std::string> seeds;
 };
 
-class EvaluatorTest : public ::testing::Test {
+class SliceTest : public ::testing::Test {
  protected:
-  EvaluatorTest() { state_.length_limit = LengthLimit(100, 0); }
+  SliceTest() { state_.length_limit = LengthLimit(100, 0); }
 
-  Find Try(const std::string& mutant, uint32_t focus = 0) {
-    return evaluator_.TryPatched(mutant, {{focus, 0, ""}}, "1 Test-");
+  static Options Counted() {
+    Options options;
+    options.runs = 1;
+    return options;
   }
-  void BeginTurnOn(const std::string& seed) {
-    ASSERT_TRUE(evaluator_.TrySeed(seed, ""));
-    evaluator_.BeginTurn(0);
+
+  // Returns whether it was run.
+  bool Try(const std::string& mutant, uint32_t focus = 0) {
+    const auto size = static_cast<uint32_t>(subject_.input.bytes.size());
+    const auto trace =
+        slice_.Try(subject_, {{0, size, mutant}}, "1 Test-", focus);
+    if (trace) reducer_->Offer(*trace);
+    return trace.has_value();
+  }
+
+  void Open(SeedId seed) {
+    slice_.Begin(1000);
+    subject_ = slice_.OpenAny(seed);
+    reducer_.emplace(
+        Search{options_, state_, slice_, mutants_, peers_, random_}, subject_);
+  }
+
+  void BeginOn(const std::string& seed) {
+    ASSERT_TRUE(keeper_.TrySeed(seed, ""));
+    Open(0);
   }
 
   const test::TempDir dir_;
   Executor& executor_ = FakeExecutor();
-  const Options options_;
+  const Options options_ = Counted();
   SearchState state_{options_, dir_.path()};
   RecordingPeers peers_{
       {.random_seed = 1,
        .max_runs = static_cast<int64_t>(executor_.runs() + 20),
        .writes_log = false}};
-  Evaluator evaluator_{options_, state_, executor_, peers_};
+  Random random_{1};
+  Runner runner_{options_, executor_, state_.coverage, /*is_fuzzing=*/true};
+  Keeper keeper_{options_, state_, executor_, runner_, peers_, nullptr};
+  MutantSource mutants_{options_,  random_,         state_.sources,
+                        executor_, state_.coverage, nullptr};
+  Slice slice_{options_, random_, state_, runner_, keeper_, mutants_, peers_};
+  Subject subject_ = {};
+  std::optional<Reducer> reducer_;
 };
 
-TEST_F(EvaluatorTest, KeepsANewInputInTheStateOnDiskAndAmongThePeers) {
-  BeginTurnOn("a");
-  EXPECT_EQ(Try("aa"), Find::kNothing);
-  EXPECT_EQ(Try("ab", 1), Find::kNewEdge);
-  EXPECT_EQ(Try("ba"), Find::kNothing);
+TEST_F(SliceTest, KeepsANewInputInTheStateOnDiskAndAmongThePeers) {
+  BeginOn("a");
+  Try("aa");
+  Try("ab", 1);
+  Try("ba");
   EXPECT_THAT(state_.corpus.inputs(), ElementsAre("a", "ab"));
   EXPECT_EQ(state_.corpus.seed(1).depth, 1U);
   EXPECT_EQ(state_.corpus.seed(1).focus, 1U);
@@ -139,113 +146,87 @@ TEST_F(EvaluatorTest, KeepsANewInputInTheStateOnDiskAndAmongThePeers) {
   EXPECT_THAT(peers_.seeds, ElementsAre("a", "ab"));
 }
 
-TEST_F(EvaluatorTest, DescribesOnlyFindsAndTellsANewCountFromANewEdge) {
-  BeginTurnOn("a");
+TEST_F(SliceTest, TellsANewCountFromANewEdge) {
+  BeginOn("a");
   fake_target = [](absl::string_view input) {
     return fake_counters['a'] = input.size(), 0;
   };
-  std::vector<Find> described;
-  for (const char* mutant : {"x", "xx", "yy"}) {
-    evaluator_.Try({mutant, 0},
-                   [&](Find find) { return described.push_back(find), ""; });
-  }
-  EXPECT_THAT(described, ElementsAre(Find::kNewCount));
+  for (const char* mutant : {"x", "xx", "yy"}) Try(mutant);
+  EXPECT_EQ(keeper_.finds(), 1U);
+  EXPECT_EQ(keeper_.edges(), 0U);
 }
 
-TEST_F(EvaluatorTest,
-       ARetiredSeedsEdgeIsClaimedAgainWithNoFileAndNoMoreCoverage) {
-  BeginTurnOn("a");
-  ASSERT_EQ(Try("ab"), Find::kNewEdge);
-  state_.Retire(1);
-  EXPECT_EQ(Try("ba"), Find::kNewCount);
-  EXPECT_EQ(Try("bb"), Find::kNothing);
-  EXPECT_THAT(state_.corpus.inputs(), ElementsAre("a", "ab", "ba"));
-  EXPECT_THAT(dir_.Contents("."), ElementsAre("ab"));
-  EXPECT_EQ(state_.coverage.covered_edges(), 2U);
-  EXPECT_EQ(state_.coverage.covered_features(), 2U);
-  for (int turn = 0; turn < 20; ++turn)
-    EXPECT_NE(state_.scheduler.Next().seed, 1U);
-}
-
-TEST_F(EvaluatorTest, ARejectedInputCoversNothing) {
-  BeginTurnOn("a");
+TEST_F(SliceTest, ARejectedInputCoversNothing) {
+  BeginOn("a");
   fake_target = [](absl::string_view) { return fake_counters['z'] = 1, -1; };
-  EXPECT_EQ(Try("z"), Find::kNothing);
+  EXPECT_TRUE(Try("z"));
   EXPECT_FALSE(state_.coverage.IsEdgeCovered('z'));
 }
 
-TEST_F(EvaluatorTest, StopsAtItsShareOfTheRuns) {
-  BeginTurnOn("a");
+TEST_F(SliceTest, StopsAtItsShareOfTheRuns) {
+  BeginOn("a");
   int tries = 0;
-  for (; evaluator_.CanRun(); ++tries) Try("a");
+  while (Try("a")) ++tries;
   EXPECT_EQ(tries, 19);
 }
 
-TEST_F(EvaluatorTest, AnInnerDeadlineEndsNoLaterThanTheOuter) {
-  BeginTurnOn("a");
-  {
-    const Evaluator::Deadline outer(evaluator_, 0);
-    const Evaluator::Deadline inner(evaluator_, 1e12);
-    EXPECT_FALSE(evaluator_.CanRun());
-  }
-  const Evaluator::Deadline far(evaluator_, 1e12);
-  EXPECT_TRUE(evaluator_.CanRun());
+TEST_F(SliceTest, EndsAfterItsRunsOrWithTheRunThatPassesItsDeadline) {
+  BeginOn("a");
+  slice_.Begin(2);
+  EXPECT_THAT((std::array{Try("a"), Try("a"), Try("a")}),
+              ElementsAre(true, true, false));
+  slice_.Begin(10);
+  runner_.Count(1000000);
+  EXPECT_THAT((std::array{Try("a"), Try("ab")}), ElementsAre(true, false));
+  EXPECT_EQ(slice_.Record(subject_), nullptr);
+  EXPECT_FALSE(slice_.Probe("a"));
 }
 
-using ReducerTest = EvaluatorTest;
+using ReducerTest = SliceTest;
 
-TEST_F(ReducerTest, OnlyTheTurnsLastEqualReplacesTheSeed) {
-  BeginTurnOn("aaaabbbb");
-  EXPECT_EQ(Try("aaaa"), Find::kNothing);  // It has lost a claim.
-  EXPECT_EQ(Try("aabb"), Find::kSmaller);
-  EXPECT_EQ(Try("aabbb"), Find::kNothing);
-  EXPECT_EQ(Try("ab"), Find::kSmaller);
+TEST_F(ReducerTest, OnlyTheLastEqualReplacesTheSeed) {
+  BeginOn("aaaabbbb");
+  // The first has lost a claim.
+  for (const auto& [mutant, parent] : {std::pair("aaaa", "aaaabbbb"),
+                                       {"aabb", "aabb"},
+                                       {"aabbb", "aabb"},
+                                       {"ab", "ab"}}) {
+    Try(mutant);
+    EXPECT_EQ(subject_.input.bytes, parent);
+  }
   EXPECT_THAT(state_.corpus.inputs(), ElementsAre("aaaabbbb"));
-  evaluator_.EndTurn();
+  reducer_->Finish();
   EXPECT_THAT(state_.corpus.inputs(), ElementsAre("ab"));
   EXPECT_THAT(dir_.Contents("."), ElementsAre("ab"));
 }
 
+TEST_F(ReducerTest, AGivenSeedKeepsEveryEdge) {
+  ASSERT_TRUE(keeper_.TrySeed("a", ""));
+  ASSERT_TRUE(keeper_.TrySeed("aabcdefghijkl", dir_.path() + "/given"));
+  Open(1);
+  Try("bcdefghijkl");
+  EXPECT_EQ(subject_.input.bytes, "aabcdefghijkl");
+  Try("abcdefghijkl");
+  EXPECT_EQ(subject_.input.bytes, "abcdefghijkl");
+}
+
 TEST_F(ReducerTest, TheFocusStaysOnItsByte) {
-  BeginTurnOn("a");
-  ASSERT_EQ(Try("aaaaaaaab", 8), Find::kNewEdge);
-  evaluator_.BeginTurn(1);
-  ASSERT_EQ(Try("aab"), Find::kSmaller);
-  evaluator_.EndTurn();
+  BeginOn("a");
+  Try("aaaaaaaab", 8);
+  Open(1);
+  Try("aab");
+  reducer_->Finish();
   EXPECT_EQ(state_.corpus.seed(1).focus, 2U);
   EXPECT_THAT(dir_.Contents("."), ElementsAre("aab"));
 }
 
 TEST_F(ReducerTest, AnEqualThatDoesNotRepeatItselfIsDropped) {
-  BeginTurnOn("aaaabbbb");
-  ASSERT_EQ(Try("ab"), Find::kSmaller);
+  BeginOn("aaaabbbb");
+  Try("ab");
+  ASSERT_EQ(subject_.input.bytes, "ab");
   fake_target = [](absl::string_view) { return fake_counters['a'] = 1, 0; };
-  evaluator_.EndTurn();
+  reducer_->Finish();
   EXPECT_THAT(state_.corpus.inputs(), ElementsAre("aaaabbbb"));
-}
-
-TEST(SlowEditsTest, OnlyTheByteThatMakesRunsSlowIsSpared) {
-  const std::string parent =
-      "IMG abcdefghijklmnopqrstuvwxyz 0123456789 ABCDEFGHIJKLMNOPQRSTUVWXYZ";
-  const auto chances = [&](double slow_time) {
-    SlowEdits edits;
-    Random random(1);
-    std::string mutant;
-    for (int run = 0; run < 20000; ++run) {
-      mutant = parent;
-      mutant[random.Below(parent.size())] = '?';
-      if (random.Below(1024) < 1024 * edits.ChanceOf(parent, mutant))
-        edits.NoteTime(mutant[8] == '?' ? slow_time : 1);
-    }
-    std::vector<size_t> spared;
-    for (size_t at = 0; at < parent.size(); ++at) {
-      (mutant = parent)[at] = '!';
-      if (edits.ChanceOf(parent, mutant) < 0.5) spared.push_back(at);
-    }
-    return spared;
-  };
-  EXPECT_THAT(chances(5000), ::testing::ElementsAre(8));
-  EXPECT_THAT(chances(10), ::testing::IsEmpty());
 }
 
 TEST(ByteRolesTest, FindsTheBytesThatSteerAndThoseThatGuard) {

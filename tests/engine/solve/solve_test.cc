@@ -173,17 +173,6 @@ TEST(IndirectOperandsTest, FollowsBytesUnderAKeyThatDiffersForEach) {
       ElementsAre("-@@@"));
 }
 
-TEST(IndirectOperandsTest, WritesDigitsOfTheBaseAndCaseThatTheInputHas) {
-  for (const auto& [input, result] :
-       {std::pair("x=6F6C64;", "x=6E6577;"),
-        {"=IG9sZA==", "=IG5ldw=="},  // Behind a space.
-        {":N5WGI===", ":NZSXO==="}}) {
-    EXPECT_THAT(
-        Patched(input, IndirectOperands(input, input).Encoded("old", "new")),
-        ElementsAre(result));
-  }
-}
-
 TEST(IndirectOperandsTest, FindsTextInCharactersOfAnotherWidth) {
   const std::string narrow = "[ab]";
   EXPECT_THAT(
@@ -216,6 +205,19 @@ TEST(ExtrapolateTest, RepeatsAnInsertionWithinTheSizeLimit) {
               ElementsAre("<ababab>"));
   EXPECT_THAT(Patched("<ab>", Extrapolate("<>", "<ab>", 50, 7)),
               ElementsAre("<abab>"));
+}
+
+TEST(StretchTest, RepeatsBytesWordsAndLinesWithinTheRoom) {
+  const std::string input = "db one,two\nend\n";
+  Random random(1);
+  std::vector<Patch> patches;
+  for (int i = 0; i < 500; ++i) patches.push_back(Stretch(input, 600, random));
+  const std::vector<std::string> results = Patched(input, patches);
+  EXPECT_THAT(results, ::testing::Each(::testing::SizeIs(::testing::Le(600U))));
+  for (const std::string& part :
+       {std::string(300, 'w'), std::string("one,one,one,two"),
+        std::string("two\nend\nend\nend\n")})
+    EXPECT_THAT(results, ::testing::Contains(::testing::HasSubstr(part)));
 }
 
 TEST(PumpTest, DoublesAStretchThatRepeatsAsFarAsThereIsRoom) {

@@ -1,4 +1,4 @@
-#include "engine/search/fast_paths.h"
+#include "engine/run/fast_paths.h"
 
 #include <unistd.h>
 

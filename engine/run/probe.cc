@@ -1,4 +1,4 @@
-#include "engine/search/aiming/probe.h"
+#include "engine/run/probe.h"
 
 #include <map>
 #include <set>

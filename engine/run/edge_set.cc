@@ -1,4 +1,4 @@
-#include "engine/search/edge_set.h"
+#include "engine/run/edge_set.h"
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
-#ifndef CEREBRO_ENGINE_SEARCH_FAST_PATHS_H_
-#define CEREBRO_ENGINE_SEARCH_FAST_PATHS_H_
+#ifndef CEREBRO_ENGINE_RUN_FAST_PATHS_H_
+#define CEREBRO_ENGINE_RUN_FAST_PATHS_H_
 
 #include "engine/flags/options.h"
 
@@ -13,4 +13,4 @@ void LogMissingFastPaths(const Options& options);
 
 }  // namespace cerebro
 
-#endif  // CEREBRO_ENGINE_SEARCH_FAST_PATHS_H_
+#endif  // CEREBRO_ENGINE_RUN_FAST_PATHS_H_

@@ -1,5 +1,5 @@
-#ifndef CEREBRO_ENGINE_SEARCH_EDGE_SET_H_
-#define CEREBRO_ENGINE_SEARCH_EDGE_SET_H_
+#ifndef CEREBRO_ENGINE_RUN_EDGE_SET_H_
+#define CEREBRO_ENGINE_RUN_EDGE_SET_H_
 
 #include <cstddef>
 #include <cstdint>
@@ -33,4 +33,4 @@ class EdgeSet {
 
 }  // namespace cerebro
 
-#endif  // CEREBRO_ENGINE_SEARCH_EDGE_SET_H_
+#endif  // CEREBRO_ENGINE_RUN_EDGE_SET_H_

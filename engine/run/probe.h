@@ -1,5 +1,5 @@
-#ifndef CEREBRO_ENGINE_SEARCH_AIMING_PROBE_H_
-#define CEREBRO_ENGINE_SEARCH_AIMING_PROBE_H_
+#ifndef CEREBRO_ENGINE_RUN_PROBE_H_
+#define CEREBRO_ENGINE_RUN_PROBE_H_
 
 #include <algorithm>
 #include <compare>
@@ -68,4 +68,4 @@ class Tally {
 
 }  // namespace cerebro
 
-#endif  // CEREBRO_ENGINE_SEARCH_AIMING_PROBE_H_
+#endif  // CEREBRO_ENGINE_RUN_PROBE_H_

@@ -1,0 +1,111 @@
+#include "engine/run/runner.h"
+
+#include <algorithm>
+
+#include "engine/run/fast_paths.h"
+#include "sancov-hooks/compare_log.h"
+#include "sancov-hooks/observations.h"
+#include "sancov-hooks/sites.h"
+
+namespace cerebro {
+
+Runner::Runner(const Options& options, Executor& executor,
+               CoverageMap& coverage, bool is_fuzzing, Ticks start)
+    : executor_(executor),
+      coverage_(coverage),
+      is_fuzzing_(is_fuzzing),
+      base_mode_(options.use_value_profile != 0 ? hooks::kValueProfile : 0),
+      patcher_(is_fuzzing && WhyNoPatching(options) == nullptr),
+      clock_(options.runs >= 0, start) {
+  // Of constructors and LLVMFuzzerInitialize. The search has scanned those.
+  if (!is_fuzzing) coverage.ClearCounters();
+  SetTracksShallowStack(false);
+  executor.channel().patches_code = patcher_.enabled();
+}
+
+Trace Runner::RunCounted(absl::string_view input, bool observes) {
+  return RunUnpatched(input, hooks::kCount, Origin::kGiven, observes);
+}
+
+const hooks::CompareLog& Runner::RunRecorded(absl::string_view input) {
+  hooks::ResetCompareLog();
+  RunUnpatched(input, hooks::kCount | hooks::kRecord, Origin::kMutant,
+               /*observes=*/true);
+  return hooks::compare_log;
+}
+
+void Runner::Confirm(absl::string_view input, int more) {
+  for (int runs = more; runs < executor_.policy().confirmations(); ++runs) {
+    executor_.RunAgain(input);
+    coverage_.ClearCounters();
+  }
+}
+
+Trace Runner::RunUnpatched(absl::string_view input, uint8_t mode, Origin origin,
+                           bool observes) {
+  patcher_.RestoreCalls();
+  hooks::hook_calls = 0;
+  if (observes && hooks::observations != nullptr) {
+    mode |= hooks::kObserve;
+    std::fill_n(hooks::observed_calls, sizeof(hooks::observed_calls), 0);
+  }
+  Lap();
+  return RunInMode(input, mode | base_mode_, origin);
+}
+
+// To count a run takes every hook call switched on and off again, which a timed
+// search is spared.
+Trace Runner::Measure(absl::string_view input, bool observes) {
+  const bool counts =
+      clock_.is_counted() || (observes && hooks::observations != nullptr);
+  Confirm(input, /*more=*/counts ? 1 : 0);
+  if (counts) return RunCounted(input, observes);
+  Lap();
+  return Run(input, Origin::kMutant);
+}
+
+// In compares. An edge counts as the fewest hits that its bucket stands for.
+void Runner::CountRun(absl::string_view input, uint8_t mode) {
+  constexpr Ticks kCostOfCall = 50;
+  constexpr size_t kBytesPerTick = 16;
+  constexpr Ticks kRunsPerRecord = 16;  // With the study of its log.
+  if (!clock_.is_counted()) return;
+  clock_.Count((kCostOfCall + input.size() / kBytesPerTick +
+                coverage_.LeastHitCount() + hooks::hook_calls) *
+               ((mode & hooks::kRecord) != 0 ? kRunsPerRecord : 1));
+}
+
+void Runner::Expect(Ticks cost, size_t size) {
+  // Part of a short input's cost is there whatever its size.
+  constexpr double kFixedBytes = 32;
+  expected_ = cost;
+  expected_per_byte_ = cost / (size + kFixedBytes);
+}
+
+void Runner::FollowWatches() {
+  hooks::Watches& watches = hooks::watches;
+  std::vector<uintptr_t> sites(std::begin(watches.checks),
+                               std::end(watches.checks));
+  sites.push_back(watches.gauged);
+  sites.insert(sites.end(), watches.near, watches.near + watches.near_count);
+  std::erase(sites, 0);
+  watch_mode_ = sites.empty() ? 0 : hooks::kWatch;
+  watches.Reindex();
+  watches.Reset();
+  patcher_.Spare(std::move(sites));
+}
+
+void Runner::SetNear(absl::Span<const uintptr_t> pcs) {
+  if (pcs.empty() && hooks::watches.near_count == 0) return;
+  std::copy(pcs.begin(), pcs.end(), hooks::watches.near);
+  hooks::watches.near_count = pcs.size();
+  FollowWatches();
+}
+
+void Runner::CheckForLeak(bool is_new) {
+  if (!executor_.IsLeakCheckDue() && !(is_new && is_fuzzing_)) return;
+  executor_.CheckForLeak(/*rerun_first=*/is_fuzzing_);
+  coverage_.ClearCounters();
+}
+
+}  // namespace cerebro

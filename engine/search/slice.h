@@ -1,0 +1,138 @@
+#ifndef CEREBRO_ENGINE_SEARCH_SLICE_H_
+#define CEREBRO_ENGINE_SEARCH_SLICE_H_
+
+#include <optional>
+#include <string>
+
+#include "engine/search/keeper.h"
+#include "engine/search/mender.h"
+
+namespace cerebro {
+
+// A stage's time, and its only way to the target. What it tries is repaired,
+// run, and kept if it is new. Nothing is run once the slice is over.
+class Slice {
+ public:
+  // All must outlive it.
+  Slice(const Options& options, Random& random, SearchState& state,
+        Runner& runner, Keeper& keeper, MutantSource& mutants, Peers& peers)
+      : runner(runner),
+        keeper(keeper),
+        options_(options),
+        random_(random),
+        state_(state),
+        mutants_(mutants),
+        peers_(peers) {}
+
+  // The one rule for budgets: a slice is over after `runs` runs, or after the
+  // time of eight times as many typical ones.
+  void Begin(uint32_t runs);
+  // Returns what Reward() was given.
+  double End();
+  bool GoesOn() {
+    return keeper.HasRunsLeft() && runner.now() < deadline_ &&
+           keeper.runs() < last_run_;
+  }
+  // How many runs of the seed are left, about.
+  double RunsLeft(SeedId seed) const;
+  // For a gain that is no edge, in edges.
+  void Reward(double worth) { reward_ += worth; }
+
+  // A seed, most likely one that the schedule favours.
+  SeedId Draw();
+  // The runs from now on count for this seed. A stream may fail to open.
+  std::optional<Subject> Open(SubjectId id);
+  // The seed, or now and then one of its streams.
+  Subject OpenAny(SeedId seed);
+  // Tells the peers what is known of the subject, and of the format.
+  void Teach(SubjectId id);
+  size_t MaxSize(const Subject& subject) const {
+    return subject.envelope ? StreamCodec::kMaxPlainSize
+                            : state_.length_limit.max();
+  }
+  // How long its mutants should be at most, for now.
+  size_t SizeLimit(const Subject& subject) const;
+
+  // Call it again when the subject has changed.
+  void BeginMutants(const Subject& subject, size_t focus) {
+    mutants_.BeginTurn(subject.input.bytes, focus, SizeLimit(subject));
+  }
+  Mutant MakeMutant(const Subject& subject) {
+    state_.sources.layout = &subject.input.layout;
+    const Mutant mutant = mutants_.Make(subject.input.bytes);
+    state_.sources.layout = nullptr;
+    return mutant;
+  }
+  // These return the run of the repaired input, or nothing if there was none.
+  std::optional<Trace> TryMutant(const Subject& subject, const Mutant& mutant) {
+    return Try(subject, mutant,
+               [this](bool it) { return mutants_.Reward(it); });
+  }
+  // Holds the result to -max_len and -only_ascii. `label` is for the log. The
+  // focus is behind the first patch, unless it is given.
+  std::optional<Trace> Try(const Subject& subject,
+                           absl::Span<const Patch> patches, const char* label,
+                           size_t focus = Edit::kNoFocus);
+  // The last of those, which was of `subject`.
+  Subject Tried(const Subject& subject) const;
+  // Repairs the subject and runs it for its compares. Null if it was not run.
+  const hooks::CompareLog* Record(const Subject& subject);
+  // Runs an input as it is, and keeps nothing.
+  std::optional<Trace> Probe(absl::string_view input) {
+    return GoesOn() ? std::optional(runner.Run(input, Origin::kMutant))
+                    : std::nullopt;
+  }
+
+  Runner& runner;
+  Keeper& keeper;
+  Mender mender;
+  bool keeps_finds = true;
+  double overdraft = 0;  // Of the open seed; see Scheduler::Overdraw().
+
+ private:
+  std::optional<Trace> Try(const Subject& subject, const Mutant& mutant,
+                           Keeper::Describe describe) {
+    if (!GoesOn()) return std::nullopt;
+    is_mended_ = mender.IsNeeded(subject, mutant);
+    if (is_mended_) return TryMended(subject, mutant, describe);
+    tried_ = mutant;
+    const Trace trace = Run(mutant.bytes);
+    if (IsFind(trace))
+      keeper.Keep(Tried(subject).input, trace.time, subject.id.seed, describe);
+    return trace;
+  }
+  Trace Run(absl::string_view input) {
+    const Trace trace = runner.Run(input, Origin::kMutant);
+    if (keeper.runs() % FrontierWeights::kSamplingInterval == 0) Sample();
+    return trace;
+  }
+  bool IsFind(const Trace& trace) const {
+    return trace.is_new && trace.accepted && keeps_finds;
+  }
+  std::optional<Trace> TryMended(const Subject& subject, const Mutant& mutant,
+                                 Keeper::Describe describe);
+  bool IsAllowed(absl::string_view input) const;
+  void Sample();
+  void Close();
+  bool ShareChecks();  // Returns whether any have changed.
+
+  const Options& options_;
+  Random& random_;
+  SearchState& state_;
+  MutantSource& mutants_;
+  Peers& peers_;
+
+  Ticks deadline_ = 0;
+  uint64_t last_run_ = 0;
+  double reward_ = 0;
+  std::optional<SeedId> open_seed_;
+  uint64_t opening_run_ = 0;
+  size_t adopted_checks_ = 0;
+  bool is_mended_ = false;  // If not, the last mutant is `tried_`.
+  Mutant tried_ = {};
+  std::string patched_;
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_SEARCH_SLICE_H_

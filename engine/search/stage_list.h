@@ -1,0 +1,30 @@
+#ifndef CEREBRO_ENGINE_SEARCH_STAGE_LIST_H_
+#define CEREBRO_ENGINE_SEARCH_STAGE_LIST_H_
+
+#include <cstdint>
+
+namespace cerebro {
+
+// Each has a file in stages/ that defines its maker.
+#define CEREBRO_FOR_EACH_STAGE(X) \
+  X(read, MakeReadStage)          \
+  X(survey, MakeSurveyStage)      \
+  X(trim, MakeTrimStage)          \
+  X(solve, MakeSolveStage)        \
+  X(pump, MakePumpStage)          \
+  X(aim, MakeAimStage)            \
+  X(havoc, MakeHavocStage)        \
+  X(given, MakeGivenStage)        \
+  X(rare, MakeRareStage)          \
+  X(climb, MakeClimbStage)
+
+#define CEREBRO_ID(name, make) name,
+enum class StageId : uint8_t { CEREBRO_FOR_EACH_STAGE(CEREBRO_ID) };
+#undef CEREBRO_ID
+
+// For Notes::studied_by.
+constexpr uint32_t BitOf(StageId id) { return 1U << static_cast<int>(id); }
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_SEARCH_STAGE_LIST_H_

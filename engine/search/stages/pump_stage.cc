@@ -1,0 +1,49 @@
+// Makes parts of a seed long, up to -max_len: fixed buffers and counts run out
+// with no new edge on the way.
+
+#include "engine/search/study.h"
+#include "engine/solve/extrapolation.h"
+
+namespace cerebro {
+namespace {
+
+constexpr char kLabel[] = "1 Pump-";
+constexpr double kNeedForStretching = 0.5;
+
+class PumpStage : public Study {
+ public:
+  explicit PumpStage(const Search& search)
+      : Study(search, StageId::pump,
+              {.prior = 0.1, .floor = 0.75, .runs = 32}) {}
+
+  double Need() override { return std::max(Study::Need(), kNeedForStretching); }
+
+  void Run() override {
+    if (Study::Need() > 0 && random.OneIn(2)) return Study::Run();
+    const std::vector<SeedId>& given = state.sources.given;
+    const Subject subject = slice.OpenAny(
+        !given.empty() && random.OneIn(2) ? random.Pick(given) : slice.Draw());
+    const std::string& bytes = subject.input.bytes;
+    if (bytes.empty() || bytes.size() >= slice.MaxSize(subject)) return;
+    for (uint32_t i = 0; i < terms.runs && slice.GoesOn(); ++i)
+      slice.Try(subject, {Stretch(bytes, slice.MaxSize(subject), random)},
+                kLabel);
+  }
+
+ private:
+  // Twice the repeats are the next bucket of hit counts.
+  void Examine(Subject& subject) override {
+    for (const Patch& patch :
+         Pump(subject.input.bytes, slice.SizeLimit(subject)))
+      slice.Try(subject, {patch}, kLabel);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> MakePumpStage(const Search& search) {
+  return MakeIf<PumpStage>(
+      search.options.tuning.pump && search.mutants.allows_byte_edits(), search);
+}
+
+}  // namespace cerebro
