@@ -6,7 +6,6 @@ namespace cerebro {
 // The techniques that can be turned off, so that a test or a benchmark can show
 // what each is worth. docs/algorithm.md says what they are.
 #define CEREBRO_FOR_EACH_TECHNIQUE(X) \
-  X(opening)                          \
   X(debt)                             \
   X(given_seeds)                      \
   X(rare_edges)                       \

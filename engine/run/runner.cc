@@ -19,7 +19,7 @@ Runner::Runner(const Options& options, Executor& executor,
       clock_(options.runs >= 0, start) {
   // Of constructors and LLVMFuzzerInitialize. The search has scanned those.
   if (!is_fuzzing) coverage.ClearCounters();
-  SetTracksShallowStack(false);
+  executor.SetLeastStackBytes(CoverageMap::kShallowStackBytes - 1);
   executor.channel().patches_code = patcher_.enabled();
 }
 

@@ -21,7 +21,6 @@ struct Trace {
   absl::string_view bytes;
   const CoverageMap& coverage;
   const hooks::Watches& watches;
-  size_t stack_bytes;
   Ticks time;     // With the engine's work since the last run or Lap().
   bool accepted;  // The target did not return -1.
   bool is_new;    // It hit a feature that was not covered.
@@ -68,11 +67,6 @@ class Runner {
   void Expect(Ticks cost, size_t size);
   void Count(Ticks work) { clock_.Count(work); }
 
-  // While off, Trace::stack_bytes is exact only where the depth is a feature.
-  void SetTracksShallowStack(bool tracks) {
-    executor_.SetLeastStackBytes(tracks ? 0
-                                        : CoverageMap::kShallowStackBytes - 1);
-  }
   // To be called when the sites in hooks::watches have changed. Their calls
   // stay in place, and each run reports on them.
   void FollowWatches();
@@ -100,8 +94,7 @@ class Runner {
     const Ticks start = now_;
     const Ticks time = Lap() - start;
     if (executor_.suspects_leak()) CheckForLeak(is_new);
-    return {input, coverage_,       hooks::watches, result.stack_bytes,
-            time,  result.accepted, is_new};
+    return {input, coverage_, hooks::watches, time, result.accepted, is_new};
   }
   Trace RunUnpatched(absl::string_view input, uint8_t mode, Origin origin,
                      bool observes);

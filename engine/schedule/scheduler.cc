@@ -164,15 +164,14 @@ Turn Scheduler::FrontierTurn() {
   }
   SeedId id = 0;
   // Finds come in bursts, which must not bring the cycle to a halt.
-  std::deque<SeedId>& ahead =
-      urgent_.empty() || turns_ % 2 == 0 ? opening_ : urgent_;
+  const bool may_jump_ahead = turns_ % 2 == 1;
   // A seed saves up until it can pay for a run.
   for (size_t passed = 0;; ++passed) {
-    if (ahead.empty()) {
+    if (!may_jump_ahead || urgent_.empty()) {
       id = NextInCycle();
     } else {
-      id = ahead.front();
-      ahead.pop_front();
+      id = urgent_.front();
+      urgent_.pop_front();
     }
     Seed& seed = seeds_[id];
     Reweigh(id);

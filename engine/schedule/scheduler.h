@@ -70,12 +70,6 @@ class Scheduler {
   // For a seed that a smaller one with the same claims has replaced.
   void Update(SeedId seed, const SeedTrace& trace);
 
-  // Gives these seeds an extra turn each, in this order, before the cycle goes
-  // on. Only the default schedule heeds it.
-  void OpenWith(const std::vector<SeedId>& seeds) {
-    opening_.assign(seeds.begin(), seeds.end());
-  }
-
   // There must be a seed.
   Turn Next();
 
@@ -142,7 +136,6 @@ class Scheduler {
   SeedId next_in_order_ = 0;
   uint32_t cycle_in_order_ = 1;
 
-  std::deque<SeedId> opening_;
   std::deque<SeedId> urgent_;  // Get a turn ahead of the cycle.
   uint64_t turns_ = 0;
   uint64_t next_full_reweigh_ = 0;

@@ -29,7 +29,7 @@ constexpr double kRunsRemembered = 16384;
 // edge. The stages that need them then rest many times as long.
 constexpr Ticks kSwitchPerEdge = 40;
 constexpr Ticks kRestPerSwitch = 50;
-constexpr Ticks kCountedCrash = 1 << 20;
+constexpr double kLeastRunsPerCrash = 256;  // A counted clock sees none.
 // A worker that soon dies does not pay for them.
 constexpr uint64_t kRunsUntilStartUpStrings = 2048;
 
@@ -47,7 +47,10 @@ class Rota : private Search {
     if (last.start_micros == 0) return;
     // The stage that a worker died in pays for that.
     std::copy_n(last.arms.begin(), shares_.arms.size(), shares_.arms.begin());
-    shares_.Charge(last.arm, std::max<Ticks>(0, start_ - last.start));
+    shares_.Charge(
+        last.arm,
+        std::max<double>(start_ - last.start,
+                         kLeastRunsPerCrash * state.scheduler.typical_cost()));
     counts[kRecovery].seconds += 1e-6 * (micros_ - last.start_micros);
   }
 
@@ -158,7 +161,7 @@ absl::Status RunFuzzLoop(const Options& options, SearchState& state,
       state.sources.vocabulary.Add(Vocabulary::kUser, token);
   }
   Runner runner(options, executor, state.coverage, /*is_fuzzing=*/true,
-                peers.handover().start + kCountedCrash);
+                peers.handover().start);
   Keeper keeper(options, state, executor, runner, peers, format);
   MutantSource mutants(options, random, state.sources, executor, state.coverage,
                        format);

@@ -75,8 +75,9 @@ class SearchState {
   // These only grow. A seed is news when it has something to be studied.
   std::vector<SeedId> news;
   std::vector<std::pair<EdgeId, SeedId>> edge_holders;  // The first of each.
-  std::vector<KnownCheck> checks;    // Placed by function, then offset.
-  std::optional<SeedId> aimed_seed;  // Its studies go first.
+  std::vector<KnownCheck> checks;  // Placed by function, then offset.
+  // The last few that the aim has worked on. Their studies go first.
+  std::array<std::optional<SeedId>, 8> aimed_seeds;
 
   std::unique_ptr<Aim> aim;  // Null if the run has none.
   // A supervisor gathers these from its workers.

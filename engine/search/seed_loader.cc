@@ -1,7 +1,6 @@
 #include "engine/search/seed_loader.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "engine/base/log.h"
 #include "engine/corpus/input_files.h"
@@ -11,10 +10,6 @@ namespace {
 
 // Rescanning a large folder may take one part in this many of the time.
 constexpr int64_t kTimePerRescan = 200;
-
-// More seeds than kFewSeeds may be what an earlier run left behind.
-constexpr size_t kFewSeeds = 8;
-constexpr size_t kMaxOpeningTurns = 512;
 
 }  // namespace
 
@@ -42,8 +37,7 @@ absl::Status SeedLoader::Load(absl::FunctionRef<void()> after_file) {
     }
     if (state.corpus.size() == 0) slice.keeper.AddPlaceholderSeed();
   }
-  if (!peers.loading().is_done && options.tuning.opening) OpenWithRandomSeeds();
-  if (peers.part.count > 1 && options.tuning.opening) TakeOwnShare();
+  if (peers.part.count > 1) TakeOwnShare();
   peers.OnSeedsLoaded(state);
   return absl::OkStatus();
 }
@@ -73,41 +67,16 @@ bool SeedLoader::TryFile(const std::string& path) {
   return is_kept;
 }
 
-// Neither the sorter's order nor the solver's depends much on -seed. A fuzzer
-// that is started again after each crash would take the same first turns each
-// time, die of the same bug, and never reach the other seeds.
-void SeedLoader::OpenWithRandomSeeds() {
-  if (state.corpus.size() <= kFewSeeds) return;
-  std::vector<SeedId> seeds(state.corpus.size());
-  std::iota(seeds.begin(), seeds.end(), 0);
-  OpenWithSomeOf(std::move(seeds));
-}
-
-void SeedLoader::OpenWithSomeOf(std::vector<SeedId> seeds) {
-  const size_t count = std::min(seeds.size(), kMaxOpeningTurns);
-  for (size_t i = 0; i < count; ++i) {
-    std::swap(seeds[i], seeds[random.Between(i, seeds.size() - 1)]);
-  }
-  seeds.resize(count);
-  state.scheduler.OpenWith(seeds);
-}
-
 // Workers that start together would solve the same seeds in the same order.
 void SeedLoader::TakeOwnShare() {
   const size_t size = state.corpus.size();
-  state.scheduler.OpenWith({});
   for (size_t turns = size * peers.part.index / peers.part.count; turns > 0;
        --turns)
     state.scheduler.Next();
-  std::vector<SeedId> own;
   for (SeedId id = 0; id < size; ++id) {
-    if (id % peers.part.count == peers.part.index) {
-      own.push_back(id);
-    } else {
+    if (id % peers.part.count != peers.part.index)
       state.corpus.seed(id).notes.studied_by = Notes::kAllStages;
-    }
   }
-  OpenWithSomeOf(std::move(own));
 }
 
 bool SeedLoader::ReloadIfDue() {

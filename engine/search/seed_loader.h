@@ -29,9 +29,7 @@ class SeedLoader : private Search {
  private:
   void RunFiles(absl::FunctionRef<void()> after_file);
   bool TryFile(const std::string& path);
-  void OpenWithRandomSeeds();
   void TakeOwnShare();
-  void OpenWithSomeOf(std::vector<SeedId> seeds);
 
   Channel& channel_;
   int64_t next_reload_micros_ = options.reload * kMicrosPerSecond;

@@ -5,15 +5,19 @@ namespace cerebro {
 double Study::Need() {
   constexpr double kNeedForAim = 16;
   constexpr double kNeedForCounts = 0.25;
+  constexpr size_t kFewSeeds = 64;
   for (; read_news_ < state.news.size(); ++read_news_) {
     const SeedId id = state.news[read_news_];
     const Corpus::Seed& seed = state.corpus.seed(id);
-    if (Unseen(id))
-      (seed.has_new_edge || seed.is_pinned ? with_edges_ : with_counts_)
-          .push_back(id);
+    if (!Unseen(id)) continue;
+    queues_[seed.is_given && state.sources.given.size() <= kFewSeeds ? kFewGiven
+            : seed.has_new_edge || seed.is_pinned ? kWithEdges
+                                                  : kWithCounts]
+        .push_back(id);
   }
-  if (state.aimed_seed && Unseen(*state.aimed_seed)) return kNeedForAim;
-  return !with_edges_.empty() ? 1 : !with_counts_.empty() ? kNeedForCounts : 0;
+  if (UnseenAimed()) return kNeedForAim;
+  if (!queues_[kFewGiven].empty() || !queues_[kWithEdges].empty()) return 1;
+  return queues_[kWithCounts].empty() ? 0 : kNeedForCounts;
 }
 
 // A find differs from its parent in one stream at most.
@@ -31,23 +35,30 @@ std::optional<SubjectId> Study::Unseen(SeedId id) const {
   return std::nullopt;
 }
 
-// The weightiest of the oldest, the newest and two others.
-std::optional<SubjectId> Study::Take() {
-  if (state.aimed_seed) {
-    if (const auto id = Unseen(*state.aimed_seed)) return id;
+std::optional<SubjectId> Study::UnseenAimed() const {
+  for (const std::optional<SeedId> seed : state.aimed_seeds) {
+    if (const auto id = seed ? Unseen(*seed) : std::nullopt) return id;
   }
-  for (std::deque<SeedId>* queue : {&with_edges_, &with_counts_}) {
-    while (!queue->empty()) {
-      const size_t size = queue->size();
-      size_t best = 0;
-      for (const size_t at :
-           {size - 1, random.Below(size), random.Below(size)}) {
-        if (state.scheduler.Weight((*queue)[at]) >
-            state.scheduler.Weight((*queue)[best]))
-          best = at;
-      }
-      const SeedId seed = (*queue)[best];
-      queue->erase(queue->begin() + best);
+  return std::nullopt;
+}
+
+// The weightiest of the newest and a few others. With a fixed order, a fuzzer
+// that is started again after each crash would keep dying of the same bug.
+std::optional<SubjectId> Study::Take() {
+  if (const auto id = UnseenAimed()) return id;
+  for (std::vector<SeedId>& queue : queues_) {
+    while (!queue.empty()) {
+      const size_t size = queue.size();
+      const size_t best = std::max<size_t>(
+          {random.Below(size), random.Below(size),
+           state.corpus.seed(queue.back()).is_given ? random.Below(size)
+                                                    : size - 1},
+          [&](size_t a, size_t b) {
+            return state.scheduler.Weight(queue[a]) <
+                   state.scheduler.Weight(queue[b]);
+          });
+      const SeedId seed = queue[best];
+      queue.erase(queue.begin() + best);
       if (const auto id = Unseen(seed)) return id;
     }
   }

@@ -1,8 +1,8 @@
 #ifndef CEREBRO_ENGINE_SEARCH_STUDY_H_
 #define CEREBRO_ENGINE_SEARCH_STUDY_H_
 
-#include <deque>
 #include <optional>
+#include <vector>
 
 #include "engine/search/stage.h"
 
@@ -24,12 +24,13 @@ class Study : public Stage {
 
  private:
   std::optional<SubjectId> Unseen(SeedId seed) const;
+  std::optional<SubjectId> UnseenAimed() const;
   std::optional<SubjectId> Take();
 
   const uint32_t bit_;
   size_t read_news_ = 0;
-  std::deque<SeedId> with_edges_;
-  std::deque<SeedId> with_counts_;
+  enum Queue : uint8_t { kFewGiven, kWithEdges, kWithCounts };
+  std::vector<SeedId> queues_[kWithCounts + 1];
 };
 
 }  // namespace cerebro

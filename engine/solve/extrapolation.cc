@@ -78,12 +78,18 @@ std::vector<Patch> Extrapolate(absl::string_view before,
   }
 
   if (old_size == 0 && new_size > 0 && times > 0 && after.size() < max_size) {
-    const size_t room = (max_size - after.size()) / new_size * new_size;
-    const size_t size = std::min<double>(std::floor(times) * new_size, room);
+    // The inserted bytes may be several items.
+    const absl::string_view added = after.substr(first, new_size);
+    size_t period = 1;
+    while (new_size % period != 0 ||
+           added.substr(period) != added.substr(0, new_size - period))
+      ++period;
+    const size_t size =
+        std::min<double>(times * new_size + 0.5, max_size - after.size());
     Patch patch = {first, 0, ""};
-    while (patch.bytes.size() < size)
-      patch.bytes.append(after.data() + first, new_size);
-    if (size > 0) patches.push_back(std::move(patch));
+    while (patch.bytes.size() + period <= size)
+      patch.bytes.append(added.data(), period);
+    if (size >= period) patches.push_back(std::move(patch));
   }
   std::erase_if(patches, [&](const Patch& it) {
     return after.size() - it.old_size + it.bytes.size() > max_size;
@@ -120,7 +126,7 @@ std::vector<Patch> Pump(absl::string_view input, size_t max_size) {
   return patches;
 }
 
-Patch Stretch(absl::string_view input, size_t max_size, Random& random) {
+Patch Stretch(absl::string_view input, size_t room, Random& random) {
   constexpr size_t kMaxUnit = 256;
   constexpr size_t kLeastSize = 32;
   size_t begin = random.Below(input.size());
@@ -147,7 +153,6 @@ Patch Stretch(absl::string_view input, size_t max_size, Random& random) {
       break;
   }
   // Each doubling is as likely as the one before, but for the longest.
-  const size_t room = max_size - input.size();
   const size_t doublings = std::bit_width(room / kLeastSize);
   const size_t most =
       kLeastSize << random.Below(

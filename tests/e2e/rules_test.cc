@@ -160,7 +160,9 @@ TEST_F(RulesTest, LimitsAndModesWorkWithAThreadFromAConstructor) {
 
 TEST_F(RulesTest, GdbStopsAtBreakpointsAndCrashes) {
   if (!HasProgram("gdb")) GTEST_SKIP() << "gdb is not installed";
-  Command command = Fuzzer(Target(), {"-runs=1000000"}, {"ON_BUG=segv"});
+  Fill("corpus", {"c"});
+  Command command =
+      Fuzzer(Target(), {"-runs=1000000", "corpus"}, {"ON_BUG=segv"});
   command.arguments =
       Join({"gdb", "-nx", "-batch", "-ex", "tbreak letter_c", "-ex", "run",
             "-ex", "continue", "-ex", "backtrace", "--args"},

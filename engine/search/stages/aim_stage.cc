@@ -41,7 +41,7 @@ class AimStage : public Stage {
     const std::optional<SeedId> seed =
         goal != nullptr ? goal->PickSeed() : std::nullopt;
     if (seed) {
-      state.aimed_seed = seed;
+      state.aimed_seeds[visits_++ % state.aimed_seeds.size()] = seed;
       Visit(*goal, slice.OpenAny(*seed));
       goal->NoteWork(slice.runner.now() - start);
       // Each colouring may show another way through.
@@ -140,7 +140,7 @@ class AimStage : public Stage {
     const bool has_roles =
         specimen.roles.is_known() && !specimen.roles.are_all_inert();
     if (specimen.envelope && !has_roles && !random.OneIn(8)) return;
-    Climb(specimen);
+    ClimbNear(specimen);
     for (uint32_t i = 0; i < kMutantsPerVisit && slice.GoesOn(); ++i) {
       if (i % kMutantsPerFocus == 0)
         slice.BeginMutants(specimen, has_roles ? specimen.roles.Pick(random)
@@ -252,7 +252,7 @@ class AimStage : public Stage {
   }
 
   // Toward the bound of one compare that has shown several values.
-  void Climb(const Subject& input) {
+  void ClimbNear(const Subject& input) {
     const size_t count = hooks::watches.near_count;
     if (count == 0 || !Try({})) return;
     for (int tries = 0; tries < 4; ++tries) {
@@ -265,10 +265,9 @@ class AimStage : public Stage {
       const uint64_t before = slack;
       Subject holder = input;
       const auto distance = [&](const Trace&) {
-        return goal_->IsHit() ? slack : Climber::kFar;
+        return goal_->IsHit() ? slack : hooks::Gauge::kFar;
       };
-      if (Climber::Climb(*this, {.distance = distance, .patience = kPatience},
-                         holder) < before)
+      if (Climb(*this, distance, kNoFunction, kPatience, holder) < before)
         found_.push_back({std::move(holder)});
       return;
     }
@@ -276,6 +275,7 @@ class AimStage : public Stage {
 
   Aimer aimer_{*this};
   absl::flat_hash_map<const Goal*, Lab> labs_;
+  size_t visits_ = 0;
   size_t bytes_ = 0;  // Of their specimens.
 
   // Of the visit in hand.

@@ -13,13 +13,17 @@ class GivenStage : public Stage {
 
   double Need() override { return state.sources.given.empty() ? 0 : 1; }
 
-  // Of two, the one that has had less time.
+  // Of a few, the one that has had least time, and crashes least.
   void Run() override {
     const std::vector<SeedId>& given = state.sources.given;
     times_.resize(given.size());
+    const auto draw = [&] { return random.Below(given.size()); };
+    const auto had = [&](size_t it) {
+      return (times_[it] + 1) / state.scheduler.Damping(given[it]);
+    };
     const size_t at =
-        std::min(random.Below(given.size()), random.Below(given.size()),
-                 [this](size_t a, size_t b) { return times_[a] < times_[b]; });
+        std::min({draw(), draw(), draw(), draw()},
+                 [&](size_t a, size_t b) { return had(a) < had(b); });
     const Ticks start = slice.runner.now();
     Havoc(*this, slice.OpenAny(given[at]));
     times_[at] += slice.runner.now() - start;

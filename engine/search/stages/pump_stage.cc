@@ -1,4 +1,4 @@
-// Makes parts of a seed long, up to -max_len: fixed buffers and counts run out
+// Makes parts of a seed long: fixed buffers and counts run out
 // with no new edge on the way.
 
 #include "engine/search/study.h"
@@ -9,6 +9,8 @@ namespace {
 
 constexpr char kLabel[] = "1 Pump-";
 constexpr double kNeedForStretching = 0.5;
+// Over the length limit, unless the user has set its pace.
+constexpr size_t kMaxGrowth = 16;
 
 class PumpStage : public Study {
  public:
@@ -24,10 +26,15 @@ class PumpStage : public Study {
     const Subject subject = slice.OpenAny(
         !given.empty() && random.OneIn(2) ? random.Pick(given) : slice.Draw());
     const std::string& bytes = subject.input.bytes;
-    if (bytes.empty() || bytes.size() >= slice.MaxSize(subject)) return;
-    for (uint32_t i = 0; i < terms.runs && slice.GoesOn(); ++i)
-      slice.Try(subject, {Stretch(bytes, slice.MaxSize(subject), random)},
-                kLabel);
+    // What does not fit pushes the end out.
+    const size_t limit = slice.SizeLimit(subject);
+    const size_t room =
+        options.len_control > 0
+            ? limit - std::min(limit, bytes.size())
+            : std::min(slice.MaxSize(subject), kMaxGrowth * limit);
+    for (uint32_t i = 0;
+         i < terms.runs && room > 0 && !bytes.empty() && slice.GoesOn(); ++i)
+      slice.Try(subject, {Stretch(bytes, room, random)}, kLabel);
   }
 
  private:

@@ -33,7 +33,11 @@ class SolveStage : public Study {
             search, StageId::solve,
             {.prior = 0.15, .floor = 0.5, .runs = 1024, .needs_hooks = true}) {}
 
-  double Need() override { return std::max(Study::Need(), kNeedForRevisits); }
+  // A fuzz test's conditions are mostly merged into few branches.
+  double Need() override {
+    return std::max(Study::Need(),
+                    mutants.format() != nullptr ? 1 : kNeedForRevisits);
+  }
 
   void Run() override {
     if (Study::Need() > 0) return Study::Run();
@@ -67,7 +71,7 @@ class SolveStage : public Study {
     const bool colours = mutants.allows_byte_edits() && resume_step_ == 0 &&
                          options.tuning.colouring;
     Subject coloured = subject;
-    if (colours) ColourSubject(coloured);
+    if (colours) coloured.input.bytes = Coloured(subject);
     const hooks::CompareLog* log = slice.Record(subject);
     if (log == nullptr) return {};
     const std::vector<ByteLoop> loops = colours && options.tuning.byte_loops
@@ -97,16 +101,16 @@ class SolveStage : public Study {
                                        : std::string{input};
   }
 
-  void ColourSubject(Subject& subject) {
-    const std::string input = subject.input.bytes;
+  std::string Coloured(const Subject& subject) {
+    const std::string& input = subject.input.bytes;
     const auto path_of =
         [&](const std::string& bytes) -> std::optional<uint64_t> {
-      subject.input.bytes = bytes;
-      const std::optional<Trace> trace = slice.Try(subject, {}, "1 Colour-");
+      const Patch all = {0, static_cast<uint32_t>(input.size()), bytes};
+      const std::optional<Trace> trace = slice.Try(subject, {all}, "1 Colour-");
       return trace ? std::optional(trace->coverage.Signature()) : std::nullopt;
     };
     const std::optional<uint64_t> path = path_of(input);
-    if (!path) return;
+    if (!path) return input;
     const double runs = std::min(
         slice.RunsLeft(subject.id.seed) / 4,
         LooksLikeText(input) ? kColouringRunsForText : kColouringRunsForBinary);
@@ -121,7 +125,7 @@ class SolveStage : public Study {
         });
     if (coloured != input) coloured = Normalize(coloured);
     if (options.only_ascii != 0) ForceAscii(coloured);
-    subject.input.bytes = std::move(coloured);
+    return coloured;
   }
 
   void TryAttempts(const CompareSolver::Plan& plan, const Subject& subject,

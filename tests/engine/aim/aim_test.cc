@@ -47,7 +47,8 @@ TEST_P(BuildsTest, EachChangedLineGetsItsVerdict) {
                         .flags = {"-fsanitize-coverage=trace-pc,trace-cmp"}})
                : Messages(GetParam()),
            DiffOf({"macro", "inlined", "deep", "traced", "unused", "folded",
-                   "disabled", "pointer"}));
+                   "disabled", "pointer"}),
+           {"-runs=200000"});
   ASSERT_EQ(ended.status, 0) << ended;
   EXPECT_THAT(ended.log,
               HasSubstr("Changed lines: 4 ran, 2 blocked, 1 out of this "

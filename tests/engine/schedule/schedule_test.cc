@@ -385,20 +385,6 @@ TEST(SchedulerTest, TheDefaultFuzzesANewEdgeAtOnceAndAgainInItsCycle) {
   EXPECT_EQ(scheduler.cycle(), 1U);
 }
 
-TEST(SchedulerTest, AnOpeningComesBeforeTheCycleOnlyInTheDefault) {
-  const auto first_turns = [](Schedule schedule) {
-    Scheduler scheduler({schedule, 1});
-    scheduler.SetProgram(ForkedProgram());
-    for (uint32_t size : {10, 20, 30}) AddSeed(scheduler, 1, size);
-    scheduler.OpenWith({2, 1});
-    std::array<SeedId, 5> turns{};
-    for (SeedId& seed : turns) seed = scheduler.Next().seed;
-    return turns;
-  };
-  EXPECT_THAT(first_turns(Schedule::kCerebro), ElementsAre(2, 1, 0, 1, 2));
-  EXPECT_THAT(first_turns(Schedule::kPaper), ElementsAre(0, 1, 2, 0, 1));
-}
-
 TEST(SchedulerTest, ScoresOldSeedsAgainWhenTheProgramGrows) {
   Scheduler scheduler({Schedule::kPaper, 1});
   const SeedId seed = AddSeed(scheduler, 2);

@@ -75,6 +75,22 @@ TEST_F(EnergyTest, PotentialFromTheBinaryFavoursTheSeedNextToComplexCode) {
                   "R: [0-9]+ functions: 3/6 potential: [1-9]"));
 }
 
+TEST_F(EnergyTest, OnlyTheDefaultGivesTheGivenSeedsAShareOfTheirOwn) {
+  const auto runs = [&](const std::string& schedule) {
+    const Ended ended =
+        RunProcess({{Build(recipe_), "-seed=1", "-runs=50000",
+                     "-print_final_stats=1", "-schedule=" + schedule, "corpus"},
+                    {},
+                    dir_.path()});
+    std::smatch match;
+    EXPECT_TRUE(std::regex_search(
+        ended.log, match, std::regex("stage::given .* runs: ([0-9]+)")));
+    return std::stoi(match[1]);
+  };
+  EXPECT_NEAR(runs("cerebro"), 6000, 2000);
+  EXPECT_EQ(runs("paper"), 0);
+}
+
 #ifdef CEREBRO_ANALYZE
 // The profile is of a source in which the complex function is the other one.
 TEST_F(EnergyTest, AProfileMovesEnergyToTheSeedNextToItsComplexFunction) {

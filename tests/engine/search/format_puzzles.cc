@@ -247,6 +247,21 @@ UNOPTIMIZED bool Count(Input in) {
   return IsTooDeep(items);
 }
 
+// Covered code fails at one value of a byte that it reads, in a long seed.
+OPAQUE size_t FindDirective(Input in) { return in.find("\xD1\xD3\xD5\xD7"); }
+OPAQUE bool IsFatal(Input in, size_t at) {
+  return Read<uint16_t>(in, at + 4) == 0xFF2E;
+}
+UNOPTIMIZED bool Directive(Input in) {
+  const size_t at = FindDirective(in);
+  return at != Input::npos && IsFatal(in, at);
+}
+
+// A word that is too long for its buffer, with no edge on the way.
+OPAQUE bool LongWord(Input in) {
+  return in.find(std::string(3000, 'w')) != Input::npos;
+}
+
 using Puzzle = bool (*)(Input);
 
 OPAQUE Puzzle Choose(const char* name) {
@@ -270,6 +285,8 @@ OPAQUE Puzzle Choose(const char* name) {
   PUZZLE(OnePast);
   PUZZLE(Depth);
   PUZZLE(Count);
+  PUZZLE(Directive);
+  PUZZLE(LongWord);
   abort();
 }
 

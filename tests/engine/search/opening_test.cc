@@ -33,7 +33,7 @@ constexpr char kCrashingFavourite[] = R"(
     return 0;
   })";
 
-int RunsThatFindASecret(const std::string& without) {
+int RunsThatFindASecret() {
   const TempDir dir;
   dir.Write("seeds/0", std::string(1, '\0') + ".....");
   for (char door = 1; door <= 20; ++door) {
@@ -46,7 +46,7 @@ int RunsThatFindASecret(const std::string& without) {
     dir.MakeDir(corpus);
     const Ended ended = RunProcess({{fuzzer, absl::StrCat("-seed=", seed),
                                      "-runs=100000", corpus, "seeds"},
-                                    {"CEREBRO_WITHOUT=" + without},
+                                    {},
                                     dir.path()});
     EXPECT_EQ(ended.status, kCrashExit) << ended;
     fruitful_runs += absl::StrContains(ended.out, "secret") ? 1 : 0;
@@ -55,8 +55,7 @@ int RunsThatFindASecret(const std::string& without) {
 }
 
 TEST(OpeningTest, AShallowBugDoesNotKeepEveryRunFromTheOtherSeeds) {
-  EXPECT_GE(RunsThatFindASecret(""), 3);
-  EXPECT_EQ(RunsThatFindASecret("opening"), 0);
+  EXPECT_GE(RunsThatFindASecret(), 3);
 }
 
 // Each worker prints the seed of its first turn.
@@ -78,15 +77,12 @@ TEST(OpeningTest, TheWorkersOfAFleetStartOnDifferentSeeds) {
   const TempDir dir;
   dir.Write("corpus/a", "a");
   dir.Write("corpus/b", "b");
-  const auto first_seeds = [&](const std::string& without) {
-    return RunProcess({{Build({.text = kFirstTurn}), "-fork=2", "-seed=1",
-                        "-runs=200000", "corpus"},
-                       {"CEREBRO_WITHOUT=" + without},
-                       dir.path()})
-        .out;
-  };
-  EXPECT_THAT(first_seeds(""), ::testing::AnyOf("ab", "ba"));
-  EXPECT_THAT(first_seeds("opening"), ::testing::AnyOf("aa", "bb"));
+  const Ended ended =
+      RunProcess({{Build({.text = kFirstTurn}), "-fork=2", "-seed=1",
+                   "-runs=200000", "-use_cmp=0", "corpus"},
+                  {},
+                  dir.path()});
+  EXPECT_THAT(ended.out, ::testing::AnyOf("ab", "ba"));
 }
 
 }  // namespace
