@@ -2,7 +2,7 @@
 # reads this list.
 foreach(folder
     base
-    process structure
+    heap process structure
     aim exec feedback mutate schedule
     flags report corpus solve
     run

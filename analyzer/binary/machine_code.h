@@ -92,6 +92,11 @@ inline void WriteCode(uintptr_t address, CodeUnit unit) {
 // The shortest jump from `from` to `to` that keeps a function's arguments.
 std::string JumpCode(uintptr_t from, uintptr_t to);
 
+// Code for the address `to` that does what the function at `code` does, even
+// after its first `size` bytes are overwritten. Empty unless those only set up
+// its frame, load a flag, or jump.
+std::string MovedStart(uintptr_t code, size_t size, uintptr_t to);
+
 // How many bytes may be overwritten at `code`; 0 unless it does nothing.
 size_t RoomInEmptyFunction(uintptr_t code);
 

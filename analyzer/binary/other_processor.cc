@@ -17,6 +17,7 @@ void ForEachDataReference(const hooks::LoadedObject&, uintptr_t, size_t,
                           absl::FunctionRef<void(uintptr_t)>) {}
 bool FollowsSystemCall(uintptr_t) { return true; }
 std::string JumpCode(uintptr_t, uintptr_t) { return ""; }
+std::string MovedStart(uintptr_t, size_t, uintptr_t) { return ""; }
 size_t RoomInEmptyFunction(uintptr_t) { return 0; }
 uintptr_t ReturnAddressOnEntry(_Unwind_Context*) { return 0; }
 

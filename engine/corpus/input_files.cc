@@ -10,6 +10,7 @@
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
 #include "engine/base/text.h"
+#include "engine/exec/trailer.h"
 #include "engine/process/launcher.h"
 
 namespace cerebro {
@@ -99,7 +100,14 @@ void SortSmallestFirst(std::vector<FileEntry>& files) {
 
 absl::StatusOr<std::string> ReadInput(const std::string& path, size_t max_len) {
   const size_t capacity = ChannelMemory::InputCapacity();
-  if (max_len > 0 && max_len <= capacity) return ReadFileStart(path, max_len);
+  if (max_len > 0 && max_len <= capacity) {
+    absl::StatusOr<std::string> start = ReadFileStart(
+        path, std::min(capacity, max_len + kFastHeapTrailer.size()));
+    if (start.ok() && start->size() > max_len &&
+        !absl::EndsWith(*start, kFastHeapTrailer))
+      start->resize(max_len);
+    return start;
+  }
   absl::StatusOr<std::string> input = ReadFile(path, capacity);
   if (!absl::IsOutOfRange(input.status())) return input;
   return absl::OutOfRangeError(absl::StrCat(

@@ -20,7 +20,8 @@ absl::StatusOr<std::vector<std::string>> ExtraSeedPaths(absl::string_view flag);
 // Sorts by size; equals keep their order.
 void SortSmallestFirst(std::vector<FileEntry>& files);
 
-// Reads an input whole, or cut to `max_len` unless that is 0.
+// Reads an input whole, or cut to `max_len` unless that is 0. A trailer does
+// not count.
 absl::StatusOr<std::string> ReadInput(const std::string& path, size_t max_len);
 
 // Logs one warning if ReadInput() would cut any of these.

@@ -8,13 +8,15 @@
 #include <cstdio>
 
 #include "analyzer/binary/binary_model.h"
+#include "engine/base/sanitizer.h"
 #include "engine/driver/start.h"
 #include "engine/driver/worker_main.h"
 #include "engine/exec/engine_failure.h"
 #include "engine/exec/runtime_patches.h"
-#include "engine/exec/sanitizer.h"
 #include "engine/flags/flags.h"
 #include "engine/fleet/fleet.h"
+#include "engine/heap/seam.h"
+#include "engine/heap/shortcuts.h"
 #include "engine/modes/modes.h"
 #include "engine/process/process_info.h"
 #include "engine/search/mutant_source.h"
@@ -58,6 +60,7 @@ absl::StatusOr<ExitStatus> RunSupervisedMode(Mode mode, Supervisor& supervisor,
 
 [[noreturn]] void Supervise(Mode mode, Supervisor& supervisor,
                             const InputFormat* format) {
+  seam::PrepareForForks();
   const ExitStatus status =
       ExitStatus::Of(RunSupervisedMode(mode, supervisor, format));
   supervisor.stats().micros = supervisor.elapsed_micros();
@@ -195,10 +198,22 @@ bool ShouldStayInPlace(const Harness& harness) {
   for (volatile uintptr_t& word : words) word = 0;
 }
 
+// Once for all workers, and before the harness can change the flags.
+void OpenHeapSeam(const Harness& harness) {
+  if (!SanitizerOwnsHeap()) return;
+  const absl::StatusOr<ParsedFlags> parsed =
+      ParseFlags({*harness.argv, *harness.argv + *harness.argc});
+  const char* why_not = parsed.ok() ? parsed->options.WhyNoFastHeap() : nullptr;
+  if (why_not == nullptr && !CanFork())
+    why_not = "a debugger or a thread was there before the engine";
+  seam::Open(why_not);
+}
+
 [[noreturn, gnu::noinline]] void ChooseProcesses(Harness& harness) {
   EnterEngineCode();
   OpenStandardStreams();
   if (!harness.is_before_main) FindTracedPcs();
+  OpenHeapSeam(harness);
   harness.job = TakeRestartValue(kJobVariable);
   const int descriptor = TakeRestartValue(kChannelVariable);
   if (descriptor >= 0) RunRestarted(harness, descriptor);

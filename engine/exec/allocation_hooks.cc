@@ -5,8 +5,8 @@
 #include <cstdlib>
 #include <utility>
 
+#include "engine/base/sanitizer.h"
 #include "engine/exec/crash_handlers.h"
-#include "engine/exec/sanitizer.h"
 #include "engine/exec/stack_trace.h"
 #include "engine/process/process_info.h"
 #include "sancov-hooks/malloc_limit.h"
@@ -78,22 +78,16 @@ void OnMalloc(const volatile void*, size_t size) {
 
 void OnFree(const volatile void*) { --allocation_balance; }
 
-void HookSanitizer() {
-  static bool is_hooked;
-  if (std::exchange(is_hooked, true)) return;
-  cerebro::CallIfLinked(__sanitizer_install_malloc_and_free_hooks, OnMalloc,
-                        OnFree);
-}
-
 }  // namespace
 
 void InstallAllocationHooks(cerebro::Channel& shared,
-                            const cerebro::Limits& limits, bool counts) {
+                            const cerebro::Limits& limits) {
   channel = &shared;
   if (limits.malloc_mb > 0)
     largest_allowed = (static_cast<size_t>(limits.malloc_mb) << 20) - 1;
   cerebro_malloc_limit = {largest_allowed, OnNotableAllocation};
-  if (limits.malloc_mb > 0 || counts) HookSanitizer();
+  cerebro::CallIfLinked(__sanitizer_install_malloc_and_free_hooks, OnMalloc,
+                        OnFree);
 }
 
 bool CanLimitAllocations() {
@@ -111,7 +105,6 @@ void StartAllocationProfile() {
   site_count = 1;
   sampled_peak = cerebro::UsagePeakBytes();
   cerebro_malloc_limit.largest_allowed = 0;
-  HookSanitizer();
 }
 
 absl::Span<const uintptr_t> HeaviestAllocation() {

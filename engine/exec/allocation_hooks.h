@@ -11,9 +11,9 @@
 // the namespace.
 namespace fuzzer {
 
-// Holds each to Limits::malloc_mb. With `counts`, keeps allocation_balance.
+// Call once. Holds each to Limits::malloc_mb, and keeps allocation_balance.
 void InstallAllocationHooks(cerebro::Channel& channel,
-                            const cerebro::Limits& limits, bool counts);
+                            const cerebro::Limits& limits);
 
 // Whether the target's malloc can be held to that limit.
 bool CanLimitAllocations();
@@ -23,7 +23,7 @@ void StartAllocationProfile();
 // The stack that most of the growth has followed; empty if there is none.
 absl::Span<const uintptr_t> HeaviestAllocation();
 
-// Allocations minus frees since it was last zeroed, if they are counted.
+// A sanitizer's allocations minus its frees, since this was last zeroed.
 extern int64_t allocation_balance;
 
 }  // namespace fuzzer

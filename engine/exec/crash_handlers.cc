@@ -16,12 +16,13 @@
 #include "engine/base/arena.h"
 #include "engine/base/clock.h"
 #include "engine/base/random.h"
+#include "engine/base/sanitizer.h"
 #include "engine/exec/crash_notes.h"
 #include "engine/exec/engine_failure.h"
 #include "engine/exec/hang_site.h"
 #include "engine/exec/runtime_patches.h"
-#include "engine/exec/sanitizer.h"
 #include "engine/exec/stack_trace.h"
+#include "engine/exec/suspect_report.h"
 #include "engine/exec/throw_site.h"
 #include "engine/process/process_info.h"
 #include "sancov-hooks/modules.h"
@@ -129,6 +130,7 @@ void OnRace() {
 // raw stack are enough to tell that it has been seen.
 void OnSanitizerOutput(absl::string_view text) {
   constexpr absl::string_view kTool = "Sanitizer: ";
+  HoldSuspectReport(*channel);
   if (absl::StrContains(text, "WARNING: ThreadSanitizer: ")) OnRace();
   if (absl::StartsWith(text, "SUMMARY: ")) {
     channel->reporting_in_call = 0;

@@ -5,8 +5,8 @@
 #include <cstring>
 
 #include "absl/strings/match.h"
+#include "engine/base/sanitizer.h"
 #include "engine/exec/allocation_hooks.h"
-#include "engine/exec/sanitizer.h"
 #include "engine/exec/stack_trace.h"
 #include "engine/exec/throw_site.h"
 

@@ -6,7 +6,7 @@
 
 #include <iterator>
 
-#include "engine/exec/sanitizer.h"
+#include "engine/base/sanitizer.h"
 #include "engine/exec/stack_trace.h"
 #include "engine/process/ending.h"
 #include "engine/process/exit_status.h"

@@ -7,12 +7,14 @@
 #include <functional>
 #include <numeric>
 
+#include "absl/strings/strip.h"
 #include "analyzer/binary/machine_code.h"
 #include "engine/base/arena.h"
 #include "engine/base/clock.h"
 #include "engine/base/log.h"
+#include "engine/base/sanitizer.h"
 #include "engine/exec/allocation_hooks.h"
-#include "engine/exec/sanitizer.h"
+#include "engine/exec/trailer.h"
 #include "engine/process/process_info.h"
 #include "sancov-hooks/function_entries.h"
 #include "sancov-hooks/library_gate.h"
@@ -80,10 +82,10 @@ Executor::Executor(TargetFunction target, Channel& channel,
       exact_blocks_(SanitizerOwnsHeap()),
       detect_leaks_(options.detect_leaks &&
                     __lsan_do_recoverable_leak_check != nullptr),
+      policy_(channel, options.handlers.limits, options.fast_heap),
       buffer_(4096) {
   fuzzer::InstallCrashHandlers(channel, options.handlers);
-  fuzzer::InstallAllocationHooks(channel, options.handlers.limits,
-                                 /*counts=*/detect_leaks_);
+  fuzzer::InstallAllocationHooks(channel, options.handlers.limits);
   hooks::library_gate.Close();
   channel.peak_rss_bytes = OwnPeakRssBytes();
   channel.phase = Phase::kEngine;
@@ -121,13 +123,37 @@ inline void Executor::LeaveUserCode() {
 
 Executor::Result Executor::Run(absl::string_view input, uint8_t hook_mode,
                                Origin origin) {
+  Publish(input);
+  input = channel_.input();
+  channel_.runs.store(++runs_, kRelaxed);
+  if (ABSL_PREDICT_FALSE(absl::ConsumeSuffix(&input, kFastHeapTrailer)))
+    RepeatOnFastHeap(input);
   if (policy_.NeedsSwitch(origin)) {
     // If glibc finds its heap corrupted, that is the target's doing.
     channel_.phase = Phase::kTarget;
     policy_.Switch();
   }
-  Publish(input);
-  input = channel_.input();
+  const Result result = Call(input, hook_mode, /*fills_blocks=*/false);
+  channel_.inputs.Commit();
+  if (!input.empty())
+    (result.accepted ? channel_.has_accepted : channel_.has_rejected)
+        .store(true, kRelaxed);
+  return result;
+}
+
+// Until the heap is as in a search: its blocks are reused, and not zeros.
+void Executor::RepeatOnFastHeap(absl::string_view input) {
+  const int64_t end = NowMicros() + kMicrosPerSecond;
+  for (int i = 0;
+       i < kTrailerRuns && NowMicros() < end && policy_.ForceFastHeap(); ++i)
+    Call(input, 0, /*fills_blocks=*/true);
+}
+
+inline Executor::Result Executor::Call(absl::string_view input,
+                                       uint8_t hook_mode, bool fills_blocks) {
+  FastHeap* const heap = policy_.fast_heap();
+  if (heap != nullptr) heap->BeginRun(fills_blocks);
+  fuzzer::allocation_balance = 0;
   uint8_t* copy = buffer_.data();
   if (exact_blocks_) {
     fuzzer::CallUserCode(Word(&copy), input.size(),
@@ -142,9 +168,7 @@ Executor::Result Executor::Run(absl::string_view input, uint8_t hook_mode,
   }
   std::memcpy(copy, input.data(), input.size());
   fuzzer::targets_input = {reinterpret_cast<char*>(copy), input.size()};
-  channel_.runs.store(++runs_, kRelaxed);
   ++hooks::run_stamp;
-  fuzzer::allocation_balance = 0;
 
   EnterUserCode(Phase::kTarget);
   // Aligns this whole frame, so that its distance from the target's is the same
@@ -159,7 +183,6 @@ Executor::Result Executor::Run(absl::string_view input, uint8_t hook_mode,
   const size_t stack_bytes = stack_top - __sancov_lowest_stack;
   LeaveUserCode();
 
-  suspects_leak_ = detect_leaks_ && fuzzer::allocation_balance > 0;
   if (!IsIntact(copy, input) ||
       !(exact_blocks_ || AreZerosIntact(copy + input.size()))) {
     fuzzer::CallUserCode(static_cast<uintptr_t>(Ending::kOverwroteInput), 0,
@@ -167,10 +190,9 @@ Executor::Result Executor::Run(absl::string_view input, uint8_t hook_mode,
   }
   if (exact_blocks_)
     fuzzer::CallUserCode(Word(copy), 0, Word(fuzzer::FreeInput));
-  channel_.inputs.Commit();
-  if (!input.empty())
-    (result != -1 ? channel_.has_accepted : channel_.has_rejected)
-        .store(true, kRelaxed);
+  int64_t balance = fuzzer::allocation_balance;
+  if (heap != nullptr) balance += heap->EndRun();
+  suspects_leak_ = detect_leaks_ && balance > 0;
   channel_.phase.store(Phase::kEngine, kRelaxed);
   return {result != -1, stack_bytes};
 }
@@ -180,7 +202,22 @@ void Executor::RunAgain(absl::string_view input) {
   Run(input, 0, Origin::kGiven);
 }
 
+// A plain run's blocks have their whole stacks, so they stand in for those of
+// the fast heap. What it does not allocate again is left to a later check.
 void Executor::CheckForLeak(bool rerun_first) {
+  FastHeap* const heap = policy_.fast_heap();
+  if (heap == nullptr) return AskLeakSanitizer(rerun_first);
+  heap->HideSurvivors(true);
+  RunAgain(channel_.input());
+  if (suspects_leak_) {
+    AskLeakSanitizer(rerun_first);
+  } else {
+    channel_.inputs.Keep(channel_.input());
+  }
+  heap->HideSurvivors(false);
+}
+
+void Executor::AskLeakSanitizer(bool rerun_first) {
   if (rerun_first) {
     CallIfLinked(__lsan_disable);
     RunAgain(channel_.input());

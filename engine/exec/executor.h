@@ -21,6 +21,7 @@ class Executor {
   struct Options {
     fuzzer::HandlerOptions handlers;
     bool detect_leaks = true;
+    bool fast_heap = true;
     int64_t purge_interval_seconds = 1;  // Below 0: never.
   };
 
@@ -75,6 +76,9 @@ class Executor {
 
  private:
   void Publish(absl::string_view input);
+  void RepeatOnFastHeap(absl::string_view input);
+  Result Call(absl::string_view input, uint8_t hook_mode, bool fills_blocks);
+  void AskLeakSanitizer(bool rerun_first);
   void EnterUserCode(Phase phase);
   void LeaveUserCode();
   void NoteEngineMemory();

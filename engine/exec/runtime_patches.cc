@@ -5,28 +5,13 @@
 #include <unistd.h>
 
 #include <cstdint>
-#include <string>
 
+#include "analyzer/binary/detour.h"
 #include "analyzer/binary/machine_code.h"
-#include "engine/exec/sanitizer.h"
+#include "engine/base/sanitizer.h"
 
 namespace cerebro {
 namespace {
-
-bool Redirect(uintptr_t code, size_t room, uintptr_t replacement) {
-  const std::string jump = JumpCode(code, replacement);
-  const uintptr_t page = code & -static_cast<uintptr_t>(getpagesize());
-  const auto protect = [&](int access) {
-    return mprotect(reinterpret_cast<void*>(page), code + jump.size() - page,
-                    PROT_READ | PROT_EXEC | access) == 0;
-  };
-  if (jump.empty() || jump.size() > room || !protect(PROT_WRITE)) return false;
-  for (size_t at = 0; at < jump.size(); at += sizeof(CodeUnit))
-    WriteCode(code + at,
-              ReadAt<CodeUnit>(reinterpret_cast<uintptr_t>(&jump[at])));
-  protect(0);
-  return true;
-}
 
 void (*listener)(absl::string_view);
 
@@ -43,7 +28,7 @@ void OnPrint(const char* argument) {
   size_t size = 0;
   for (const volatile char* at = argument; size < kLongest && *at != '\0'; ++at)
     ++size;
-  if (size > 0) listener({argument, size});
+  listener({argument, size});
 }
 
 }  // namespace

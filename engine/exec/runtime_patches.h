@@ -5,8 +5,9 @@
 
 namespace cerebro {
 
-// Makes the sanitizer runtime pass each piece of text that it prints to
-// `listener`. Returns false, and changes nothing, where that is not possible.
+// Makes the sanitizer runtime pass each piece of text that it prints, even an
+// empty one, to `listener`. Returns false, and changes nothing, where that is
+// not possible.
 //
 // The runtime has a weak, empty __sanitizer_on_print for this. Defining it
 // here would break the link of every program that has its own, so the empty

@@ -11,7 +11,7 @@
 #include "analyzer/binary/machine_code.h"
 #include "engine/base/log.h"
 #include "engine/base/random.h"
-#include "engine/exec/sanitizer.h"
+#include "engine/base/sanitizer.h"
 #include "sancov-hooks/loaded_object.h"
 
 namespace fuzzer {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "engine/exec/sanitizer.h"
+#include "engine/base/sanitizer.h"
 #include "engine/exec/stack_trace.h"
 #include "sancov-hooks/function_entries.h"
 

@@ -127,6 +127,7 @@ constexpr Flag kFlags[] = {
     CEREBRO_FLAG(profile,
                  "A profile from cerebro-analyze; else FUZZER.cerebro.json."),
     CEREBRO_FLAG(patch_hooks, "0 never writes to the target's code."),
+    CEREBRO_FLAG(fast_heap, "0 runs mutants on the same heap as files."),
     CEREBRO_FLAG(regress, "Run each file once, and list those that fail."),
     CEREBRO_FLAG(keep_going,
                  "Carry on after a finding, and keep one input for each bug."),

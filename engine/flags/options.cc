@@ -4,6 +4,8 @@
 #include <csignal>
 #include <utility>
 
+#include "engine/base/sanitizer.h"
+
 namespace cerebro {
 namespace {
 
@@ -42,6 +44,14 @@ ExitCodes Options::exit_codes() const {
   return {static_cast<int>(error_exitcode), static_cast<int>(timeout_exitcode)};
 }
 
+// A suspect's report takes a patch to hold back, and a replay to replace.
+const char* Options::WhyNoFastHeap() const {
+  if (fast_heap == 0) return "-fast_heap=0";
+  if (!SanitizerOwnsHeap()) return nullptr;
+  if (patch_hooks == 0) return "-patch_hooks=0";
+  return replay_findings == 0 ? "-replay_findings=0" : nullptr;
+}
+
 Executor::Options Options::executor_options() const {
   return {.handlers = {.limits = limits(),
                        .signals = HandledSignals(*this),
@@ -49,6 +59,7 @@ Executor::Options Options::executor_options() const {
                        .may_exit = allow_exit != 0,
                        .exit_codes = exit_codes()},
           .detect_leaks = detect_leaks != 0,
+          .fast_heap = WhyNoFastHeap() == nullptr,
           .purge_interval_seconds = purge_allocator_interval};
 }
 

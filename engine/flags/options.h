@@ -83,6 +83,7 @@ struct Options {
   double score_factor = 1;
   std::string profile;
   int64_t patch_hooks = 1;
+  int64_t fast_heap = 1;
   int64_t regress = 0;
   int64_t keep_going = 0;
   std::string run_dir;
@@ -107,6 +108,7 @@ struct Options {
   bool fails_only_on_new() const { return fail_on == "new"; }
   Limits limits() const;
   ExitCodes exit_codes() const;
+  const char* WhyNoFastHeap() const;  // Null if the flags allow it.
   Executor::Options executor_options() const;
   CoverageMap::Options coverage_options() const {
     return {use_counters != 0, use_value_profile != 0};

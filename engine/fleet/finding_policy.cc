@@ -68,6 +68,7 @@ std::optional<Variant> FindingPolicy::Examine(const Outcome& outcome,
   // Only a replay tells the two ways of running out of memory apart.
   const bool is_worthwhile =
       finding == nullptr || outcome.ending == Ending::kRssLimit ||
+      (outcome.doubt != Doubt::kNone && !outcome.is_report_cut_short) ||
       (like == nullptr ? finding->HasRoomFor(bug.signature)
                        : CouldReplace(*outcome.input, *like) &&
                              (outcome.ending != Ending::kTimeout ||
@@ -92,10 +93,7 @@ std::optional<ExitStatus> FindingPolicy::Handle(const Outcome& outcome,
                                                 const SupervisedWorker& worker,
                                                 double seconds) {
   std::optional<Variant> variant = Examine(outcome, worker);
-  if (!variant) {
-    supervisor_.StopPatching();
-    return std::nullopt;
-  }
+  if (!variant) return std::nullopt;
   Finding* finding = ledger_.Find(variant->bug.signature);
   if (finding == nullptr) {
     finding = &ledger_.findings().emplace_back(

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "engine/base/characters.h"
@@ -177,14 +178,18 @@ size_t Mutator::Mutate(uint8_t* data, size_t size, size_t limit,
 
   Policy& policy = *policy_;
   ++policy.mutants_since_refresh;
-  last_height_ = policy.heights.Draw(random_);
+  const uint64_t bits = random_.Next();
+  last_height_ = policy.heights.Draw(bits);
   policy.heights.NoteUse(last_height_);
   const size_t most = size_t{1} << last_height_;
   // Many edits leave nothing of a short input.
   const size_t count =
       std::min({random_.Between(most / 2 + 1, most), max_stack, edit.size + 1});
+  // Drawn one ahead, so that the processor learns early where the call goes.
+  uint8_t next = policy.operators.Draw(bits >> 56);
   for (size_t done = 0; done < count;) {
-    const uint8_t choice = policy.operators.Draw(random_);
+    const uint8_t choice =
+        std::exchange(next, policy.operators.Draw(random_.Next() >> 56));
     policy.operators.NoteUse(choice);
     last_edits_[done] = choice;
     done += kOperators[choice].apply(edit);

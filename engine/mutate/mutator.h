@@ -20,7 +20,7 @@ class YieldTable {
   // A choice with a prior weight of 0 is never drawn.
   void SetPriors(const std::array<double, kChoices>& priors);
 
-  uint8_t Draw(Random& random) { return slots_[random.Next() >> 56]; }
+  uint8_t Draw(uint8_t random) const { return slots_[random]; }
   void NoteUse(uint8_t choice) { ++uses_[choice]; }
   void NoteFind(uint8_t choice, double worth) { finds_[choice] += worth; }
 

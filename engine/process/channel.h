@@ -56,6 +56,13 @@ enum Attention : uint8_t {
 // suspicion of being too small. The input's block and its copies never are.
 enum class Overflow : uint8_t { kNone, kJustBehind, kAtEnd };
 
+// Why ASan's report is held back until a plain run has tried the input.
+enum class Doubt : uint8_t {
+  kNone,
+  kFastPath,   // It is of a fast run, or of a block that one has left.
+  kDeepStack,  // Frames are larger without the fake stack.
+};
+
 // The headings of Channel::origin_stack.
 inline constexpr char kThrownAt[] = "The exception in hand was thrown at:\n";
 inline constexpr char kLastThrownAt[] = "The last exception was thrown at:\n";
@@ -95,6 +102,9 @@ struct Channel {
       handled_signals;  // A bit for each that is the engine's.
 
   std::atomic<bool> patches_code;
+  std::atomic<bool> has_fast_heap;  // For mutants.
+  bool is_on_fast_heap;             // These two are of the current run.
+  bool lacks_fake_stack;
   std::atomic<bool> may_exit;  // With code 0, at any time.
   std::atomic<bool> exits_on_purpose;
 
@@ -109,6 +119,8 @@ struct Channel {
   // The pc of the frame that a signal has hit, or that has the loop of a hang.
   std::atomic<uint64_t> site_pc;
   std::atomic<Overflow> overflow;
+  std::atomic<Doubt> doubt;
+  char held_report[size_t{1} << 16];
   char report_path[PATH_MAX];       // If the sanitizer writes to a file.
   char own_stack[size_t{1} << 16];  // For a report that has none.
   // Where an exception or a hoard of memory has come from, with a heading.
@@ -135,6 +147,7 @@ struct Channel {
   std::atomic<uint32_t> known_crash_count;
   uint64_t known_crashes[kMaxKnownCrashes];
   bool knows_all_crashes;
+  bool keeps_fake_stack;
   bool is_aside;  // The worker only checks something.
 
   // A watcher that is not the worker's parent cannot see how it exits. The

@@ -40,6 +40,9 @@ struct Outcome {
   bool is_report_cut_short = false;
   uint64_t site_pc = 0;
   Overflow overflow = Overflow::kNone;
+  bool was_on_fast_heap = false;
+  Doubt doubt = Doubt::kNone;
+  std::string held_report;
   std::string report_path;
   std::string own_stack;
   std::string origin_stack;
@@ -53,6 +56,8 @@ struct Outcome {
     return input.has_value() && phase != Phase::kCustomMutator &&
            ending != Ending::kEngineFailure;
   }
+  // Whether a plain run may tell of it in another way, or not at all.
+  bool is_suspect() const { return was_on_fast_heap || doubt != Doubt::kNone; }
   // How the name of the input's file begins.
   const char* input_kind() const;
 };

@@ -243,6 +243,9 @@ Outcome WorkerWatch::Describe() {
   outcome.is_report_cut_short = channel_.is_report_cut_short;
   outcome.site_pc = channel_.site_pc;
   outcome.overflow = channel_.overflow;
+  outcome.was_on_fast_heap = channel_.is_on_fast_heap;
+  outcome.doubt = channel_.doubt;
+  outcome.held_report = TextIn(channel_.held_report);
   outcome.report_path = TextIn(channel_.report_path);
   outcome.own_stack = TextIn(channel_.own_stack);
   outcome.origin_stack = TextIn(channel_.origin_stack);

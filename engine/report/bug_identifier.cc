@@ -38,8 +38,11 @@ BugIdentifier::BugIdentifier(absl::string_view skip_frames)
              }} {}
 
 Bug BugIdentifier::Identify(const Outcome& outcome, absl::string_view output) {
+  if (const auto known = suspects_.find(outcome.fingerprint);
+      known != suspects_.end() && outcome.is_report_cut_short)
+    return known->second;
   const std::string whole = absl::StrCat(
-      output,
+      output, outcome.held_report,
       ReadFileStart(outcome.report_path, kMaxReportFileBytes).value_or(""));
   FailureText text = SplitFailure(outcome, whole);
   std::string body = program_.Resymbolize(absl::StrCat(
@@ -56,8 +59,15 @@ Bug BugIdentifier::Identify(const Outcome& outcome, absl::string_view output) {
     fingerprints_.push_back(fingerprint);
   }
   text.body = body;
-  return {SignatureOf(first, text, rules_), ArtifactKind(outcome.ending),
-          absl::StrCat(text.message, text.head, body)};
+  Bug bug = {SignatureOf(first, text, rules_), ArtifactKind(outcome.ending),
+             absl::StrCat(text.message, text.head, body)};
+  if (outcome.doubt != Doubt::kNone) Settle(outcome, bug);
+  return bug;
+}
+
+void BugIdentifier::Settle(const Outcome& suspect, const Bug& bug) {
+  if (bodies_.contains(suspect.fingerprint))
+    suspects_[suspect.fingerprint] = bug;
 }
 
 void BugIdentifier::ShareKnownCrashes(Channel& channel) const {

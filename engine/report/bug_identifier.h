@@ -29,6 +29,9 @@ class BugIdentifier {
   // `output` is the end of what the worker wrote.
   Bug Identify(const Outcome& outcome, absl::string_view output);
 
+  // From now on, a failure like `suspect` is that bug.
+  void Settle(const Outcome& suspect, const Bug& bug);
+
   // Whether a reproducer that showed `then` in an earlier build, and shows
   // `now`, has come to another bug.
   bool IsAnotherBug(const BugSignature& then, const BugSignature& now);
@@ -40,7 +43,8 @@ class BugIdentifier {
   FrameRules rules_;
   // By fingerprint, the body of the first report and its Outcome::site_pc.
   absl::flat_hash_map<uint64_t, std::pair<std::string, uint64_t>> bodies_;
-  std::vector<uint64_t> fingerprints_;  // In the order first seen.
+  absl::flat_hash_map<uint64_t, Bug> suspects_;  // Likewise.
+  std::vector<uint64_t> fingerprints_;           // In the order first seen.
 };
 
 }  // namespace cerebro

@@ -6,7 +6,7 @@
 #include "analyzer/binary/machine_code.h"
 #include "analyzer/model/profile_symbol.h"
 #include "engine/base/log.h"
-#include "engine/exec/sanitizer.h"
+#include "engine/base/sanitizer.h"
 
 namespace cerebro {
 

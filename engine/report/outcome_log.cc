@@ -6,7 +6,7 @@
 
 #include "absl/strings/escaping.h"
 #include "engine/base/log.h"
-#include "engine/exec/sanitizer.h"
+#include "engine/base/sanitizer.h"
 
 namespace cerebro {
 namespace {

@@ -1,5 +1,7 @@
 #include "engine/report/stack_frames.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
@@ -139,6 +141,13 @@ Frame ParseFrame(absl::string_view line) {
   return {{function.data(), function.size()}, place};
 }
 
+// Newer sanitizers give one the name of libc's function, and it has no line.
+bool IsInterceptor(const Frame& frame) {
+  return absl::EndsWith(frame.place, ")") &&
+         dlsym(RTLD_DEFAULT, ("__interceptor_" + frame.function).c_str()) !=
+             nullptr;
+}
+
 }  // namespace
 
 absl::string_view Frame::ShortPlace() const {
@@ -206,7 +215,8 @@ bool IsRuntime(const Frame& frame) {
   return Any(kRuntimePrefixes, frame.function, absl::StartsWith) ||
          std::count(std::begin(kRuntimeNames), std::end(kRuntimeNames),
                     frame.function) > 0 ||
-         Any(kRuntimeLibraries, frame.place, absl::StrContains);
+         Any(kRuntimeLibraries, frame.place, absl::StrContains) ||
+         IsInterceptor(frame);
 }
 
 bool IsStandardLibrary(const Frame& frame) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
@@ -13,6 +14,7 @@
 #include "engine/base/files.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
+#include "engine/exec/trailer.h"
 #include "engine/process/process_info.h"
 
 namespace cerebro {
@@ -48,7 +50,12 @@ void RemoveSequence(const std::string& folder) {
 }
 
 void ExplainReplay(Variant& variant, const ArtifactWriter& artifacts) {
-  if (variant.replay == Variant::kBuiltUp) {
+  if (absl::EndsWith(variant.input, kFastHeapTrailer)) {
+    Log("NOTE: this input fails only on the engine's fast heap, so the report "
+        "lacks the stacks of its blocks. The last line of its file has Cerebro "
+        "run it there. Look for a read of unwritten memory, or far outside of "
+        "a block. -fast_heap=0 turns that heap off.\n");
+  } else if (variant.replay == Variant::kBuiltUp) {
     Log("NOTE: the memory has built up over many runs, so no one input is to "
         "blame, and none is saved. Look for what the target keeps between "
         "runs.\n");

@@ -41,7 +41,8 @@ struct Variant {
 absl::Status WriteSequence(const Variant& variant, const std::string& folder);
 void RemoveSequence(const std::string& folder);
 
-// For one that does not fail alone: logs that, and saves its sequence.
+// For one that does not fail in a plain run alone: logs that, and saves its
+// sequence.
 void ExplainReplay(Variant& variant, const ArtifactWriter& artifacts);
 
 // The inputs and sequences that earlier runs have saved as findings. Their bugs

@@ -5,6 +5,7 @@
 #include "analyzer/binary/machine_code.h"
 #include "engine/base/log.h"
 #include "engine/feedback/counter_scan.h"
+#include "engine/heap/seam.h"
 #include "engine/process/process_info.h"
 
 namespace cerebro {
@@ -35,6 +36,15 @@ void LogMissingFastPaths(const Options& options) {
   if (!kCanReadMachineCode)
     LogOff("finding calls and strings in the code", kUnknownProcessor);
   LogOff("patching out hook calls", WhyNoPatching(options));
+  const char* const by_flags = options.WhyNoFastHeap();
+  LogOff("the fast heap",
+         by_flags != nullptr ? by_flags : seam::WhyNoFastHeap());
+}
+
+void AllowFastPaths(Executor& executor, uint64_t random, bool logs) {
+  const char* const known = seam::WhyNoFastHeap();
+  executor.policy().AllowFastPaths(random);
+  if (logs && known == nullptr) LogOff("the fast heap", seam::WhyNoFastHeap());
 }
 
 }  // namespace cerebro

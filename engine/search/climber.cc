@@ -12,14 +12,14 @@ uint64_t Climb(const Search& search, Distance distance_of, FunctionId function,
   constexpr uint64_t kLeastProgress = 1024;
   constexpr uint64_t kFar = hooks::Gauge::kFar;
   Slice& slice = search.slice;
-  const std::optional<Trace> first = slice.Try(holder, {}, kLabel);
+  const Trace* const first = slice.Try(holder, {}, kLabel);
   uint64_t least = first ? distance_of(*first) : kFar;
   if (least == kFar) return least;
   const EdgeSet path(first->coverage, [&](EdgeId edge) {
     return function != kNoFunction &&
            search.state.program.binary().FunctionOfEdge(edge) == function;
   });
-  const auto measure = [&](const std::optional<Trace>& trace) {
+  const auto measure = [&](const Trace* trace) {
     return trace && (path.size() == 0 || path.Lost(/*counts=*/false) == 0)
                ? distance_of(*trace)
                : kFar;

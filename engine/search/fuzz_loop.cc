@@ -7,6 +7,7 @@
 
 #include "engine/base/status_macros.h"
 #include "engine/exec/crash_handlers.h"
+#include "engine/run/fast_paths.h"
 #include "engine/search/seed_loader.h"
 
 namespace cerebro {
@@ -191,7 +192,8 @@ absl::Status RunFuzzLoop(const Options& options, SearchState& state,
   rota.Charge(kLoad);
   rota.OnSeedsLoaded();
   slice.keeps_finds = true;
-  executor.policy().AllowFastPaths();
+  AllowFastPaths(executor, Mix(peers.part.random_seed, 0x9E3779B97F4A7C15),
+                 peers.part.writes_log);
   keeper.LogEvent("INITED");
 
   for (uint64_t last_growth_run = 0; keeper.HasRunsLeft();) {

@@ -69,7 +69,7 @@ void Havoc(const Search& search, Subject subject, Turn& turn) {
       if (way > 5)
         mutant.least_growing = search.random.Pick(lengths).value() + 1;
     }
-    const std::optional<Trace> trace = slice.TryMutant(subject, mutant);
+    const Trace* const trace = slice.TryMutant(subject, mutant);
     if (trace && trace->is_new && trace->accepted) {
       turn.energy =
           std::max(turn.energy, std::min(2 * turn.energy, turn.max_energy));

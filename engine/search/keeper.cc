@@ -5,8 +5,10 @@
 #include <utility>
 
 #include "absl/strings/match.h"
+#include "absl/strings/strip.h"
 #include "engine/base/clock.h"
 #include "engine/base/log.h"
+#include "engine/exec/trailer.h"
 #include "engine/process/process_info.h"
 
 namespace cerebro {
@@ -54,7 +56,7 @@ bool Keeper::TrySeed(std::string input, const std::string& path) {
   constexpr size_t kColdSeeds = 64;
   if (state_.corpus.size() < kColdSeeds)
     record.trace.cost = CostOf(runner_.Retime(result));
-  record.input = std::move(input);
+  record.input = std::string(absl::StripSuffix(input, kFastHeapTrailer));
   record.path = path;
   record.details.is_pinned = is_pinned;
   record.details.is_from_file = true;

@@ -1,7 +1,7 @@
 #include "engine/search/mutant_source.h"
 
 #include "engine/base/log.h"
-#include "engine/exec/sanitizer.h"
+#include "engine/base/sanitizer.h"
 
 extern "C" {
 __attribute__((weak)) size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size,

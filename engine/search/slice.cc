@@ -123,10 +123,9 @@ size_t Slice::SizeLimit(const Subject& subject) const {
       std::max({state_.length_limit.value(), subject.input.bytes.size(), own}));
 }
 
-std::optional<Trace> Slice::Try(const Subject& subject,
-                                absl::Span<const Patch> patches,
-                                const char* label, size_t focus) {
-  if (!GoesOn()) return std::nullopt;
+const Trace* Slice::Try(const Subject& subject, absl::Span<const Patch> patches,
+                        const char* label, size_t focus) {
+  if (!GoesOn()) return nullptr;
   patched_ = subject.input.bytes;
   const std::vector<Shift> shifts = ApplyPatches(patches, patched_);
   patched_.resize(std::clamp<size_t>(patched_.size(), 1, MaxSize(subject)));
@@ -143,38 +142,38 @@ bool Slice::IsAllowed(absl::string_view input) const {
           std::all_of(input.begin(), input.end(), IsTextByte));
 }
 
-std::optional<Trace> Slice::TryMended(const Subject& subject,
-                                      const Mutant& mutant,
-                                      Keeper::Describe describe) {
+const Trace* Slice::TryMended(const Subject& subject, const Mutant& mutant,
+                              Keeper::Describe describe) {
   mender.Begin(subject, mutant, state_.length_limit.max());
   const Parent& input = mender.input();
-  const auto keep = [&](Parent find, const Trace& trace) {
+  const auto keep = [&](const Parent& it) {
+    if (!IsFind()) return;
+    Parent find = it;
     find.layout.Prune(find.bytes);
-    if (IsFind(trace))
-      keeper.Keep(std::move(find), trace.time, subject.id.seed, describe);
+    keeper.Keep(std::move(find), trace_.time, subject.id.seed, describe);
   };
   // A seed should be valid, so a broken input is kept only for what the mended
   // one lacks.
-  std::optional<Parent> broken;
-  std::optional<Trace> trace;
-  while (IsAllowed(input.bytes)) {
-    Trace& run = trace.emplace(Run(input.bytes));
-    const bool is_broken = run.watches.mismatches.size() > 0;
-    if (is_broken && run.is_new && !broken) broken = input;
-    if (GoesOn() && mender.Repair(run.coverage)) {
-      trace.reset();
-      continue;
-    }
-    if (run.is_new) keep(input, run);
-    run.accepted &= !is_broken;
-    break;
+  std::unique_ptr<Parent> broken;
+  bool has_run = false;
+  while (!has_run && IsAllowed(input.bytes)) {
+    const bool is_broken = Run(input.bytes).watches.mismatches.size() > 0;
+    if (is_broken && trace_.is_new && !broken)
+      broken = std::make_unique<Parent>(input);
+    if (GoesOn() && mender.Repair(trace_.coverage)) continue;
+    keep(input);
+    trace_.accepted &= !is_broken;
+    has_run = true;
   }
   if (broken && broken->bytes != input.bytes && keeper.HasRunsLeft()) {
-    keep(*broken, Run(broken->bytes));
-    if (!trace || !keeper.HasRunsLeft()) return std::nullopt;
+    const Trace mended = trace_;
+    Run(broken->bytes);
+    keep(*broken);
+    if (!has_run || !keeper.HasRunsLeft()) return nullptr;
     Run(input.bytes);
+    std::construct_at(&trace_, mended);
   }
-  return trace;
+  return has_run ? &trace_ : nullptr;
 }
 
 Subject Slice::Tried(const Subject& subject) const {

@@ -1,6 +1,7 @@
 #ifndef CEREBRO_ENGINE_SEARCH_SLICE_H_
 #define CEREBRO_ENGINE_SEARCH_SLICE_H_
 
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -63,24 +64,23 @@ class Slice {
     state_.sources.layout = nullptr;
     return mutant;
   }
-  // These return the run of the repaired input, or nothing if there was none.
-  std::optional<Trace> TryMutant(const Subject& subject, const Mutant& mutant) {
+  // These return the run of the repaired input, or null if there was none. It
+  // lasts until the next.
+  const Trace* TryMutant(const Subject& subject, const Mutant& mutant) {
     return Try(subject, mutant,
                [this](bool it) { return mutants_.Reward(it); });
   }
   // Holds the result to -max_len and -only_ascii. `label` is for the log. The
   // focus is behind the first patch, unless it is given.
-  std::optional<Trace> Try(const Subject& subject,
-                           absl::Span<const Patch> patches, const char* label,
-                           size_t focus = Edit::kNoFocus);
+  const Trace* Try(const Subject& subject, absl::Span<const Patch> patches,
+                   const char* label, size_t focus = Edit::kNoFocus);
   // The last of those, which was of `subject`.
   Subject Tried(const Subject& subject) const;
   // Repairs the subject and runs it for its compares. Null if it was not run.
   const hooks::CompareLog* Record(const Subject& subject);
   // Runs an input as it is, and keeps nothing.
-  std::optional<Trace> Probe(absl::string_view input) {
-    return GoesOn() ? std::optional(runner.Run(input, Origin::kMutant))
-                    : std::nullopt;
+  const Trace* Probe(absl::string_view input) {
+    return GoesOn() ? &Run(input) : nullptr;
   }
 
   Runner& runner;
@@ -90,27 +90,26 @@ class Slice {
   double overdraft = 0;  // Of the open seed; see Scheduler::Overdraw().
 
  private:
-  std::optional<Trace> Try(const Subject& subject, const Mutant& mutant,
-                           Keeper::Describe describe) {
-    if (!GoesOn()) return std::nullopt;
+  const Trace* Try(const Subject& subject, const Mutant& mutant,
+                   Keeper::Describe describe) {
+    if (!GoesOn()) return nullptr;
     is_mended_ = mender.IsNeeded(subject, mutant);
     if (is_mended_) return TryMended(subject, mutant, describe);
     tried_ = mutant;
-    const Trace trace = Run(mutant.bytes);
-    if (IsFind(trace))
-      keeper.Keep(Tried(subject).input, trace.time, subject.id.seed, describe);
-    return trace;
+    if (Run(mutant.bytes); IsFind())
+      keeper.Keep(Tried(subject).input, trace_.time, subject.id.seed, describe);
+    return &trace_;
   }
-  Trace Run(absl::string_view input) {
-    const Trace trace = runner.Run(input, Origin::kMutant);
+  const Trace& Run(absl::string_view input) {
+    std::construct_at(&trace_, runner.Run(input, Origin::kMutant));
     if (keeper.runs() % FrontierWeights::kSamplingInterval == 0) Sample();
-    return trace;
+    return trace_;
   }
-  bool IsFind(const Trace& trace) const {
-    return trace.is_new && trace.accepted && keeps_finds;
+  bool IsFind() const {
+    return trace_.is_new && trace_.accepted && keeps_finds;
   }
-  std::optional<Trace> TryMended(const Subject& subject, const Mutant& mutant,
-                                 Keeper::Describe describe);
+  const Trace* TryMended(const Subject& subject, const Mutant& mutant,
+                         Keeper::Describe describe);
   bool IsAllowed(absl::string_view input) const;
   void Sample();
   void Close();
@@ -122,6 +121,7 @@ class Slice {
   MutantSource& mutants_;
   Peers& peers_;
 
+  Trace trace_ = {{}, state_.coverage, hooks::watches, 0, false, false};
   Ticks deadline_ = 0;
   uint64_t last_run_ = 0;
   double reward_ = 0;

@@ -158,9 +158,14 @@ Patch Stretch(absl::string_view input, size_t room, Random& random) {
       kLeastSize << random.Below(
           1 + std::min(doublings, random.OneIn(16) ? doublings : 7));
   const size_t size = std::min(room, random.Between(most, 2 * most));
-  Patch patch = {static_cast<uint32_t>(begin), 0, ""};
-  while (patch.bytes.size() + (end - begin) <= size)
-    patch.bytes.append(input.data() + begin, end - begin);
+  const size_t unit = end - begin;
+  Patch patch = {static_cast<uint32_t>(begin), 0,
+                 std::string(size - size % unit, '\0')};
+  char* const bytes = patch.bytes.data();
+  for (size_t done =
+           input.copy(bytes, std::min(unit, patch.bytes.size()), begin);
+       done < patch.bytes.size(); done *= 2)
+    patch.bytes.copy(bytes + done, std::min(done, patch.bytes.size() - done));
   return patch;
 }
 

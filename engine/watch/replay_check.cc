@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <csignal>
 
+#include "absl/strings/str_cat.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
+#include "engine/exec/trailer.h"
+#include "engine/report/failure_text.h"
 #include "engine/watch/remote_target.h"
 
 namespace cerebro {
@@ -30,10 +33,12 @@ constexpr int64_t kTriesMicros = 3 * kMicrosPerSecond;
 class Replayer {
  public:
   Replayer(Supervisor& supervisor, const ReplayRequest& request)
-      : request_(request),
+      : supervisor_(supervisor),
+        request_(request),
         knows_bug_(!request.bug.signature.kind.empty()),
-        target_(supervisor, knows_bug_ ? RemoteTarget::Manner::kAside
-                                       : RemoteTarget::Manner::kMute),
+        target_(supervisor, knows_bug_ || is_held()
+                                ? RemoteTarget::Manner::kAside
+                                : RemoteTarget::Manner::kMute),
         variant_{request.bug, *request.outcome.input} {
     int64_t& timeout = target_.limits().timeout_seconds;
     if (is_hang()) timeout = std::min(timeout, kHangSeconds);
@@ -52,9 +57,9 @@ class Replayer {
          ++tries)
       alone = target_.RunSequence({}, variant_.input);
     if (!alone.ok()) return variant_;
-    if (Shows(*alone)) {
+    if (Shows(*alone, /*may_differ=*/request_.outcome.is_suspect())) {
       // This report holds nothing that other inputs have printed.
-      if (knows_bug_ && !is_hang()) variant_.bug = std::move(alone->bug);
+      if (!is_hang()) TakeBug(*alone);
       if (tries > 1) {
         Log("NOTE: this input fails only now and then; alone it took %d tries. "
             "Replay it with -runs=N.\n",
@@ -71,6 +76,10 @@ class Replayer {
       return Variant{variant_.bug, "", Variant::kBuiltUp};
     }
     variant_.replay = Variant::kNotAgain;
+    if (request_.outcome.doubt == Doubt::kDeepStack) {
+      supervisor_.KeepFakeStack();
+      return std::nullopt;
+    }
     if (!request_.wants_sequence) return variant_;
     target_.set_deadline(NowMicros() + kSearchMicros);
     const Inputs history = request_.history();
@@ -80,7 +89,10 @@ class Replayer {
       variant_.replay =
           variant_.earlier.empty() ? Variant::kAlone : Variant::kAfterOthers;
     } else if (request_.was_patched && !is_hang() && NeedsPatches(history)) {
+      supervisor_.StopPatching();
       return std::nullopt;
+    } else if (request_.outcome.is_suspect() && !is_hang() && !is_hoard()) {
+      TryOnFastHeap();
     }
     return variant_;
   }
@@ -89,14 +101,26 @@ class Replayer {
   bool is_hang() const { return request_.outcome.ending == Ending::kTimeout; }
   bool is_hoard() const { return request_.outcome.ending == Ending::kRssLimit; }
 
-  bool Shows(const RemoteTarget::Result& result) const {
+  bool is_held() const { return request_.outcome.doubt != Doubt::kNone; }
+
+  void TakeBug(RemoteTarget::Result& result) {
+    if (knows_bug_) {
+      variant_.bug = std::move(result.bug);
+    } else if (is_held()) {
+      const FailureText text = SplitFailure(*result.failure, result.output);
+      variant_.bug.report = absl::StrCat(text.head, text.body);
+    }
+  }
+
+  bool Shows(const RemoteTarget::Result& result,
+             bool may_differ = false) const {
     if (!result.failure ||
         result.bug.artifact_kind != request_.bug.artifact_kind)
       return false;
     const uint64_t fingerprint = request_.outcome.fingerprint;
     // Where a hang is sampled is partly chance, and a hoard gets its stack
     // here.
-    return !knows_bug_ || is_hang() || is_hoard() ||
+    return !knows_bug_ || may_differ || is_held() || is_hang() || is_hoard() ||
            result.bug.signature.IsSameBug(request_.bug.signature) ||
            (fingerprint != 0 && result.failure->fingerprint == fingerprint);
   }
@@ -109,7 +133,7 @@ class Replayer {
     earlier.resize(std::min(earlier.size(), result.position));
     variant_.earlier = std::move(earlier);
     variant_.input = *result.failure->input;
-    if (knows_bug_ && is_hoard()) variant_.bug = std::move(result.bug);
+    if (is_hoard() || is_held()) TakeBug(result);
     return true;
   }
 
@@ -149,6 +173,26 @@ class Replayer {
     return true;
   }
 
+  // A trailer has the input run many times, so that alone must not fail it.
+  void TryOnFastHeap() {
+    constexpr size_t kMostBytes = size_t{16} << 20;
+    target_.set_deadline(NowMicros() + kSearchMicros);
+    const std::string marked = absl::StrCat(variant_.input, kFastHeapTrailer);
+    const Inputs repeats(
+        std::min<size_t>(kTrailerRuns, kMostBytes / marked.size()),
+        variant_.input);
+    for (int trial = 0; trial < kPatchTrials; ++trial) {
+      const auto fast = target_.RunSequence({}, marked);
+      if (!fast.ok() || !Shows(*fast)) return;
+      const auto plain = target_.RunSequence(repeats, variant_.input);
+      if (plain.ok() && plain->failure) return;
+      if (!plain.ok()) break;
+    }
+    variant_.input = marked;
+    variant_.replay = Variant::kAlone;
+  }
+
+  Supervisor& supervisor_;
   const ReplayRequest& request_;
   const bool knows_bug_;
   bool is_cut_short_;
@@ -164,7 +208,10 @@ std::optional<Variant> CheckReplay(Supervisor& supervisor,
       supervisor.is_interrupted()) {
     return Variant{request.bug, *request.outcome.input};
   }
-  return Replayer(supervisor, request).Run();
+  std::optional<Variant> variant = Replayer(supervisor, request).Run();
+  if (variant && request.outcome.is_suspect())
+    supervisor.bugs().Settle(request.outcome, variant->bug);
+  return variant;
 }
 
 bool CanConfirmHangs(const Options& options) {

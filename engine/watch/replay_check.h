@@ -23,8 +23,9 @@ struct ReplayRequest {
 };
 
 // Finds out what it takes to fail again, within some seconds. The result may
-// have an earlier input, if that one fails alone. Returns nothing if the
-// failure is the engine's own doing, by its patches.
+// have an earlier input, if that one fails alone. Its report is a plain run's
+// if the first was held. Returns nothing if the failure is the engine's own
+// doing, which later workers then leave out.
 std::optional<Variant> CheckReplay(Supervisor& supervisor,
                                    const ReplayRequest& request);
 

@@ -133,17 +133,17 @@ void SingleRun::Save(const Outcome& outcome) {
       /*may_use_exact_path=*/outcome.is_finding() && !is_in_doubt);
 }
 
-// Returns false if the target fails only because its code is patched.
+// Returns false if the failure is the engine's own doing.
 bool SingleRun::Report(const Outcome& outcome) {
   Save(outcome);
   if (before_report_ != nullptr) before_report_();
-  std::optional<Variant> variant = Variant{{}, outcome.input.value_or("")};
+  std::optional<Variant> variant =
+      Variant{{{}, ArtifactKind(outcome.ending), outcome.held_report},
+              outcome.input.value_or("")};
   if (saved_ && outcome.is_finding() && !is_debugged_) {
     const auto history = [this] { return channel_.inputs.History(); };
-    variant = CheckReplay(*supervisor_, {outcome,
-                                         {{}, ArtifactKind(outcome.ending), {}},
-                                         history,
-                                         channel_.patches_code});
+    variant = CheckReplay(
+        *supervisor_, {outcome, variant->bug, history, channel_.patches_code});
     const bool is_blamed = variant && variant->replay != Variant::kBuiltUp;
     if (!is_blamed || variant->input != *outcome.input) {
       unlink(saved_->path.c_str());
@@ -154,6 +154,7 @@ bool SingleRun::Report(const Outcome& outcome) {
       saved_ = supervisor_->artifacts().Save(ArtifactKind(outcome.ending),
                                              variant->input);
   }
+  LogText(variant->bug.report);
   if (!is_debugged_ || !outcome.unannounced)
     LogOutcome(outcome, setup_->options.limits());
   if (saved_) {
@@ -178,7 +179,6 @@ std::optional<ExitStatus> SingleRun::Conclude(const Outcome& outcome) {
   Save(outcome);
   supervisor_->seed_writer().Drain(channel_.journal);
   if (!Report(outcome)) {
-    supervisor_->StopPatching();
     setup_->mode = Mode::kFleet;
     int64_t& seconds = setup_->options.max_total_time;
     if (seconds > 0)

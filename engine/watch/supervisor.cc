@@ -11,8 +11,8 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/files.h"
 #include "engine/base/log.h"
+#include "engine/base/sanitizer.h"
 #include "engine/base/status_macros.h"
-#include "engine/exec/sanitizer.h"
 
 namespace cerebro {
 namespace {
@@ -84,6 +84,7 @@ absl::StatusOr<std::unique_ptr<SupervisedWorker>> Supervisor::StartWorker(
   Channel& channel = memory.channel();
   bugs_.ShareKnownCrashes(channel);
   Mailbox::Of(channel).leaves_code_alone = leaves_code_alone_;
+  channel.keeps_fake_stack = keeps_fake_stack_;
   channel.is_aside = is_aside;
   brief(channel);
 
@@ -134,6 +135,12 @@ void Supervisor::StopPatching() {
   Log("WARNING: the target fails only once the engine has patched its code, "
       "which it seems to check. That is no finding; the run goes on as with "
       "-patch_hooks=0.\n");
+}
+
+void Supervisor::KeepFakeStack() {
+  if (std::exchange(keeps_fake_stack_, true)) return;
+  Log("INFO: an input has overflowed the stack, but only without ASan's fake "
+      "stack. That is no finding; from now on all runs have one.\n");
 }
 
 void Supervisor::WithLibraries(absl::FunctionRef<void()> work) {

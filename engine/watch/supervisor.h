@@ -80,6 +80,8 @@ class Supervisor {
 
   // Says that the target cannot bear patching, and spares later workers.
   void StopPatching();
+  // Says that it needs ASan's fake stack, which later workers then keep.
+  void KeepFakeStack();
 
   // The instrumented libraries that workers load and this process has not.
   std::vector<std::string>& libraries() { return libraries_; }
@@ -122,6 +124,7 @@ class Supervisor {
   int64_t last_batch_micros_ = 0;
   std::vector<std::string> libraries_;
   bool leaves_code_alone_ = false;
+  bool keeps_fake_stack_ = false;
   bool has_talkative_worker_ = false;
   bool is_interrupted_ = false;
   bool is_stop_requested_ = false;

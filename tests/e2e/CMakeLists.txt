@@ -3,7 +3,8 @@ target_link_libraries(e2e_fixture PUBLIC cerebro_test_support GTest::gmock)
 target_compile_options(e2e_fixture PRIVATE -O0)
 
 cerebro_add_test(e2e_test
-  SOURCES flags_test.cc heap_test.cc interface_test.cc
+  SOURCES fast_heap/fast_heap_test.cc fast_heap/kept_heap_test.cc
+          flags_test.cc interface_test.cc
           link_test.cc modes_test.cc portability_test.cc rules_test.cc
   LIBS e2e_fixture)
 

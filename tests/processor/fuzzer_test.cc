@@ -52,6 +52,29 @@ TEST(FuzzerTest, FindsTheDemosBugWithHooksPatched) {
   EXPECT_THAT(run.log, Not(HasSubstr("hook calls is off")));
 }
 
+TEST(FuzzerTest, SeesAUseAfterFreeOnTheFastHeap) {
+  const std::string witness = SourcePath("tests/e2e/fast_heap/witness.h");
+  const std::string fuzzer = Build({.compiler = "clang++",
+                                    .text = "#include \"" + witness + R"("
+    #include <stdio.h>
+    #include <string.h>
+    extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
+      char* volatile block = new char[size + 1];
+      memcpy(block, data, size);
+      const bool is_fast = IsOnFastHeap(block);
+      delete[] block;
+      if (size < 3) return 0;
+      fputs(is_fast ? "it is fast\n" : "", stderr);
+      return block[0];
+    })",
+                                    .flags = {"-fsanitize=fuzzer-no-link,address"},
+                                    .headers = {witness}});
+  const Ended run = Fuzz(fuzzer, {"-runs=10000", "-detect_leaks=0"});
+  EXPECT_THAT(run.log, HasSubstr("it is fast"));
+  EXPECT_THAT(run.log, ContainsRegex("heap-use-after-free.*freed by.*operator delete"));
+  EXPECT_THAT(run.log, Not(HasSubstr("OnTheFastHeap")));
+}
+
 TEST(FuzzerTest, PatchesHookCallsByDefault) {
   const Ended run = Fuzz(Demo(), {"-runs=3000"});
   EXPECT_THAT(run.log, HasSubstr("the code has changed"));

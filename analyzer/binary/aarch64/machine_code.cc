@@ -149,6 +149,21 @@ std::string JumpCode(uintptr_t from, uintptr_t to) {
          BytesOf(to);
 }
 
+std::string MovedStart(uintptr_t code, size_t size, uintptr_t to) {
+  if (size != kUnit) return "";
+  const auto word = ReadAt<uint32_t>(code);
+  if ((word & ~kOffsetMask) == kJump)
+    return JumpCode(to, BranchTarget(code, word));
+  const bool is_on_stack = Field(word, 5, 5) == 31 &&
+                           ((word & 0xFF800000) == 0xD1000000 ||   // sub
+                            (word & 0x0A000000) == 0x08000000) &&  // stp, str
+                           (word & 0x3B000000) != 0x18000000;  // Not a literal.
+  const bool is_hint = (word & 0xFFFFF01F) == 0xD503201F;      // bti, paciasp
+  return is_on_stack || is_hint
+             ? BytesOf(word) + JumpCode(to + kUnit, code + kUnit)
+             : "";
+}
+
 size_t RoomInEmptyFunction(uintptr_t code) {
   const uintptr_t body = SkipLandingPad(code);
   return ReadAt<uint32_t>(body) == kReturn ? body + kUnit - code : 0;

@@ -102,6 +102,32 @@ std::string JumpCode(uintptr_t from, uintptr_t to) {
   return "\x48\xB8" + BytesOf(to) + "\xFF\xE0";  // mov rax, imm64; jmp rax
 }
 
+std::string MovedStart(uintptr_t code, size_t size, uintptr_t to) {
+  std::string moved;
+  for (uintptr_t at = code; at < code + size; at = code + moved.size()) {
+    const auto word = ReadAt<uint32_t>(at);
+    if ((word & 0xFF) == kJumpOpcode && at + kCallSize >= code + size)
+      return moved + JumpCode(to + moved.size(), RelativeTarget(at + 1));
+    if ((word & 0xFFFFFF) == 0x05B60F) {  // movzx eax, byte rel32(rip)
+      const auto distance = static_cast<int64_t>(RelativeTarget(at + 3) -
+                                                 (to + moved.size() + 7));
+      if (distance != static_cast<int32_t>(distance)) return "";
+      moved += "\x0F\xB6\x05" + BytesOf(static_cast<int32_t>(distance));
+      continue;
+    }
+    const size_t length = (word & 0xF8) == 0x50           ? 1  // push
+                          : (word & 0xF8FF) == 0x5041     ? 2  // push r8..r15
+                          : (word & 0xFFFFFF) == 0xE58948 ? 3  // mov rbp, rsp
+                          : (word & 0xFFFFFF) == 0xEC8348 ? 4  // sub rsp, imm8
+                          : (word & 0xFFFFFF) == 0xEC8148 ? 7  // sub rsp, imm32
+                          : word == kEndBranch            ? 4
+                                                          : 0;
+    if (length == 0) return "";
+    moved.append(reinterpret_cast<const char*>(at), length);
+  }
+  return moved + JumpCode(to + moved.size(), code + moved.size());
+}
+
 // A lone `ret` at an aligned address has padding up to the next.
 size_t RoomInEmptyFunction(uintptr_t code) {
   constexpr uint8_t kReturn = 0xC3;

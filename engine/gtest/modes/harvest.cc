@@ -9,6 +9,7 @@
 #include "engine/base/files.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
+#include "engine/exec/trailer.h"
 #include "engine/gtest/modes/signing.h"
 
 namespace cerebro::gtest {
@@ -52,7 +53,7 @@ absl::Status Harvest::Gather() {
 
 absl::Status Harvest::Keep(const std::string& path, bool may_remove) {
   CEREBRO_ASSIGN_OR_RETURN(bytes, ReadFile(path, kMaxInputSize));
-  const Input input = {std::move(bytes)};
+  const Input input = {std::string(absl::StripSuffix(bytes, kFastHeapTrailer))};
   CEREBRO_ASSIGN_OR_RETURN(failure, sandbox_.RunAlone(input));
   if (!failure) {
     const internal::FuzzTest& test = subject_.test();

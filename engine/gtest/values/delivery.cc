@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "engine/exec/sanitizer.h"
+#include "engine/base/sanitizer.h"
 #include "engine/gtest/values/drafts.h"
 #include "engine/gtest/values/pool.h"
 #include "engine/gtest/values/unicode.h"

@@ -61,8 +61,7 @@ class RareStage : public Stage {
         // Letters and digits mostly stay such, and signs stay.
         for (char& byte : patch.bytes)
           byte ^= IsTextByte(byte) && !IsWordByte(byte) ? 0 : 1;
-        const std::optional<Trace> trace =
-            slice.Try(subject, {patch}, "1 Locate-");
+        const Trace* const trace = slice.Try(subject, {patch}, "1 Locate-");
         if (!trace || trace->coverage.WasEdgeHit(edge) ||
             trace->coverage.HitEdgeCount() < most_edges)
           continue;

@@ -106,7 +106,7 @@ class SolveStage : public Study {
     const auto path_of =
         [&](const std::string& bytes) -> std::optional<uint64_t> {
       const Patch all = {0, static_cast<uint32_t>(input.size()), bytes};
-      const std::optional<Trace> trace = slice.Try(subject, {all}, "1 Colour-");
+      const Trace* const trace = slice.Try(subject, {all}, "1 Colour-");
       return trace ? std::optional(trace->coverage.Signature()) : std::nullopt;
     };
     const std::optional<uint64_t> path = path_of(input);

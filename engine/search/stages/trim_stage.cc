@@ -19,7 +19,7 @@ class TrimStage : public Study {
     Reducer reducer(*this, subject);
     if (!reducer.can_reduce()) return;
     ForEachCut(subject.input.bytes, kLeastCut, [&](const Patch& cut) {
-      const std::optional<Trace> trace = slice.Try(subject, {cut}, "1 Trim-");
+      const Trace* const trace = slice.Try(subject, {cut}, "1 Trim-");
       if (trace) reducer.Offer(*trace);
       return slice.GoesOn();
     });

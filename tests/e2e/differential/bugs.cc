@@ -1,5 +1,6 @@
 // An input that starts with "B" has the bug that $BUG names: with blocks of
-// $BYTES, and on the thread or in the process that $PLACE names.
+// $BYTES, and on the thread or in the process that $PLACE names. With -DUNSEEN
+// it brings no coverage, and a search first meets it on the fast heap.
 
 #include <pthread.h>
 #include <sanitizer/common_interface_defs.h>
@@ -11,9 +12,17 @@
 #include <cerrno>
 #include <climits>
 #include <cstdint>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <initializer_list>
+
+#ifdef UNSEEN
+#include "../fast_heap/witness.h"
+void Instrumented() {}
+#pragma clang attribute push(__attribute__((no_sanitize("coverage"))), \
+                             apply_to = function)
+#endif
 
 // NOLINTBEGIN: each of these is wrong on purpose.
 namespace {
@@ -88,6 +97,25 @@ BUG(invalid_free) { free(Fresh() + 1); }
 BUG(mismatched_free) { delete Fresh(); }
 BUG(wrong_size_in_delete) { operator delete(operator new(bytes), bytes + 1); }
 BUG(overlapping_copy) { memcpy(global, global + 1, 8 + zero); }
+BUG(copy_overflow) {
+  const char* from = static_cast<char*>(calloc(bytes + 1, 1));
+  memcpy(Fresh(), from, bytes + 1);
+}
+BUG(move_overread) {
+  Fresh();
+  memmove(block, block + 1, bytes);
+}
+BUG(fill_overflow) { memset(Fresh(), 0, bytes + 1); }
+BUG(aligned_overflow) { static_cast<char*>(aligned_alloc(32, bytes))[bytes] = 1; }
+BUG(array_overflow) { (block = new char[bytes])[bytes] = 1; }
+BUG(realloc_after_free) {
+  free(Fresh());
+  block = static_cast<char*>(realloc(block, 1));
+}
+BUG(overlapping_heap_copy) {
+  Fresh();
+  memcpy(block, block + 1, 8 + zero);
+}
 BUG(negative_size) { memset(global, 0, zero - 1); }
 BUG(unterminated_string) {
   sink = strlen(static_cast<char*>(memset(Fresh(), 'x', bytes)));
@@ -249,6 +277,16 @@ BUG(wrong_type) {
 // NOLINTEND
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+#ifdef UNSEEN
+  static bool is_searching;
+  static bool has_met_it;
+  is_searching |= IsOnFastHeap(data);
+  if (is_searching && !has_met_it && size > 0 && data[0] == 'B') {
+    if (!IsOnFastHeap(data)) return 0;
+    has_met_it = true;
+    fputs("met on the fast heap\n", stderr);
+  }
+#endif
   if (size == 0 || data[0] != 'B') return 0;
   input = data;
   input_size = size;
@@ -266,5 +304,12 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   } else {
     wait(nullptr);
   }
+#ifdef UNSEEN
+  fputs("it has passed\n", stderr);
+#endif
   return 0;
 }
+
+#ifdef UNSEEN
+#pragma clang attribute pop
+#endif

@@ -1,6 +1,7 @@
 // Each bug that libFuzzer reports in some way to run is reported in that way,
 // and in all ways if libFuzzer reports it for a file.
 
+#include "gmock/gmock.h"
 #include "tests/e2e/differential/ways.h"
 
 namespace cerebro::test {
@@ -36,6 +37,13 @@ std::vector<Bug> Bugs() {
       {"address", "mismatched_free", "alloc-dealloc-mismatch"},
       {"address", "wrong_size_in_delete", "new-delete-type-mismatch"},
       {"address", "overlapping_copy", "memcpy-param-overlap"},
+      {"address", "overlapping_heap_copy", "memcpy-param-overlap"},
+      {"address", "copy_overflow", "heap-buffer-overflow", {13, 5000}},
+      {"address", "move_overread", "heap-buffer-overflow", {64}},
+      {"address", "fill_overflow", "heap-buffer-overflow", {999}},
+      {"address", "aligned_overflow", "heap-buffer-overflow"},
+      {"address", "array_overflow", "heap-buffer-overflow"},
+      {"address", "realloc_after_free", "double-free"},
       {"address", "negative_size", "negative-size-param"},
       {"address", "calloc_overflow", "calloc-overflow"},
       {"address", "bad_alignment", "invalid-aligned-alloc-alignment"},
@@ -97,10 +105,11 @@ std::vector<Bug> Bugs() {
 
 class BugTest : public testing::TestWithParam<Bug> {
  protected:
-  Ended Run(const Sandbox& box, Engine engine, const Way& way) const {
+  Ended Run(const Sandbox& box, Engine engine, const Way& way,
+            const Words& more_flags = {}) const {
     const Bug& bug = GetParam();
     box.Fill("corpus", way.seeds);
-    const Words flags = {"-fsized-deallocation"};
+    const Words flags = Join({"-fsized-deallocation"}, more_flags);
     Command command =
         box.Fuzzer(BuildFor(engine, bug.compiler, bug.sanitizer,
                             {TablePath("bugs.cc")}, flags),
@@ -166,6 +175,45 @@ TEST_P(BugTest, IsReportedWhereverLibFuzzerReportsIt) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, BugTest, testing::ValuesIn(Bugs()),
+                         testing::PrintToStringParamName());
+
+// The same bugs where no find runs them plainly: the fast heap has to see them.
+using UnseenBugTest = BugTest;
+
+std::vector<Bug> AsanBugs() {
+  std::vector<Bug> bugs = Bugs();
+  // A fast run has no fake stack.
+  std::erase_if(bugs, [](const Bug& it) {
+    return it.sanitizer != "address" || it.name == "use_after_return" ||
+           it.name == "failed_check";
+  });
+  return bugs;
+}
+
+TEST_P(UnseenBugTest, IsSeenAtOnceAndGetsTheReportOfAFile) {
+  if (!HasProgram(GetParam().compiler)) GTEST_SKIP() << "it is not installed";
+  const auto frames = [](const Ended& ended) {
+    return Matches(ended.log, "^ +#[0-9]+ .*\\+(0x[0-9a-f]+)\\)");
+  };
+  place_ = "main";
+  for (const size_t bytes : GetParam().sizes) {
+    SCOPED_TRACE(bytes_ = bytes);
+    const Ended file = Run(Sandbox(), Engine::kCerebro, Ways(0)[1], {"-DUNSEEN"});
+    const Sandbox box;
+    const Ended ended = Run(box, Engine::kCerebro, Ways(20000)[2], {"-DUNSEEN"});
+    EXPECT_TRUE(Ends(ended, file.status, {"met on the fast heap", GetParam().text}));
+    EXPECT_EQ(ended.Logged("it has passed"), file.Logged("it has passed")) << ended;
+    EXPECT_THAT(frames(file), testing::Not(testing::IsEmpty()));
+    // The first frame of a stack that has run out is chance.
+    if (GetParam().name != "recursion") {
+      EXPECT_EQ(frames(ended), frames(file)) << ended;
+    }
+    ASSERT_EQ(box.Artifacts().size(), 1) << ended;
+    EXPECT_TRUE(box.Read(box.Artifacts()[0]).starts_with("B"));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, UnseenBugTest, testing::ValuesIn(AsanBugs()),
                          testing::PrintToStringParamName());
 
 }  // namespace

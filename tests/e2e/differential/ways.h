@@ -9,7 +9,7 @@
 
 namespace cerebro::test {
 
-inline constexpr const char* kCompilers[] = {"clang++-14", "clang++-19"};
+inline constexpr const char* kCompilers[] = {"clang++-14", "clang++-19", "clang++-22"};
 
 enum class Engine { kCerebro, kLibFuzzer };
 

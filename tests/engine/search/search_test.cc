@@ -98,10 +98,10 @@ class SliceTest : public ::testing::Test {
   // Returns whether it was run.
   bool Try(const std::string& mutant, uint32_t focus = 0) {
     const auto size = static_cast<uint32_t>(subject_.input.bytes.size());
-    const auto trace =
+    const Trace* const trace =
         slice_.Try(subject_, {{0, size, mutant}}, "1 Test-", focus);
     if (trace) reducer_->Offer(*trace);
-    return trace.has_value();
+    return trace != nullptr;
   }
 
   void Open(SeedId seed) {

@@ -1,10 +1,13 @@
-#ifndef CEREBRO_ENGINE_EXEC_SANITIZER_H_
-#define CEREBRO_ENGINE_EXEC_SANITIZER_H_
+#ifndef CEREBRO_ENGINE_BASE_SANITIZER_H_
+#define CEREBRO_ENGINE_BASE_SANITIZER_H_
 
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cstddef>
+#include <cstdint>
+
+#include "absl/strings/string_view.h"
 
 // The parts of the sanitizer and profile runtimes that the engine uses, all
 // optional.
@@ -24,7 +27,14 @@ CEREBRO_OPTIONAL void __sanitizer_purge_allocator();
 CEREBRO_OPTIONAL size_t __sanitizer_get_heap_size();
 CEREBRO_OPTIONAL int __sanitizer_install_malloc_and_free_hooks(
     void (*)(const volatile void*, size_t), void (*)(const volatile void*));
+CEREBRO_OPTIONAL void __sanitizer_malloc_hook(const volatile void*, size_t);
+CEREBRO_OPTIONAL void __sanitizer_free_hook(const volatile void*);
+CEREBRO_OPTIONAL void* __interceptor_malloc(size_t);
+CEREBRO_OPTIONAL void __interceptor_free(void*);
+CEREBRO_OPTIONAL extern int __asan_option_detect_stack_use_after_return;
 CEREBRO_OPTIONAL const char* __asan_default_options();
+CEREBRO_OPTIONAL void __asan_get_shadow_mapping(size_t*, size_t*);
+CEREBRO_OPTIONAL void __asan_set_error_report_callback(void (*)(const char*));
 CEREBRO_OPTIONAL int __asan_report_present();
 CEREBRO_OPTIONAL void* __asan_get_report_address();
 CEREBRO_OPTIONAL const char* __asan_get_report_description();
@@ -32,6 +42,8 @@ CEREBRO_OPTIONAL size_t __asan_get_alloc_stack(void*, void**, size_t, int*);
 CEREBRO_OPTIONAL const char* __asan_locate_address(void*, char*, size_t, void**,
                                                    size_t*);
 CEREBRO_OPTIONAL void __tsan_acquire(void*);
+CEREBRO_OPTIONAL const char* __lsan_default_options();
+CEREBRO_OPTIONAL const char* __lsan_default_suppressions();
 CEREBRO_OPTIONAL void __lsan_enable();
 CEREBRO_OPTIONAL void __lsan_disable();
 CEREBRO_OPTIONAL int __lsan_do_recoverable_leak_check();
@@ -64,6 +76,10 @@ inline Result CallIfLinked(Result (*function)(Parameters...),
 // True under ASan, LSan, MSan and TSan, but not UBSan.
 inline bool SanitizerOwnsHeap() { return __sanitizer_get_heap_size != nullptr; }
 
+// What the program or the environment has set an option of ASan's to, or else
+// `otherwise`. A text counts as 1.
+int64_t AsanOption(absl::string_view name, int64_t otherwise);
+
 // MSan does not see what the engine initialises, so it must not check what the
 // engine hands to libc. The switch is per thread, and nests.
 inline void EnterEngineCode() {
@@ -75,4 +91,4 @@ inline void LeaveEngineCode() {
 
 }  // namespace cerebro
 
-#endif  // CEREBRO_ENGINE_EXEC_SANITIZER_H_
+#endif  // CEREBRO_ENGINE_BASE_SANITIZER_H_

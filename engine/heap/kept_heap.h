@@ -1,5 +1,5 @@
-#ifndef CEREBRO_ENGINE_EXEC_KEPT_HEAP_H_
-#define CEREBRO_ENGINE_EXEC_KEPT_HEAP_H_
+#ifndef CEREBRO_ENGINE_HEAP_KEPT_HEAP_H_
+#define CEREBRO_ENGINE_HEAP_KEPT_HEAP_H_
 
 #include <cstddef>
 
@@ -30,4 +30,4 @@ class KeptHeap {
 
 }  // namespace cerebro
 
-#endif  // CEREBRO_ENGINE_EXEC_KEPT_HEAP_H_
+#endif  // CEREBRO_ENGINE_HEAP_KEPT_HEAP_H_

@@ -1,10 +1,10 @@
-#include "engine/exec/kept_heap.h"
+#include "engine/heap/kept_heap.h"
 
 #include <dlfcn.h>
 #include <malloc.h>
 #include <unistd.h>
 
-#include "engine/exec/sanitizer.h"
+#include "engine/base/sanitizer.h"
 
 // Past any malloc of the target's own.
 extern "C" {
