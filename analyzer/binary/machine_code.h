@@ -104,6 +104,10 @@ size_t RoomInEmptyFunction(uintptr_t code);
 // there is no code at its target.
 uintptr_t ReturnAddressOnEntry(_Unwind_Context* context);
 
+// Zeroes the registers that ordinary code leaves alone for long. LeakSanitizer
+// would take what a memcpy has left in them for pointers.
+void ClearSpareRegisters();
+
 }  // namespace cerebro
 
 namespace fuzzer {
@@ -112,8 +116,9 @@ namespace fuzzer {
 // nothing. A stack trace ends here, so that reports, and the bug identities
 // that tools derive from them, hold none of the engine's frames.
 //
-// An undefined return address stops the unwinders that read tables, and a null
-// frame pointer those that follow the chain. The stack is aligned generously
+// An undefined return address stops the unwinders that read tables, and a frame
+// of zeros those that follow the chain; with a null frame pointer, Clang 22's
+// ASan gives no stack for an overflow. The stack is aligned generously
 // so that its measured depth is the same in every process.
 int CallUserCode(uintptr_t first, uintptr_t second, uintptr_t function);
 

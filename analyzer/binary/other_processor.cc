@@ -20,6 +20,7 @@ std::string JumpCode(uintptr_t, uintptr_t) { return ""; }
 std::string MovedStart(uintptr_t, size_t, uintptr_t) { return ""; }
 size_t RoomInEmptyFunction(uintptr_t) { return 0; }
 uintptr_t ReturnAddressOnEntry(_Unwind_Context*) { return 0; }
+void ClearSpareRegisters() {}
 
 std::vector<Instruction> Disassemble(uintptr_t, size_t) { return {}; }
 Cases FindCases(const hooks::LoadedObject&, absl::Span<const Instruction>) {

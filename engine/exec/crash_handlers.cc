@@ -13,6 +13,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/string_view.h"
+#include "analyzer/binary/machine_code.h"
 #include "engine/base/arena.h"
 #include "engine/base/clock.h"
 #include "engine/base/random.h"
@@ -155,7 +156,9 @@ void OnSanitizerOutput(absl::string_view text) {
   if (!options.skip_known_crashes || (is_ubsan && channel->knows_all_crashes) ||
       IsEngineFailure(*channel, nullptr))
     return;
-  uint64_t fingerprint = StackFingerprint() + NoteOverflow(*channel);
+  // A plain run must not be cut short for the suspect that it checks.
+  uint64_t fingerprint = StackFingerprint() + NoteOverflow(*channel) +
+                         (channel->doubt != cerebro::Doubt::kNone ? 2 : 0);
   text = is_other ? text.substr(at + kTool.size()) : "";
   text = text.substr(0, text.find_first_of(" :"));
   has_chosen_to_fail = text == "ABRT" || text == "ILL" || text == "TRAP";
@@ -396,6 +399,7 @@ void FinishWorker(Channel& channel, cerebro::ExitStatus status) {
   channel.phase = Phase::kFinished;
   TakeLeaveOfSidecar(channel);
   cerebro::LeaveEngineCode();
+  cerebro::ClearSpareRegisters();
   exit(status.value());
 }
 

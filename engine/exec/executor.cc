@@ -224,6 +224,7 @@ void Executor::AskLeakSanitizer(bool rerun_first) {
     CallIfLinked(__lsan_enable);
     if (!suspects_leak_) return;
   }
+  ClearSpareRegisters();
   if (CallIfLinked(__lsan_do_recoverable_leak_check) != 0) {
     fuzzer::EndWorker(Ending::kLeak);
   }

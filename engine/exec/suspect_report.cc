@@ -44,8 +44,11 @@ void HoldSuspectReport(cerebro::Channel& channel) {
   CallIfLinked(__sanitizer_set_report_fd,
                reinterpret_cast<void*>(kNoDescriptor));
   CallIfLinked(__asan_set_error_report_callback, [](const char* report) {
-    absl::string_view(report).copy(holder->held_report,
-                                   sizeof(holder->held_report));
+    // The log has what precedes the ERROR line.
+    constexpr absl::string_view kRuleEnd = "====\n";
+    const absl::string_view text = report;
+    text.substr(text.find(kRuleEnd) + kRuleEnd.size())
+        .copy(holder->held_report, sizeof(holder->held_report));
   });
 }
 

@@ -24,7 +24,7 @@ using cerebro::seam::real;
 FastHeap* heap;
 void* engine_thread;
 int leak_disablers;
-const char* why_no_heap;
+const char* why_stopped;
 
 #define CEREBRO_CALLER __builtin_return_address(0)
 
@@ -103,7 +103,7 @@ void CountLeakDisablers() {
 }
 
 size_t MeasureHeap() {
-  why_no_heap = "the target asks how much is allocated";
+  why_stopped = "the target asks how much is allocated";
   heap->Stop();
   return real<MeasureHeap>();
 }
@@ -115,8 +115,9 @@ namespace cerebro::seam {
 namespace {
 
 using fuzzer::heap;
-using fuzzer::why_no_heap;
+using fuzzer::why_stopped;
 
+const char* why_no_heap;
 asan::Settings settings;
 bool is_started;
 
@@ -196,9 +197,11 @@ void Open(const char* why_not) {
 }
 
 const char* WhyNoFastHeap() { return why_no_heap; }
+const char* WhyFastHeapStopped() { return why_stopped; }
 
 FastHeap* StartFastHeap(size_t most_bytes, size_t largest_block) {
-  if (heap == nullptr || why_no_heap != nullptr) return nullptr;
+  if (heap == nullptr || why_no_heap != nullptr || why_stopped != nullptr)
+    return nullptr;
   if (is_started) return heap;
   // It returns how many there are. The engine has one more.
   if (CallIfLinked(
@@ -207,7 +210,7 @@ FastHeap* StartFastHeap(size_t most_bytes, size_t largest_block) {
           [](const volatile void* block) {
             heap->Disown(const_cast<const void*>(block));
           }) != 2) {
-    why_no_heap = kHasHooks;
+    why_stopped = kHasHooks;
     return nullptr;
   }
   settings.largest_block = std::min(settings.largest_block, largest_block);

@@ -18,6 +18,8 @@ void Open(const char* why_not);
 
 // Why there is no fast heap under ASan; null if there can be one.
 const char* WhyNoFastHeap();
+// Likewise for what the target has been seen to do since.
+const char* WhyFastHeapStopped();
 
 // Returns the heap for the thread that has called Open(), or null if there is a
 // reason against it. It takes `most_bytes` at most, in blocks that are smaller

@@ -42,9 +42,8 @@ void LogMissingFastPaths(const Options& options) {
 }
 
 void AllowFastPaths(Executor& executor, uint64_t random, bool logs) {
-  const char* const known = seam::WhyNoFastHeap();
   executor.policy().AllowFastPaths(random);
-  if (logs && known == nullptr) LogOff("the fast heap", seam::WhyNoFastHeap());
+  if (logs) LogOff("the fast heap", seam::WhyFastHeapStopped());
 }
 
 }  // namespace cerebro

@@ -108,7 +108,10 @@ class Replayer {
       variant_.bug = std::move(result.bug);
     } else if (is_held()) {
       const FailureText text = SplitFailure(*result.failure, result.output);
-      variant_.bug.report = absl::StrCat(text.head, text.body);
+      // The log has what precedes the ERROR line.
+      const size_t last_line = text.head.rfind('\n', text.head.size() - 2) + 1;
+      variant_.bug.report =
+          absl::StrCat(text.head.substr(last_line), text.body);
     }
   }
 

@@ -222,8 +222,10 @@ TEST_F(FlagsTest, CrossOverJoinsSeeds) {
 
 TEST_F(FlagsTest, MutateDepthBoundsTheEditsInARow) {
   const auto stacks = [&](const Words& flags) {
-    return Matches(Run(Target(), Join(flags, {"-runs=500"}), {"WIDE=1"}).log,
-                   "NEW .* MS: ([2-9]|1[0-9]) ");
+    return Matches(
+        Run(Target(), Join(flags, {"-runs=2000", "-use_cmp=0"}), {"WIDE=1"})
+            .log,
+        "NEW .* MS: ([2-9]|1[0-9]) ");
   };
   EXPECT_NE(stacks({}), Words{});
   EXPECT_EQ(stacks({"-mutate_depth=1"}), Words{});

@@ -54,8 +54,9 @@ TEST(FuzzerTest, FindsTheDemosBugWithHooksPatched) {
 
 TEST(FuzzerTest, SeesAUseAfterFreeOnTheFastHeap) {
   const std::string witness = SourcePath("tests/e2e/fast_heap/witness.h");
-  const std::string fuzzer = Build({.compiler = "clang++",
-                                    .text = "#include \"" + witness + R"("
+  const std::string fuzzer =
+      Build({.compiler = "clang++",
+             .text = "#include \"" + witness + R"("
     #include <stdio.h>
     #include <string.h>
     extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
@@ -67,11 +68,12 @@ TEST(FuzzerTest, SeesAUseAfterFreeOnTheFastHeap) {
       fputs(is_fast ? "it is fast\n" : "", stderr);
       return block[0];
     })",
-                                    .flags = {"-fsanitize=fuzzer-no-link,address"},
-                                    .headers = {witness}});
+             .flags = {"-fsanitize=fuzzer-no-link,address"},
+             .headers = {witness}});
   const Ended run = Fuzz(fuzzer, {"-runs=10000", "-detect_leaks=0"});
   EXPECT_THAT(run.log, HasSubstr("it is fast"));
-  EXPECT_THAT(run.log, ContainsRegex("heap-use-after-free.*freed by.*operator delete"));
+  EXPECT_THAT(run.log,
+              ContainsRegex("heap-use-after-free.*freed by.*operator delete"));
   EXPECT_THAT(run.log, Not(HasSubstr("OnTheFastHeap")));
 }
 

@@ -173,6 +173,8 @@ uintptr_t ReturnAddressOnEntry(_Unwind_Context* context) {
   return _Unwind_GetGR(context, 30);
 }
 
+void ClearSpareRegisters() {}
+
 }  // namespace cerebro
 
 asm(R"(
@@ -186,8 +188,9 @@ _ZN6fuzzer12CallUserCodeEmmm:
   stp x29, x30, [sp, -32]!
   str x19, [sp, 16]
   mov x19, sp
-  and sp, x19, -128
-  mov x29, xzr
+  stp xzr, xzr, [sp, -16]!
+  mov x29, sp
+  and sp, x29, -128
   blr x2
   mov sp, x19
   ldr x19, [sp, 16]

@@ -146,6 +146,15 @@ uintptr_t ReturnAddressOnEntry(_Unwind_Context* context) {
   return ReadAt<uintptr_t>(_Unwind_GetCFA(context));
 }
 
+void ClearSpareRegisters() {
+  __builtin_cpu_init();
+  if (!__builtin_cpu_supports("avx512f")) return;
+  asm volatile(R"(
+    .irp n, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
+    vpxord %zmm\n, %zmm\n, %zmm\n
+    .endr)");
+}
+
 }  // namespace cerebro
 
 asm(R"(
@@ -159,8 +168,10 @@ _ZN6fuzzer12CallUserCodeEmmm:
   push %rbp
   push %rbx
   mov %rsp, %rbx
+  push $0
+  push $0
+  mov %rsp, %rbp
   and $-128, %rsp
-  xor %ebp, %ebp
   call *%rdx
   mov %rbx, %rsp
   pop %rbx

@@ -106,7 +106,9 @@ BUG(move_overread) {
   memmove(block, block + 1, bytes);
 }
 BUG(fill_overflow) { memset(Fresh(), 0, bytes + 1); }
-BUG(aligned_overflow) { static_cast<char*>(aligned_alloc(32, bytes))[bytes] = 1; }
+BUG(aligned_overflow) {
+  static_cast<char*>(aligned_alloc(32, bytes))[bytes] = 1;
+}
 BUG(array_overflow) { (block = new char[bytes])[bytes] = 1; }
 BUG(realloc_after_free) {
   free(Fresh());
@@ -172,7 +174,7 @@ BUG(recursion) {
 BUG(failed_check) { abort(); }
 
 // LeakSanitizer takes whatever is left on the stack for a pointer.
-BUG(wipe_stack) {
+__attribute__((noinline, optnone, no_sanitize("address"))) void wipe_stack() {
   char stale[16384];
   memset(block = stale, 0, sizeof(stale));
   block = nullptr;

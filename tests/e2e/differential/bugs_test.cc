@@ -109,7 +109,9 @@ class BugTest : public testing::TestWithParam<Bug> {
             const Words& more_flags = {}) const {
     const Bug& bug = GetParam();
     box.Fill("corpus", way.seeds);
-    const Words flags = Join({"-fsized-deallocation"}, more_flags);
+    Words flags = Join({"-fsized-deallocation"}, more_flags);
+    // Clang 22 leaves it out of that group.
+    if (bug.sanitizer == "undefined") flags.emplace_back("-fsanitize=vptr");
     Command command =
         box.Fuzzer(BuildFor(engine, bug.compiler, bug.sanitizer,
                             {TablePath("bugs.cc")}, flags),
@@ -198,11 +200,15 @@ TEST_P(UnseenBugTest, IsSeenAtOnceAndGetsTheReportOfAFile) {
   place_ = "main";
   for (const size_t bytes : GetParam().sizes) {
     SCOPED_TRACE(bytes_ = bytes);
-    const Ended file = Run(Sandbox(), Engine::kCerebro, Ways(0)[1], {"-DUNSEEN"});
+    const Ended file =
+        Run(Sandbox(), Engine::kCerebro, Ways(0)[1], {"-DUNSEEN"});
     const Sandbox box;
-    const Ended ended = Run(box, Engine::kCerebro, Ways(20000)[2], {"-DUNSEEN"});
-    EXPECT_TRUE(Ends(ended, file.status, {"met on the fast heap", GetParam().text}));
-    EXPECT_EQ(ended.Logged("it has passed"), file.Logged("it has passed")) << ended;
+    const Ended ended =
+        Run(box, Engine::kCerebro, Ways(20000)[2], {"-DUNSEEN"});
+    EXPECT_TRUE(
+        Ends(ended, file.status, {"met on the fast heap", GetParam().text}));
+    EXPECT_EQ(ended.Logged("it has passed"), file.Logged("it has passed"))
+        << ended;
     EXPECT_THAT(frames(file), testing::Not(testing::IsEmpty()));
     // The first frame of a stack that has run out is chance.
     if (GetParam().name != "recursion") {

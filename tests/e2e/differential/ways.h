@@ -9,7 +9,8 @@
 
 namespace cerebro::test {
 
-inline constexpr const char* kCompilers[] = {"clang++-14", "clang++-19", "clang++-22"};
+inline constexpr const char* kCompilers[] = {"clang++-14", "clang++-19",
+                                             "clang++-22"};
 
 enum class Engine { kCerebro, kLibFuzzer };
 

@@ -75,7 +75,8 @@ Look LookAt(const Block& block, std::mt19937& random) {
                              : Objects(block.bytes + at);
     look.objections.push_back(objects);
     // The rest of a new block is whatever was there.
-    if (!objects && (at < 4096 || block.way == kCalloc) && block.way != kRealloc)
+    if (!objects && (at < 4096 || block.way == kCalloc) &&
+        block.way != kRealloc)
       look.contents.push_back(block.bytes[at]);
   }
   if (block.is_live)
@@ -122,7 +123,8 @@ std::vector<Look> Walk(unsigned seed, std::vector<Block>& blocks) {
       bytes = way == kMalloc   ? malloc(size)
               : way == kCalloc ? calloc(size, 1)
               : way == kNew    ? operator new(size)
-                               : operator new[](size);
+                               :
+                            operator new[](size);
     }
     fast_blocks += IsOnFastHeap(bytes);
     blocks.push_back({static_cast<char*>(bytes), size, way, true});
@@ -130,7 +132,8 @@ std::vector<Look> Walk(unsigned seed, std::vector<Block>& blocks) {
   }
   for (Block& block : blocks) {
     looks.push_back(LookAt(block, random));
-    if (block.is_live) memset(block.bytes, 1, std::min<size_t>(block.size, 9000));
+    if (block.is_live)
+      memset(block.bytes, 1, std::min<size_t>(block.size, 9000));
   }
   return looks;
 }
@@ -145,8 +148,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::thread([&] { expected = Walk(++seed, theirs); }).join();
   const std::vector<Look> looks = Walk(seed, ours);
   for (size_t i = 0; i < looks.size(); ++i) {
-    Require(looks[i].objections == expected[i].objections,
-            "other objections", looks[i].size);
+    Require(looks[i].objections == expected[i].objections, "other objections",
+            looks[i].size);
     Require(looks[i].contents == expected[i].contents, "other bytes",
             looks[i].size);
   }

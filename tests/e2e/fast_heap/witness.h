@@ -14,7 +14,8 @@ IsOnFastHeap(const void* block) {
   size_t offset = 0;
   __asan_get_shadow_mapping(&scale, &offset);
   return reinterpret_cast<const volatile uint8_t*>(
-             (reinterpret_cast<uintptr_t>(block) >> scale) + offset)[-2] == 0xAC;
+             (reinterpret_cast<uintptr_t>(block) >> scale) + offset)[-2] ==
+         0xAC;
 }
 
 #endif  // CEREBRO_TESTS_E2E_FAST_HEAP_WITNESS_H_

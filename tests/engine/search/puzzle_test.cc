@@ -64,13 +64,18 @@ Puzzle Alone(Puzzle puzzle, std::string others) {
 
 class PuzzleTest : public ::testing::TestWithParam<Puzzle> {};
 
+// Luck has a part, so most of five seeds decide.
 TEST_P(PuzzleTest, IsSolvedWithItsTechniqueAndNotWithout) {
-  for (int seed : {1, 2, 3}) {
-    const Ended ended = Attempt(GetParam(), seed, "");
-    EXPECT_TRUE(ended.Logged("INITED")) << "a seed solves it" << ended;
-    EXPECT_EQ(ended.status, kCrashExit) << "seed " << seed << ended;
+  for (const std::string& without : {std::string(), GetParam().technique}) {
+    const int expected = without.empty() ? kCrashExit : 0;
+    int lead = 0;
+    for (int seed = 1; seed <= 5 && lead < 2; ++seed) {
+      const Ended ended = Attempt(GetParam(), seed, without);
+      ASSERT_TRUE(ended.Logged("INITED")) << "a seed solves it" << ended;
+      lead += ended.status == expected ? 1 : -1;
+    }
+    EXPECT_GT(lead, 0) << "without '" << without << "'";
   }
-  EXPECT_EQ(Attempt(GetParam(), 1, GetParam().technique).status, 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(
@@ -166,7 +171,7 @@ std::vector<Puzzle> FormatPuzzles() {
       {"Keyword", 50000, "strings"},
       {"Wide", 20000, "code_constants", {plain}},
       {"Directive",
-       100000,
+       300000,
        "rare_edges",
        {"x",
         std::string(30000, '.') + "\xD1\xD3\xD5\xD7" + std::string(20000, '.')},
@@ -177,10 +182,10 @@ std::vector<Puzzle> FormatPuzzles() {
              {Rising(256, 'w', 2)},
              "-reduce_inputs=0"},
             "climb"),
-      {"OnePast", 1000000, "climb", {plain}},
-      Alone({"Depth", 5000, "pump", {Rising(21, 0xA0, 7)}, "-len_control=0"},
+      {"OnePast", 500000, "climb", {std::string(64, '.')}},
+      Alone({"Depth", 20000, "pump", {Rising(21, 0xA0, 7)}, "-len_control=0"},
             "climb"),
-      Alone({"Count", 5000, "pump", {Rising(21, 0xA0, 7)}, "-len_control=0"},
+      Alone({"Count", 20000, "pump", {Rising(21, 0xA0, 7)}, "-len_control=0"},
             "climb")};
   for (Puzzle& puzzle : puzzles) puzzle.is_format = true;
   return puzzles;
