@@ -14,7 +14,7 @@ using absl::StrAppendFormat;
 
 constexpr double kWidth = 360;
 constexpr double kLeft = 42;
-constexpr double kRight = 14;
+constexpr double kRight = 24;  // Half of a label such as "0.005 s".
 constexpr double kTop = 8;
 constexpr double kBottom = 22;
 constexpr size_t kMaxLinePoints = 400;

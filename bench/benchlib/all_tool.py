@@ -22,13 +22,20 @@ _FUZZBENCH = ("'libfuzzer-fuzzbench=libfuzzer -keep_seed=1 -cross_over_uniform_d
 _PEERS = f"{_FUZZBENCH} aflplusplus"
 _FAULTY = ",".join(sorted(file.stem for file in BENCH.glob("faults/*.txt")))
 
-_BUILDS = ("--asan --limits --afl", "--afl --libraries fresh", "--libraries second,containers",
+
+def _heaps(runs: int) -> str:
+    return f"'off=cerebro -runs={runs} -fast_heap=0' 'on=cerebro -runs={runs}' --baseline off"
+
+
+_BUILDS = ("--asan --limits --afl", "--afl --libraries fresh", "--asan --libraries second",
+           "--libraries containers", "--asan --afl --libraries unpatched",
            f"--faults --afl --libraries {_FAULTY}")
 # {both} stands for two cores, and {results} for a folder of the table's own.
 _RACE = "race --keep-files {both} {results}"
 _TABLES = {
     "speed": "speed --rounds 5 release cerebro 'threads=cerebro threads=4' libfuzzer-no-cmp "
              "cerebro-counters bare",
+    "asan": "speed --rounds 3 --builds asan --libraries main,second release cerebro",
     "cpu": "cpu --seconds 20",
     "scale": "scale --engine {engine}",
     "growth": "growth --build {build}",
@@ -36,8 +43,13 @@ _TABLES = {
              "--baseline libfuzzer-fuzzbench",
     "faults": f"bugs --libraries {_FAULTY} --trials 4 --seconds 15 {{both}} {{results}} "
               f"{_PEERS} release 'base=cerebro -schedule=base' cerebro",
-    "edges": f"{_RACE} --libraries main,second,containers --trials 1 release cerebro "
+    "edges": f"{_RACE} --libraries main,second,containers --trials 5 release cerebro "
              "--baseline release",
+    "sites": f"{_RACE} --sites --trials 5 libfuzzer 'aflplusplus-plain=aflplusplus -c -' release "
+             "'base=cerebro -schedule=base' cerebro",
+    "heap-sites": f"{_RACE} --sites --trials 2 --seconds 120 {_heaps(30000)}",
+    "heap-faults": f"bugs --libraries {_FAULTY} --trials 2 --seconds 60 {{both}} {{results}} "
+                   f"{_heaps(150000)}",
     "plateau": f"{_RACE} --libraries libpng,mujs,libxml2,libtiff --trials 1 --grow 300 release "
                "cerebro --baseline release",
     "aim": f"aim --libraries {_FAULTY} --trials 1 --seconds 10 {{both}} {{results}}",

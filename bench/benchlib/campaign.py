@@ -41,10 +41,10 @@ class Campaign:
         start_date, start = time.time(), time.monotonic()
         deadline = start + seconds
         runs = launches = 0
-        while launches == 0 or time.monotonic() < deadline:
+        while launches == 0 or (time.monotonic() < deadline and self._launcher.runs_left != 0):
             runs += self._launch(deadline, random_seed + launches)
             launches += 1
-        if self._final_corpus is None:  # The deadline fell between two launches.
+        if self._final_corpus is None:  # The end fell between two launches.
             self._final_corpus = self._snapshot_corpus()
         return Outcome(self._final_corpus, self._inputs.since(start_date),
                        self._findings.since(start_date), runs / (time.monotonic() - start),
@@ -70,7 +70,8 @@ class Campaign:
         # A memory error may wreck the process before the engine can save the input.
         found = self._launcher.stops_on_finding and (
             "Test unit written to" in log or "ERROR: AddressSanitizer" in log)
-        if runs is None or (time.monotonic() < deadline - 1 and not found):
+        is_over = self._launcher.spend(log) or time.monotonic() >= deadline - 1
+        if runs is None or not (is_over or found):
             raise failure(command, child.returncode, log)
         return runs
 

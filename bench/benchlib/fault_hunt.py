@@ -100,7 +100,7 @@ class Hunt:
         self._clock = 0.0
 
     def run(self, seconds: int, random_seed: int) -> Catch:
-        while self._clock < seconds and self._board.on:
+        while self._clock < seconds and self._board.on and self._launcher.runs_left != 0:
             self._launch(seconds, random_seed)
             random_seed += 1
         return self._catch
@@ -120,7 +120,7 @@ class Hunt:
                 if self._clock <= seconds:
                     self._look()
         log = log_path.read_text(errors="replace")
-        if self._clock >= seconds - 1 or "Test unit written to" in log:
+        if self._launcher.spend(log) or self._clock >= seconds - 1 or "Test unit written to" in log:
             return
         # A fault may wreck the process before the engine can save the input.
         if "\tINITED" not in log:

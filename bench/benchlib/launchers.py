@@ -25,6 +25,13 @@ class Launcher(ABC):
     findings: Path
     finding_name: re.Pattern[str]
     stops_on_finding: bool
+    runs_left: int | None = None  # A flag -runs=N holds for all commands together.
+
+    def spend(self, log: str) -> bool:
+        """Counts a command's runs. Returns whether they were the last."""
+        if self.runs_left is not None:
+            self.runs_left = max(0, self.runs_left - (self.runs(log) or 0))
+        return self.runs_left == 0
 
     @abstractmethod
     def command(self, seconds: int, random_seed: int) -> Command:
@@ -45,6 +52,9 @@ class LibFuzzerLauncher(Launcher):
     def __init__(self, fuzzer: Path, flags: Sequence[str], seeds: Path, directory: Path) -> None:
         self._fuzzer = fuzzer
         self._flags, settings = split_settings(flags)
+        for flag in self._flags:
+            if flag.startswith("-runs="):
+                self.runs_left = int(flag.partition("=")[2])
         # libFuzzer's -fork leaves a temporary folder when it is ended.
         self.env = {**QUIET_SANITIZERS, "TMPDIR": str(directory), **settings}
         self.corpus = directory / "corpus"
@@ -57,7 +67,7 @@ class LibFuzzerLauncher(Launcher):
     def command(self, seconds: int, random_seed: int) -> Command:
         return [self._fuzzer, f"-seed={random_seed}", f"-max_total_time={seconds}", _TIMEOUT_FLAG,
                 "-print_final_stats=1", f"-artifact_prefix={self.findings}/", *self._flags,
-                self.corpus]
+                *([] if self.runs_left is None else [f"-runs={self.runs_left}"]), self.corpus]
 
     def runs(self, log: str) -> int | None:
         return logs.executed_runs(log)

@@ -121,18 +121,21 @@ inline void Executor::LeaveUserCode() {
   hooks::library_gate.Close();
 }
 
+inline void Executor::FollowPolicy(Origin origin) {
+  if (!policy_.NeedsSwitch(origin)) return;
+  // If glibc finds its heap corrupted, that is the target's doing.
+  channel_.phase = Phase::kTarget;
+  policy_.Switch();
+}
+
 Executor::Result Executor::Run(absl::string_view input, uint8_t hook_mode,
                                Origin origin) {
+  FollowPolicy(origin);
   Publish(input);
   input = channel_.input();
   channel_.runs.store(++runs_, kRelaxed);
   if (ABSL_PREDICT_FALSE(absl::ConsumeSuffix(&input, kFastHeapTrailer)))
     RepeatOnFastHeap(input);
-  if (policy_.NeedsSwitch(origin)) {
-    // If glibc finds its heap corrupted, that is the target's doing.
-    channel_.phase = Phase::kTarget;
-    policy_.Switch();
-  }
   const Result result = Call(input, hook_mode, /*fills_blocks=*/false);
   channel_.inputs.Commit();
   if (!input.empty())
@@ -147,6 +150,7 @@ void Executor::RepeatOnFastHeap(absl::string_view input) {
   for (int i = 0;
        i < kTrailerRuns && NowMicros() < end && policy_.ForceFastHeap(); ++i)
     Call(input, 0, /*fills_blocks=*/true);
+  FollowPolicy(Origin::kGiven);
 }
 
 inline Executor::Result Executor::Call(absl::string_view input,

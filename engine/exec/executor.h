@@ -76,6 +76,7 @@ class Executor {
 
  private:
   void Publish(absl::string_view input);
+  void FollowPolicy(Origin origin);
   void RepeatOnFastHeap(absl::string_view input);
   Result Call(absl::string_view input, uint8_t hook_mode, bool fills_blocks);
   void AskLeakSanitizer(bool rerun_first);

@@ -71,6 +71,20 @@ class CampaignTest(DirectoryTest):
         launcher.command = lambda seconds, random_seed: ["echo", "#2\tNEW\nERROR: AddressSanitizer"]
         self.assertGreater(Campaign(launcher, self.directory, CORE).run(2, 1).restarts, 0)
 
+    def test_a_number_of_runs_holds_for_all_starts_together(self) -> None:
+        (self.directory / "seeds").mkdir()
+        launcher = LibFuzzerLauncher(Path(), ["-runs=5"], self.directory / "seeds", self.directory)
+        real_command = launcher.command
+        limits = []
+
+        def command(seconds, random_seed):
+            limits.append(real_command(seconds, random_seed)[-2])
+            return ["echo", "#2\tNEW\nERROR: AddressSanitizer"]
+
+        launcher.command = command
+        Campaign(launcher, self.directory, CORE).run(600, 1)
+        self.assertEqual(limits, ["-runs=5", "-runs=3", "-runs=1"])
+
 
 class EntryTest(DirectoryTest):
     def test_under_asan_the_cmplog_binary_needs_asan_too(self) -> None:
