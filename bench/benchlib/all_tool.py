@@ -50,6 +50,11 @@ _TABLES = {
     "heap-sites": f"{_RACE} --sites --trials 2 --seconds 120 {_heaps(30000)}",
     "heap-faults": f"bugs --libraries {_FAULTY} --trials 2 --seconds 60 {{both}} {{results}} "
                    f"{_heaps(150000)}",
+    "ablation": "ablate --libraries main,unpatched --seconds 20 {both} {results} given_seeds "
+                "rare_edges pump climb trim debt colouring indirect_operands byte_loops "
+                "code_constants text_edits",
+    "repairs": "ablate --libraries containers --seconds 20 {both} {results} solve checksums "
+               "lengths streams record_edits strings operator_yield",
     "plateau": f"{_RACE} --libraries libpng,mujs,libxml2,libtiff --trials 1 --grow 300 release "
                "cerebro --baseline release",
     "aim": f"aim --libraries {_FAULTY} --trials 1 --seconds 10 {{both}} {{results}}",

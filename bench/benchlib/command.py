@@ -93,6 +93,15 @@ def marked_family() -> Iterator[dict[str, str]]:
                     os.kill(int(environment.parent.name), signal.SIGKILL)
 
 
+def mebibytes_in_use(pid: int) -> float:
+    """Of a process and its descendants. A page that several processes share counts once."""
+    folder = Path(f"/proc/{pid}")
+    kibibytes = int((folder / "smaps_rollup").read_text().partition("Pss:")[2].split()[0])
+    return kibibytes / 1024 + sum(mebibytes_in_use(int(child))
+                                  for listing in folder.glob("task/*/children")
+                                  for child in listing.read_text().split())
+
+
 def attempt(command: Command, *, env: Mapping[str, str] | None = None, cwd: Path | None = None,
             timeout: float | None = None) -> tuple[int, str]:
     """Returns the exit code and the output of a command that may fail."""

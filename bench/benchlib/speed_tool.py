@@ -15,12 +15,12 @@ import json
 import subprocess
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from statistics import median
 
 from . import fixed_corpus, logs, machine, markdown, options, stats
-from .command import Command, attempt, failure, pinned, say, started
+from .command import Command, attempt, failure, mebibytes_in_use, pinned, say, started
 from .contestants import Contestant, parse_contestant, split_settings
 from .libraries import EMPTY, LIBRARIES
 from .replay import QUIET_SANITIZERS
@@ -37,6 +37,7 @@ class Measurement:
     target: str
     build: str
     samples: dict[str, list[float]]  # By contestant, one for each round.
+    mebibytes: dict[str, float] = field(default_factory=dict)  # The most at a round's end.
 
     def ratio(self, name: str) -> float:
         """Compares within each round, so that a slow spell of the machine cancels out."""
@@ -88,6 +89,7 @@ class Stopwatch:
         env = {**QUIET_SANITIZERS, "FIXED_WORK_CORPUS": str(corpus),
                "FIXED_WORK_WARM_UP_RUNS": str(LIBRARIES[library].warm_up_runs),
                "FIXED_WORK_SECONDS": str(self.seconds)}
+        mebibytes = {contestant.name: 0.0 for contestant in self.contestants}
 
         def sample(contestant: Contestant, number: int) -> float:
             fuzzer = self.workspace.built_fuzzer(library, contestant.engine, asan=build == "asan",
@@ -100,12 +102,14 @@ class Stopwatch:
                     lines = []
                     for line in child.stdout or ():
                         if rate := logs.fixed_work_rate(line):
+                            mebibytes[contestant.name] = max(mebibytes[contestant.name],
+                                                             mebibytes_in_use(child.pid))
                             return rate
                         lines.append(line)
             raise failure(command, child.returncode, "".join(lines))
 
         say(f"Timing {library}, {build}")
-        return Measurement(library, build, self._interleave(self.rounds, sample))
+        return Measurement(library, build, self._interleave(self.rounds, sample), mebibytes)
 
     def empty_target(self) -> Measurement:
         def sample(contestant: Contestant, number: int) -> float:
@@ -177,6 +181,10 @@ def main() -> None:
         speeds += [(watch if build == "plain" else whole).fixed_work(library, build, corpus)
                    for library, corpus in corpora.items()]
         _show(f"Fixed work, {build}: runs per second", speed_table(speeds[-len(corpora):]))
+        _show(f"Fixed work, {build}: memory in MiB", markdown.table(
+            ["Target", *speeds[-1].mebibytes],
+            [[each.target, *(f"{it:.0f}" for it in each.mebibytes.values())]
+             for each in speeds[-len(corpora):]]))
     speeds.append(whole.empty_target())
     _show("Empty target: runs per second", speed_table(speeds[-1:]))
 

@@ -4,13 +4,14 @@ import os
 import re
 import select
 import shutil
+import subprocess
 import sys
 import tempfile
 import unittest
 from pathlib import Path
 
 from benchlib.campaign import Campaign
-from benchlib.command import BenchError, attempt, marked_family, started
+from benchlib.command import BenchError, attempt, marked_family, mebibytes_in_use, started
 from benchlib.contestants import parse_contestant
 from benchlib.history import History
 from benchlib.launchers import LibFuzzerLauncher
@@ -48,6 +49,14 @@ class ChildTest(unittest.TestCase):
             os.close(writer)
             self.assertEqual(os.read(reader, 1), b"\n")
         self.assertTrue(select.select([reader], [], [], 30)[0], "the pipe still has a writer")
+
+    def test_memory_has_that_of_children_and_shared_pages_once(self) -> None:
+        script = ("import os, time; shared = b'x' * (64 << 20)\n"
+                  "if os.fork() == 0: own = b'y' * (32 << 20); print()\n"
+                  "time.sleep(60)")
+        with started([sys.executable, "-uc", script], subprocess.PIPE) as child:
+            child.stdout.readline()
+            self.assertTrue(96 < mebibytes_in_use(child.pid) < 128)
 
 
 class HistoryTest(DirectoryTest):
