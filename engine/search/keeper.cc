@@ -42,7 +42,7 @@ void Keeper::Attend() {
   }
 }
 
-bool Keeper::TrySeed(std::string input, const std::string& path) {
+bool Keeper::TrySeed(const std::string& input, const std::string& path) {
   const Trace result = runner_.RunCounted(input);
   executor_.CheckPeakMemory();
   const bool is_pinned = options_.keep_seed != 0 && !path.empty();

@@ -62,7 +62,7 @@ bool SeedLoader::TryFile(const std::string& path) {
     Log("WARNING: skipping a seed: %s\n", input.status().message());
   }
   if (!input.ok() || input->empty() || !peers.OnFileBegin(path)) return false;
-  const bool is_kept = slice.keeper.TrySeed(*std::move(input), path);
+  const bool is_kept = slice.keeper.TrySeed(*input, path);
   peers.OnFileEnd();
   return is_kept;
 }

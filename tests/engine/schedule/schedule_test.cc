@@ -423,7 +423,7 @@ std::array<int, 8> Turns(
 
 TEST(DebtTest, ASeedWhoseMutantsAreSlowGetsItsTimeInFewerTurns) {
   const auto turns = Turns([](const Turn&, int) { return 99 * 64 * 100.0; });
-  EXPECT_NEAR(turns[0], turns[1] / 100, 5);
+  EXPECT_NEAR(turns[0], turns[1] / 100.0, 5);
 }
 
 TEST(DebtTest, OnePauseCostsASeedAFewTurns) {

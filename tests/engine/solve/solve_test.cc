@@ -210,9 +210,8 @@ TEST(ExtrapolateTest, RepeatsAnInsertionWithinTheSizeLimit) {
 TEST(StretchTest, RepeatsBytesWordsAndLinesWithinTheRoom) {
   const std::string input = "db one,two\nend\n";
   Random random(1);
-  std::vector<Patch> patches;
-  for (int i = 0; i < 500; ++i)
-    patches.push_back(Stretch(input, 600 - input.size(), random));
+  std::vector<Patch> patches(500);
+  for (Patch& it : patches) it = Stretch(input, 600 - input.size(), random);
   const std::vector<std::string> results = Patched(input, patches);
   EXPECT_THAT(results, ::testing::Each(::testing::SizeIs(::testing::Le(600U))));
   for (const std::string& part :
