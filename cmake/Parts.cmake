@@ -43,7 +43,7 @@ if(CEREBRO_SANITIZE)
   # The engine reads all of the program's data, and so between its own globals.
   target_compile_options(cerebro_part_settings INTERFACE
     ${sanitizers} --param=asan-globals=0 -fno-sanitize-recover=all
-    -D_GLIBCXX_ASSERTIONS -O1 -g1 -w)
+    -D_GLIBCXX_ASSERTIONS -Og -g1 -w)
   target_link_options(cerebro_part_settings INTERFACE ${sanitizers})
 endif()
 cerebro_precompile(part_headers cerebro_part_settings)
