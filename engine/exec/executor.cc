@@ -206,13 +206,22 @@ void Executor::RunAgain(absl::string_view input) {
   Run(input, 0, Origin::kGiven);
 }
 
+// The last input again, with blocks that LeakSanitizer ignores.
+void Executor::RunUnwatched(Origin origin) {
+  CallIfLinked(__lsan_disable);
+  --runs_;
+  Run(channel_.input(), 0, origin);
+  CallIfLinked(__lsan_enable);
+}
+
 // A plain run's blocks have their whole stacks, so they stand in for those of
 // the fast heap. What it does not allocate again is left to a later check.
 void Executor::CheckForLeak(bool rerun_first) {
   FastHeap* const heap = policy_.fast_heap();
   if (heap == nullptr) return AskLeakSanitizer(rerun_first);
   heap->HideSurvivors(true);
-  RunAgain(channel_.input());
+  if (rerun_first) RunUnwatched(Origin::kMutant);
+  if (suspects_leak_) RunAgain(channel_.input());
   if (suspects_leak_) {
     AskLeakSanitizer(rerun_first);
   } else {
@@ -223,9 +232,7 @@ void Executor::CheckForLeak(bool rerun_first) {
 
 void Executor::AskLeakSanitizer(bool rerun_first) {
   if (rerun_first) {
-    CallIfLinked(__lsan_disable);
-    RunAgain(channel_.input());
-    CallIfLinked(__lsan_enable);
+    RunUnwatched(Origin::kGiven);
     if (!suspects_leak_) return;
   }
   ClearSpareRegisters();

@@ -79,6 +79,7 @@ class Executor {
   void FollowPolicy(Origin origin);
   void RepeatOnFastHeap(absl::string_view input);
   Result Call(absl::string_view input, uint8_t hook_mode, bool fills_blocks);
+  void RunUnwatched(Origin origin);
   void AskLeakSanitizer(bool rerun_first);
   void EnterUserCode(Phase phase);
   void LeaveUserCode();

@@ -93,7 +93,7 @@ bool FastHeap::Refill(size_t index, void* caller) {
   void* const block =
       MakeBlock(bin.capacity, index >= kSizeClasses, Word(caller));
   if (block == nullptr) return false;
-  std::copy(kMark.begin(), kMark.end(), asan::ShadowOf(block) - kMark.size());
+  Set(block, kPooled);
   lowest_ = std::min(lowest_, Word(block));
   highest_ = std::max(highest_, Word(block));
   bin.idle.push_back(static_cast<char*>(block));
@@ -104,8 +104,10 @@ bool FastHeap::Refill(size_t index, void* caller) {
 
 void FastHeap::Disown(const void* block) {
   const auto address = Word(block);
-  if (address < lowest_ || address > highest_ || !IsMarked(block)) return;
-  Unmark(block);
+  if (address < lowest_ || address > highest_ ||
+      !(Has(block, kPooled) || Has(block, kSurvivor)))
+    return;
+  Set(block, kOrdinary);
   has_disowned_ = true;
 }
 
@@ -141,22 +143,21 @@ void FastHeap::RemoveSurvivors() {
       last_uses[uses_[i].block] = &uses_[i];
   }
   const auto is_gone = [&](const Use& use) {
-    const bool is_own = IsMarked(use.block) &&
+    const bool is_own = Has(use.block, kPooled) &&
                         (last_uses.empty() || last_uses[use.block] == &use);
     if (is_own &&
         std::atomic_ref(HeaderOf(use.block).state) ==
             ChunkHeader::kQuarantined &&
-        IsMarked(use.block))
+        Has(use.block, kPooled))
       return false;
     pool_bytes_ -= bins_[use.bin].capacity + kChunkOverhead;
     quarantine_weight_ -= bins_[use.bin].weight;
     if (!is_own) return true;
     NameCaller(use);
-    if ((~HeaderOf(use.block).flags & ChunkHeader::kIgnoredByLsan) != 0) {
-      survivors_.push_back(use.block);
-    } else {
-      Unmark(use.block);
-    }
+    const bool may_leak =
+        (~HeaderOf(use.block).flags & ChunkHeader::kIgnoredByLsan) != 0;
+    Set(use.block, may_leak ? kSurvivor : kOrdinary);
+    if (may_leak) survivors_.push_back(use.block);
     return true;
   };
   uses_.erase(std::remove_if(uses_.begin() + run_begin_, uses_.end(), is_gone),
@@ -180,8 +181,9 @@ void FastHeap::NameCaller(const Use& use) {
 }
 
 void FastHeap::HideSurvivors(bool hides) {
+  hides_survivors_ = hides;
   for (char* block : survivors_) {
-    if (!IsMarked(block)) continue;
+    if (!Has(block, kSurvivor)) continue;
     uint8_t& flags = HeaderOf(block).flags;
     flags = hides ? flags | ChunkHeader::kIgnoredByLsan
                   : flags & ~ChunkHeader::kIgnoredByLsan;
@@ -190,7 +192,7 @@ void FastHeap::HideSurvivors(bool hides) {
 
 void FastHeap::ForgetSurvivors() {
   for (char* block : survivors_) {
-    if (IsMarked(block)) Unmark(block);
+    if (Has(block, kSurvivor)) Set(block, kOrdinary);
   }
   survivors_.clear();
 }
@@ -201,7 +203,7 @@ void FastHeap::ReleaseIdleChunks() {
     for (char* block : std::exchange(bin.idle, {})) {
       HeaderOf(block).state = ChunkHeader::kAllocated;
       HeaderOf(block).flags = asan::kMalloc;
-      Unmark(block);
+      Set(block, kOrdinary);
       source_.free(block);
       pool_bytes_ -= bin.capacity + kChunkOverhead;
     }

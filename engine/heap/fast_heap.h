@@ -43,7 +43,7 @@ class FastHeap {
   // Between these two the heap serves the thread. With `fills_all`, no new
   // block has any old or zero bytes.
   [[gnu::always_inline]] void BeginRun(bool fills_all) {
-    if (!survivors_.empty()) ForgetSurvivors();
+    if (!survivors_.empty() && !hides_survivors_) ForgetSurvivors();
     fast_run = {__builtin_thread_pointer(),
                 reinterpret_cast<uintptr_t>(__builtin_frame_address(0))};
     fill_size_ = fills_all ? SIZE_MAX : settings_.fill_size;
@@ -73,7 +73,7 @@ class FastHeap {
     const auto address = reinterpret_cast<uintptr_t>(block);
     return fast_run.IsOnThisThread() && address >= lowest_ &&
            address <= highest_ && address % kAlignment == 0 &&
-           IsMarked(block) &&
+           Has(block, kPooled) &&
            asan::HeaderOf(block).state == asan::ChunkHeader::kAllocated &&
            (asan::HeaderOf(block).flags & asan::ChunkHeader::kFamilyMask) ==
                family;
@@ -97,6 +97,7 @@ class FastHeap {
 
   // The blocks that the last run has left are ASan's, with a stack that has
   // only their caller. This keeps them from LeakSanitizer, or shows them again.
+  // Runs in between do not count as the last.
   void HideSurvivors(bool hides);
 
   // For a report on `address`: whether that is in or near a block of this heap,
@@ -113,9 +114,11 @@ class FastHeap {
   // Sizes go in steps of kAlignment up to here, and then of a quarter at most.
   static constexpr size_t kLargestEvenSize = 128;
   static constexpr size_t kSizeClasses = 8 + 4 * 17;
-  // The shadow of a pooled chunk's header. That of any other is two red zones.
-  static constexpr std::array<uint8_t, 2> kMark = {asan::kArrayCookie,
-                                                   asan::kRedZone};
+  // The shadow of a chunk's header. ASan reports an access to each kind alike.
+  using Mark = std::array<uint8_t, 2>;
+  static constexpr Mark kOrdinary = {asan::kRedZone, asan::kRedZone};
+  static constexpr Mark kPooled = {asan::kArrayCookie, asan::kRedZone};
+  static constexpr Mark kSurvivor = {asan::kArrayCookie, asan::kArrayCookie};
 
   // The chunks of one size and alignment.
   struct Bin {
@@ -138,12 +141,12 @@ class FastHeap {
     const int shift = std::bit_width(size - 1) - 3;
     return 4 * shift - 16 + ((size - 1) >> shift);
   }
-  static bool IsMarked(const void* block) {
-    return std::memcmp(asan::ShadowOf(block) - kMark.size(), kMark.data(),
-                       kMark.size()) == 0;
+  static bool Has(const void* block, const Mark& mark) {
+    return std::memcmp(asan::ShadowOf(block) - mark.size(), mark.data(),
+                       mark.size()) == 0;
   }
-  static void Unmark(const void* block) {
-    *(asan::ShadowOf(block) - kMark.size()) = asan::kRedZone;
+  static void Set(const void* block, const Mark& mark) {
+    std::memcpy(asan::ShadowOf(block) - mark.size(), mark.data(), mark.size());
   }
 
   [[gnu::always_inline]] char* Take(size_t size, asan::Family family,
@@ -201,7 +204,8 @@ class FastHeap {
   size_t most_bytes_ = 0;
   size_t pool_bytes_ = 0;
   std::vector<char*> survivors_;  // Each is marked until it is freed.
-  uintptr_t own_frame_ = 0;       // In the stack of each chunk.
+  bool hides_survivors_ = false;
+  uintptr_t own_frame_ = 0;  // In the stack of each chunk.
   uint64_t free_context_ = 0;
   absl::flat_hash_map<uintptr_t, Caller> callers_;
 };

@@ -224,6 +224,15 @@ TEST_F(FastHeapTest, FindsALeakThatHappensOnce) {
   EXPECT_THAT(run.log, HasSubstr(" in Leak()"));
 }
 
+TEST_F(FastHeapTest, ALastErrorThatIsKeptCostsNoPlainRuns) {
+  const std::string program = Witnessed("char* volatile last_error;", R"(
+    free(last_error);
+    last_error = size > 0 && data[0] % 2 ? (char*)malloc(9) : nullptr;)");
+  const Ended run = Run(program, {"-runs=20000"}, Defaults());
+  EXPECT_TRUE(Ends(run, 0));
+  EXPECT_GT(FastPart(run), 0.97);
+}
+
 TEST_F(FastHeapTest, KeepsToTheLimitsOnMemory) {
   const std::string program = Witnessed("", R"(
     static int runs;
