@@ -10,6 +10,7 @@
 #include "engine/heap/asan_chunk.h"
 #include "engine/heap/divert.h"
 #include "engine/heap/fast_run.h"
+#include "sancov-hooks/hook_mode.h"
 
 // See exec/crash_handlers.h for the namespace.
 namespace fuzzer {
@@ -41,6 +42,29 @@ void* Fill(void* to, int byte, size_t size) {
              : real<Fill>(to, byte, size);
 }
 
+size_t Length(const char* text) {
+  if (!fast_run.IsOnThisThread()) return real<Length>(text);
+  const auto* end = static_cast<const char*>(std::memchr(text, 0, kLongest));
+  return end != nullptr && IsClear(text, end + 1 - text) ? end - text
+                                                         : real<Length>(text);
+}
+
+// Like ASan's, it checks the bytes up to the first difference. ASan's calls the
+// compare hooks too.
+template <typename... Limit>
+int Compare(const char* a, const char* b, Limit... limit) {
+  if (!fast_run.IsOnThisThread() || cerebro::hooks::StringHooksActive() ||
+      ((limit == 0) || ...))
+    return real<Compare<Limit...>>(a, b, limit...);
+  size_t last = 0;
+  while (a[last] == b[last] && a[last] != 0 && ((last + 1 < limit) && ...))
+    ++last;
+  const int gap = static_cast<uint8_t>(a[last]) - static_cast<uint8_t>(b[last]);
+  return IsClear(a, last + 1) && IsClear(b, last + 1)
+             ? std::clamp(gap, -1, 1)
+             : real<Compare<Limit...>>(a, b, limit...);
+}
+
 // Clears the red zones of the frames that may be left. ASan also asks the
 // kernel for the signal stack, which matters only to code that is on it.
 void HandleNoReturn() {
@@ -60,6 +84,10 @@ void cerebro::seam::TakeShortcuts() {
   Divert<fuzzer::Copy<true>>("__asan_memmove");
   Divert<fuzzer::Fill>("__asan_memset");
   Divert<fuzzer::HandleNoReturn>("__asan_handle_no_return");
+  Divert<fuzzer::Length>("__interceptor_strlen");
+  if (AsanOption("strict_string_checks", 0) != 0) return;
+  Divert<fuzzer::Compare<>>("__interceptor_strcmp");
+  Divert<fuzzer::Compare<size_t>>("__interceptor_strncmp");
 }
 
 // The runtime is linked first.

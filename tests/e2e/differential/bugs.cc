@@ -122,6 +122,13 @@ BUG(negative_size) { memset(global, 0, zero - 1); }
 BUG(unterminated_string) {
   sink = strlen(static_cast<char*>(memset(Fresh(), 'x', bytes)));
 }
+BUG(compare_overread) {
+  sink = strcmp("xxxxxxxx", static_cast<char*>(memset(Fresh(), 'x', bytes)));
+}
+BUG(bounded_compare_overread) {
+  sink = strncmp(static_cast<char*>(memset(Fresh(), 'x', bytes)), "xxxxxxxx",
+                 bytes + 1);
+}
 BUG(calloc_overflow) {
   block = static_cast<char*>(calloc(SIZE_MAX / 2, 4 + zero));
 }

@@ -41,6 +41,8 @@ std::vector<Bug> Bugs() {
       {"address", "copy_overflow", "heap-buffer-overflow", {13, 5000}},
       {"address", "move_overread", "heap-buffer-overflow", {64}},
       {"address", "fill_overflow", "heap-buffer-overflow", {999}},
+      {"address", "compare_overread", "heap-buffer-overflow", {5}},
+      {"address", "bounded_compare_overread", "heap-buffer-overflow", {5}},
       {"address", "aligned_overflow", "heap-buffer-overflow"},
       {"address", "array_overflow", "heap-buffer-overflow"},
       {"address", "realloc_after_free", "double-free"},

@@ -150,6 +150,14 @@ INSTANTIATE_TEST_SUITE_P(
           __lsan_disable();
           block = new char[9];
           __lsan_enable();)"},
+        Habit{"ComparesOfTextsThatHaveNoEnd", "", R"(
+          auto* volatile compare = strcmp;
+          auto* volatile compare_some = strncmp;
+          memcpy(block = (char*)malloc(3), "ab\xF0", 3);
+          if (compare(block, "abc") != 1 || compare("ab", block) != -1 || compare("", "") != 0 ||
+              compare_some(block, "ab\xF0z", 3) != 0 || compare_some(block, "az", 9) != -1 ||
+              compare_some(block + 3, "a", 0) != 0) abort();
+          free(block);)"},
         Habit{"ALibraryThatIsLoadedLate", "#include <dlfcn.h>", R"(
           if (is_fast && dlopen("libz.so.1", RTLD_NOW) == nullptr) abort();)"},
         Habit{"MoreThanItHolds", "", R"(
