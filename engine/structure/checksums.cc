@@ -16,8 +16,9 @@ using hooks::Mismatch;
 using hooks::StringCompare;
 using hooks::watches;
 
-constexpr uint8_t kMaxTrials = 4;
-constexpr size_t kMaxKept = 12;  // The other watches are for trials.
+constexpr uint32_t kFirstTrials = 4;
+constexpr uint32_t kSettled = UINT32_MAX;  // The site is known, or dropped.
+constexpr size_t kMaxKept = 12;            // The other watches are for trials.
 constexpr size_t kMinComparedBytes = 4;
 // Each entry of a log costs a search of the input.
 constexpr size_t kMaxSearches = 64;
@@ -83,12 +84,15 @@ size_t Find(absl::string_view text, absl::string_view bytes, size_t from = 0) {
 
 }  // namespace
 
-bool Checksums::MayTry(uint32_t site) const {
-  const auto trials = trials_.find(site);
-  return checks_.size() < hooks::Watches::kMaxChecks &&
-         (trials == trials_.end() || trials->second < kMaxTrials) &&
-         std::none_of(checks_.begin(), checks_.end(),
-                      [site](const Check& it) { return it.site == site; });
+// A trial can fail by chance, so there are more, at ever longer intervals.
+bool Checksums::MayTry(uint32_t site) {
+  if (checks_.size() >= hooks::Watches::kMaxChecks ||
+      std::any_of(checks_.begin(), checks_.end(),
+                  [site](const Check& it) { return it.site == site; }))
+    return false;
+  uint32_t& chances = chances_[site];
+  return chances != kSettled &&
+         (++chances <= kFirstTrials || std::has_single_bit(chances));
 }
 
 std::vector<uint32_t> Checksums::BeginTrial(const hooks::CompareLog& log,
@@ -109,9 +113,10 @@ std::vector<uint32_t> Checksums::BeginTrial(const hooks::CompareLog& log,
   size_t searches = 0;
   const auto consider = [&](uint32_t site, absl::Span<const NumberForm> forms,
                             const auto& encode) {
-    if (!passed_over.insert(site).second || !MayTry(site) ||
-        ++searches > kMaxSearches)
+    if (!passed_over.insert(site).second || searches >= kMaxSearches ||
+        !MayTry(site))
       return;
+    ++searches;
     Check check = {.site = site, .ways = {}};
     for (const NumberForm form : forms) {
       const size_t at = Find(input, encode(form));
@@ -119,7 +124,6 @@ std::vector<uint32_t> Checksums::BeginTrial(const hooks::CompareLog& log,
       if (check.ways.empty()) places.push_back(at);
       check.ways.insert(check.ways.end(), {{0, form}, {1, form}});
     }
-    ++trials_[site];
     if (!check.ways.empty()) checks_.push_back(std::move(check));
   };
   for (const IntegerCompare& compare : log.integers) {
@@ -169,7 +173,7 @@ void Checksums::EndTrial() {
 
 void Checksums::Adopt(const KnownCheck& known) {
   const uint32_t site = hooks::sites.Number(known.place);
-  trials_[site] = kMaxTrials;
+  chances_[site] = kSettled;
   auto check =
       std::find_if(checks_.begin(), checks_.end(),
                    [site](const Check& it) { return it.site == site; });

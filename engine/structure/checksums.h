@@ -85,12 +85,12 @@ class Checksums {
     bool IsHopeless() const;
   };
 
-  bool MayTry(uint32_t site) const;
+  bool MayTry(uint32_t site);
   void Watch() const;
 
   std::vector<Check> checks_;
   std::vector<KnownCheck> news_;
-  absl::flat_hash_map<uint32_t, uint8_t> trials_;  // By site.
+  absl::flat_hash_map<uint32_t, uint32_t> chances_;  // For a trial, by site.
 };
 
 // Makes one mutant pass its checks, with a run after each step. An inner repair

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "gtest/gtest.h"
 #include "sancov-hooks/sites.h"
@@ -62,6 +63,19 @@ class ChecksumsTest : public ::testing::Test {
   const std::string input_ = {kStored, 'a', 'b'};
   Checksums checksums_;
 };
+
+TEST(ChecksumTrialTest, OneThatShowsNothingComesAgainEverMoreRarely) {
+  const auto log = std::make_unique<hooks::CompareLog>();
+  *log->integers.Append() = {7, 7, hooks::sites.Number(0x5678),      0,
+                             0, 1, hooks::IntegerCompare::kVariables};
+  Checksums checksums;
+  std::vector<int> trials;
+  for (int survey = 1; survey <= 100; ++survey) {
+    if (!checksums.BeginTrial(*log, "ab\7").empty()) trials.push_back(survey);
+    checksums.EndTrial();
+  }
+  EXPECT_EQ(trials, (std::vector{1, 2, 3, 4, 8, 16, 32, 64}));
+}
 
 TEST_F(ChecksumsTest, ACompareWithFewValuesThatGuardsNothingIsDropped) {
   EXPECT_FALSE(IsKept(/*values=*/20, /*period=*/2));
