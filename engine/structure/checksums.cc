@@ -91,8 +91,9 @@ bool Checksums::MayTry(uint32_t site) {
                   [site](const Check& it) { return it.site == site; }))
     return false;
   uint32_t& chances = chances_[site];
-  return chances != kSettled &&
-         (++chances <= kFirstTrials || std::has_single_bit(chances));
+  if (chances == kSettled) return false;
+  ++chances;
+  return chances <= kFirstTrials || std::has_single_bit(chances);
 }
 
 std::vector<uint32_t> Checksums::BeginTrial(const hooks::CompareLog& log,
