@@ -109,6 +109,8 @@ void Scheduler::Hold(Seed& seed, const SeedTrace& trace) {
   log_cost_sum_ += std::log(objectives.cost);
   edge_sum_ += objectives.edges;
   typical_cost_ = std::exp(log_cost_sum_ / size());
+  log_size_sum_ += std::log(objectives.size + 1.0);
+  typical_size_ = std::exp(log_size_sum_ / size());
 }
 
 void Scheduler::Release(const Seed& seed) {
@@ -117,6 +119,7 @@ void Scheduler::Release(const Seed& seed) {
   });
   cost_sum_ -= seed.objectives.cost;
   log_cost_sum_ -= std::log(seed.objectives.cost);
+  log_size_sum_ -= std::log(seed.objectives.size + 1.0);
   edge_sum_ -= seed.objectives.edges;
 }
 

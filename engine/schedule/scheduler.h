@@ -99,7 +99,9 @@ class Scheduler {
   uint64_t Runs(SeedId id) const { return frontier_.Runs(id); }
   uint32_t Cost(SeedId id) const { return seeds_[id].objectives.cost; }
   uint32_t Edges(SeedId id) const { return seeds_[id].objectives.edges; }
-  double typical_cost() const { return typical_cost_; }  // A geometric mean.
+  // These two are geometric means.
+  double typical_cost() const { return typical_cost_; }
+  double typical_size() const { return typical_size_; }
   double RelativeCost(SeedId id) const { return Cost(id) / typical_cost_; }
   // What its energy follows under the default schedule; otherwise 0.
   double Weight(SeedId id) const { return seeds_[id].weight; }
@@ -143,6 +145,8 @@ class Scheduler {
   double cost_sum_ = 0;
   double log_cost_sum_ = 0;
   double typical_cost_ = 1;
+  double log_size_sum_ = 0;
+  double typical_size_ = 1;
   double edge_sum_ = 0;
 };
 

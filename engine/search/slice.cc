@@ -12,9 +12,11 @@ void Slice::Begin(uint32_t runs) {
   constexpr double kTimePerRun = 8;
   ShareChecks();
   last_run_ = keeper.runs() + runs;
-  deadline_ =
-      runner.Lap() +
-      static_cast<Ticks>(kTimePerRun * runs * state_.scheduler.typical_cost());
+  const double cost = state_.scheduler.typical_cost();
+  deadline_ = runner.Lap() + static_cast<Ticks>(kTimePerRun * runs * cost);
+  if (options_.tuning.debt && options_.schedule == Schedule::kCerebro)
+    slow_inputs_.Update(runner.now() - start_, state_.scheduler.typical_size(),
+                        cost);
 }
 
 double Slice::End() {
