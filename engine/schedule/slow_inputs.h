@@ -18,7 +18,11 @@ class SlowInputs {
     longest_allowed_ = 2 * slow_time_ > elapsed ? long_size_ : SIZE_MAX;
   }
 
-  bool Allows(size_t size) const { return size <= longest_allowed_; }
+  // Only a few in a row: a seed or a custom mutator may have no short mutants.
+  bool Skips(size_t size) {
+    skips_ = size > longest_allowed_ && skips_ < kMostSkips ? skips_ + 1 : 0;
+    return skips_ > 0;
+  }
 
   void NoteRun(size_t size, int64_t cost) {
     if (cost > slow_cost_ && size > long_size_) slow_time_ += cost;
@@ -27,11 +31,13 @@ class SlowInputs {
  private:
   static constexpr double kLong = 4;
   static constexpr double kSlow = 256;
+  static constexpr int kMostSkips = 16;
 
   size_t long_size_ = SIZE_MAX;
   size_t longest_allowed_ = SIZE_MAX;
   int64_t slow_cost_ = INT64_MAX;
   double slow_time_ = 0;
+  int skips_ = 0;
 };
 
 }  // namespace cerebro

@@ -68,10 +68,7 @@ class Slice {
   // These return the run of the repaired input, or null if there was none. It
   // lasts until the next.
   const Trace* TryMutant(const Subject& subject, const Mutant& mutant) {
-    if (!slow_inputs_.Allows(mutant.bytes.size())) {
-      last_run_ -= GoesOn();  // Or the slice might never end.
-      return nullptr;
-    }
+    if (slow_inputs_.Skips(mutant.bytes.size())) return nullptr;
     return Try(subject, mutant,
                [this](bool it) { return mutants_.Reward(it); });
   }

@@ -16,9 +16,9 @@ double PartOfOthers(size_t size, int64_t cost) {
   double others = 0;
   for (int slice = 0; slice < 20000; ++slice) {
     slow.Update(typical + others, /*typical_size=*/10, /*typical_cost=*/1);
-    for (int run = 0; run < 99 && slow.Allows(10); ++run, ++typical)
+    for (int run = 0; run < 99 && !slow.Skips(10); ++run, ++typical)
       slow.NoteRun(10, 1);
-    if (!slow.Allows(size)) continue;
+    if (slow.Skips(size)) continue;
     slow.NoteRun(size, cost);
     others += cost;
   }
@@ -32,6 +32,16 @@ TEST(SlowInputsTest, LongAndVerySlowInputsGetHalfOfTheTime) {
 TEST(SlowInputsTest, InputsThatAreOnlyLongOrOnlySlowAreAllRun) {
   EXPECT_DOUBLE_EQ(PartOfOthers(1000, 198), 2.0 / 3);
   EXPECT_DOUBLE_EQ(PartOfOthers(20, 9801), 0.99);
+}
+
+TEST(SlowInputsTest, SomeRunEvenIfAllMutantsAreLong) {
+  SlowInputs slow;
+  slow.Update(/*elapsed=*/0, /*typical_size=*/10, /*typical_cost=*/1);
+  slow.NoteRun(1000, 9900);
+  slow.Update(/*elapsed=*/9900, /*typical_size=*/10, /*typical_cost=*/1);
+  int runs = 0;
+  for (int i = 0; i < 170; ++i) runs += !slow.Skips(1000);
+  EXPECT_EQ(runs, 10);
 }
 
 }  // namespace
