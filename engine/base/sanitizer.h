@@ -80,6 +80,14 @@ inline bool SanitizerOwnsHeap() { return __sanitizer_get_heap_size != nullptr; }
 // `otherwise`. A text counts as 1.
 int64_t AsanOption(absl::string_view name, int64_t otherwise);
 
+// Zeroes the stack below the caller. What a set-up has left there would stay in
+// the gaps of lasting frames, where LeakSanitizer may take it for a pointer
+// into a large block.
+[[gnu::noinline]] inline void ClearStack() {
+  volatile uintptr_t words[4096];
+  for (volatile uintptr_t& word : words) word = 0;
+}
+
 // MSan does not see what the engine initialises, so it must not check what the
 // engine hands to libc. The switch is per thread, and nests.
 inline void EnterEngineCode() {

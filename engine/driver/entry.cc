@@ -191,13 +191,6 @@ bool ShouldStayInPlace(const Harness& harness) {
   return !parsed.ok() || (parsed->options.patch_hooks != 0 && CanWriteCode());
 }
 
-// What the loader has left on the stack would stay in the gaps of our frames,
-// where LeakSanitizer may take it for a pointer into a large block.
-[[gnu::noinline]] void ClearStack() {
-  volatile uintptr_t words[4096];
-  for (volatile uintptr_t& word : words) word = 0;
-}
-
 // Once for all workers, and before the harness can change the flags.
 void OpenHeapSeam(const Harness& harness) {
   if (!SanitizerOwnsHeap()) return;

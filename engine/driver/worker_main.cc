@@ -169,6 +169,7 @@ void Work(const Harness& harness, const Setup& setup, Channel& channel) {
   Executor::Options executor_options = options.executor_options();
   executor_options.handlers.skip_known_crashes = role != Mailbox::Role::kFirst;
   Executor executor(harness.target, channel, executor_options);
+  ClearStack();
 
   fuzzer::FinishWorker(
       channel,

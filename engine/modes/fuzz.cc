@@ -1,3 +1,4 @@
+#include "engine/base/sanitizer.h"
 #include "engine/base/status_macros.h"
 #include "engine/modes/modes.h"
 #include "engine/search/fuzz_loop.h"
@@ -9,6 +10,7 @@ absl::StatusOr<ExitStatus> Fuzz(const Options& options, SearchState& state,
                                 Executor& executor, Peers& peers,
                                 const InputFormat* format) {
   const int64_t start_micros = NowMicros();
+  ClearStack();
   CEREBRO_RETURN_IF_ERROR(RunFuzzLoop(options, state, executor, peers, format));
   if (!peers.part.writes_log) return ExitStatus();
   const SearchLog log(state);
