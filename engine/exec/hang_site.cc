@@ -16,6 +16,8 @@ namespace {
 // Well within the time that a watcher gives a worker to start its report.
 constexpr int64_t kWatchMicros = 60 * cerebro::kMicrosPerMilli;
 constexpr int64_t kIntervalMicros = 100;
+// A busy machine may pause the worker for all of that time.
+constexpr int kLeastSamples = 64;
 constexpr size_t kMaxDepth = 256;
 
 // From the interrupted frame outward.
@@ -30,6 +32,7 @@ Stack latest;
 size_t common_depth;
 uint64_t hanging_call;
 int64_t end_micros;
+int samples;
 int timer;
 
 _Unwind_Reason_Code AddFrame(_Unwind_Context* context, void*) {
@@ -76,10 +79,14 @@ bool SampleHang(cerebro::Channel& channel) {
   if (depth == 0 || channel.calls != hanging_call) return false;
   channel.site_pc = latest.pcs[latest.size - depth];
   // A sleep that a handler returns to is over, and the hang with it.
-  if (cerebro::NowMicros() >= end_micros ||
+  ++samples;
+  if ((cerebro::NowMicros() >= end_micros && samples >= kLeastSamples) ||
       cerebro::FollowsSystemCall(latest.pcs[0])) {
     return false;
   }
+  // Until this handler returns, or the next sample could be of the handler.
+  const uint64_t blocked = uint64_t{1} << (cerebro::VerdictSignal() - 1);
+  syscall(SYS_rt_sigprocmask, SIG_BLOCK, &blocked, nullptr, sizeof(blocked));
   const itimerspec once = {{}, cerebro::ToTimespec(kIntervalMicros)};
   return syscall(SYS_timer_settime, timer, 0, &once, nullptr) == 0;
 }
