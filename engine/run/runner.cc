@@ -36,7 +36,9 @@ const hooks::CompareLog& Runner::RunRecorded(absl::string_view input) {
 
 void Runner::Confirm(absl::string_view input, int more) {
   for (int runs = more; runs < executor_.policy().confirmations(); ++runs) {
+    const Ticks start = Lap();
     executor_.RunAgain(input);
+    slow_inputs_.NoteRun(input.size(), Lap() - start);
     coverage_.ClearCounters();
   }
 }

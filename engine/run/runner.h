@@ -11,6 +11,7 @@
 #include "engine/feedback/coverage_map.h"
 #include "engine/flags/options.h"
 #include "engine/run/probe.h"
+#include "engine/schedule/slow_inputs.h"
 #include "sancov-hooks/hook_mode.h"
 #include "sancov-hooks/watches.h"
 
@@ -77,6 +78,9 @@ class Runner {
   }
   // Likewise for Watches::near_gauges, with so many sites at most.
   void SetNear(absl::Span<const uintptr_t> pcs);
+  // It hears of every run.
+  SlowInputs& slow_inputs() { return slow_inputs_; }
+
   // Counts each run from now on. It may be null.
   void SetTally(Tally* tally) { tally_ = tally; }
 
@@ -93,6 +97,7 @@ class Runner {
     if ((mode & hooks::kCount) != 0) CountRun(input, mode);
     const Ticks start = now_;
     const Ticks time = Lap() - start;
+    slow_inputs_.NoteRun(input.size(), time);
     if (executor_.suspects_leak()) CheckForLeak(is_new);
     return {input, coverage_, hooks::watches, time, result.accepted, is_new};
   }
@@ -108,6 +113,7 @@ class Runner {
   uint8_t watch_mode_ = 0;
   CallPatcher patcher_;
   Tally* tally_ = nullptr;
+  SlowInputs slow_inputs_;
   WorkClock clock_;
   Ticks now_ = clock_.Now();
   Ticks expected_ = 0;

@@ -15,8 +15,8 @@ void Slice::Begin(uint32_t runs) {
   const double cost = state_.scheduler.typical_cost();
   deadline_ = runner.Lap() + static_cast<Ticks>(kTimePerRun * runs * cost);
   if (options_.tuning.debt && options_.schedule == Schedule::kCerebro)
-    slow_inputs_.Update(runner.now() - start_, state_.scheduler.typical_size(),
-                        cost);
+    runner.slow_inputs().Update(runner.now() - start_,
+                                state_.scheduler.typical_size(), cost);
 }
 
 double Slice::End() {

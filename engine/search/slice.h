@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 
-#include "engine/schedule/slow_inputs.h"
 #include "engine/search/keeper.h"
 #include "engine/search/mender.h"
 
@@ -68,7 +67,7 @@ class Slice {
   // These return the run of the repaired input, or null if there was none. It
   // lasts until the next.
   const Trace* TryMutant(const Subject& subject, const Mutant& mutant) {
-    if (slow_inputs_.Skips(mutant.bytes.size())) return nullptr;
+    if (runner.slow_inputs().Skips(mutant.bytes.size())) return nullptr;
     return Try(subject, mutant,
                [this](bool it) { return mutants_.Reward(it); });
   }
@@ -104,7 +103,6 @@ class Slice {
   }
   const Trace& Run(absl::string_view input) {
     std::construct_at(&trace_, runner.Run(input, Origin::kMutant));
-    slow_inputs_.NoteRun(input.size(), trace_.time);
     if (keeper.runs() % FrontierWeights::kSamplingInterval == 0) Sample();
     return trace_;
   }
@@ -126,7 +124,6 @@ class Slice {
 
   Trace trace_ = {{}, state_.coverage, hooks::watches, 0, false, false};
   const Ticks start_ = runner.now();
-  SlowInputs slow_inputs_;
   Ticks deadline_ = 0;
   uint64_t last_run_ = 0;
   double reward_ = 0;
