@@ -133,8 +133,12 @@ TEST_F(CheckedTest, KeepGoingTellsExpectationsAndCallersApart) {
 
 TEST_F(CheckedTest, ValuesShrinkToTheLeastWithAnySeed) {
   for (const char* seed : {"1", "2", "3", "4"}) {
+    // The default runs miss Least.Index for one seed in eight, and which seeds
+    // those are differs from build to build. A search ends at its failure.
     const std::string out =
-        Test("Least.*", {std::string("CEREBRO_FUZZ_SEED=") + seed}).out;
+        Test("Least.*", {std::string("CEREBRO_FUZZ_SEED=") + seed,
+                         "CEREBRO_FUZZ_RUNS=1000000"})
+            .out;
     for (const char* least : {" n = 1007;", " a = 11;\n  int b = 11;",
                               " i = 7;", " id = 9007199254740993;"})
       EXPECT_THAT(out, HasSubstr(least));
