@@ -4,7 +4,7 @@ foreach(folder
     base
     heap process structure
     aim exec feedback mutate schedule
-    flags report corpus solve
+    detect flags report corpus solve
     run
     search watch
     modes run_dir

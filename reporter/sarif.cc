@@ -5,6 +5,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "engine/process/channel.h"
 #include "reporter/render.h"
 
 namespace cerebro::reporter {
@@ -14,6 +15,9 @@ using Json = nlohmann::ordered_json;
 
 constexpr std::pair<const char*, const char*> kRules[] = {
     {"finding", "An input makes the code fail."},
+    {"alloc", "The code fails after an allocation, a read or a write has."},
+    {"uninit", "The code uses memory that nobody has written."},
+    {"growth", "Time or memory grows far faster than the input."},
     {"blocked", "The fuzzer did not get to this changed line."},
     {"out-of-reach", "This harness cannot run this changed line."}};
 
@@ -55,7 +59,13 @@ Json ResultOf(const Finding& finding, const Summary& summary) {
   }
   if (!finding.command.empty())
     absl::StrAppend(&message, "\nReproduce: ", finding.command);
-  Json result = Result("finding", "error", message);
+  const bool has_own_rule =
+      std::ranges::count(kDetectorNames, record.artifact_kind) > 0 &&
+      !record.artifact_kind.empty();
+  Json result =
+      Result(has_own_rule ? record.artifact_kind : "finding", "error", message);
+  constexpr int kRanks[] = {100, 70, 60, 50, 30, 20};
+  result["rank"] = kRanks[static_cast<int>(SeverityOf(record, record.report))];
   if (finding.place.line > 0) {
     result["locations"] = Json::array(
         {Location(summary.ShortPath(finding.place.file), finding.place.line)});

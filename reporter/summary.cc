@@ -376,8 +376,11 @@ absl::StatusOr<Summary> Summarize(const std::vector<std::string>& directories) {
   }
   std::stable_sort(
       summary.findings.begin(), summary.findings.end(), [](auto& a, auto& b) {
-        return std::pair(a.record.state == "fixed", a.record.first_seconds) <
-               std::pair(b.record.state == "fixed", b.record.first_seconds);
+        const auto rank = [](const FindingRecord& it) {
+          return std::tuple(it.state == "fixed", SeverityOf(it, it.report),
+                            it.first_seconds);
+        };
+        return rank(a.record) < rank(b.record);
       });
 
   std::vector<const Run*> newest_first;

@@ -36,6 +36,10 @@ uint32_t Visit(uintptr_t pc) {
   return sites.Number(pc);
 }
 
+void RingIfDue(uint64_t a, uint64_t b) {
+  if (hook_calls == alarm.call) alarm.ring(a, b);
+}
+
 bool ShouldLog(uint32_t site, uint64_t a, uint64_t b) {
   return (Mode() & kRecord) != 0 && AdmitToLog(site, a * 0x10001 + ~b * 31);
 }
@@ -93,6 +97,7 @@ bool NeedsNoSite() { return (Mode() & ~(kValueProfile | kWatch)) == 0; }
 __attribute__((noinline)) void OnCompare(uint64_t other, uint64_t value,
                                          uintptr_t pc, uint8_t width,
                                          IntegerCompare::Kind kind) {
+  RingIfDue(other, value);
   if ((Mode() & kValueProfile) != 0) ProfileValues(pc, value, other);
   if ((Mode() & kWatch) != 0 && watches.MayHold(pc))
     OnWatched(pc, value, other, width);
@@ -121,6 +126,7 @@ __attribute__((noinline)) void OnCompare(uint64_t other, uint64_t value,
 // rising order.
 __attribute__((noinline)) void OnSwitch(uint64_t value, const uint64_t* table,
                                         uintptr_t pc) {
+  RingIfDue(0, value);
   const uint64_t* cases = table + 2;
   const uint16_t count =
       table[0] < kMaxSwitchCases ? table[0] : kMaxSwitchCases;
@@ -156,6 +162,7 @@ __attribute__((noinline)) void OnSwitch(uint64_t value, const uint64_t* table,
 }
 
 __attribute__((noinline)) void OnIndirectCall(uintptr_t callee, uintptr_t pc) {
+  RingIfDue(callee, 0);
   if (NeedsNoSite()) return;
   if (!ShouldLog(Visit(pc), callee, 0)) return;
   if (IndirectCall* entry = compare_log.indirect_calls.Append()) {
@@ -164,6 +171,7 @@ __attribute__((noinline)) void OnIndirectCall(uintptr_t callee, uintptr_t pc) {
 }
 
 __attribute__((noinline)) void OnValue(uint64_t value, uintptr_t pc) {
+  RingIfDue(0, 0);
   if ((Mode() & kValueProfile) != 0) ProfileValues(pc, value, 0);
   if (NeedsNoSite()) return;
   Visit(pc);
@@ -180,8 +188,7 @@ __attribute__((always_inline)) inline bool Active(uintptr_t pc) {
       ((mode & kObserve) != 0 && IsInSample(pc)) ||
       ((mode & kWatch) != 0 && watches.MayHold(pc)))
     return true;
-  ++hook_calls;
-  return false;
+  return ++hook_calls == alarm.call;
 }
 
 }  // namespace

@@ -16,6 +16,7 @@ __attribute__((weak)) void* __libc_memalign(size_t, size_t) noexcept;
 
 namespace {
 
+using cerebro::hooks::cerebro_allocator;
 using cerebro::hooks::cerebro_malloc_limit;
 
 constexpr int kNoMemory = 12;  // ENOMEM
@@ -38,18 +39,15 @@ int __libc_posix_memalign(void** block, size_t alignment,
 #define CEREBRO_FOR_EACH_FUNCTION(X) \
   X(malloc) X(calloc) X(realloc) X(aligned_alloc) X(posix_memalign)
 
-#define CEREBRO_DECLARE(name) decltype(&__libc_##name) real_##name;
-CEREBRO_FOR_EACH_FUNCTION(CEREBRO_DECLARE)
-
 // On the first use of any, as the loader allocates before any constructor runs.
 // A later look-up could come from within dlerror(), and free what that uses.
 __attribute__((noinline)) bool Resolve() {
   static bool has_begun;  // An old dlsym() allocates, and copes with failure.
   if (has_begun) return false;
   has_begun = true;
-#define CEREBRO_RESOLVE(name)                     \
-  cerebro::hooks::LookUpNext(real_##name, #name); \
-  if (real_##name == nullptr) real_##name = __libc_##name;
+#define CEREBRO_RESOLVE(name)                                \
+  cerebro::hooks::LookUpNext(cerebro_allocator.name, #name); \
+  if (cerebro_allocator.name == nullptr) cerebro_allocator.name = __libc_##name;
   CEREBRO_FOR_EACH_FUNCTION(CEREBRO_RESOLVE)
   return true;
 }
@@ -60,9 +58,9 @@ __attribute__((noinline)) bool Resolve() {
   if (__builtin_expect((total) > cerebro_malloc_limit.largest_allowed, 0)) { \
     cerebro_malloc_limit.on_excess(total);                                   \
   }                                                                          \
-  if (__builtin_expect(real_##name == nullptr, 0) && !Resolve())             \
+  if (__builtin_expect(cerebro_allocator.name == nullptr, 0) && !Resolve())  \
     return failure;                                                          \
-  return real_##name(__VA_ARGS__)
+  return cerebro_allocator.name(__VA_ARGS__)
 
 CEREBRO_WEAK_HOOK void* malloc(size_t size) noexcept {
   CEREBRO_FORWARD(malloc, size, nullptr, size);

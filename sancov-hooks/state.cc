@@ -9,8 +9,10 @@ namespace cerebro::hooks {
 
 std::atomic<uint8_t> cerebro_hook_mode;
 MallocLimit cerebro_malloc_limit = {SIZE_MAX, nullptr};
+Allocator cerebro_allocator;
 AddressTable<kMaxSites> sites;
 uint64_t hook_calls;
+Alarm alarm;
 IdleCalls idle_calls;
 Watches watches;
 

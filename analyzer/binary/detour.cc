@@ -15,7 +15,7 @@ asm(R"(
   .pushsection .text.trampolines, "ax", %progbits
   .p2align 5
 cerebro_trampolines:
-  .space 1024
+  .space 2048
 cerebro_trampolines_end:
   .popsection
 )");

@@ -1,9 +1,12 @@
 #include "analyzer/binary/image.h"
 
 #include <elf.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <string_view>
 
+#include "absl/types/span.h"
 #include "analyzer/binary/machine_code.h"
 
 namespace cerebro {
@@ -23,6 +26,37 @@ uintptr_t DynamicAddress(const hooks::LoadedObject& object, int64_t tag) {
     }
   }
   return 0;
+}
+
+size_t DynamicSize(const hooks::LoadedObject& object, int64_t tag) {
+  const uintptr_t value = DynamicAddress(object, tag);
+  return value != 0 ? value - object.base : 0;
+}
+
+const char* SymbolOf(const hooks::LoadedObject& object,
+                     const Elf64_Rela& relocation) {
+  const auto symbol =
+      ReadAt<Elf64_Sym>(DynamicAddress(object, DT_SYMTAB) +
+                        ELF64_R_SYM(relocation.r_info) * sizeof(Elf64_Sym));
+  return reinterpret_cast<const char*>(DynamicAddress(object, DT_STRTAB) +
+                                       symbol.st_name);
+}
+
+// The loader protects the whole pages of its table once it has filled it.
+void WriteSlot(const hooks::LoadedObject& object, uintptr_t slot,
+               uintptr_t value) {
+  const uintptr_t page_size = getpagesize();
+  void* const page = reinterpret_cast<void*>(slot & -page_size);
+  if (IsReadOnly(object, slot, sizeof(slot)) ||
+      mprotect(page, page_size, PROT_READ | PROT_WRITE) != 0)
+    return;
+  *reinterpret_cast<volatile uintptr_t*>(slot) = value;
+  for (size_t i = 0; i < object.header_count; ++i) {
+    const Elf64_Phdr& segment = object.headers[i];
+    if (segment.p_type == PT_GNU_RELRO && slot >= object.Begin(segment) &&
+        slot < (object.End(segment) & -page_size))
+      mprotect(page, page_size, PROT_READ);
+  }
 }
 
 }  // namespace
@@ -57,16 +91,34 @@ const char* LazyPltName(const hooks::LoadedObject& object, uintptr_t target) {
   if (!IsReadable(object, row, sizeof(Elf64_Rela))) return nullptr;
   const auto relocation = ReadAt<Elf64_Rela>(row);
   if (object.base + relocation.r_offset != slot) return nullptr;
-  const auto symbol =
-      ReadAt<Elf64_Sym>(DynamicAddress(object, DT_SYMTAB) +
-                        ELF64_R_SYM(relocation.r_info) * sizeof(Elf64_Sym));
-  return reinterpret_cast<const char*>(DynamicAddress(object, DT_STRTAB) +
-                                       symbol.st_name);
+  return SymbolOf(object, relocation);
+}
+
+// A pointer in the data may have been changed since, and a call's may not have
+// been bound yet.
+bool RebindImport(const hooks::LoadedObject& object, const char* name,
+                  uintptr_t function, uintptr_t replacement) {
+  bool is_imported = false;
+  for (const auto& [table, size] :
+       {std::pair(DT_JMPREL, DT_PLTRELSZ), std::pair(DT_RELA, DT_RELASZ)}) {
+    for (const Elf64_Rela& it : absl::MakeSpan(
+             reinterpret_cast<const Elf64_Rela*>(DynamicAddress(object, table)),
+             DynamicSize(object, size) / sizeof(Elf64_Rela))) {
+      if (ELF64_R_SYM(it.r_info) == 0 ||
+          std::string_view(SymbolOf(object, it)) != name)
+        continue;
+      is_imported = true;
+      const uintptr_t slot = object.base + it.r_offset;
+      if (table == DT_JMPREL || ReadAt<uintptr_t>(slot) == function)
+        WriteSlot(object, slot, replacement);
+    }
+  }
+  return is_imported;
 }
 
 bool Imports(const hooks::LoadedObject& object, const char* name) {
   const uintptr_t names = DynamicAddress(object, DT_STRTAB);
-  const size_t size = DynamicAddress(object, DT_STRSZ) - object.base;
+  const size_t size = DynamicSize(object, DT_STRSZ);
   return IsReadable(object, names, size) &&
          std::string_view(reinterpret_cast<const char*>(names), size)
                  .find({name, strlen(name) + 1}) != std::string_view::npos;

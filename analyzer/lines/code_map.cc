@@ -5,6 +5,8 @@
 
 #include "absl/strings/match.h"
 #include "analyzer/binary/machine_code.h"
+#include "analyzer/lines/source_file.h"
+#include "analyzer/lines/source_text.h"
 
 namespace cerebro {
 namespace {
@@ -110,6 +112,19 @@ Callee CodeMap::KindOf(const ObjectFile& object, uintptr_t callee) {
     entry->second = Callee::kNeverReturns;
   }
   return entry->second;
+}
+
+std::string CodeMap::CodeAt(SourceLine line) {
+  if (line.line == 0) return "";
+  const auto [entry, is_new] = sources_.try_emplace(line.file);
+  if (auto source =
+          is_new ? ReadSource(lines_.files()[line.file]) : std::nullopt;
+      source && !source->is_newer)
+    entry->second = std::move(source->lines);
+  bool is_in_comment = false;
+  return line.line <= entry->second.size()
+             ? CodeOf(entry->second[line.line - 1], is_in_comment)
+             : "";
 }
 
 // The compiler gives some branches no line.

@@ -68,6 +68,9 @@ class CodeMap {
   // The calls on that line which lead up to the branch, the nearest first.
   std::vector<FlowGraph::Call> CallsOfCondition(Spot spot);
 
+  // A line of the source, as CodeOf() has it; empty if that cannot be read.
+  std::string CodeAt(SourceLine line);
+
  private:
   Callee KindOf(const ObjectFile& object, uintptr_t callee);
 
@@ -78,6 +81,7 @@ class CodeMap {
   absl::flat_hash_map<uintptr_t, FunctionId> by_address_;
   absl::flat_hash_map<std::string, FunctionId> by_symbol_;
   absl::flat_hash_map<uintptr_t, Callee> callees_;
+  absl::flat_hash_map<uint32_t, std::vector<std::string>> sources_;
 };
 
 }  // namespace cerebro

@@ -5,6 +5,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "analyzer/lines/names.h"
+#include "analyzer/lines/tested_allocation.h"
 
 namespace cerebro {
 namespace {
@@ -48,6 +49,10 @@ std::string Condition::Advice() const {
         return absl::StrCat("It tests the result of ", callee, ". Look there.");
       return "It tests a pointer, a flag or a float, which cannot be seen. If "
              "the harness chooses that, the harness has to change.";
+    case kAllocation:
+      return absl::StrCat("It tests whether ", callee,
+                          " could allocate, which inputs do not decide. Use "
+                          "-detect=alloc; its runs do not count as coverage.");
     case kPointer:
       return "No call through a pointer has gone there.";
     case kFewRuns:
@@ -102,6 +107,12 @@ Condition DescribeGate(BlockCoverage& coverage, Spot gate,
                          ? Condition::kFewRuns
                      : condition.callee.empty() ? Condition::kNone
                                                 : Condition::kResult;
+  if (std::string allocator =
+          condition.seen.varies ? "" : TestedAllocation(coverage, gate);
+      !allocator.empty()) {
+    condition.effect = Condition::kAllocation;
+    condition.callee = std::move(allocator);
+  }
   return condition;
 }
 

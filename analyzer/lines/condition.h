@@ -27,14 +27,15 @@ struct Condition {
     kFewRuns,
     kResult,  // It tests what `callee` returns, which has not varied.
     kNone,
+    kAllocation,  // It tests whether `callee` has failed to allocate.
     kVaries,
     // In place of kUnseen or kNone, where the source shows a `setter`.
     kSetByBlocked,
     kSetOutOfReach,
   };
   static constexpr const char* kEffectNames[] = {
-      "unseen", "pointer", "unknown",        "result",
-      "none",   "varies",  "set-by-blocked", "set-out-of-reach"};
+      "unseen",     "pointer", "unknown",        "result",          "none",
+      "allocation", "varies",  "set-by-blocked", "set-out-of-reach"};
 
   // Whether the input has an effect on it, and what to do.
   std::string Advice() const;

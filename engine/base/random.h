@@ -13,6 +13,16 @@ inline uint64_t Mix(uint64_t a, uint64_t b) {
   return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
 }
 
+// The same in every process.
+template <typename... Numbers>
+uint64_t HashOf(Numbers... numbers) {
+  uint64_t hash = 0;
+  ((hash = Mix(hash + static_cast<uint64_t>(numbers) + 0xB7E151628AED2A6B,
+               0x9E3779B97F4A7C15)),
+   ...);
+  return hash;
+}
+
 // A counter passed through Mix(): one multiplication a number, and the same
 // numbers for a seed on every machine.
 class Random {

@@ -25,6 +25,7 @@ CEREBRO_OPTIONAL const char* __sanitizer_get_report_path();
 CEREBRO_OPTIONAL void __sanitizer_on_print(const char*);
 CEREBRO_OPTIONAL void __sanitizer_purge_allocator();
 CEREBRO_OPTIONAL size_t __sanitizer_get_heap_size();
+CEREBRO_OPTIONAL size_t __sanitizer_get_current_allocated_bytes();
 CEREBRO_OPTIONAL int __sanitizer_install_malloc_and_free_hooks(
     void (*)(const volatile void*, size_t), void (*)(const volatile void*));
 CEREBRO_OPTIONAL void __sanitizer_malloc_hook(const volatile void*, size_t);

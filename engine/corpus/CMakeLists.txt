@@ -1,4 +1,4 @@
 cerebro_add_part(corpus
   SOURCES corpus.cc corpus_directory.cc input_files.cc
           merge_control_file.cc merge_selection.cc seed_writer.cc
-  DEPS mutate schedule process)
+  DEPS exec mutate schedule process)

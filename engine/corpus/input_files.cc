@@ -98,14 +98,14 @@ void SortSmallestFirst(std::vector<FileEntry>& files) {
       [](const FileEntry& a, const FileEntry& b) { return a.size < b.size; });
 }
 
-absl::StatusOr<std::string> ReadInput(const std::string& path, size_t max_len) {
+namespace {
+
+absl::StatusOr<std::string> ReadUpTo(const std::string& path, size_t max_len) {
   const size_t capacity = ChannelMemory::InputCapacity();
   if (max_len > 0 && max_len <= capacity) {
-    absl::StatusOr<std::string> start = ReadFileStart(
-        path, std::min(capacity, max_len + kFastHeapTrailer.size()));
-    if (start.ok() && start->size() > max_len &&
-        !absl::EndsWith(*start, kFastHeapTrailer))
-      start->resize(max_len);
+    absl::StatusOr<std::string> start =
+        ReadFileStart(path, std::min(capacity, max_len + Trailer::kMaxSize));
+    if (start.ok() && BodyOf(*start).size() > max_len) start->resize(max_len);
     return start;
   }
   absl::StatusOr<std::string> input = ReadFile(path, capacity);
@@ -116,9 +116,24 @@ absl::StatusOr<std::string> ReadInput(const std::string& path, size_t max_len) {
       ", or cut it with -max_len"));
 }
 
+}  // namespace
+
+// To run it without would pass what may be a finding.
+absl::StatusOr<std::string> ReadInput(const std::string& path, size_t max_len) {
+  absl::StatusOr<std::string> input = ReadUpTo(path, max_len);
+  if (!input.ok() || TrailerOf(*input).empty() ||
+      Trailer::Parse(TrailerOf(*input)))
+    return input;
+  return absl::InvalidArgumentError(absl::StrCat(
+      "the #cerebro-trailer line at the end of '", Printable(path),
+      "' is damaged, or from a later Cerebro; restore the file, or remove that "
+      "line to run the rest as it is"));
+}
+
 void WarnOfCutFiles(const std::vector<FileEntry>& files, size_t max_len) {
   const auto is_cut = [max_len](const FileEntry& file) {
-    return max_len > 0 && file.size > max_len;
+    return max_len > 0 && file.size > max_len &&
+           ReadUpTo(file.path, max_len).value_or("").size() < file.size;
   };
   const auto first = std::find_if(files.begin(), files.end(), is_cut);
   if (first == files.end()) return;

@@ -57,6 +57,10 @@ void WarnOfIdleLimits(const Setup& setup) {
     Log("INFO: -diff and -focus do not apply in this mode, which does not "
         "fuzz\n");
   }
+  if (!setup.options.detectors.empty() && setup.mode != Mode::kFleet) {
+    Log("INFO: -detect applies only to fuzzing, so pass a folder to check its "
+        "files. The file of a finding needs no flag.\n");
+  }
   if (setup.options.max_total_time > 0 &&
       (setup.mode == Mode::kMerge || setup.mode == Mode::kRegress ||
        setup.mode == Mode::kCleanse)) {
@@ -168,6 +172,7 @@ void Work(const Harness& harness, const Setup& setup, Channel& channel) {
   if (harness.prepare != nullptr) harness.prepare();
   Executor::Options executor_options = options.executor_options();
   executor_options.handlers.skip_known_crashes = role != Mailbox::Role::kFirst;
+  executor_options.harness_file = harness.source_file;
   Executor executor(harness.target, channel, executor_options);
   ClearStack();
 

@@ -17,6 +17,7 @@ struct Harness {
   const InputFormat* format = nullptr;
   void (*prepare)() = nullptr;  // Called in each process that runs the target.
   void (*before_report)() = nullptr;  // In the watcher of a single run.
+  const char* source_file = nullptr;  // Unless `target` is in it.
   absl::Span<const Constructor> constructors = {};  // Those yet to be run.
   bool is_before_main = false;
   int job = -1;  // Which of -jobs this run is, if any.

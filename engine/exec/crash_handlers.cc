@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
@@ -25,6 +26,7 @@
 #include "engine/exec/stack_trace.h"
 #include "engine/exec/suspect_report.h"
 #include "engine/exec/throw_site.h"
+#include "engine/exec/witness.h"
 #include "engine/process/process_info.h"
 #include "sancov-hooks/modules.h"
 
@@ -95,6 +97,11 @@ bool BeginEndingOrWait(Ending ending) {
 }
 
 void TakeLeave() {
+  if (witness != nullptr && IsWorker()) {
+    witness->OnEnding();
+    if (!channel->is_report_cut_short && channel->ending != Ending::kGaveUp)
+      NoteTestimony(*channel);
+  }
   if (options.skip_known_crashes) NoteReportPath(*channel);
   if (!IsWorker()) {
     if (ending_thread == syscall(SYS_gettid)) channel->has_child_ended = true;
@@ -118,6 +125,14 @@ void TakeLeave() {
   outcome.ending = channel->ending;
   outcome.phase = channel->ending_phase;
   ExitNow(cerebro::ExitStatus::Of(outcome, options.exit_codes).value());
+}
+
+// `signal` is 0 for an exit.
+void EndIfExcused(int signal) {
+  if (witness == nullptr || !IsWorker() || channel->ending != Ending::kNone)
+    return;
+  cerebro::EnterEngineCode();
+  if (witness->Excuses(signal)) EndWorker(Ending::kGaveUp);
 }
 
 // Nobody may look at a child's exit code, so it ends with that report.
@@ -147,6 +162,13 @@ void OnSanitizerOutput(absl::string_view text) {
   if (!(is_ubsan || is_other) || is_child_exiting ||
       channel->ending != Ending::kNone)
     return;
+  const absl::string_view error =
+      is_other ? text.substr(at + kTool.size(),
+                             text.find_first_of(" :", at + kTool.size()) - at -
+                                 kTool.size())
+               : "";
+  const bool is_chosen = error == "ABRT" || error == "ILL" || error == "TRAP";
+  if (is_chosen) EndIfExcused(SIGABRT);
   (is_other ? sanitizer_call : ubsan_call) = channel->calls;
   if (is_other) {
     channel->reporting_thread = syscall(SYS_gettid);
@@ -159,11 +181,9 @@ void OnSanitizerOutput(absl::string_view text) {
   // A plain run must not be cut short for the suspect that it checks.
   uint64_t fingerprint = StackFingerprint() + NoteOverflow(*channel) +
                          (channel->doubt != cerebro::Doubt::kNone ? 2 : 0);
-  text = is_other ? text.substr(at + kTool.size()) : "";
-  text = text.substr(0, text.find_first_of(" :"));
-  has_chosen_to_fail = text == "ABRT" || text == "ILL" || text == "TRAP";
+  has_chosen_to_fail = is_chosen;
   if (has_chosen_to_fail) fingerprint += Fingerprint(LastThrow().pcs);
-  for (char c : text) {
+  for (char c : error) {
     fingerprint = cerebro::Mix(fingerprint + c, 0x9E3779B97F4A7C15);
   }
   if (IsKnownCrash(*channel, fingerprint) &&
@@ -202,6 +222,7 @@ void OnDeadlySignal(int number, siginfo_t* signal, void*) {
       (!IsWorker() && signal->si_code <= 0 && signal->si_pid != getpid())) {
     return RaiseWithDefaultAction(number);
   }
+  EndIfExcused(number);
   EndWorker(IsWorker() && IsEngineFailure(*channel, signal)
                 ? Ending::kEngineFailure
                 : Ending::kDeadlySignal,
@@ -258,6 +279,7 @@ void OnExit(int code, void*) {
   // What other threads held would look leaked to a child's last check.
   if (is_forked_child) is_child_exiting = true;
   if (!IsWorker() || channel->phase == Phase::kFinished) return;
+  EndIfExcused(0);
   if (channel->ending != Ending::kNone || channel->is_sanitizer_reporting() ||
       !((options.may_exit && code == 0) || IsCrashStateTaken())) {
     EndWorker(Ending::kTargetExited);
@@ -303,18 +325,6 @@ void Handle(int number, Handler handler) {
   channel->handled_signals |= uint64_t{1} << (number - 1);
 }
 
-// So that a stack overflow can still be reported.
-void ProvideSignalStack() {
-  constexpr size_t kSize = size_t{256} << 10;
-  stack_t stack = {};
-  sigaltstack(nullptr, &stack);
-  if ((stack.ss_flags & SS_DISABLE) == 0) return;
-  stack = {mmap(nullptr, kSize, PROT_READ | PROT_WRITE,
-                MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
-           0, kSize};
-  if (stack.ss_sp != MAP_FAILED) sigaltstack(&stack, nullptr);
-}
-
 // `signal` is 0 if there is none.
 void ReportStack(Ending ending, int signal) {
   if (!options.skip_known_crashes) return PrintStackTrace(/*is_exact=*/false);
@@ -333,12 +343,29 @@ void ReportStack(Ending ending, int signal) {
 
 }  // namespace
 
+void ProvideSignalStack(size_t least_bytes) {
+  const size_t size = std::max(least_bytes, size_t{256} << 10);
+  stack_t stack = {};
+  sigaltstack(nullptr, &stack);
+  if ((stack.ss_flags & SS_DISABLE) == 0 && stack.ss_size >= least_bytes)
+    return;
+  stack = {mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
+           0, size};
+  if (stack.ss_sp != MAP_FAILED) sigaltstack(&stack, nullptr);
+}
+
+void GiveUpIfCallFailed() {
+  if (channel != nullptr && channel->detector == cerebro::Detector::kAlloc)
+    EndIfExcused(0);
+}
+
 void InstallCrashHandlers(Channel& shared, const HandlerOptions& chosen) {
   channel = &shared;
   options = chosen;
   worker_pid = getpid();
 
-  ProvideSignalStack();
+  ProvideSignalStack(0);
   const auto handle_if_allowed = [](std::initializer_list<int> numbers,
                                     Handler handler) {
     for (int number : numbers) {
@@ -377,6 +404,7 @@ LastWords::~LastWords() { last_words = nullptr; }
 void EndWorker(Ending ending, uint64_t detail) {
   if (BeginEndingOrWait(ending)) {
     channel->ending_detail = detail;
+    options.limits.trial_seconds = channel->trial_seconds;
     channel->ending_logged =
         cerebro::LogErrorLine(worker_pid, ending, detail, options.limits);
     channel->crash_fingerprint = 0;
@@ -386,7 +414,8 @@ void EndWorker(Ending ending, uint64_t detail) {
     } else if (ending == Ending::kEngineFailure) {
       // With no signal, a sanitizer has given the stack.
       if (detail != 0) PrintStackTrace(/*is_exact=*/true);
-    } else if (cerebro::SummaryText(ending) != nullptr) {
+    } else if (cerebro::SummaryText(ending) != nullptr &&
+               ending != Ending::kUninit && ending != Ending::kGrowth) {
       ReportStack(ending, ending == Ending::kDeadlySignal ? detail : 0);
     }
   }

@@ -31,6 +31,13 @@ struct HandlerOptions {
 void InstallCrashHandlers(cerebro::Channel& channel,
                           const HandlerOptions& options);
 
+// So that a stack overflow can still be reported. It replaces a smaller one.
+void ProvideSignalStack(size_t least_bytes);
+
+// Ends the worker, with no finding, if a trial has made a call of this run
+// fail. For a check of the harness's that has failed.
+void GiveUpIfCallFailed();
+
 // Has `speak` called if the worker ends early, for as long as this lives.
 class LastWords {
  public:

@@ -5,10 +5,12 @@
 #include <cstring>
 
 #include "absl/strings/match.h"
+#include "engine/base/random.h"
 #include "engine/base/sanitizer.h"
 #include "engine/exec/allocation_hooks.h"
 #include "engine/exec/stack_trace.h"
 #include "engine/exec/throw_site.h"
+#include "engine/exec/witness.h"
 
 namespace fuzzer {
 namespace {
@@ -38,6 +40,8 @@ auto WriterTo(char (&buffer)[kSize]) {
 }  // namespace
 
 bool IsKnownCrash(cerebro::Channel& channel, uint64_t fingerprint) {
+  if (witness != nullptr && channel.detector != cerebro::Detector::kGrowth)
+    fingerprint = cerebro::HashOf(fingerprint, witness->Fingerprint());
   channel.crash_fingerprint = fingerprint |= 1;
   const uint64_t* known = channel.known_crashes;
   const uint64_t* end = known + channel.known_crash_count;
@@ -93,6 +97,11 @@ void NoteHeaviestAllocation(cerebro::Channel& channel) {
   const auto write = WriterTo(channel.origin_stack);
   write(cerebro::kAllocatedAt);
   pcs.empty() ? FormatStackTrace(write) : FormatStack(pcs, write);
+}
+
+void NoteTestimony(cerebro::Channel& channel) {
+  if (witness != nullptr && channel.testimony[0] == '\0')
+    witness->Testify(WriterTo(channel.testimony));
 }
 
 void NoteRace(cerebro::Channel& channel) {

@@ -24,6 +24,9 @@ void NoteOwnStack(cerebro::Channel& channel);
 void NoteLastThrow(cerebro::Channel& channel);
 void NoteHeaviestAllocation(cerebro::Channel& channel);
 
+// Sets Channel::testimony, if a trial has had a hand in the run.
+void NoteTestimony(cerebro::Channel& channel);
+
 // Keeps the input for which TSan is writing a report.
 void NoteRace(cerebro::Channel& channel);
 

@@ -7,7 +7,6 @@
 #include <functional>
 #include <numeric>
 
-#include "absl/strings/strip.h"
 #include "analyzer/binary/machine_code.h"
 #include "engine/base/arena.h"
 #include "engine/base/clock.h"
@@ -134,8 +133,7 @@ Executor::Result Executor::Run(absl::string_view input, uint8_t hook_mode,
   Publish(input);
   input = channel_.input();
   channel_.runs.store(++runs_, kRelaxed);
-  if (ABSL_PREDICT_FALSE(absl::ConsumeSuffix(&input, kFastHeapTrailer)))
-    RepeatOnFastHeap(input);
+  input.remove_suffix(channel_.trailer_size);
   const Result result = Call(input, hook_mode, /*fills_blocks=*/false);
   channel_.inputs.Commit();
   if (!input.empty())
@@ -147,9 +145,10 @@ Executor::Result Executor::Run(absl::string_view input, uint8_t hook_mode,
 // Until the heap is as in a search: its blocks are reused, and not zeros.
 void Executor::RepeatOnFastHeap(absl::string_view input) {
   const int64_t end = NowMicros() + kMicrosPerSecond;
+  Publish(input);
   for (int i = 0;
        i < kTrailerRuns && NowMicros() < end && policy_.ForceFastHeap(); ++i)
-    Call(input, 0, /*fills_blocks=*/true);
+    Call(BodyOf(input), 0, /*fills_blocks=*/true);
   FollowPolicy(Origin::kGiven);
 }
 

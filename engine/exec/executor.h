@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/string_view.h"
@@ -23,6 +24,8 @@ class Executor {
     bool detect_leaks = true;
     bool fast_heap = true;
     int64_t purge_interval_seconds = 1;  // Below 0: never.
+    // The harness's source file, if the target is not in it.
+    const char* harness_file = nullptr;
   };
 
   struct Result {
@@ -38,6 +41,13 @@ class Executor {
   Result Run(absl::string_view input, uint8_t hook_mode, Origin origin);
   // Runs it plainly, with the hooks idle and without counting the run.
   void RunAgain(absl::string_view input);
+  // For an input whose trailer asks for the fast heap.
+  void RepeatOnFastHeap(absl::string_view input);
+  TargetFunction target() const { return target_; }
+  TargetFunction SwapTarget(TargetFunction other) {
+    return std::exchange(target_, other);
+  }
+  const Options& options() const { return options_; }
   RunPolicy& policy() { return policy_; }
 
   // A shallower stack counts as this deep. The target is then spared a branch
@@ -46,6 +56,7 @@ class Executor {
 
   uint64_t runs() const { return runs_; }
 
+  bool detects_leaks() const { return detect_leaks_; }
   // Whether the last run allocated more blocks than it freed.
   bool suspects_leak() const { return suspects_leak_; }
 
@@ -77,7 +88,6 @@ class Executor {
  private:
   void Publish(absl::string_view input);
   void FollowPolicy(Origin origin);
-  void RepeatOnFastHeap(absl::string_view input);
   Result Call(absl::string_view input, uint8_t hook_mode, bool fills_blocks);
   void RunUnwatched(Origin origin);
   void AskLeakSanitizer(bool rerun_first);
@@ -86,7 +96,7 @@ class Executor {
   void NoteEngineMemory();
   void PurgeAllocator();
 
-  const TargetFunction target_;
+  TargetFunction target_;
   Channel& channel_;
   const Options options_;
   const bool exact_blocks_;

@@ -21,6 +21,7 @@ constexpr size_t kMaxDepth = 256;  // As the sanitizers'.
 
 struct Stack {
   absl::Span<uintptr_t> pcs;
+  uintptr_t* stack_pointers = nullptr;
   size_t size = 0;
   uintptr_t interrupted = 0;
   int signal_depth = 0;
@@ -37,12 +38,14 @@ _Unwind_Reason_Code AddFrame(_Unwind_Context* context, void* argument) {
   if (!is_exact) pc -= sizeof(cerebro::CodeUnit);
   if (is_interrupted != 0 && stack.interrupted == 0) stack.interrupted = pc;
   stack.signal_depth += is_interrupted;
+  if (stack.stack_pointers != nullptr)
+    stack.stack_pointers[stack.size] = _Unwind_GetCFA(context);
   stack.pcs[stack.size++] = pc;
   return stack.size < stack.pcs.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
-Stack Walk(absl::Span<uintptr_t> room) {
-  Stack stack = {room};
+Stack Walk(absl::Span<uintptr_t> room, uintptr_t* stack_pointers = nullptr) {
+  Stack stack = {room, stack_pointers};
   _Unwind_Backtrace(AddFrame, &stack);
   return stack;
 }
@@ -61,7 +64,9 @@ bool SanitizerUnwindsFast() {
 
 }  // namespace
 
-size_t Unwind(absl::Span<uintptr_t> pcs) { return Walk(pcs).size; }
+size_t Unwind(absl::Span<uintptr_t> pcs, uintptr_t* stack_pointers) {
+  return Walk(pcs, stack_pointers).size;
+}
 
 void FormatStackTrace(LineWriter write) {
   uintptr_t pcs[kMaxDepth];

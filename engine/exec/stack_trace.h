@@ -12,8 +12,9 @@ namespace fuzzer {
 // The calling thread's stack. All is for signal handlers. See crash_handlers.h
 // for the namespace.
 
-// Fills `pcs` with its top, and returns how many there are.
-size_t Unwind(absl::Span<uintptr_t> pcs);
+// Fills `pcs` with its top, and returns how many there are. If it is given,
+// `stack_pointers` gets the lower end of each frame.
+size_t Unwind(absl::Span<uintptr_t> pcs, uintptr_t* stack_pointers = nullptr);
 
 // Passes each line on, in the sanitizers' format. It has names if a runtime is
 // linked in.

@@ -12,6 +12,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "engine/base/log.h"
+#include "engine/base/sanitizer.h"
 #include "engine/base/status_macros.h"
 
 namespace cerebro {
@@ -139,6 +140,7 @@ constexpr Flag kFlags[] = {
     CEREBRO_FLAG(replay_findings,
                  "0 does not check a finding in a fresh process."),
     CEREBRO_FLAG(allow_exit, "The target may end the run by exiting with 0."),
+    CEREBRO_FLAG(detect, "Also look for alloc, uninit or growth bugs, or all."),
     CEREBRO_FLAG(diff, "Aim at the lines of this unified diff; - is stdin."),
     CEREBRO_FLAG(focus, "Aim at functions, files and lines: f,a.c,b.c:10-20."),
     CEREBRO_FLAG(focus_function, "Aim at this function, if there is one."),
@@ -247,6 +249,28 @@ std::string Show(Schedule value) {
   return std::string(kScheduleNames[static_cast<int>(value)]);
 }
 
+absl::Status ChooseDetectors(Options& options) {
+  for (absl::string_view name :
+       absl::StrSplit(options.detect, ',', absl::SkipWhitespace())) {
+    name = absl::StripAsciiWhitespace(name);
+    if (name != "all" && std::ranges::count(kDetectorNames, name) == 0)
+      return Refuse(*FindFlag("detect"), options.detect,
+                    "all, or a list such as alloc,uninit");
+    for (const Detector it :
+         {Detector::kAlloc, Detector::kUninit, Detector::kGrowth}) {
+      if ((name == "all" || name == kDetectorNames[static_cast<int>(it)]) &&
+          !options.Detects(it))
+        options.detectors.push_back(it);
+    }
+  }
+  if (options.detectors.empty() || options.patch_hooks != 0 ||
+      !SanitizerOwnsHeap())
+    return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      "-detect has to patch the sanitizer's malloc, which -patch_hooks=0 "
+      "forbids; drop one of the two");
+}
+
 // Says how to write `argument` if it is a near miss of a flag.
 std::string Advice(absl::string_view argument) {
   argument.remove_prefix(
@@ -318,6 +342,7 @@ absl::StatusOr<ParsedFlags> ParseFlags(
     parsed.notes.emplace_back(
         "INFO: -focus_function=auto has no effect in Cerebro");
   }
+  CEREBRO_RETURN_IF_ERROR(ChooseDetectors(options));
   if (options.fails_only_on_new()) {
     options.keep_going = 1;
   } else if (options.fail_on != "any") {

@@ -114,7 +114,8 @@ absl::StatusOr<Mode> ChooseMode(const Options& options) {
   if (options.jobs > 0) return Mode::kJobs;
   if (files > 0) return Mode::kReplay;
   return options.fork > 0 || options.keep_going != 0 ||
-                 !options.run_dir.empty() || options.has_aim()
+                 !options.run_dir.empty() || options.has_aim() ||
+                 !options.detectors.empty()
              ? Mode::kFleet
              : Mode::kFuzz;
 }

@@ -1,6 +1,7 @@
 #ifndef CEREBRO_ENGINE_FLAGS_OPTIONS_H_
 #define CEREBRO_ENGINE_FLAGS_OPTIONS_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -92,11 +93,13 @@ struct Options {
   std::string skip_frames;
   int64_t replay_findings = 1;
   int64_t allow_exit = 0;
+  std::string detect;
   std::string diff;
   std::string focus;
   std::string focus_function;
 
-  Tuning tuning;  // From the environment.
+  Tuning tuning;                    // From the environment.
+  std::vector<Detector> detectors;  // Those that `detect` names.
 
   // Whether LLVMFuzzerInitialize loads instrumented libraries that a supervisor
   // lacks.
@@ -104,6 +107,9 @@ struct Options {
 
   bool has_aim() const {
     return !diff.empty() || !focus.empty() || !focus_function.empty();
+  }
+  bool Detects(Detector it) const {
+    return std::ranges::count(detectors, it) > 0;
   }
   bool fails_only_on_new() const { return fail_on == "new"; }
   Limits limits() const;

@@ -48,8 +48,7 @@ absl::Status FindingPolicy::AdoptArtifacts() {
 
 std::string FindingPolicy::SavePending(const Outcome& preview) const {
   if (!preview.is_finding() || preview.is_report_cut_short) return "";
-  const std::string kind =
-      ArtifactKind(preview.ending) + std::string("-pending");
+  const std::string kind = preview.artifact_kind() + std::string("-pending");
   if (options_.run_dir.empty())
     return supervisor_.artifacts().Save(kind, *preview.input, false).path;
   std::string path = JoinPath(JoinPath(options_.run_dir, kFindingsFolder),
@@ -190,10 +189,11 @@ bool FindingPolicy::GoesOnPast(const Outcome& outcome) const {
   // To ignore a hang that has taken most of the run would pass undone work.
   const auto seconds = static_cast<int64_t>(outcome.detail);
   if (outcome.ending == Ending::kTimeout &&
+      outcome.detector == Detector::kNone &&
       !options_.limits().IsTimeout(seconds) &&
       2 * seconds * kMicrosPerSecond > supervisor_.elapsed_micros())
     return false;
-  const absl::string_view kind = ArtifactKind(outcome.ending);
+  const absl::string_view kind = outcome.artifact_kind();
   return (kind == "timeout" ? options_.ignore_timeouts
           : kind == "oom"   ? options_.ignore_ooms
                             : options_.ignore_crashes) != 0;

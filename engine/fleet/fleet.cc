@@ -12,11 +12,10 @@
 #include <map>
 #include <utility>
 
-#include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
 #include "engine/fleet/aiming.h"
+#include "engine/fleet/detection.h"
 #include "engine/fleet/finding_policy.h"
 #include "engine/fleet/fleet_log.h"
 #include "engine/fleet/member_mirror.h"
@@ -56,10 +55,12 @@ class Fleet {
     }
     if (options_.fails_only_on_new())
       CEREBRO_RETURN_IF_ERROR(findings_.AdoptArtifacts());
-    absl::Status status;
+    absl::Status status = detection_.Begin();
     while (status.ok() && !IsFinished()) status = Step();
     for (Slot& slot : slots_) Stop(slot);
     for (Slot& slot : slots_) Dismiss(slot);
+    detection_.LogNotes();
+    if (status.ok() && !exit_status_) detection_.LogOmissions();
     const Progress progress = Measure();
     log_.OnEnd(progress, status.ok() && !exit_status_,
                supervisor_.is_stop_requested());
@@ -135,6 +136,7 @@ class Fleet {
       if (slot.worker != nullptr && !exit_status_) Visit(slot);
       is_reporting |= !slot.pending_path.empty();
     }
+    if (!is_reporting) detection_.LogNotes();
     log_.OnTick(Measure(), is_reporting);
     return supervisor_.is_interrupted() ? absl::CancelledError()
                                         : absl::OkStatus();
@@ -203,6 +205,7 @@ class Fleet {
       mailbox.PutStrings(failed_files_);
       notes.slot = &slot - slots_.data();
       notes.exchange_descriptor = exchange_.descriptor();
+      detection_.Brief(notes);
       notes.may_exit = slots_.size() == 1;
       notes.logs_aim = state_.aim == nullptr && started_count_ == 0;
       const std::optional<std::string>& suspect = slot.suspect.input();
@@ -286,6 +289,7 @@ class Fleet {
     if (hang_micros_ * kTimePerHang <=
             supervisor_.elapsed_micros() * std::ssize(slots_) ||
         options_.runs >= 0 || !options_.tuning.debt || is_stopping_ ||
+        slot.worker->channel().detector == Detector::kGrowth ||
         watch.is_reporting() || slot.worker->channel().phase != Phase::kTarget)
       return false;
     const std::optional<SeedId> seed =
@@ -299,6 +303,7 @@ class Fleet {
                   const std::optional<Outcome>& outcome) {
     log_.OnWorkerOutput(worker.ReadOutput(), worker.channel());
     if (!outcome) return;
+    if (outcome->ending == Ending::kGaveUp) return log_.OnWorkerEnd(SIZE_MAX);
     const bool has_report = outcome->is_finding() && !WasKilled(*outcome);
     log_.OnWorkerEnd(
         has_report ? SplitFailure(*outcome, worker.recent_output()).size() : 0);
@@ -311,7 +316,9 @@ class Fleet {
     if (has_failed && notes.running_file[0] != '\0')
       failed_files_.emplace_back(notes.running_file);
     const uint64_t runs = slot.worker->channel().runs;
-    slot.mirror->Conclude(has_failed);
+    // A trial's failure says nothing of the seed's mutants.
+    slot.mirror->Conclude(has_failed &&
+                          slot.worker->channel().detector == Detector::kNone);
     slot.handover = notes.handover;
 
     // A worker that dies young never waits long enough to allow longer inputs.
@@ -321,6 +328,7 @@ class Fleet {
   }
 
   void Judge(Slot& slot, Outcome outcome) {
+    if (outcome.ending == Ending::kGaveUp) return log_.OnWorkerSilenced();
     if (slot.suspect.Spare(outcome, outcome.input)) {
       supervisor_.Wait(0);
       if (supervisor_.is_interrupted()) return;
@@ -439,6 +447,7 @@ class Fleet {
   SearchState& state_;
   SeedExchange& exchange_;
   FindingPolicy findings_;
+  Detection detection_{supervisor_};
   FleetLog log_;
   std::optional<RunRecorder> recorder_;
   StopRules stop_rules_;
@@ -456,34 +465,6 @@ class Fleet {
   bool is_stopping_ = false;
   std::optional<ExitStatus> exit_status_;
 };
-
-std::string RealPath(const std::string& path) {
-  char resolved[PATH_MAX];
-  return realpath(path.c_str(), resolved) != nullptr ? resolved : path;
-}
-
-// Null without -run_dir.
-absl::StatusOr<std::unique_ptr<RunDirectory>> OpenRunDirectory(
-    const Options& options) {
-  if (options.run_dir.empty()) return nullptr;
-  std::string existing = AbsolutePath(options.run_dir);
-  while (KindOfPath(existing) == PathKind::kMissing) {
-    existing = DirectoryOf(existing);
-  }
-  for (const std::string& corpus : options.paths) {
-    if (absl::StartsWith(JoinPath(RealPath(existing), ""),
-                         JoinPath(RealPath(corpus), ""))) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          "-run_dir is inside the corpus folder '", Printable(corpus),
-          "', where its records would be taken for seeds; put it elsewhere"));
-    }
-  }
-  absl::StatusOr<std::unique_ptr<RunDirectory>> directory =
-      RunDirectory::Open(options.run_dir);
-  if (directory.ok()) return directory;
-  return absl::InvalidArgumentError(
-      absl::StrCat("-run_dir: ", directory.status().message()));
-}
 
 }  // namespace
 

@@ -32,6 +32,7 @@ class FleetMember : public Peers {
   Handover& handover() override { return notes_.handover; }
   Loading& loading() override { return notes_.loading; }
   SampledHits* sampled_hits() override { return &notes_.sampled_hits; }
+  TrialMemory* trial_memory() override { return notes_.trial_memory; }
   absl::Span<uint64_t> line_runs() override {
     return absl::MakeSpan(notes_.line_runs);
   }
@@ -65,7 +66,7 @@ class FleetMember : public Peers {
       channel_.WakeWatcher();
       SleepMicros(kMicrosPerMilli);
     });
-    channel_.fleet_bytes = exchange_.used_bytes();
+    NoteSharedBytes();
   }
 
   void OnLesson(SearchState& state, SubjectId id) override {
@@ -118,11 +119,19 @@ class FleetMember : public Peers {
       record.notes.studied_by = Notes::kAllStages;
       state.directory.MarkKnown({record.path, record.input.size()});
       state.Accept(std::move(record));
-      channel_.fleet_bytes = exchange_.used_bytes();
+      NoteSharedBytes();
     });
+    if (notes_.trial_memory != nullptr) NoteSharedBytes();
   }
 
  private:
+  void NoteSharedBytes() {
+    channel_.fleet_bytes =
+        exchange_.used_bytes() + (notes_.trial_memory != nullptr
+                                      ? notes_.trial_memory->used_bytes()
+                                      : 0);
+  }
+
   void MarkShared(const SearchState& state) {
     shared_checks_ = state.checks.size();
     shared_tokens_ = state.sources.vocabulary.tokens().size();
@@ -154,7 +163,8 @@ class FleetMember : public Peers {
       seed.notes.studied_by =
           (way == 2 ? BitOf(StageId::solve) : 0) |
           (random.OneIn(4) ? 0
-                           : ~(BitOf(StageId::solve) | BitOf(StageId::read)));
+                           : ~(BitOf(StageId::solve) | BitOf(StageId::read) |
+                               BitOf(StageId::alloc) | BitOf(StageId::uninit)));
     }
   }
 
@@ -180,6 +190,12 @@ absl::StatusOr<ExitStatus> RunMember(const Options& options, Executor& executor,
                              SeedExchange::Attach(notes.exchange_descriptor));
     notes.state = state.release();
     notes.exchange = new SeedExchange(std::move(exchange));
+  }
+  if (notes.trial_memory == nullptr && !options.detectors.empty()) {
+    CEREBRO_ASSIGN_OR_RETURN(memory,
+                             SharedMemory::Attach(notes.trial_descriptor));
+    notes.trial_memory = static_cast<TrialMemory*>(
+        (new SharedMemory(std::move(memory)))->data());
   }
   CEREBRO_RETURN_IF_ERROR(TakeAim(options, !notes.logs_aim, *notes.state));
   if (notes.state->aim != nullptr)

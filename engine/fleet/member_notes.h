@@ -42,6 +42,8 @@ struct MemberNotes {
   SearchState* state;
   SeedExchange* exchange;
   int exchange_descriptor;
+  TrialMemory* trial_memory;  // Likewise, with -detect.
+  int trial_descriptor;
   // One that is not forked gets the checks from here.
   uint32_t check_count;
   KnownCheck checks[256];

@@ -221,6 +221,12 @@ FastHeap* StartFastHeap(size_t most_bytes, size_t largest_block) {
   return heap;
 }
 
+size_t AllocatedBytes() {
+  return CallIfLinked(real<fuzzer::MeasureHeap> != nullptr
+                          ? real<fuzzer::MeasureHeap>
+                          : __sanitizer_get_current_allocated_bytes);
+}
+
 FastHeap* StartedHeap() { return is_started ? heap : nullptr; }
 
 }  // namespace cerebro::seam

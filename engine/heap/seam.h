@@ -26,6 +26,9 @@ const char* WhyFastHeapStopped();
 // than `largest_block`. The engine's other malloc hook has to be in place.
 FastHeap* StartFastHeap(size_t most_bytes, size_t largest_block);
 
+// What the sanitizer has allocated, without that stopping the fast heap.
+size_t AllocatedBytes();
+
 // Null until that has returned it.
 FastHeap* StartedHeap();
 

@@ -41,7 +41,8 @@ class FailingInput {
     CEREBRO_ASSIGN_OR_RETURN(input,
                              ReadInput(path, supervisor_.options().max_len));
     WarnOfCutFiles({{path, FileSize(path)}}, supervisor_.options().max_len);
-    input_ = std::move(input);
+    input_ = std::string(BodyOf(input));
+    trailer_ = std::string(TrailerOf(input));
     const int64_t start = NowMicros();
     CEREBRO_ASSIGN_OR_RETURN(result, RunUntilFailure(start + kTriesMicros));
     if (!result.failure) {
@@ -55,28 +56,37 @@ class FailingInput {
     target_.set_manner(RemoteTarget::Manner::kQuiet);
     reproducer_.emplace(target_, result.bug, NowMicros() - start);
     bugs_ = {result.bug.signature};
-    return MeasureChance();
+    if (!is_pattern()) return MeasureChance();
+    Log("%s: its size is what makes it slow, and all that its pattern does not "
+        "need has been cut already\n",
+        label_);
+    return absl::OkStatus();
   }
 
   // These return whether input() has changed.
   absl::StatusOr<bool> Try(absl::string_view candidate) {
-    CEREBRO_ASSIGN_OR_RETURN(result, reproducer_->Run(candidate));
+    CEREBRO_ASSIGN_OR_RETURN(
+        result, reproducer_->Run(absl::StrCat(candidate, trailer_)));
     return Judge(result);
   }
   absl::StatusOr<bool> TryMutants(uint64_t count, uint64_t random_seed) {
     CEREBRO_ASSIGN_OR_RETURN(
-        result, target_.RunSmallerMutants(input_, count, random_seed));
+        result,
+        target_.RunSmallerMutants(input_ + trailer_, count, random_seed));
     return Judge(result);
   }
 
+  // Without its trailer.
   const std::string& input() const { return input_; }
+  // Its size is the finding, and the search has cut all but what repeats.
+  bool is_pattern() const { return HasTrailer(trailer_, Trailer::kGrowth); }
 
   absl::StatusOr<std::string> Save() const {
     const ArtifactWriter& artifacts = supervisor_.artifacts();
     const ArtifactWriter::Saved saved =
-        artifacts.Save("minimized-from", input_);
+        artifacts.Save("minimized-from", input_ + trailer_);
     if (!saved.problem.ok()) {
-      artifacts.Announce(saved, input_);
+      artifacts.Announce(saved, input_ + trailer_);
       return saved.problem;
     }
     return artifacts.Shown(saved);
@@ -85,7 +95,7 @@ class FailingInput {
  private:
   absl::StatusOr<RemoteTarget::Result> RunUntilFailure(int64_t deadline) {
     for (const uint64_t last = runs_ + kMaxTries;;) {
-      absl::StatusOr<RemoteTarget::Result> run = target_.Run(input_);
+      absl::StatusOr<RemoteTarget::Result> run = target_.Run(input_ + trailer_);
       ++runs_;
       if (!run.ok() || run->failure || runs_ == last || NowMicros() > deadline)
         return run;
@@ -110,7 +120,10 @@ class FailingInput {
 
   absl::StatusOr<bool> Judge(const RemoteTarget::Result& result) {
     CEREBRO_ASSIGN_OR_RETURN(is_same, reproducer_->Shows(result));
-    if (is_same) input_ = *result.failure->input;
+    if (is_same) {
+      input_ = std::string(BodyOf(*result.failure->input));
+      trailer_ = std::string(TrailerOf(*result.failure->input));
+    }
     if (result.failure && result.failure->ending != Ending::kTimeout &&
         AddIfNew(bugs_, result.bug.signature)) {
       const ArtifactWriter& artifacts = supervisor_.artifacts();
@@ -128,6 +141,7 @@ class FailingInput {
   std::optional<Reproducer> reproducer_;
   std::vector<BugSignature> bugs_;
   std::string input_;
+  std::string trailer_;
   uint64_t runs_ = 0;  // Of the file.
 };
 
@@ -170,7 +184,8 @@ class Minimizer {
     const int64_t seconds =
         has_time ? options_.max_total_time : kDefaultRoundSeconds;
     const bool is_over =
-        failing_.input().empty() || supervisor_.is_stop_requested() ||
+        failing_.input().empty() || failing_.is_pattern() ||
+        supervisor_.is_stop_requested() ||
         NowMicros() - round_start_ >= seconds * kMicrosPerSecond;
     return is_over ? 0 : most - std::min(most, round_runs_);
   }
@@ -249,7 +264,7 @@ absl::StatusOr<ExitStatus> RunMinimize(Supervisor& supervisor) {
 absl::StatusOr<ExitStatus> RunCleanse(Supervisor& supervisor) {
   FailingInput failing(supervisor, "CLEANSE");
   CEREBRO_RETURN_IF_ERROR(failing.Confirm());
-  absl::StatusOr<bool> has_changed = true;
+  absl::StatusOr<bool> has_changed = !failing.is_pattern();
   while (has_changed.ok() && *has_changed)
     has_changed = BlankBytes(failing, supervisor);
   CEREBRO_ASSIGN_OR_RETURN(path, failing.Save());

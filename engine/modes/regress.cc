@@ -57,7 +57,7 @@ absl::StatusOr<ExitStatus> RunRegress(Supervisor& supervisor) {
     }
     fail(ExitStatus::Of(failure, options.exit_codes()),
          absl::StrCat(
-             ArtifactKind(failure.ending), ": ", Printable(file.path), " (",
+             failure.artifact_kind(), ": ", Printable(file.path), " (",
              Printable(result.bug.signature.Title()),
              variant.replay > Variant::kUnchecked ? "; not alone)" : ")"));
   }

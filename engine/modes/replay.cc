@@ -68,9 +68,10 @@ absl::StatusOr<ExitStatus> Replay(const Options& options, Executor& executor) {
     Log("Running: %s\n", shown);
     CEREBRO_ASSIGN_OR_RETURN(input, ReadInput(paths[i], options.max_len));
     WarnOfCutFiles({{options.paths[i], FileSize(paths[i])}}, options.max_len);
+    executor.channel().seeds_left = paths.size() - i - 1;
     const int64_t start = NowMicros();
     for (int64_t time = 0; time < times; ++time) {
-      runner.Run(input, Origin::kGiven);
+      runner.RunFile(input);
       if (!executor.Attend()) {
         LogStopRequested();
         return ExitStatus();

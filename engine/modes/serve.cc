@@ -5,6 +5,7 @@
 
 #include <cstring>
 
+#include "absl/strings/str_cat.h"
 #include "engine/exec/allocation_hooks.h"
 #include "engine/modes/modes.h"
 #include "engine/process/process_info.h"
@@ -31,7 +32,8 @@ void PutFeatures(const CoverageMap& coverage, Mailbox& mailbox) {
 void RunSmallerMutants(const Options& options, const Mailbox::Server& request,
                        Executor& executor, CoverageMap& coverage,
                        Runner& runner) {
-  const std::string parent(executor.channel().input());
+  const std::string parent(BodyOf(executor.channel().input()));
+  const std::string trailer(TrailerOf(executor.channel().input()));
   Random random(request.random_seed);
   EditSources sources;
   MutantSource mutants(options, random, sources, executor, coverage, nullptr);
@@ -40,7 +42,8 @@ void RunSmallerMutants(const Options& options, const Mailbox::Server& request,
     const absl::string_view mutant = mutants.Make(parent).bytes;
     // A cut would break the format that a custom mutator keeps.
     if (mutant.size() < parent.size() || mutants.allows_byte_edits()) {
-      runner.Run(mutant.substr(0, parent.size() - 1), Origin::kMutant);
+      runner.RunFile(
+          absl::StrCat(mutant.substr(0, parent.size() - 1), trailer));
     }
     if (executor.needs_attention() && !executor.Attend()) return;
   }
@@ -58,7 +61,7 @@ void RunSequence(const Options& options, Mailbox& mailbox, Executor& executor,
   const uint64_t peak_before = OwnPeakRssBytes();
   for (server.position = 0; server.position < inputs.size();
        ++server.position) {
-    runner.Run(inputs[server.position], Origin::kGiven);
+    runner.RunFile(inputs[server.position]);
     if (executor.channel().has_raced) return;
     if (executor.needs_attention()) executor.Attend();
   }
@@ -84,7 +87,7 @@ ExitStatus Serve(const Options& options, Executor& executor) {
     hooks::library_gate.Close();
     if (server.command == Command::kExit) return ExitStatus();
     if (server.command == Command::kRun) {
-      server.accepted = runner.Run(channel.input(), Origin::kGiven).accepted;
+      server.accepted = runner.RunFile(channel.input()).accepted;
       PutFeatures(coverage, mailbox);
     } else if (server.command == Command::kRunSequence) {
       RunSequence(options, mailbox, executor, coverage);

@@ -41,7 +41,15 @@ enum class Ending : uint8_t {
   kFileSizeLimit,
   kInterrupted,
   kEngineFailure,  // The engine has crashed, and not the target.
+  kUninit,
+  kGrowth,
+  kGaveUp,  // On purpose, after a call that was made to fail. No finding.
 };
+
+// The part of -detect that has brought a failure about.
+enum class Detector : uint8_t { kNone, kAlloc, kUninit, kGrowth };
+inline constexpr const char* kDetectorNames[] = {"", "alloc", "uninit",
+                                                 "growth"};
 
 // Why a worker should look up from its loop.
 enum Attention : uint8_t {
@@ -67,6 +75,10 @@ enum class Doubt : uint8_t {
 inline constexpr char kThrownAt[] = "The exception in hand was thrown at:\n";
 inline constexpr char kLastThrownAt[] = "The last exception was thrown at:\n";
 inline constexpr char kAllocatedAt[] = "Most of the memory was taken at:\n";
+
+// And those of Channel::testimony.
+inline constexpr char kFailedCall[] = "The call that was made to fail is ";
+inline constexpr char kUnwrittenByte[] = "The unwritten memory is ";
 
 // Tells a worker's main thread to report Channel::verdict with its stack.
 inline int VerdictSignal() { return SIGRTMAX - 3; }
@@ -107,6 +119,13 @@ struct Channel {
   bool lacks_fake_stack;
   std::atomic<bool> may_exit;  // With code 0, at any time.
   std::atomic<bool> exits_on_purpose;
+
+  // These are of a run with a trailer.
+  uint32_t trailer_size;  // The target gets the input without it.
+  std::atomic<Detector> detector;
+  std::atomic<int64_t> trial_seconds;  // A timeout of its own, unless it is 0.
+  char trigger[64];                    // What was done to the run.
+  char testimony[size_t{1} << 15];     // The trial's part of the report.
 
   // The first to set `ending` reports it.
   std::atomic<Ending> ending;

@@ -1,5 +1,7 @@
 #include "engine/process/ending.h"
 
+#include <algorithm>
+
 #include "engine/base/log.h"
 
 namespace cerebro {
@@ -18,8 +20,20 @@ const char* ArtifactKind(Ending ending) {
   }
 }
 
+bool IsArtifactKind(absl::string_view word) {
+  return word == "crash" || word == "leak" || word == "timeout" ||
+         word == "oom" ||
+         (!word.empty() && std::ranges::count(kDetectorNames, word) > 0);
+}
+
+const char* Outcome::artifact_kind() const {
+  return detector != Detector::kNone
+             ? kDetectorNames[static_cast<int>(detector)]
+             : ArtifactKind(ending);
+}
+
 const char* Outcome::input_kind() const {
-  return is_finding()                       ? ArtifactKind(ending)
+  return is_finding()                       ? artifact_kind()
          : ending == Ending::kEngineFailure ? "last-input"
                                             : "mutator-input";
 }
@@ -39,6 +53,10 @@ const char* SummaryText(Ending ending) {
       return "out-of-memory";
     case Ending::kFileSizeLimit:
       return "file size exceeded";
+    case Ending::kUninit:
+      return "use of unwritten memory";
+    case Ending::kGrowth:
+      return "superlinear growth";
     default:
       return nullptr;
   }
@@ -55,6 +73,9 @@ bool LogErrorLine(pid_t pid, Ending ending, uint64_t detail,
       Log("ALARM: working on the last Unit for %d seconds; ", detail);
       if (limits.IsTimeout(detail)) {
         Log("the limit is -timeout=%d\n", limits.timeout_seconds);
+      } else if (limits.trial_seconds > 0) {
+        Log("the limit for this trial of -detect is %d\n",
+            limits.trial_seconds);
       } else {
         Log("the time for fuzzing is up\n");
       }

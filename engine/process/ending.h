@@ -19,6 +19,7 @@ struct Limits {
   int64_t slow_unit_seconds = 0;
   int64_t rss_mb = 0;
   int64_t malloc_mb = 0;
+  int64_t trial_seconds = 0;  // Channel::trial_seconds.
 
   bool IsTimeout(int64_t seconds) const {
     return timeout_seconds > 0 && seconds >= timeout_seconds;
@@ -46,6 +47,9 @@ struct Outcome {
   std::string report_path;
   std::string own_stack;
   std::string origin_stack;
+  Detector detector = Detector::kNone;
+  std::string trigger;
+  std::string testimony;
   bool is_in_child = false;
   uint32_t mutator_seed = 0;
   // What the target or the custom mutator had been given, if either is at
@@ -58,12 +62,17 @@ struct Outcome {
   }
   // Whether a plain run may tell of it in another way, or not at all.
   bool is_suspect() const { return was_on_fast_heap || doubt != Doubt::kNone; }
+  // Of a finding: the name of its detector, or else ArtifactKind().
+  const char* artifact_kind() const;
   // How the name of the input's file begins.
   const char* input_kind() const;
 };
 
 // "crash", "leak", "timeout" or "oom".
 const char* ArtifactKind(Ending ending);
+
+// Whether a finding's file may begin so.
+bool IsArtifactKind(absl::string_view word);
 
 // The text of the SUMMARY line, or null if the ending has none of ours.
 const char* SummaryText(Ending ending);

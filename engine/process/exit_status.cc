@@ -21,6 +21,8 @@ ExitStatus ExitStatus::Of(const Outcome& outcome, const ExitCodes& codes) {
     case Ending::kRssLimit:
     case Ending::kMallocLimit:
       return ExitStatus(kOutOfMemory);
+    case Ending::kGaveUp:
+      return {};
     case Ending::kInterrupted:
       return Interrupted();
     case Ending::kEngineFailure:

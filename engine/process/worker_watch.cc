@@ -189,9 +189,11 @@ void WorkerWatch::TimeCall(int64_t elapsed) {
   }
   call_micros_ += elapsed;
   const int64_t seconds = call_micros_ / kMicrosPerSecond;
+  const int64_t trial_seconds = channel_.trial_seconds;
   if (phase == Phase::kFinished
           ? limits_.IsTimeout(seconds) && seconds >= kMinExitSeconds
           : limits_.IsTimeout(seconds) ||
+                (trial_seconds > 0 && seconds >= trial_seconds) ||
                 seconds >= last_timeout_seconds_.value_or(INT64_MAX)) {
     PassVerdict(Ending::kTimeout, seconds);
   } else if (limits_.slow_unit_seconds > 0 && phase == Phase::kTarget &&
@@ -231,7 +233,26 @@ void WorkerWatch::SendVerdictSignal() const {
   }
 }
 
+// A crash of a large input is not its growth, and so needs no trailer.
 Outcome WorkerWatch::Describe() {
+  Outcome outcome = ReadOutcome();
+  if (outcome.ending == Ending::kGaveUp) outcome.input.reset();
+  if (!outcome.input) return outcome;
+  if (channel_.detector != Detector::kGrowth ||
+      outcome.ending == Ending::kGrowth || outcome.ending == Ending::kTimeout)
+    outcome.detector = channel_.detector;
+  if (outcome.detector != Detector::kNone) {
+    outcome.trigger = TextIn(channel_.trigger);
+    outcome.testimony = TextIn(channel_.testimony);
+  } else if (!channel_.is_on_fast_heap) {
+    std::string& input = *outcome.input;
+    input.resize(input.size() -
+                 std::min<size_t>(input.size(), channel_.trailer_size));
+  }
+  return outcome;
+}
+
+Outcome WorkerWatch::ReadOutcome() {
   Outcome outcome;
   outcome.pid = pid_;
   outcome.ending = channel_.ending;

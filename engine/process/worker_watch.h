@@ -78,6 +78,7 @@ class WorkerWatch {
   void EndCall();
   void PassVerdict(Ending verdict, uint64_t detail);
   Outcome Describe();
+  Outcome ReadOutcome();
 
   const pid_t pid_;
   Channel& channel_;

@@ -47,7 +47,7 @@ Bug BugIdentifier::Identify(const Outcome& outcome, absl::string_view output) {
   FailureText text = SplitFailure(outcome, whole);
   std::string body = program_.Resymbolize(absl::StrCat(
       text.body, NeedsOwnStack(outcome, text.body) ? outcome.own_stack : "",
-      outcome.origin_stack));
+      outcome.origin_stack, outcome.testimony));
   // A fingerprint left by a report that the target survived is not this one's.
   const uint64_t fingerprint = outcome.unannounced ? 0 : outcome.fingerprint;
   Outcome first = outcome;
@@ -59,7 +59,7 @@ Bug BugIdentifier::Identify(const Outcome& outcome, absl::string_view output) {
     fingerprints_.push_back(fingerprint);
   }
   text.body = body;
-  Bug bug = {SignatureOf(first, text, rules_), ArtifactKind(outcome.ending),
+  Bug bug = {SignatureOf(first, text, rules_), outcome.artifact_kind(),
              absl::StrCat(text.message, text.head, body)};
   if (outcome.doubt != Doubt::kNone) Settle(outcome, bug);
   return bug;

@@ -13,7 +13,7 @@ namespace cerebro {
 
 struct Bug {
   BugSignature signature;
-  std::string artifact_kind;  // "crash", "leak", "timeout" or "oom".
+  std::string artifact_kind;  // As Outcome::artifact_kind().
   std::string report;
 };
 

@@ -17,7 +17,8 @@ bool Overlap(const List& a, const List& b) {
 }  // namespace
 
 std::string BugSignature::Title() const {
-  return frames.empty() ? kind : absl::StrCat(kind, " in ", frames[0]);
+  return absl::StrCat(kind, frames.empty() ? "" : " in " + frames[0],
+                      trigger.empty() ? "" : ", after ", trigger);
 }
 
 std::string BugSignature::Function() const {
@@ -42,7 +43,8 @@ bool Block::HasOriginOf(const Block& other) const {
 // A stray access lands behind any block, but one that runs off its end has
 // found the block that it was meant for.
 bool BugSignature::IsSameBug(const BugSignature& other) const {
-  if (kind != other.kind) return false;
+  if (kind != other.kind || trigger.empty() != other.trigger.empty())
+    return false;
   if (block.HasOriginOf(other.block) || Overlap(Leaks(), other.Leaks()))
     return true;
   // One limit in the function that they share would end both.
@@ -56,6 +58,30 @@ bool BugSignature::IsSameSite(const BugSignature& other) const {
   return IsSameBug(other) && site == other.site &&
          (absl::StartsWith(words, other.words) ||
           absl::StartsWith(other.words, words));
+}
+
+Severity SeverityOf(const BugSignature& signature, absl::string_view report) {
+  const auto has_any = [](absl::string_view text,
+                          std::initializer_list<absl::string_view> words) {
+    return std::ranges::any_of(
+        words, [text](auto word) { return absl::StrContains(text, word); });
+  };
+  const std::string& kind = signature.kind;
+  if (kind == BugSignature::kLeakKind) return Severity::kLeak;
+  if (has_any(kind, {"timeout", "out-of-memory", "growth"}))
+    return Severity::kCost;
+  if (has_any(kind, {"unwritten", "uninitialized"}))
+    return Severity::kUnwritten;
+  if (has_any(report, {"points to the zero page", "null pointer"}))
+    return Severity::kNullPointer;
+  // The second are glibc's.
+  return has_any(kind,
+                 {"buffer-", "container-", "use-after", "free", "mismatch",
+                  "SEGV", "BUS", "unknown-crash", "-param"}) ||
+                 has_any(report, {"free():", "double free", "corrupted",
+                                  "stack smashing", "overflow detected"})
+             ? Severity::kCorruption
+             : Severity::kCrash;
 }
 
 bool AddIfNew(std::vector<BugSignature>& bugs, const BugSignature& bug) {

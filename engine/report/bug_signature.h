@@ -34,6 +34,8 @@ struct BugSignature {
   // What else has to be equal: the place in a message, or the whole stack.
   std::string cause;
   Block block;
+  // What -detect has done to the run, as in "a failed allocation"; or empty.
+  std::string trigger;
 
   // These three tell the variants of one bug apart.
   std::string site;   // The top frames, each with its line.
@@ -53,6 +55,17 @@ struct BugSignature {
   // Stricter, for an input that is to take the place of another.
   bool IsSameSite(const BugSignature& other) const;
 };
+
+// The worst first.
+enum class Severity : uint8_t {
+  kCorruption,
+  kUnwritten,
+  kCrash,  // With no sign of a damaged memory.
+  kNullPointer,
+  kLeak,
+  kCost,  // Of time or memory.
+};
+Severity SeverityOf(const BugSignature& signature, absl::string_view report);
 
 // Returns false, and adds nothing, if `bugs` has that bug.
 bool AddIfNew(std::vector<BugSignature>& bugs, const BugSignature& bug);

@@ -136,9 +136,16 @@ void FindingLedger::LogTable() const {
   if (OpenCount() == 0) return;
   Log("%4s  %-7s  %8s  %7s  %s\n", "", "kind", "count", "bytes",
       "bug and reproducer");
-  size_t number = 0;
+  std::vector<const Finding*> open;
   for (const Finding& finding : findings_) {
-    if (finding.state == Finding::kFixed) continue;
+    if (finding.state != Finding::kFixed) open.push_back(&finding);
+  }
+  std::ranges::stable_sort(open, {}, [](const Finding* it) {
+    return SeverityOf(it->bug().signature, it->bug().report);
+  });
+  size_t number = 0;
+  for (const Finding* it : open) {
+    const Finding& finding = *it;
     const BugSignature& signature = finding.bug().signature;
     const std::string title = signature.Title();
     Log("%3d.  %-7s  %8d  %7d  %s%s\n", ++number, finding.bug().artifact_kind,

@@ -78,7 +78,7 @@ std::string Places(const Frames& frames, size_t most) {
       });
 }
 
-std::string HashOf(absl::string_view text) { return Sha1(text).substr(0, 16); }
+std::string Digest(absl::string_view text) { return Sha1(text).substr(0, 16); }
 
 std::string KindOf(const Outcome& outcome, const FailureText& text) {
   if (outcome.ending == Ending::kLeak) return BugSignature::kLeakKind;
@@ -162,14 +162,42 @@ std::string AllocationPath(Frames frames) {
   return Places(frames, own - frames.begin() + kAllocationFrames);
 }
 
-std::string DirectLeaks(absl::string_view body, const FrameRules& rules) {
+// After a failed call, the bug is in the function that had made both calls, and
+// has dropped the block. Null if there is none.
+const Frame* OwnerOf(const Frames& leak, const Frames& failed) {
+  const auto caller = [](const Frames& frames, size_t i) {
+    return i + 1 < frames.size() ? frames[i + 1].Label(true) : "";
+  };
+  for (size_t i = 0; i < failed.size(); ++i) {
+    for (size_t k = 0; k < leak.size(); ++k) {
+      if (leak[k].function == failed[i].function && !leak[k].function.empty() &&
+          leak[k].place != failed[i].place && !IsStandardLibrary(leak[k]) &&
+          (caller(leak, k) == caller(failed, i) || k + 1 == leak.size()))
+        return &leak[k];
+    }
+  }
+  return nullptr;
+}
+
+// Sets its cause to the direct leaks, and puts `frames` at the first one's
+// owner.
+void ReadLeaks(absl::string_view body, const FrameRules& rules, Frames& frames,
+               BugSignature& signature) {
+  const Frames failed = StackAfter(kFailedCall, body, rules);
   std::set<std::string> paths;
   for (size_t at = 0; (at = body.find("Direct leak of ", at)) != kNotFound;
        ++at) {
-    const absl::string_view leak = body.substr(at, body.find("\n\n", at) - at);
-    paths.insert(AllocationPath(OfTarget(FirstStack(leak), rules)));
+    const Frames leak = OfTarget(
+        FirstStack(body.substr(at, body.find("\n\n", at) - at)), rules);
+    const Frame* owner = OwnerOf(leak, failed);
+    // Or one line has made both, in a loop.
+    if (owner == nullptr && !failed.empty() && !leak.empty())
+      owner = &*std::find_if_not(leak.begin(), leak.end() - 1, IsWrapper);
+    if (owner != nullptr && paths.empty())
+      frames.assign(owner, leak.data() + leak.size());
+    paths.insert(owner != nullptr ? owner->Label(true) : AllocationPath(leak));
   }
-  return absl::StrJoin(paths, BugSignature::kLeakSeparator);
+  signature.cause = absl::StrJoin(paths, BugSignature::kLeakSeparator);
 }
 
 // The place of the check that has failed, if the message gives it. A library's
@@ -226,12 +254,20 @@ void OrderRace(absl::string_view body, const FrameRules& rules, Frames& frames,
   signature.cause = Places(other, 1);
 }
 
+// A use is one bug whoever calls it. A loop is sampled anywhere in it.
+void ReadVerdict(Ending ending, const Frames& frames, BugSignature& signature) {
+  if (frames.empty()) return;
+  signature.frames = {frames[0].Label(ending == Ending::kUninit)};
+  signature.stack = Digest(signature.frames[0]);
+}
+
 }  // namespace
 
 BugSignature SignatureOf(const Outcome& outcome, const FailureText& text,
                          const FrameRules& rules) {
   BugSignature signature;
   signature.kind = KindOf(outcome, text);
+  signature.trigger = outcome.trigger;
   const bool is_hang = outcome.ending == Ending::kTimeout;
   const bool is_hoard = outcome.ending == Ending::kRssLimit;
   Frames frames =
@@ -244,7 +280,7 @@ BugSignature SignatureOf(const Outcome& outcome, const FailureText& text,
                      rules);
   if (is_hoard && frames.empty()) {
     // Nothing tells such failures apart, so each input is a variant.
-    signature.stack = HashOf(outcome.input.value_or(""));
+    signature.stack = Digest(outcome.input.value_or(""));
     return signature;
   }
   if (frames.size() >= kOverflowedFrames &&
@@ -255,12 +291,19 @@ BugSignature SignatureOf(const Outcome& outcome, const FailureText& text,
       const std::set<std::string> cycle(signature.frames.begin(),
                                         signature.frames.end());
       signature.cause = BugSignature::kRecursion;
-      signature.stack = HashOf(absl::StrJoin(cycle, " "));
+      signature.stack = Digest(absl::StrJoin(cycle, " "));
       return signature;
     }
   }
   if (signature.kind == "data race")
     OrderRace(text.body, rules, frames, signature);
+
+  if (outcome.ending == Ending::kLeak)
+    ReadLeaks(text.body, rules, frames, signature);
+  if (outcome.ending == Ending::kUninit || outcome.ending == Ending::kGrowth) {
+    ReadVerdict(outcome.ending, frames, signature);
+    return signature;
+  }
 
   const bool is_nameless = !frames.empty() && frames[0].function.empty();
   // A timeout stops a loop anywhere in it, so only its callers' places count.
@@ -287,7 +330,7 @@ BugSignature SignatureOf(const Outcome& outcome, const FailureText& text,
                                         /*keeps_inlined=*/true)),
                  rules);
     if (!inlined.empty() && !is_nameless)
-      signature.stack = HashOf(inlined[0].function);
+      signature.stack = Digest(inlined[0].function);
     return signature;
   }
 
@@ -299,8 +342,6 @@ BugSignature SignatureOf(const Outcome& outcome, const FailureText& text,
              (is_check_on_stack ||
               (TellsOfFailure(text.message) && !is_nameless))) {
     signature.cause = check;
-  } else if (outcome.ending == Ending::kLeak) {
-    signature.cause = DirectLeaks(text.body, rules);
   } else if (is_hoard || outcome.ending == Ending::kMallocLimit) {
     signature.cause = AllocationPath(frames);
   } else if (is_deliberate) {
@@ -322,10 +363,11 @@ BugSignature SignatureOf(const Outcome& outcome, const FailureText& text,
   signature.site = Places(frames, count);
   if (!in_hand.empty())
     absl::StrAppend(&signature.site, " for ", Places(in_hand, 1));
-  signature.stack = HashOf(
-      absl::StrCat(Places(frames, SIZE_MAX), block.allocation, signature.words,
-                   Places(thrown, kNamedFrames),
-                   outcome.ending == Ending::kLeak ? signature.cause : ""));
+  signature.stack = Digest(absl::StrCat(
+      Places(frames, SIZE_MAX), block.allocation, signature.words,
+      Places(thrown, kNamedFrames),
+      Places(StackAfter(kFailedCall, text.body, rules), kNamedFrames),
+      outcome.ending == Ending::kLeak ? signature.cause : ""));
   return signature;
 }
 

@@ -213,6 +213,7 @@ std::vector<Frame> GoStack(absl::string_view text) {
 
 bool IsRuntime(const Frame& frame) {
   return Any(kRuntimePrefixes, frame.function, absl::StartsWith) ||
+         absl::StrContains(frame.function, " fuzzer::(anonymous") ||
          std::count(std::begin(kRuntimeNames), std::end(kRuntimeNames),
                     frame.function) > 0 ||
          Any(kRuntimeLibraries, frame.place, absl::StrContains) ||

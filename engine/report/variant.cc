@@ -50,7 +50,7 @@ void RemoveSequence(const std::string& folder) {
 }
 
 void ExplainReplay(Variant& variant, const ArtifactWriter& artifacts) {
-  if (absl::EndsWith(variant.input, kFastHeapTrailer)) {
+  if (HasTrailer(variant.input, Trailer::kFastHeap)) {
     Log("NOTE: this input fails only on the engine's fast heap, so the report "
         "lacks the stacks of its blocks. The last line of its file has Cerebro "
         "run it there. Look for a read of unwritten memory, or far outside of "
@@ -96,9 +96,7 @@ std::vector<Variant> ReadSavedFindings(const ArtifactWriter& artifacts) {
   for (const std::string& name : names) {
     const std::string kind = name.substr(0, name.find('-'));
     const bool is_sequence = kind == "sequence";
-    if (!is_sequence && kind != "crash" && kind != "leak" &&
-        kind != "timeout" && kind != "oom")
-      continue;
+    if (!is_sequence && !IsArtifactKind(kind)) continue;
     Variant variant = {.bug = {{}, kind, {}}, .input = {}, .owns_files = false};
     (is_sequence ? variant.sequence_path : variant.path) = prefix + name;
     for (const FileEntry& file :

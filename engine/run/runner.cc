@@ -27,6 +27,44 @@ Trace Runner::RunCounted(absl::string_view input, bool observes) {
   return RunUnpatched(input, hooks::kCount, Origin::kGiven, observes);
 }
 
+// The plain run comes first: it sets up what the target sets up lazily, and a
+// failure of its own is no trial's.
+Trace Runner::WithTrailer(absl::string_view input,
+                          absl::FunctionRef<Trace(absl::string_view)> run) {
+  const std::optional<Trailer> trailer = Trailer::Parse(TrailerOf(input));
+  if (!trailer) return run(input);
+  const std::string copy(input);  // It may be the channel's.
+  if (trailer->kind == Trailer::kFastHeap) {
+    executor_.RepeatOnFastHeap(copy);
+    coverage_.ClearCounters();
+  }
+  Trace trace = run(BodyOf(copy));
+  trace.bytes = input.substr(0, trace.bytes.size());
+  if (trailer->kind != Trailer::kFastHeap)
+    ReplayTrial(trials(), BodyOf(copy), *trailer);
+  coverage_.ClearCounters();
+  return trace;
+}
+
+void Runner::RunTrials(absl::FunctionRef<void(Trials&)> work) {
+  const uint64_t runs = executor_.runs();
+  const uint64_t bytes = trials().bytes_run();
+  work(trials());
+  coverage_.Scan(0);
+  clock_.Count(
+      std::max<Ticks>(expected_ * (executor_.runs() - runs),
+                      expected_per_byte_ * (trials().bytes_run() - bytes)));
+  Lap();
+}
+
+Trials& Runner::trials() {
+  if (trials_ != nullptr) return *trials_;
+  trials_ = std::make_unique<Trials>(executor_, [this](bool needs_hooks) {
+    needs_hooks ? patcher_.RestoreCalls() : patcher_.RemoveIdleCalls();
+  });
+  return *trials_;
+}
+
 const hooks::CompareLog& Runner::RunRecorded(absl::string_view input) {
   hooks::ResetCompareLog();
   RunUnpatched(input, hooks::kCount | hooks::kRecord, Origin::kMutant,

@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 
 #include "absl/strings/string_view.h"
 #include "engine/base/clock.h"
+#include "engine/detect/trials.h"
 #include "engine/exec/call_patcher.h"
 #include "engine/exec/executor.h"
 #include "engine/feedback/coverage_map.h"
@@ -44,6 +46,17 @@ class Runner {
                  kCostOfGaugedCall * hooks::watches.gauge.calls);
     return RunInMode(input, base_mode_, origin);
   }
+  // For a file's content: also does what its trailer, if any, asks for.
+  Trace RunFile(absl::string_view input) {
+    return WithTrailer(input, [this](absl::string_view body) {
+      return Run(body, Origin::kGiven);
+    });
+  }
+  // Likewise, with `run` for its body. The last scan is that run's.
+  Trace WithTrailer(absl::string_view input,
+                    absl::FunctionRef<Trace(absl::string_view)> run);
+  // For -detect. The last scan is that of the last trial.
+  void RunTrials(absl::FunctionRef<void(Trials&)> work);
   // Plainly, with all hook calls in place. If it `observes` for
   // hooks::observations, that takes several times as long.
   Trace RunCounted(absl::string_view input, bool observes = true);
@@ -103,6 +116,7 @@ class Runner {
   }
   Trace RunUnpatched(absl::string_view input, uint8_t mode, Origin origin,
                      bool observes);
+  Trials& trials();
   void CountRun(absl::string_view input, uint8_t mode);
   void CheckForLeak(bool is_new);
 
@@ -112,6 +126,7 @@ class Runner {
   const uint8_t base_mode_;  // Not 0 if every run needs hook calls.
   uint8_t watch_mode_ = 0;
   CallPatcher patcher_;
+  std::unique_ptr<Trials> trials_;
   Tally* tally_ = nullptr;
   SlowInputs slow_inputs_;
   WorkClock clock_;

@@ -84,9 +84,8 @@ std::optional<Variant> FindingStore::ReadVariant(VariantRecord& record) {
                              std::move(record.report)},
                      .input = {},
                      .path = std::move(record.artifact)};
-  for (const char* kind : {"leak", "timeout", "oom"}) {
-    if (record.artifact_kind == kind) variant.bug.artifact_kind = kind;
-  }
+  if (IsArtifactKind(record.artifact_kind))
+    variant.bug.artifact_kind = record.artifact_kind;
   for (size_t i = 0; i < std::size(Variant::kReplayNames); ++i) {
     if (record.replay == Variant::kReplayNames[i])
       variant.replay = static_cast<Variant::Replay>(i);

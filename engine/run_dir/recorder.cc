@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
 #include "analyzer/binary/elf_file.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
@@ -42,7 +43,34 @@ std::string HostName() {
   return name;
 }
 
+std::string RealPath(const std::string& path) {
+  char resolved[PATH_MAX];
+  return realpath(path.c_str(), resolved) != nullptr ? resolved : path;
+}
+
 }  // namespace
+
+absl::StatusOr<std::unique_ptr<RunDirectory>> OpenRunDirectory(
+    const Options& options) {
+  if (options.run_dir.empty()) return nullptr;
+  std::string existing = AbsolutePath(options.run_dir);
+  while (KindOfPath(existing) == PathKind::kMissing) {
+    existing = DirectoryOf(existing);
+  }
+  for (const std::string& corpus : options.paths) {
+    if (absl::StartsWith(JoinPath(RealPath(existing), ""),
+                         JoinPath(RealPath(corpus), ""))) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "-run_dir is inside the corpus folder '", Printable(corpus),
+          "', where its records would be taken for seeds; put it elsewhere"));
+    }
+  }
+  absl::StatusOr<std::unique_ptr<RunDirectory>> directory =
+      RunDirectory::Open(options.run_dir);
+  if (directory.ok()) return directory;
+  return absl::InvalidArgumentError(
+      absl::StrCat("-run_dir: ", directory.status().message()));
+}
 
 RunRecorder::RunRecorder(Supervisor& supervisor, RunDirectory& directory,
                          SearchState& state, FindingLedger& ledger,

@@ -18,6 +18,10 @@
 
 namespace cerebro {
 
+// Null without -run_dir.
+absl::StatusOr<std::unique_ptr<RunDirectory>> OpenRunDirectory(
+    const Options& options);
+
 // The folder in which -run_dir keeps its seeds; empty without that flag.
 inline std::string RunSeedsFolder(const Options& options) {
   return options.run_dir.empty()

@@ -39,7 +39,8 @@ void ForEachField(VariantRecord& record, auto& visit) {
   visit("allocation_caller", record.block.caller);
   visit("block_size", record.block.size);
   visit("at_end", record.block.is_at_end);
-  FIELD(site), FIELD(words), FIELD(stack), FIELD(artifact_kind), FIELD(file);
+  FIELD(trigger), FIELD(site), FIELD(words), FIELD(stack), FIELD(artifact_kind),
+      FIELD(file);
   FIELD(artifact), FIELD(input_base64), FIELD(replay), FIELD(sequence);
   FIELD(earlier_base64), FIELD(report), FIELD(values);
 }

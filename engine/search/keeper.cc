@@ -5,10 +5,8 @@
 #include <utility>
 
 #include "absl/strings/match.h"
-#include "absl/strings/strip.h"
 #include "engine/base/clock.h"
 #include "engine/base/log.h"
-#include "engine/exec/trailer.h"
 #include "engine/process/process_info.h"
 
 namespace cerebro {
@@ -42,8 +40,10 @@ void Keeper::Attend() {
   }
 }
 
-bool Keeper::TrySeed(const std::string& input, const std::string& path) {
-  const Trace result = runner_.RunCounted(input);
+bool Keeper::TrySeed(const std::string& content, const std::string& path) {
+  const Trace result = runner_.WithTrailer(
+      content, [this](auto body) { return runner_.RunCounted(body); });
+  const absl::string_view input = result.bytes;
   executor_.CheckPeakMemory();
   const bool is_pinned = options_.keep_seed != 0 && !path.empty();
   if (!result.accepted || !(result.is_new || is_pinned)) return false;
@@ -56,7 +56,7 @@ bool Keeper::TrySeed(const std::string& input, const std::string& path) {
   constexpr size_t kColdSeeds = 64;
   if (state_.corpus.size() < kColdSeeds)
     record.trace.cost = CostOf(runner_.Retime(result));
-  record.input = std::string(absl::StripSuffix(input, kFastHeapTrailer));
+  record.input = std::string(input);
   record.path = path;
   record.details.is_pinned = is_pinned;
   record.details.is_from_file = true;

@@ -31,7 +31,7 @@ class Keeper {
   bool is_stopped() const { return is_stopped_; }
 
   // Runs a seed, whatever is left of -runs. Returns whether it was kept.
-  bool TrySeed(const std::string& input, const std::string& path);
+  bool TrySeed(const std::string& content, const std::string& path);
   // For when no seed has been kept: mutants need something to start from.
   void AddPlaceholderSeed();
   // `find` is a mutant of `parent`, whose run was the last one, and new.

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "absl/types/span.h"
+#include "engine/detect/trial_memory.h"
 #include "engine/process/stage_counts.h"
 #include "engine/schedule/shares.h"
 #include "engine/search/sampled_hits.h"
@@ -66,6 +67,8 @@ class Peers {
   virtual void OnSliceEnd(SearchState&) {}
   // Where to count sampled hits as well, or null.
   virtual SampledHits* sampled_hits() { return nullptr; }
+  // Null without -detect.
+  virtual TrialMemory* trial_memory() { return nullptr; }
   // By line of the state's aim, where to count its runs.
   virtual absl::Span<uint64_t> line_runs() { return {}; }
 

@@ -16,7 +16,7 @@ constexpr int64_t kTimePerRescan = 200;
 absl::Status SeedLoader::Load(absl::FunctionRef<void()> after_file) {
   state.FollowModules();
   if (peers.part.has_suspect)
-    slice.runner.Run(std::string(channel_.input()), Origin::kGiven);
+    slice.runner.RunFile(std::string(channel_.input()));
   if (!peers.loading().is_done)
     channel_.seeds_left =
         state.seed_files.size() -

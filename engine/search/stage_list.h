@@ -16,7 +16,10 @@ namespace cerebro {
   X(havoc, MakeHavocStage)        \
   X(given, MakeGivenStage)        \
   X(rare, MakeRareStage)          \
-  X(climb, MakeClimbStage)
+  X(climb, MakeClimbStage)        \
+  X(alloc, MakeAllocStage)        \
+  X(uninit, MakeUninitStage)      \
+  X(growth, MakeGrowthStage)
 
 #define CEREBRO_ID(name, make) name,
 enum class StageId : uint8_t { CEREBRO_FOR_EACH_STAGE(CEREBRO_ID) };

@@ -66,6 +66,8 @@ absl::StatusOr<RemoteTarget::Result> RemoteTarget::Call(
     return result;
   }
   const std::unique_ptr<SupervisedWorker> worker = std::move(worker_);
+  if (outcome->ending == Ending::kGaveUp) return result;
+  if (manner_ == Manner::kShown) LogText(outcome->testimony);
   if (!outcome->is_finding()) {
     if (manner_ == Manner::kQuiet) LogText(worker->recent_output());
     if (manner_ < Manner::kAside) LogOutcome(*outcome, limits_);

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
+#include "engine/detect/uninit/filler.h"
 #include "engine/exec/trailer.h"
 #include "engine/report/failure_text.h"
 #include "engine/watch/remote_target.h"
@@ -41,9 +42,10 @@ class Replayer {
                                 : RemoteTarget::Manner::kMute),
         variant_{request.bug, *request.outcome.input} {
     int64_t& timeout = target_.limits().timeout_seconds;
-    if (is_hang()) timeout = std::min(timeout, kHangSeconds);
+    if (is_hang() && !is_of_trial()) timeout = std::min(timeout, kHangSeconds);
     target_.set_profiles_allocations(knows_bug_ && is_hoard());
-    is_cut_short_ = is_hang() && !CanConfirmHangs(supervisor.options());
+    is_cut_short_ =
+        is_hang() && !is_of_trial() && !CanConfirmHangs(supervisor.options());
   }
 
   std::optional<Variant> Run() {
@@ -52,14 +54,21 @@ class Replayer {
         target_.RunSequence({}, variant_.input);
     const int64_t end = NowMicros() + kTriesMicros;
     int tries = 1;
-    for (; request_.wants_sequence && !is_hang() && !is_hoard() && alone.ok() &&
-           !alone->failure && tries < kMostTries && NowMicros() < end;
+    for (; request_.wants_sequence && !is_hang() && !is_hoard() &&
+           !is_verdict() && alone.ok() && !alone->failure &&
+           tries < kMostTries && NowMicros() < end;
          ++tries)
       alone = target_.RunSequence({}, variant_.input);
     if (!alone.ok()) return variant_;
-    if (Shows(*alone, /*may_differ=*/request_.outcome.is_suspect())) {
+    if (Shows(*alone,
+              /*may_differ=*/request_.outcome.is_suspect() || is_of_trial())) {
       // This report holds nothing that other inputs have printed.
       if (!is_hang()) TakeBug(*alone);
+      // A growth is timed anew, and may get there with fewer copies.
+      if (is_verdict()) variant_.input = *alone->failure->input;
+      if (request_.outcome.detector == Detector::kUninit && !is_verdict() &&
+          !is_hang())
+        FindUnwrittenByte();
       if (tries > 1) {
         Log("NOTE: this input fails only now and then; alone it took %d tries. "
             "Replay it with -runs=N.\n",
@@ -68,6 +77,7 @@ class Replayer {
       if (!is_cut_short_) variant_.replay = Variant::kAlone;
       return variant_;
     }
+    if (is_verdict()) return std::nullopt;
     if (is_hoard() && !alone->failure &&
         alone->grown_bytes * kGreedyPart >> 20 <
             static_cast<uint64_t>(target_.limits().rss_mb)) {
@@ -82,7 +92,12 @@ class Replayer {
     }
     if (!request_.wants_sequence) return variant_;
     target_.set_deadline(NowMicros() + kSearchMicros);
-    const Inputs history = request_.history();
+    Inputs history = request_.history();
+    // Only a failed call can have left something behind.
+    for (std::string& input : history) {
+      if (!HasTrailer(input, Trailer::kAlloc))
+        input.resize(BodyOf(input).size());
+    }
     if (Try(history).value_or(false)) {
       Shorten().IgnoreError();  // What there is by then will do.
       BlameForkingInput();
@@ -101,6 +116,14 @@ class Replayer {
   bool is_hang() const { return request_.outcome.ending == Ending::kTimeout; }
   bool is_hoard() const { return request_.outcome.ending == Ending::kRssLimit; }
 
+  bool is_of_trial() const {
+    return request_.outcome.detector != Detector::kNone;
+  }
+  // A trial has judged it, with no crash. That does not count unless it holds.
+  bool is_verdict() const {
+    return request_.outcome.ending == Ending::kUninit ||
+           request_.outcome.ending == Ending::kGrowth;
+  }
   bool is_held() const { return request_.outcome.doubt != Doubt::kNone; }
 
   void TakeBug(RemoteTarget::Result& result) {
@@ -176,11 +199,33 @@ class Replayer {
     return true;
   }
 
+  // A fill that crashes cannot be halved in one process. With the least one,
+  // the report names its last byte.
+  void FindUnwrittenByte() {
+    const std::string body(BodyOf(variant_.input));
+    Fill fill = Fill::Of(*Trailer::Parse(TrailerOf(variant_.input)));
+    const auto run = [&](uint64_t bytes, uint64_t use) {
+      return target_.RunSequence(
+          {}, body + Fill{fill.value, bytes}.AsTrailer(use).Text());
+    };
+    target_.set_manner(RemoteTarget::Manner::kMute);
+    fill.bytes = Bisect(0, fill.bytes, [&](uint64_t bytes) {
+      const auto result = run(bytes, Fill::kThisFillOnly);
+      return !result.ok() || result->failure;
+    });
+    target_.set_manner(RemoteTarget::Manner::kAside);
+    auto least = run(fill.bytes, Fill::kCrash);
+    if (!least.ok() || !Shows(*least, /*may_differ=*/true)) return;
+    TakeBug(*least);
+    variant_.input = *least->failure->input;
+  }
+
   // A trailer has the input run many times, so that alone must not fail it.
   void TryOnFastHeap() {
     constexpr size_t kMostBytes = size_t{16} << 20;
     target_.set_deadline(NowMicros() + kSearchMicros);
-    const std::string marked = absl::StrCat(variant_.input, kFastHeapTrailer);
+    const std::string marked =
+        variant_.input + Trailer{Trailer::kFastHeap}.Text();
     const Inputs repeats(
         std::min<size_t>(kTrailerRuns, kMostBytes / marked.size()),
         variant_.input);

@@ -17,7 +17,7 @@ class Reproducer {
       : target_(target), bug_(bug.signature), old_limits_(target.limits()) {
     int64_t& timeout = target.limits().timeout_seconds;
     const int64_t hang = 1 + kHangFactor * micros / kMicrosPerSecond;
-    if (bug.artifact_kind != "timeout" && (timeout == 0 || timeout > hang))
+    if (bug.signature.kind != "timeout" && (timeout == 0 || timeout > hang))
       timeout = hang;
   }
   ~Reproducer() { target_.limits() = old_limits_; }

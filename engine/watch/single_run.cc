@@ -137,9 +137,9 @@ void SingleRun::Save(const Outcome& outcome) {
 bool SingleRun::Report(const Outcome& outcome) {
   Save(outcome);
   if (before_report_ != nullptr) before_report_();
-  std::optional<Variant> variant =
-      Variant{{{}, ArtifactKind(outcome.ending), outcome.held_report},
-              outcome.input.value_or("")};
+  std::optional<Variant> variant = Variant{
+      {{}, outcome.artifact_kind(), outcome.held_report + outcome.testimony},
+      outcome.input.value_or("")};
   if (saved_ && outcome.is_finding() && !is_debugged_) {
     const auto history = [this] { return channel_.inputs.History(); };
     variant = CheckReplay(
@@ -151,7 +151,7 @@ bool SingleRun::Report(const Outcome& outcome) {
     }
     if (!variant) return false;
     if (is_blamed && !saved_)
-      saved_ = supervisor_->artifacts().Save(ArtifactKind(outcome.ending),
+      saved_ = supervisor_->artifacts().Save(outcome.artifact_kind(),
                                              variant->input);
   }
   LogText(variant->bug.report);
@@ -165,12 +165,27 @@ bool SingleRun::Report(const Outcome& outcome) {
   return true;
 }
 
+// That has ended the worker, but not the work. Returns whether there is more.
+bool SingleRun::GoesOnAfterGivingUp() {
+  std::vector<std::string>& paths = setup_->options.paths;
+  if (setup_->mode != Mode::kReplay) {
+    setup_->mode = Mode::kFleet;
+    return true;
+  }
+  if (channel_.seeds_left == 0) return false;
+  paths.erase(paths.begin(), paths.end() - channel_.seeds_left);
+  setup_->mode = Mode::kRegress;
+  return true;
+}
+
 std::optional<ExitStatus> SingleRun::Conclude(const Outcome& outcome) {
   status_line_.reset();
   if (!setup_) {
     if (outcome.ending == Ending::kInterrupted) LogInterrupted(outcome.pid);
     return ExitStatus::Of(outcome, {});
   }
+  if (outcome.ending == Ending::kGaveUp && GoesOnAfterGivingUp())
+    return std::nullopt;
   const Options& options = setup_->options;
   FinalStats stats;
   stats.Add(watch_, channel_);

@@ -41,6 +41,7 @@ class SingleRun {
   void Enforce();
   void ShowStatus();
   void Save(const Outcome& outcome);
+  bool GoesOnAfterGivingUp();
   bool Report(const Outcome& outcome);
   std::optional<ExitStatus> Conclude(const Outcome& outcome);
 

@@ -108,11 +108,13 @@ std::string MovedStart(uintptr_t code, size_t size, uintptr_t to) {
     const auto word = ReadAt<uint32_t>(at);
     if ((word & 0xFF) == kJumpOpcode && at + kCallSize >= code + size)
       return moved + JumpCode(to + moved.size(), RelativeTarget(at + 1));
-    if ((word & 0xFFFFFF) == 0x05B60F) {  // movzx eax, byte rel32(rip)
+    // movzx eax, byte rel32(rip); lea rdi, rel32(rip)
+    if ((word & 0xFFFFFF) == 0x05B60F || (word & 0xFFFFFF) == 0x3D8D48) {
       const auto distance = static_cast<int64_t>(RelativeTarget(at + 3) -
                                                  (to + moved.size() + 7));
       if (distance != static_cast<int32_t>(distance)) return "";
-      moved += "\x0F\xB6\x05" + BytesOf(static_cast<int32_t>(distance));
+      moved +=
+          BytesOf(word).substr(0, 3) + BytesOf(static_cast<int32_t>(distance));
       continue;
     }
     const size_t length = (word & 0xF8) == 0x50           ? 1  // push

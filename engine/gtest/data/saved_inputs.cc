@@ -15,6 +15,7 @@
 #include "engine/base/status_macros.h"
 #include "engine/gtest/data/settings.h"
 #include "engine/gtest/values/type_tree.h"
+#include "engine/process/ending.h"
 
 namespace cerebro::gtest {
 namespace {
@@ -127,8 +128,8 @@ std::vector<std::string> NamesIn(const std::string& folder) {
 }
 
 bool IsNamedAsFinding(absl::string_view name) {
-  return absl::StartsWith(name, "crash-") || absl::StartsWith(name, "leak-") ||
-         absl::StartsWith(name, "timeout-") || absl::StartsWith(name, "oom-");
+  const size_t dash = name.find('-');
+  return dash != name.npos && IsArtifactKind(name.substr(0, dash));
 }
 
 absl::StatusOr<std::string> SaveInput(const std::string& folder,

@@ -53,7 +53,9 @@ absl::Status Harvest::Gather() {
 
 absl::Status Harvest::Keep(const std::string& path, bool may_remove) {
   CEREBRO_ASSIGN_OR_RETURN(bytes, ReadFile(path, kMaxInputSize));
-  const Input input = {std::string(absl::StripSuffix(bytes, kFastHeapTrailer))};
+  const Input input = {HasTrailer(bytes, Trailer::kFastHeap)
+                           ? std::string(BodyOf(bytes))
+                           : bytes};
   CEREBRO_ASSIGN_OR_RETURN(failure, sandbox_.RunAlone(input));
   if (!failure) {
     const internal::FuzzTest& test = subject_.test();

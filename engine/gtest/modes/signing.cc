@@ -18,7 +18,7 @@ Signature SignatureOf(const Subject& subject, const Input& input) {
   const Type& type = subject.arguments(input.version);
   return {Printable(NameOf(ExecutablePath())), Printable(NameOf(test.file)),
           test.parameters != nullptr ? test.parameters : "calls",
-          Canonical(type, Decode(type, input.bytes)), ""};
+          Canonical(type, Decode(type, input.body())), ""};
 }
 
 }  // namespace

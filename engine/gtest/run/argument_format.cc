@@ -68,7 +68,7 @@ void BecomeEngine(Subject& subject, std::vector<std::string> arguments) {
   char** argv = pointers.data();
   const ArgumentFormat format(subject);
   RunDriver({&argc, &argv, Subject::Target, &format, Subject::PrepareWorker,
-             Subject::FollowHeldOutput});
+             Subject::FollowHeldOutput, subject.test().file});
 }
 
 }  // namespace cerebro::gtest

@@ -15,6 +15,12 @@ constexpr size_t kMaxBytesInCommand = 64;
 
 std::string DebugCommand(const Subject& subject, const Input& input,
                          const std::string& path) {
+  // Only the engine can do what a trailer asks for.
+  if (!path.empty() && input.body().size() < input.bytes.size()) {
+    return absl::StrCat("gdb -ex run --args ", ShellWord(ExecutablePath()), " ",
+                        ShellWord("--fuzz=" + subject.name()), " ",
+                        ShellWord(path));
+  }
   const bool uses_path =
       !path.empty() && (input.bytes.size() > kMaxBytesInCommand ||
                         input.version < subject.types().version());

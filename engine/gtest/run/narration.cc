@@ -82,7 +82,7 @@ Narration Narrate(Subject& subject, const Input& input, Listing listing) {
       }
     }
   }
-  const Value value = Decode(type, input.bytes);
+  const Value value = Decode(type, input.body());
   return {List(listing, subject.test(), type, value, nullptr),
           Encode(type, value)};
 }

@@ -45,10 +45,11 @@ Sandbox::Sandbox(Subject& subject, const Options& options)
       argv_(pointers_.data()),
       options_(ParseFlags(arguments_)->options),
       launcher_(inbox_, CurrentDirectory()),
-      supervisor_(WorkerMainOf({&argc_, &argv_, Subject::Target, nullptr,
-                                Subject::PrepareWorker}),
-                  options_, inbox_, launcher_,
-                  /*must_restart=*/false),
+      supervisor_(
+          WorkerMainOf({&argc_, &argv_, Subject::Target, nullptr,
+                        Subject::PrepareWorker, nullptr, subject.test().file}),
+          options_, inbox_, launcher_,
+          /*must_restart=*/false),
       target_(supervisor_, RemoteTarget::Manner::kQuiet) {}
 
 Sandbox::~Sandbox() {
@@ -134,8 +135,10 @@ Failure Sandbox::Search(Failure failure, bool is_each_alone, int64_t deadline) {
   const auto judge = [&](const Value& candidate) {
     if (++runs > kMaxShrinkRuns || NowMicros() > deadline)
       return Verdict::kGiveUp;
-    const absl::StatusOr<bool> shows =
-        Shows({Encode(type, candidate), version}, is_each_alone, failure);
+    const absl::StatusOr<bool> shows = Shows(
+        {absl::StrCat(Encode(type, candidate), TrailerOf(failure.input.bytes)),
+         version},
+        is_each_alone, failure);
     return !shows.ok() ? Verdict::kGiveUp
            : *shows    ? Verdict::kSameBug
                        : Verdict::kNotThatBug;
@@ -145,18 +148,20 @@ Failure Sandbox::Search(Failure failure, bool is_each_alone, int64_t deadline) {
   const auto settle = [&] {
     const std::string settled =
         Narrate(subject_, failure.input, Listing::kAsExample).settled_bytes;
-    return settled != failure.input.bytes &&
+    return settled != failure.input.body() &&
            judge(Decode(type, settled)) == Verdict::kSameBug;
   };
   constexpr int kMaxRounds = 4;
   settle();
   for (int round = 0; round == 0 || (settle() && round < kMaxRounds); ++round)
-    gtest::Shrink(type, Decode(type, failure.input.bytes), judge);
+    gtest::Shrink(type, Decode(type, failure.input.body()), judge);
   return failure;
 }
 
 Failure Sandbox::Shrink(Failure failure) {
-  if (failure.input.example > 0) return failure;
+  if (failure.input.example > 0 ||
+      HasTrailer(failure.input.bytes, Trailer::kGrowth))
+    return failure;
   const Reproducer shorter_timeout(
       target_, {failure.signature, failure.artifact_kind, ""}, last_micros_);
   const bool is_counting = std::exchange(subject_.board().is_counting, false);

@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/base/log.h"
+#include "engine/exec/crash_handlers.h"
 #include "engine/gtest/values/delivery.h"
 #include "engine/gtest/values/drafts.h"
 #include "engine/gtest/values/encoding.h"
@@ -134,12 +135,12 @@ bool Subject::TearDown() {
 }
 
 bool Subject::RunHere(const Input& input) {
-  return Guard([&] { Run(input.bytes, input.version, input.example); });
+  return Guard([&] { Run(input.body(), input.version, input.example); });
 }
 
 void Subject::RunForNarration(const Input& input) {
   is_skipped_ = has_failed_ = has_ended_ = false;
-  Pass(input.bytes, input.version,
+  Pass(input.body(), input.version,
        test_.parameters == nullptr ? test_.set_up() : nullptr);
 }
 
@@ -224,6 +225,7 @@ bool Subject::OnResult(Result result, const char* file, int line,
   if (result == Result::kSkip) return false;
   if (role_ == Role::kNarrator) _exit(0);
   if (role_ != Role::kWorker) return false;
+  fuzzer::GiveUpIfCallFailed();
   OnWorkerFailure(file, line, text);
   return !board_.is_soft;
 }

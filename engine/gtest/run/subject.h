@@ -12,6 +12,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "engine/exec/trailer.h"
 #include "engine/gtest/data/settings.h"
 #include "engine/gtest/run/board.h"
 #include "engine/gtest/values/type_tree.h"
@@ -20,7 +21,10 @@ namespace cerebro::gtest {
 
 // One set of arguments.
 struct Input {
-  std::string bytes;
+  // What the values are decoded from.
+  absl::string_view body() const { return BodyOf(bytes); }
+
+  std::string bytes;  // A finding of -detect has a trailer.
   int version = kEncodingVersion;
   // If not 0, the number of an example that has no bytes: a domain or a
   // Fuzzable cannot be traced back from its values.

@@ -1,0 +1,57 @@
+// -detect=uninit. Runs each new seed with fills, and with time to spare,
+// mutants: a short or damaged input leaves memory unwritten with no new edge.
+
+#include "engine/detect/uninit/uninit_finder.h"
+#include "engine/search/trial_stage.h"
+
+namespace cerebro {
+namespace {
+
+constexpr double kNeedForMutants = 0.25;
+
+class UninitStage : public TrialStage {
+ public:
+  explicit UninitStage(const Search& search)
+      : TrialStage(search, StageId::uninit) {}
+
+  void Run() override {
+    if (const TrialMemory::Text* text = memory.refills.Take())
+      return Check(memory.TextOf(*text));
+    if (Study::Need() > 0) {
+      do Study::Run();
+      while (slice.GoesOn() && Study::Need() > 0);
+      return;
+    }
+    const Subject subject = *slice.Open({slice.Draw()});
+    slice.BeginMutants(subject, subject.input.focus);
+    for (uint32_t i = 0; i < terms.runs && slice.GoesOn(); ++i) {
+      const Trace* trace = slice.TryMutant(subject, slice.MakeMutant(subject));
+      if (trace != nullptr && trace->accepted) Check(std::string(trace->bytes));
+    }
+  }
+
+ private:
+  double OtherNeed() override {
+    return memory.refills.has_untaken() ? 1 : kNeedForMutants;
+  }
+
+  // A worker that is started afresh does not know what has been studied.
+  void Examine(Subject& subject) override {
+    const std::string& bytes = subject.input.bytes;
+    if (!subject.envelope &&
+        memory.Mark(HashOf(TrialMemory::kFilledSeed, ContentHash(bytes))))
+      Check(bytes);
+  }
+
+  void Check(absl::string_view body) {
+    RunTrials([body](Trials& trials) { FindUninit(trials, body); });
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> MakeUninitStage(const Search& search) {
+  return MakeIf<UninitStage>(search.options.Detects(Detector::kUninit), search);
+}
+
+}  // namespace cerebro

@@ -1,0 +1,48 @@
+#include "engine/search/trial_stage.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace cerebro {
+namespace {
+
+constexpr double kTicketsOfAll = 0.15;
+constexpr double kNeedWhileYoung = 8;
+constexpr Ticks kYouth = 15'000'000'000;  // Some 45 seconds.
+
+}  // namespace
+
+TrialStage::TrialStage(const Search& search, StageId id)
+    : Study(search, id,
+            {.prior = kTicketsOfAll / search.options.detectors.size(),
+             .floor = 1,
+             .runs = 64}),
+      memory(*search.peers.trial_memory()) {
+  int64_t none = 0;
+  memory.start_ticks.compare_exchange_strong(none, slice.runner.Lap() + 1);
+}
+
+double TrialStage::Need() {
+  const bool is_young = slice.runner.now() - memory.start_ticks < kYouth;
+  return std::max(std::min(1.0, Study::Need()), OtherNeed()) *
+         (is_young ? kNeedWhileYoung : 1);
+}
+
+void TrialStage::RunTrials(absl::FunctionRef<void(Trials&)> work) {
+  state.FollowModules();
+  slice.runner.RunTrials([&](Trials& trials) {
+    if (!std::exchange(has_begun_, true)) {
+      trials.Share(state.program.binary(), memory,
+                   [this] { return slice.keeper.HasRunsLeft(); });
+      if (!trials.can_tap_malloc()) {
+        memory.Note(
+            "WARNING: -detect cannot see or fail any allocation, as the "
+            "program "
+            "has a malloc of its own or is linked statically");
+      }
+    }
+    work(trials);
+  });
+}
+
+}  // namespace cerebro

@@ -1,0 +1,31 @@
+#ifndef CEREBRO_ENGINE_SEARCH_TRIAL_STAGE_H_
+#define CEREBRO_ENGINE_SEARCH_TRIAL_STAGE_H_
+
+#include "engine/detect/trials.h"
+#include "engine/search/study.h"
+
+namespace cerebro {
+
+// A stage of -detect. It has one look at each seed, and may have other work.
+class TrialStage : public Study {
+ public:
+  TrialStage(const Search& search, StageId id);
+
+  // The detectors share one allowance, which is larger while the run is young.
+  double Need() final;
+
+ protected:
+  // As Need(), for the work besides new seeds.
+  virtual double OtherNeed() = 0;
+  // A trial is not cut short by the end of the slice, but by that of the run.
+  void RunTrials(absl::FunctionRef<void(Trials&)> work);
+
+  TrialMemory& memory;
+
+ private:
+  bool has_begun_ = false;
+};
+
+}  // namespace cerebro
+
+#endif  // CEREBRO_ENGINE_SEARCH_TRIAL_STAGE_H_

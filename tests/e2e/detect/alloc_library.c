@@ -1,0 +1,178 @@
+// Code that takes failed calls well or badly. FIXED mends the first case.
+
+#include <assert.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "library.h"
+
+static char* volatile kept;
+static volatile int sink;
+
+NOINLINE static char* NewText(size_t size) {
+  char* text = malloc(size + 1);
+  if (text != NULL) memset(text, 0, size + 1);
+  return text;
+}
+
+NOINLINE static void Release(char* block) { free(block); }
+
+CASE(Unchecked) {
+#if FIXED
+  Release(NewText(1));  // So that the calls have other numbers.
+#endif
+  for (size_t i = 0; i < size; ++i) {
+    kept = NewText(4);
+#if FIXED == 1
+    if (kept == NULL) return 0;
+#elif FIXED == 2
+    if (kept == NULL) abort();
+#endif
+    if (text[i] == 'U') kept[0] = 1;
+    Release(kept);
+  }
+  return 0;
+}
+
+// Only the second call of the same wrapper is not checked.
+CASE(SecondContext) {
+  char* first = NewText(4);
+  if (first == NULL) return 0;
+  kept = NewText(4);
+  kept[0] = 1;
+  Release(kept);
+  Release(first);
+  return 0;
+}
+
+CASE(UncheckedStrdup) {
+  kept = strdup(text);
+  sink = kept[0];
+  Release(kept);
+  return 0;
+}
+
+NOINLINE static void MakePair(void) {
+  char* first = NewText(8);
+  if (first == NULL) return;
+  char* second = NewText(8);
+  if (second == NULL) return;
+  Release(second);
+  Release(first);
+}
+
+// One leak by two paths, then a null pointer, and last a double free.
+CASE(ThreeBugs) {
+  MakePair();
+  sink = 1;
+  MakePair();
+  kept = calloc(1, 2);
+  kept[0] = 1;
+  char* larger = realloc(kept, 64);
+  if (larger == NULL) Release(kept);
+  Release(larger != NULL ? larger : kept);
+  return 0;
+}
+
+// The bug is behind a failure, and needs a byte that no plain run looks at.
+CASE(BehindFailure) {
+  kept = NewText(4);
+  if (kept == NULL && size > 0 && (text[0] & 15) == 7) kept[0] = 1;
+  Release(kept);
+  return 0;
+}
+
+CASE(FailsTwice) {
+  kept = NewText(100);
+  if (kept == NULL) {
+    kept = NewText(10);
+    kept[0] = 1;
+  }
+  Release(kept);
+  return 0;
+}
+
+CASE(HangsAfterFailure) {
+  kept = NewText(4);
+  while (kept == NULL) ++sink;
+  Release(kept);
+  return 0;
+}
+
+NOINLINE static void Use(const char* table) { assert(table != NULL); }
+
+CASE(BreaksInvariant) {
+  kept = NewText(4);
+  Use(kept);
+  Release(kept);
+  return 0;
+}
+
+CASE(TrustsRead) {
+  const int descriptor = open("/dev/zero", O_RDONLY);
+  const size_t count = read(descriptor, result, 4);
+  close(descriptor);
+  kept = count == 2 ? NULL : text;
+  sink = kept[0];
+  return 0;
+}
+
+CASE(TrustsFwrite) {
+  FILE* file = fopen("/dev/null", "w");
+  kept =
+      fwrite("abcd", 1, size % 2 + 3, file) == 0 && ferror(file) ? NULL : text;
+  fclose(file);
+  sink = kept[0];
+  return 0;
+}
+
+NOINLINE static void Die(void) {
+  fputs("no memory\n", stderr);
+  exit(1);
+}
+
+NOINLINE static char* MustAllocate(void) {
+  char* block = malloc(8);
+  if (block == NULL) abort();
+  return block;
+}
+
+// Each way to give up, and calls that are not the library's to check.
+CASE(Sound) {
+  static char* table;
+  if (table == NULL) memset(table = malloc(8), 0, 8);
+  Release(MustAllocate());
+  Release(MustAllocate());
+  if ((kept = NewText(1)) == NULL) Die();
+  Release(kept);
+  kept = NewText(2);
+  assert(kept != NULL);
+  Release(kept);
+  while ((kept = NewText(3)) == NULL) continue;
+  Release(kept);
+  fclose(fopen("/dev/null", "r"));
+  if ((kept = NewText(4)) == NULL) return -1;
+  Release(kept);
+  return 0;
+}
+
+CASE(GivesUpThenCrashes) {
+  Release(MustAllocate());
+  return UncheckedStrdup(text, size, result);
+}
+
+CASE(CrashesAnyway) {
+  Release(NewText(4));
+  if (size > 2 && text[0] == '!') *(volatile char*)(kept = NULL) = 1;
+  return 0;
+}
+
+const struct Case kCases[] = {
+    ROW(Unchecked),         ROW(SecondContext),   ROW(UncheckedStrdup),
+    ROW(ThreeBugs),         ROW(BehindFailure),   ROW(FailsTwice),
+    ROW(HangsAfterFailure), ROW(BreaksInvariant), ROW(TrustsRead),
+    ROW(TrustsFwrite),      ROW(Sound),           ROW(GivesUpThenCrashes),
+    ROW(CrashesAnyway),     {NULL, NULL}};
