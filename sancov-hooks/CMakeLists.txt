@@ -1,6 +1,6 @@
 cerebro_add_part(hooks SOURCES
   compare_hooks.cc function_entries.cc library_gate.cc loaded_object.cc modules.cc
-  observations.cc state.cc string_hooks.cc)
+  observations.cc stack_scrub.cc state.cc string_hooks.cc)
 if(CEREBRO_SANITIZE)
   # These read the target's memory past the ends of its objects, on purpose.
   set_source_files_properties(string_hooks.cc PROPERTIES

@@ -7,6 +7,7 @@
 #include "sancov-hooks/idle_calls.h"
 #include "sancov-hooks/observations.h"
 #include "sancov-hooks/sites.h"
+#include "sancov-hooks/stack_scrub.h"
 #include "sancov-hooks/watches.h"
 
 namespace cerebro::hooks {
@@ -184,11 +185,17 @@ __attribute__((always_inline)) inline bool Active(uintptr_t pc) {
     idle_calls.Note(pc);  // The patcher spares those that are watched.
     return mode != 0 && watches.MayHold(pc);
   }
+  if ((mode & kScrub) != 0) {
+    if (++hook_calls == alarm.call) return true;
+    ScrubStack();
+    return false;
+  }
   if ((mode & ~(kCount | kWatch | kObserve)) != 0 ||
       ((mode & kObserve) != 0 && IsInSample(pc)) ||
       ((mode & kWatch) != 0 && watches.MayHold(pc)))
     return true;
-  return ++hook_calls == alarm.call;
+  ++hook_calls;
+  return false;
 }
 
 }  // namespace

@@ -23,6 +23,7 @@ enum ModeBit : uint8_t {
   kValueProfile = 4,  // Mark how close the operands came.
   kWatch = 8,         // Report the sites of watches.h.
   kObserve = 16,      // Fill `observations`.
+  kScrub = 32,        // Count their calls, and see stack_scrub.h.
 };
 
 // Zero whenever the engine, not the target, is running.

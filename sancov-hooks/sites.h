@@ -20,8 +20,8 @@ extern CEREBRO_HIDDEN AddressTable<kMaxSites> sites;
 // does not wrap, so it can stand in for a run's time.
 extern CEREBRO_HIDDEN uint64_t hook_calls;
 
-// The hook that brings hook_calls to `call` passes its operands to `ring`.
-// Those before it take no stack.
+// In a mode with kScrub, the hook that brings hook_calls to `call` passes its
+// operands to `ring`. Those before it take no stack.
 struct Alarm {
   uint64_t call = UINT64_MAX;
   void (*ring)(uint64_t a, uint64_t b) = nullptr;

@@ -48,8 +48,9 @@ bool CodePlace::IsInLibc() const {
 bool CodePlace::IsSanitizers() const {
   if (StartsWithAny(object, {"libasan", "libclang_rt", "libtsan", "liblsan"}) ||
       StartsWithAny(name, {"__interceptor_", "___interceptor_", "__asan_",
-                           "_ZN11__sanitizer", "_ZN6__asan", "_ZN6__lsan",
-                           "_ZN6__msan", "_ZN6__tsan", "__msan_", "__tsan_"}))
+                           "__sanitizer_internal_", "_ZN11__sanitizer",
+                           "_ZN6__asan", "_ZN6__lsan", "_ZN6__msan",
+                           "_ZN6__tsan", "__msan_", "__tsan_"}))
     return true;
   if (!SanitizerOwnsHeap() || !object.empty() || function == 0) return false;
   void* const interceptor =

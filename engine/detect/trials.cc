@@ -63,13 +63,13 @@ void Trials::Run(absl::string_view body, const Plan& plan) {
   const std::string input =
       absl::StrCat(body, plan.trailer != nullptr ? plan.trailer->Text() : "");
   bytes_run_ += body.size();
-  switch_hooks_(plan.counts_hooks);
+  switch_hooks_(plan.scrubs_stack);
   ClearCounters();
   fuzzer::tamperer = plan.tamperer;
   fuzzer::harness = executor_.SwapTarget(fuzzer::RunTapped);
   channel.trailer_size = input.size() - body.size();
   if (!plan.checks_leaks) CallIfLinked(__lsan_disable);
-  executor_.Run(input, plan.counts_hooks ? hooks::kCount : 0, Origin::kGiven);
+  executor_.Run(input, plan.scrubs_stack ? hooks::kScrub : 0, Origin::kGiven);
   if (!plan.checks_leaks) {
     CallIfLinked(__lsan_enable);
   } else if (executor_.detects_leaks()) {

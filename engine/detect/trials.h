@@ -22,7 +22,7 @@ class Trials {
   struct Plan {
     Tamperer* tamperer = nullptr;
     const Trailer* trailer = nullptr;  // For the input's file, if it is blamed.
-    bool counts_hooks = false;         // In hooks::hook_calls.
+    bool scrubs_stack = false;         // That takes all hook calls.
     bool checks_leaks = false;         // Otherwise they are ignored.
   };
   // Called before each run.

@@ -12,11 +12,12 @@ constexpr Ticks kYouth = 15'000'000'000;  // Some 45 seconds.
 
 }  // namespace
 
-TrialStage::TrialStage(const Search& search, StageId id)
+TrialStage::TrialStage(const Search& search, StageId id, bool needs_hooks)
     : Study(search, id,
             {.prior = kTicketsOfAll / search.options.detectors.size(),
              .floor = 1,
-             .runs = 64}),
+             .runs = 64,
+             .needs_hooks = needs_hooks}),
       memory(*search.peers.trial_memory()) {
   int64_t none = 0;
   memory.start_ticks.compare_exchange_strong(none, slice.runner.Lap() + 1);

@@ -9,7 +9,7 @@ namespace cerebro {
 // A stage of -detect. It has one look at each seed, and may have other work.
 class TrialStage : public Study {
  public:
-  TrialStage(const Search& search, StageId id);
+  TrialStage(const Search& search, StageId id, bool needs_hooks = false);
 
   // The detectors share one allowance, which is larger while the run is young.
   double Need() final;

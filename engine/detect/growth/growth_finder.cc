@@ -19,6 +19,7 @@ constexpr double kNoiseBytes = 64 << 10;
 constexpr double kGoalBytes = 256 << 20;
 // So long, one run is as good as the better of two, and has a profile.
 constexpr double kLongSeconds = 0.04;
+constexpr double kSlopeOfCurve = 1.6;
 constexpr double kLeastOwnShare = 0.25;
 
 // What it takes to be reported. Two doublings of a square make 16 times the
@@ -163,7 +164,6 @@ double Screen(Trials& trials, const Pattern& pattern) {
 // n log n.
 bool ClimbTo(double progress, double patience, Climb& climb) {
   constexpr double kSlopeOfLine = 1.3;
-  constexpr double kSlopeOfCurve = 1.6;
   constexpr double kMorePatience = 16;
   constexpr size_t kManyCopies = 1 << 16;
   while (climb.progress() < progress) {
@@ -178,26 +178,38 @@ bool ClimbTo(double progress, double patience, Climb& climb) {
   return true;
 }
 
-// Cuts what the cost of so many copies does not need.
+// Cuts what the cost of so many copies does not need. Shorter copies may cost
+// less in step with their size.
 void Shrink(Trials& trials, const Meter::Cost& cost, bool is_of_memory,
             Pattern& pattern) {
   constexpr double kLeastKept = 0.75;
-  constexpr int kCutsPerPart = 48;
+  constexpr int kCutsPerPart = 32;
+  const double first_stride = pattern.stride();
   Meter meter(trials);
-  const auto keeps_cost = [&](const Pattern& other) {
-    const Meter::Cost it = meter.Measure(other, cost.copies, false);
-    return is_of_memory
-               ? it.bytes >= kLeastKept * cost.bytes
-               : it.seconds >= kLeastKept * cost.seconds &&
-                     meter.Measure(other, cost.copies, false).seconds >=
-                         kLeastKept * cost.seconds;
+  const auto offer = [&](Pattern other) {
+    const double part = kLeastKept * other.stride() / first_stride;
+    const auto keeps_cost = [&] {
+      const Meter::Cost it = meter.Measure(other, cost.copies, false);
+      return is_of_memory
+                 ? it.bytes >= kLeastKept * cost.bytes
+                 : it.seconds >= std::max(part, kLeastKept / 3) * cost.seconds;
+    };
+    if (other != pattern && !other.unit.empty() && keeps_cost() && keeps_cost())
+      pattern = std::move(other);
   };
-  for (const auto part : {&Pattern::tail, &Pattern::middle, &Pattern::head}) {
+  Pattern unnumbered = pattern;
+  unnumbered.number_at = 0;
+  offer(unnumbered);
+  for (const auto part : {&Pattern::tail, &Pattern::middle, &Pattern::head,
+                          &Pattern::closer, &Pattern::unit}) {
     int cuts = 0;
     const auto try_cut = [&](const Patch& cut) {
       Pattern other = pattern;
       ApplyPatches({cut}, other.*part);
-      if (cut.old_size > 0 && keeps_cost(other)) pattern = std::move(other);
+      if (part == &Pattern::unit && other.number_at > cut.position)
+        other.number_at -=
+            std::min<size_t>(cut.old_size, other.number_at - cut.position);
+      offer(std::move(other));
       return ++cuts < kCutsPerPart && trials.GoesOn();
     };
     try_cut({0, static_cast<uint32_t>((pattern.*part).size()), ""});
@@ -222,6 +234,10 @@ void FindGrowth(Trials& trials, Pattern pattern, size_t max_size) {
   if (patience == 0) return;
   Climb first(trials, pattern, pattern.CopiesIn(max_size));
   if (!ClimbTo(kProgressForShrinking, patience, first)) return;
+  while (first.slope() < kSlopeOfCurve &&
+         first.progress() < kProgressForProfile) {
+    if (!ClimbTo(first.progress() * 1.01, patience, first)) return;
+  }
   const Meter::Cost small = first.last();
   if (!ClimbTo(kProgressForProfile, patience, first) || first.is_sanitizers() ||
       trials.memory()->Has(KeyOfLoop(first)))

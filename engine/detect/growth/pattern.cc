@@ -152,7 +152,11 @@ std::string Pattern::Expand(size_t copies) const {
 
 size_t Pattern::CopiesIn(size_t bytes) const {
   return (bytes - std::min(bytes, head.size() + middle.size() + tail.size())) /
-         (unit.size() + closer.size() + (number_at > 0 ? kLetters : 0));
+         stride();
+}
+
+size_t Pattern::stride() const {
+  return unit.size() + closer.size() + (number_at > 0 ? kLetters : 0);
 }
 
 std::string Pattern::Describe(size_t copies) const {

@@ -22,6 +22,7 @@ struct Pattern {
   Trailer AsTrailer(size_t copies) const;
 
   std::string Expand(size_t copies) const;
+  size_t stride() const;  // The bytes that one more copy adds.
   // How many copies fit in so many bytes.
   size_t CopiesIn(size_t bytes) const;
   // As in `"[" 4096 times, then "]" as often`.

@@ -36,7 +36,7 @@ Filler::Filler(Trials& trials, absl::string_view body)
     : Tamperer(/*sees_blocks=*/true), trials_(trials), body_(body) {}
 
 Filler::Behaviour Filler::Run(Fill fill) {
-  RunWith(fill, /*counts_hooks=*/false);
+  RunWith(fill);
   return {trials_.Counters(), std::exchange(results_, {})};
 }
 
@@ -45,7 +45,7 @@ Filler::Sight Filler::Look(Fill fill, Stop stop) {
   stop_ = stop;
   alarmed = this;
   hooks::alarm = {stop.compare, OnAlarm};
-  RunWith(fill, /*counts_hooks=*/stop.result == SIZE_MAX);
+  RunWith(fill);
   hooks::alarm = {};
   stop_ = {};
   if (sight_.stack.empty()) sight_.counters = trials_.Counters();
@@ -55,13 +55,13 @@ Filler::Sight Filler::Look(Fill fill, Stop stop) {
 
 void Filler::Trace(Fill fill) {
   is_tracing_ = true;
-  RunWith(fill, /*counts_hooks=*/false);
+  RunWith(fill);
   is_tracing_ = false;
 }
 
 // ASan's fake stack gives each call a fresh frame. If that cannot be tapped, it
 // has to be off, as it would keep the variables from the filled stack.
-void Filler::RunWith(Fill fill, bool counts_hooks) {
+void Filler::RunWith(Fill fill) {
   int* const has_fake_stack = &__asan_option_detect_stack_use_after_return;
   const int had_fake_stack = has_fake_stack != nullptr
                                  ? std::exchange(*has_fake_stack, TapFrames())
@@ -71,13 +71,17 @@ void Filler::RunWith(Fill fill, bool counts_hooks) {
   trials_.Blame(Detector::kUninit, *this, "filling unwritten memory",
                 micros_ > 0 ? Trials::SecondsFor(micros_) : kFirstRunSeconds);
   const int64_t start = NowMicros();
-  trials_.Run(body_, {this, &trailer, counts_hooks});
+  trials_.Run(body_, {this, &trailer, /*scrubs_stack=*/true});
+  NoteScrubbedByte();
+  if (is_tracing_) traced_ = last_;
   if (micros_ == 0) micros_ = NowMicros() - start + 1;
   if (has_fake_stack != nullptr) *has_fake_stack = had_fake_stack;
 }
 
 void Filler::OnRunBegin() {
-  position_ = heap_bytes_ = 0;
+  hooks::scrub = {
+      0, fill_.bytes, fill_.value, __builtin_thread_pointer(), nullptr, 0};
+  heap_bytes_ = 0;
   last_ = {};
   results_.clear();
   stack_top_ = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
@@ -110,21 +114,25 @@ void Filler::OnFrame(char* begin, size_t size) {
                                          const FreshBlock& block) {
   char* const begin = block.begin + block.written;
   const size_t size = block.capacity - block.written;
-  const size_t filled =
-      fill_.bytes == Fill::kAll
-          ? size
-          : std::min<uint64_t>(size,
-                               fill_.bytes - std::min(fill_.bytes, position_));
+  const size_t filled = std::min<uint64_t>(
+      size, fill_.bytes - std::min(fill_.bytes, hooks::scrub.position));
   std::memset(begin, fill_.value, filled);
   if (fill_.value != 0) std::memset(begin + filled, 0, size - filled);
-  const bool has_last = filled > 0 && position_ + filled == fill_.bytes;
-  position_ += size;
+  const bool has_last =
+      filled > 0 && hooks::scrub.position + filled == fill_.bytes;
+  hooks::scrub.position += size;
   if (!has_last) return;
   last_ = {region, begin + filled - 1, block.written + filled - 1, block.size,
-           position_};
-  if (!is_tracing_) return;
-  traced_ = last_;
-  traced_stack_ = TargetsStack();
+           hooks::scrub.position};
+  if (is_tracing_) traced_stack_ = TargetsStack();
+}
+
+void Filler::NoteScrubbedByte() {
+  if (hooks::scrub.last_byte == nullptr) return;
+  last_ = {kStack,
+           const_cast<char*>(
+               reinterpret_cast<volatile char*>(hooks::scrub.last_byte)),
+           0, 0, hooks::scrub.last_end};
 }
 
 void Filler::OnResult(absl::string_view bytes) {
@@ -144,6 +152,7 @@ void Filler::OnAlarm(uint64_t a, uint64_t b) {
 }
 
 void Filler::TakeSight() {
+  NoteScrubbedByte();
   std::vector<uintptr_t> stack_pointers;
   sight_.counters = trials_.Counters();
   sight_.stack = TargetsStack(&stack_pointers);
@@ -174,6 +183,8 @@ void Filler::Testify(fuzzer::LineWriter write) {
       absl::StrFormat("The input passes as it is, and fails if unwritten "
                       "memory holds 0x%02X.\n",
                       fill_.value));
+  NoteScrubbedByte();
+  if (is_tracing_) traced_ = last_;
   NameByte("", write);
 }
 

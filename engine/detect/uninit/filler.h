@@ -6,14 +6,16 @@
 #include <vector>
 
 #include "engine/detect/trials.h"
+#include "sancov-hooks/stack_scrub.h"
 
 namespace cerebro {
 
-// A run gets fresh bytes: the stack at its start, each new block, and each
-// frame of ASan's fake stack. The first `bytes` of them are given `value`. The
-// rest are zeros, or if `value` is zero, are left as they are.
+// A run gets fresh bytes: the stack at its start and below each compare, each
+// new block, and each frame of ASan's fake stack. The first `bytes` of them are
+// given `value`. The rest are zeros, or if `value` is zero, are left as they
+// are.
 struct Fill {
-  static constexpr uint64_t kAll = UINT32_MAX;
+  static constexpr uint64_t kAll = uint64_t{1} << 40;
   // In a trailer, in place of a use: the run with this fill crashes; and the
   // same, with no other fill to be tried.
   static constexpr uint64_t kCrash = 0;
@@ -72,7 +74,7 @@ class Filler : private Tamperer, public fuzzer::Witness {
 
   // These two are of the last run: how many fresh bytes it had in all, and up
   // to the end of the block with the last filled one.
-  uint64_t fresh_bytes() const { return position_; }
+  uint64_t fresh_bytes() const { return hooks::scrub.position; }
   uint64_t block_end() const { return last_.end_position; }
 
   // For results that vary from run to run.
@@ -99,9 +101,10 @@ class Filler : private Tamperer, public fuzzer::Witness {
   void OnResult(absl::string_view bytes) override;
   static void OnAlarm(uint64_t a, uint64_t b);
 
-  void RunWith(Fill fill, bool counts_hooks);
+  void RunWith(Fill fill);
   void FillBytes(Region region, const FreshBlock& block);
   void FillStack(size_t size);
+  void NoteScrubbedByte();
   void TakeSight();
 
   Trials& trials_;
@@ -114,7 +117,6 @@ class Filler : private Tamperer, public fuzzer::Witness {
   Stop stop_;
   bool is_tracing_ = false;
   uintptr_t stack_top_ = 0;
-  uint64_t position_ = 0;
   uint64_t heap_bytes_ = 0;
   LastByte last_;
   std::vector<uint64_t> results_;

@@ -8,11 +8,12 @@ namespace cerebro {
 namespace {
 
 constexpr double kNeedForMutants = 0.25;
+constexpr size_t kMutantsPerSlice = 32;
 
 class UninitStage : public TrialStage {
  public:
   explicit UninitStage(const Search& search)
-      : TrialStage(search, StageId::uninit) {}
+      : TrialStage(search, StageId::uninit, /*needs_hooks=*/true) {}
 
   void Run() override {
     if (const TrialMemory::Text* text = memory.refills.Take())
@@ -24,9 +25,15 @@ class UninitStage : public TrialStage {
     }
     const Subject subject = *slice.Open({slice.Draw()});
     slice.BeginMutants(subject, subject.input.focus);
-    for (uint32_t i = 0; i < terms.runs && slice.GoesOn(); ++i) {
+    // Their plain runs come first, as those switch the hook calls off.
+    std::vector<std::string> mutants;
+    while (mutants.size() < kMutantsPerSlice && slice.GoesOn()) {
       const Trace* trace = slice.TryMutant(subject, slice.MakeMutant(subject));
-      if (trace != nullptr && trace->accepted) Check(std::string(trace->bytes));
+      mutants.emplace_back(trace != nullptr && trace->accepted ? trace->bytes
+                                                               : "");
+    }
+    for (const std::string& mutant : mutants) {
+      if (!mutant.empty()) Check(mutant);
     }
   }
 

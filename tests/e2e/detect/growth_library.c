@@ -56,16 +56,18 @@ CASE(LooksUpNames) {
   return 0;
 }
 
-NOINLINE static void Backtrack(const char* text) {
+NOINLINE static void Backtrack(size_t depth) {
   ++sink;
-  for (volatile int way = 0; way < 2 && *text == '~'; ++way)
-    Backtrack(text + 1);
+  for (volatile int way = 0; way < 2 && depth > 0; ++way) Backtrack(depth - 1);
 }
 
+// The search's own mutants stay quick.
 CASE(Backtracks) {
-  // Or the search itself would meet a timeout.
-  if (strspn(text, "~") == size || size > 40)
-    Backtrack(text + (size > 32 ? size - 32 : 0));
+  size_t count = 0;
+  for (size_t i = 0; i < size; ++i) {
+    if (text[i] == '~') sink = ++count;
+  }
+  Backtrack(count / 400);
   return 0;
 }
 
