@@ -187,7 +187,7 @@ __attribute__((always_inline)) inline bool Active(uintptr_t pc) {
   }
   if ((mode & kScrub) != 0) {
     if (++hook_calls == alarm.call) return true;
-    ScrubStack();
+    if (hook_calls < Scrub::kMaxCompares) ScrubStack();
     return false;
   }
   if ((mode & ~(kCount | kWatch | kObserve)) != 0 ||

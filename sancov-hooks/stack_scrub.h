@@ -14,6 +14,8 @@ namespace cerebro::hooks {
 
 struct Scrub {
   static constexpr size_t kBytes = 1024;
+  // A long run has by then been nearly everywhere that it will be.
+  static constexpr uint64_t kMaxCompares = 200000;
 
   // The bytes of a run are counted. Those before `limit` are given `value`. The
   // others are zeroed, or if that is zero, are left alone.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "analyzer/binary/machine_code.h"
 #include "engine/base/files.h"
@@ -72,11 +73,17 @@ std::vector<LineTable::File> CodeRoles::FilesAt(uintptr_t pc) {
   return files;
 }
 
+// Several harnesses often share a file such as fuzz_common.c.
 bool CodeRoles::IsHarnessFile(const std::string& path) {
+  const std::string name = absl::AsciiStrToLower(NameOf(path));
+  const bool may_be_helper =
+      absl::StrContains(name, "fuzz") && !absl::StrContains(name, "fuzzy");
   if (const char* given = executor_.options().harness_file)
     return NameOf(path) == NameOf(given);
   const std::vector<LineTable::File> files = FilesAt(target_);
-  return !files.empty() && files.back().path == path;
+  return !files.empty() && (files.back().path == path ||
+                            (may_be_helper && DirectoryOf(files.back().path) ==
+                                                  DirectoryOf(path)));
 }
 
 // Only its own file can call a static function by name.

@@ -45,9 +45,9 @@ void AsEngine(Work work) {
 }
 
 [[gnu::noinline]] Tamperer::Fate Ask(TappedCall::Kind kind, const char* name,
-                                     void* caller) {
+                                     void* caller, void* old_block = nullptr) {
   const TappedCall call = {
-      kind, name, reinterpret_cast<uintptr_t>(caller),
+      kind, name, reinterpret_cast<uintptr_t>(caller), old_block,
       reinterpret_cast<uintptr_t>(__builtin_frame_address(0))};
   Tamperer::Fate fate = Tamperer::kWorks;
   AsEngine([&](Tamperer& it) { fate = it.OnCall(call); });
@@ -56,10 +56,11 @@ void AsEngine(Work work) {
   return fate;
 }
 
-[[gnu::always_inline]] inline bool Fails(const char* name, size_t size) {
+[[gnu::always_inline]] inline bool Fails(const char* name, size_t size,
+                                         void* old_block = nullptr) {
   return IsTapped() && size > 0 &&
-         Ask(TappedCall::kAllocation, name, __builtin_return_address(0)) !=
-             Tamperer::kWorks;
+         Ask(TappedCall::kAllocation, name, __builtin_return_address(0),
+             old_block) != Tamperer::kWorks;
 }
 
 bool ShowsBlocks() { return IsTapped() && tamperer->sees_blocks; }
@@ -95,7 +96,7 @@ void* TappedCalloc(size_t count, size_t size) noexcept {
 }
 
 void* TappedRealloc(void* old, size_t size) noexcept {
-  if (Fails("realloc", size)) return nullptr;
+  if (Fails("realloc", size, old)) return nullptr;
   return Pass<TappedRealloc>(
       size, ShowsBlocks() && old != nullptr ? malloc_usable_size(old) : 0, old,
       size);

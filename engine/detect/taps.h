@@ -18,6 +18,7 @@ struct TappedCall {
   Kind kind;
   const char* function;
   uintptr_t caller;  // The return address.
+  void* old_block;   // Of a realloc().
   uintptr_t depth;   // Equal for two calls only if their stacks end alike.
 };
 

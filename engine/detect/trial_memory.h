@@ -96,6 +96,7 @@ class TrialMemory {
   List<Job, size_t{1} << 15> leads;     // Faults that have opened new code.
   List<Text, size_t{1} << 10> refills;  // Inputs that may have further bugs.
   List<Text, 64> notes;
+  std::atomic<bool> has_taken_census;
   std::atomic<int64_t> start_ticks;  // 0 until a search has begun.
 
  private:

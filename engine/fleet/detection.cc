@@ -36,6 +36,8 @@ void Detection::LogOmissions() const {
     Log("INFO: -detect=alloc: %d of the %d faults that the seeds offer were "
         "tried\n",
         memory().faults.taken(), faults);
+  } else if (!memory().has_taken_census) {
+    Log("WARNING: the run ended before -detect=alloc had begun\n");
   } else {
     Log("WARNING: -detect=alloc has had no call to fail. It takes those of "
         "instrumented code outside of the harness's own source file.\n");

@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "engine/base/files.h"
 #include "engine/report/stack_frames.h"
 
@@ -189,12 +190,20 @@ void ReadLeaks(absl::string_view body, const FrameRules& rules, Frames& frames,
        ++at) {
     const Frames leak = OfTarget(
         FirstStack(body.substr(at, body.find("\n\n", at) - at)), rules);
-    const Frame* owner = OwnerOf(leak, failed);
+    // As in `p = realloc(p, size)`.
+    const absl::string_view size = body.substr(at, body.find(" in ", at) - at);
+    const bool is_old_block =
+        !failed.empty() &&
+        absl::StrContains(body,
+                          absl::StrCat(kFailedCall, "realloc",
+                                       absl::StripPrefix(size, "Direct leak")));
+    const Frames& stack = is_old_block ? failed : leak;
+    const Frame* owner = is_old_block ? nullptr : OwnerOf(leak, failed);
     // Or one line has made both, in a loop.
-    if (owner == nullptr && !failed.empty() && !leak.empty())
-      owner = &*std::find_if_not(leak.begin(), leak.end() - 1, IsWrapper);
+    if (owner == nullptr && !failed.empty() && !stack.empty())
+      owner = &*std::find_if_not(stack.begin(), stack.end() - 1, IsWrapper);
     if (owner != nullptr && paths.empty())
-      frames.assign(owner, leak.data() + leak.size());
+      frames.assign(owner, stack.data() + stack.size());
     paths.insert(owner != nullptr ? owner->Label(true) : AllocationPath(leak));
   }
   signature.cause = absl::StrJoin(paths, BugSignature::kLeakSeparator);

@@ -77,6 +77,11 @@ class Replayer {
       if (!is_cut_short_) variant_.replay = Variant::kAlone;
       return variant_;
     }
+    // A mutant that has passed only on a fast path needs no trial to fail.
+    if (is_of_trial() && alone->failure &&
+        alone->failure->detector == Detector::kNone)
+      return Variant{std::move(alone->bug), *alone->failure->input,
+                     Variant::kAlone};
     if (is_verdict()) return std::nullopt;
     if (is_hoard() && !alone->failure &&
         alone->grown_bytes * kGreedyPart >> 20 <

@@ -60,8 +60,10 @@ void* __wrap_calloc(size_t count, size_t size) {
 
 void* __wrap_realloc(void* start, size_t size) {
   Charge(1, size);
-  Find(start)->is_live = false;
-  return Track(realloc(start, size));
+  struct Block* const old = Find(start);
+  void* const moved = realloc(start, size);
+  if (moved != NULL || size == 0) old->is_live = false;
+  return Track(moved);
 }
 
 char* __wrap_strdup(const char* text) {

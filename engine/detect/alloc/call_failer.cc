@@ -1,5 +1,7 @@
 #include "engine/detect/alloc/call_failer.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
@@ -134,6 +136,8 @@ Tamperer::Fate CallFailer::Strike(const TappedCall& call,
   constexpr const char* kKinds[] = {"allocation", "read", "write"};
   failed_ = &context;
   failed_call_ = call;
+  old_size_ =
+      call.old_block != nullptr ? malloc_usable_size(call.old_block) : 0;
   failed_stack_ = TargetsStack();
   const bool is_short =
       fault_->how == Fault::kShort && call.kind != TappedCall::kAllocation;
@@ -151,11 +155,13 @@ uint64_t CallFailer::Fingerprint() const {
 }
 
 void CallFailer::Testify(fuzzer::LineWriter write) {
-  write(absl::StrCat(kFailedCall, failed_call_.function,
-                     fault_->how == Fault::kShort ? ", with a short count"
-                     : later_failures_ > 0        ? ", and the later ones too"
-                                                  : "",
-                     ":\n"));
+  write(absl::StrCat(
+      kFailedCall, failed_call_.function,
+      old_size_ > 0 ? absl::StrCat(" of ", old_size_, " byte(s)") : "",
+      fault_->how == Fault::kShort ? ", with a short count"
+      : later_failures_ > 0        ? ", and the later ones too"
+                                   : "",
+      ":\n"));
   fuzzer::FormatStack(failed_stack_, write);
 }
 

@@ -80,6 +80,7 @@ class CallFailer : private Tamperer, private fuzzer::Witness {
   uint64_t namesakes_ = 0;
   const Context* failed_ = nullptr;
   TappedCall failed_call_ = {};
+  size_t old_size_ = 0;  // Of a realloc().
   std::vector<uintptr_t> failed_stack_;
   uint64_t later_calls_ = 0;
   uint64_t later_failures_ = 0;

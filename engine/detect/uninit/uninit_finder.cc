@@ -20,9 +20,10 @@ using Behaviour = Filler::Behaviour;
 // Against zeros: a negative number, a letter, and a small number.
 constexpr uint8_t kValues[] = {0xFF, 'A', 1};
 constexpr int kMaxBlocks = 16;
+constexpr int kMaxPostponements = 16;
 // A bit for each run that confirms a byte: whether it is filled. The order is
 // irregular, so that no counter of the target's can keep step with it.
-constexpr uint32_t kConfirmations = 0xD3A5'2C9B;
+constexpr uint32_t kConfirmations = 0xD32C;
 constexpr size_t kMaxUnstableNotes = 4;
 
 std::vector<size_t> DifferingEdges(const std::string& a, const std::string& b) {
@@ -71,8 +72,11 @@ struct Use : fuzzer::Witness {
 
 class UninitFinder {
  public:
-  UninitFinder(Trials& trials, absl::string_view body)
-      : trials_(trials), body_(body), filler_(trials, body) {}
+  UninitFinder(Trials& trials, absl::string_view body, bool is_slow)
+      : trials_(trials),
+        body_(body),
+        is_slow_(is_slow),
+        filler_(trials, body) {}
 
   // Offers each use that it finds.
   void Search(absl::FunctionRef<void(Use&)> offer) {
@@ -109,6 +113,9 @@ class UninitFinder {
     TrialMemory* const memory = trials_.memory();
     if (memory != nullptr &&
         std::ranges::all_of(keys, [&](auto it) { return memory->Has(it); }))
+      return true;
+    // To find a use takes a hundred runs, and a quicker input may show it too.
+    if (is_slow_ && memory->MarkAnother(HashOf(keys[0], 1), kMaxPostponements))
       return true;
     uint64_t done = 0;
     for (int block = 0; block < kMaxBlocks && before != all && done < total &&
@@ -240,14 +247,15 @@ class UninitFinder {
 
   Trials& trials_;
   const absl::string_view body_;
+  const bool is_slow_;
   Filler filler_;
 };
 
 }  // namespace
 
-void FindUninit(Trials& trials, absl::string_view body) {
+void FindUninit(Trials& trials, absl::string_view body, bool is_slow) {
   TrialMemory& memory = *trials.memory();
-  UninitFinder finder(trials, body);
+  UninitFinder finder(trials, body, is_slow);
   finder.Search([&](Use& use) {
     if (!memory.Mark(HashOf(TrialMemory::kUnwrittenUse, use.Key()))) return;
     if (const auto text = memory.Store(body)) memory.refills.Add(*text);
@@ -258,7 +266,7 @@ void FindUninit(Trials& trials, absl::string_view body) {
 void ReplayUninit(Trials& trials, absl::string_view body,
                   const Trailer& trailer) {
   const uint64_t wanted = trailer.numbers[0];
-  UninitFinder finder(trials, body);
+  UninitFinder finder(trials, body, /*is_slow=*/false);
   if (wanted == Fill::kCrash || wanted == Fill::kThisFillOnly)
     finder.filler().Trace(Fill::Of(trailer));
   if (wanted == Fill::kThisFillOnly) return;

@@ -8,8 +8,9 @@
 
 namespace cerebro {
 
-// For a search, which reports each use once.
-void FindUninit(Trials& trials, absl::string_view body);
+// For a search, which reports each use once. An input `is_slow` beside the
+// others.
+void FindUninit(Trials& trials, absl::string_view body, bool is_slow);
 // Of several uses, it reports the one that the trailer names.
 void ReplayUninit(Trials& trials, absl::string_view body,
                   const Trailer& trailer);

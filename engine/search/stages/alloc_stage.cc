@@ -35,6 +35,7 @@ class AllocStage : public TrialStage {
   void Examine(Subject& subject) override {
     if (subject.envelope) return;
     std::optional<TrialMemory::Text> body;
+    memory.has_taken_census = true;
     RunTrials([&](Trials& trials) {
       CallFailer failer(trials);
       for (const CallFailer::Site& site :

@@ -9,6 +9,8 @@ namespace {
 
 constexpr double kNeedForMutants = 0.25;
 constexpr size_t kMutantsPerSlice = 32;
+constexpr double kSlowFactor = 8;
+constexpr double kLeastSlowTicks = 500'000;  // Over a millisecond.
 
 class UninitStage : public TrialStage {
  public:
@@ -17,7 +19,7 @@ class UninitStage : public TrialStage {
 
   void Run() override {
     if (const TrialMemory::Text* text = memory.refills.Take())
-      return Check(memory.TextOf(*text));
+      return Check(memory.TextOf(*text), 0);
     if (Study::Need() > 0) {
       do Study::Run();
       while (slice.GoesOn() && Study::Need() > 0);
@@ -27,14 +29,12 @@ class UninitStage : public TrialStage {
     slice.BeginMutants(subject, subject.input.focus);
     // Their plain runs come first, as those switch the hook calls off.
     std::vector<std::string> mutants;
-    while (mutants.size() < kMutantsPerSlice && slice.GoesOn()) {
+    for (size_t i = 0; i < kMutantsPerSlice && slice.GoesOn(); ++i) {
       const Trace* trace = slice.TryMutant(subject, slice.MakeMutant(subject));
-      mutants.emplace_back(trace != nullptr && trace->accepted ? trace->bytes
-                                                               : "");
+      if (trace != nullptr && trace->accepted && !IsSlow(trace->time))
+        mutants.emplace_back(trace->bytes);
     }
-    for (const std::string& mutant : mutants) {
-      if (!mutant.empty()) Check(mutant);
-    }
+    for (const std::string& mutant : mutants) Check(mutant, 0);
   }
 
  private:
@@ -47,11 +47,16 @@ class UninitStage : public TrialStage {
     const std::string& bytes = subject.input.bytes;
     if (!subject.envelope &&
         memory.Mark(HashOf(TrialMemory::kFilledSeed, ContentHash(bytes))))
-      Check(bytes);
+      Check(bytes, state.scheduler.Cost(subject.id.seed));
   }
 
-  void Check(absl::string_view body) {
-    RunTrials([body](Trials& trials) { FindUninit(trials, body); });
+  bool IsSlow(Ticks cost) const {
+    return cost > std::max(kSlowFactor * state.scheduler.typical_cost(),
+                           kLeastSlowTicks);
+  }
+
+  void Check(absl::string_view body, Ticks cost) {
+    RunTrials([&](Trials& trials) { FindUninit(trials, body, IsSlow(cost)); });
   }
 };
 
