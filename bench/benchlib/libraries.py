@@ -269,8 +269,12 @@ PROTOBUF = Library("protobuf", "protobuf", ("protobuf-compiler",), _generate_mes
                              "*_win32.cc", "gzip_stream.cc"),
                    includes=("src", "benchmarks"), link_flags=("-lstdc++",))
 
+# For bench/detect.
+WIDE_LIBXML2 = replace(_SECOND[0], name="libxml2_parsers", variant_of="libxml2",
+                       defines=("ALL_PARSERS",))
+
 _SETS = {"main": _MAIN, "second": _SECOND, "containers": _CONTAINERS, "fresh": _FRESH,
-         "unpatched": _UNPATCHED, "large": (PROTOBUF,)}
+         "unpatched": _UNPATCHED, "large": (PROTOBUF,), "wide": (WIDE_LIBXML2,)}
 LIBRARIES = {library.name: library for members in _SETS.values() for library in members}
 LIBRARY_SETS = {name: [library.name for library in members] for name, members in _SETS.items()}
 

@@ -22,7 +22,7 @@ def for_each(jobs: Iterable[Job], work: Callable[[Job], None], threads: int) -> 
             raise
 
 
-def for_each_on_cores(jobs: Iterable[Job], work: Callable[[Job, int], None],
+def for_each_on_cores(jobs: Iterable[Job], work: Callable[[Job, int], object],
                       cores: list[int]) -> None:
     """As for_each. Each job is given a core that no other has at the time."""
     idle: queue.SimpleQueue[int] = queue.SimpleQueue()

@@ -1,6 +1,9 @@
 // Parses the input as XML, validates it and writes it out. Reads no files.
+// With ALL_PARSERS it goes through the push parser and the reader too, and its
+// last byte picks options.
 
 #include <libxml/parser.h>
+#include <libxml/xmlreader.h>
 #include <stdint.h>
 
 static void Ignore(void* context, const char* format, ...) {}
@@ -10,12 +13,50 @@ static xmlParserInputPtr LoadNothing(const char* url, const char* id,
   return NULL;
 }
 
+#ifdef ALL_PARSERS
+static void Push(const char* text, int size, int options) {
+  enum { kChunk = 100 };
+  xmlParserCtxtPtr context =
+      xmlCreatePushParserCtxt(NULL, NULL, NULL, 0, "input");
+  if (context == NULL) return;
+  xmlCtxtUseOptions(context, options);
+  for (int at = 0; at < size; at += kChunk)
+    xmlParseChunk(context, text + at, size - at < kChunk ? size - at : kChunk,
+                  0);
+  xmlParseChunk(context, NULL, 0, 1);
+  xmlFreeDoc(context->myDoc);
+  xmlFreeParserCtxt(context);
+}
+
+static void Read(const char* text, int size, int options) {
+  xmlTextReaderPtr reader =
+      xmlReaderForMemory(text, size, "input", NULL, options);
+  if (reader == NULL) return;
+  while (xmlTextReaderRead(reader) == 1) {
+    while (xmlTextReaderMoveToNextAttribute(reader) == 1)
+      xmlTextReaderConstValue(reader);
+  }
+  xmlFreeTextReader(reader);
+}
+#endif
+
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   xmlSetGenericErrorFunc(NULL, Ignore);
   xmlSetExternalEntityLoader(LoadNothing);
+  int options = XML_PARSE_NONET | XML_PARSE_DTDVALID | XML_PARSE_NOENT;
+#ifdef ALL_PARSERS
+  if (size == 0) return 0;
+  const int toggles[] = {XML_PARSE_NOENT,    XML_PARSE_RECOVER,
+                         XML_PARSE_SAX1,     XML_PARSE_DTDATTR,
+                         XML_PARSE_DTDVALID, XML_PARSE_NODICT};
+  --size;
+  for (int bit = 0; bit < 6; ++bit)
+    options ^= (data[size] >> bit & 1) * toggles[bit];
+  Push((const char*)data, (int)size, options);
+  Read((const char*)data, (int)size, options);
+#endif
   xmlDocPtr document =
-      xmlReadMemory((const char*)data, (int)size, "input", NULL,
-                    XML_PARSE_NONET | XML_PARSE_DTDVALID | XML_PARSE_NOENT);
+      xmlReadMemory((const char*)data, (int)size, "input", NULL, options);
   if (document == NULL) return 0;
 
   xmlChar* text = NULL;

@@ -7,11 +7,10 @@ function(_cerebro_import_targets library_directory include_directory)
     add_library(Cerebro::${name} STATIC IMPORTED GLOBAL)
     set_target_properties(Cerebro::${name} PROPERTIES
       IMPORTED_LOCATION "${library_directory}/libcerebro_${name}.a"
+      INTERFACE_INCLUDE_DIRECTORIES "${include_directory}"
       INTERFACE_LINK_LIBRARIES "m;pthread;dl")
   endforeach()
-  set_target_properties(Cerebro::fuzz_test PROPERTIES
-    INTERFACE_INCLUDE_DIRECTORIES "${include_directory}"
-    INTERFACE_COMPILE_FEATURES cxx_std_17)
+  set_target_properties(Cerebro::fuzz_test PROPERTIES INTERFACE_COMPILE_FEATURES cxx_std_17)
 endfunction()
 
 function(_cerebro_import_analyzer path)

@@ -6,8 +6,8 @@
 namespace cerebro {
 namespace {
 
-constexpr double kTicketsOfAll = 0.15;
-constexpr double kNeedWhileYoung = 8;
+constexpr double kTicketsOfAll = 0.18;
+constexpr double kNeedWhileYoung = 6;
 constexpr Ticks kYouth = 15'000'000'000;  // Some 45 seconds.
 
 }  // namespace

@@ -13,8 +13,15 @@ cerebro_add_test(differential_test LABEL differential
           differential/scripts_test.cc
   LIBS e2e_fixture)
 
+cerebro_add_test(detect_test
+  SOURCES detect/alloc_test.cc detect/growth_test.cc detect/modes_test.cc
+          detect/uninit_test.cc
+  LIBS e2e_fixture)
+
 file(GLOB sources CONFIGURE_DEPENDS findings/*.cc)
 cerebro_add_test(findings_test SOURCES ${sources} LIBS e2e_fixture)
-add_dependencies(findings_test cerebro-report)
-target_compile_definitions(findings_test PRIVATE
-  REPORTER_PATH="$<TARGET_FILE:cerebro-report>")
+foreach(test detect_test findings_test)
+  add_dependencies(${test} cerebro-report)
+  target_compile_definitions(${test} PRIVATE
+    REPORTER_PATH="$<TARGET_FILE:cerebro-report>")
+endforeach()

@@ -7,6 +7,7 @@ endforeach()
 cerebro_add_test(engine_test
   SOURCES aim/diff_test.cc
           base/base_test.cc base/private_math_test.cc corpus/corpus_test.cc
+          detect/detect_test.cc
           feedback/feedback_test.cc fleet/member_mirror_test.cc
           fleet/seed_exchange_test.cc heap/shadow_test.cc
           mutate/mutate_test.cc solve/solve_test.cc

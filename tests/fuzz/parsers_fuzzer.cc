@@ -15,6 +15,7 @@
 #include "analyzer/model/profile.h"
 #include "engine/aim/diff.h"
 #include "engine/corpus/merge_control_file.h"
+#include "engine/detect/growth/pattern.h"
 #include "engine/flags/flags.h"
 #include "engine/gtest/command_line.h"
 #include "engine/gtest/data/signature.h"
@@ -168,6 +169,14 @@ void FuzzTestSignature(absl::string_view text) {
   Require(again.ok() && *again == *signature && again->StillHolds(*signature));
 }
 
+void FuzzTrailer(absl::string_view text) {
+  const std::optional<Trailer> trailer = Trailer::Parse(TrailerOf(text));
+  if (!trailer) return;
+  Require(Trailer::Parse(trailer->Text()) == trailer);
+  if (const auto found = Pattern::Of(BodyOf(text), *trailer))
+    Require(found->first.Expand(found->second) == BodyOf(text));
+}
+
 void FuzzProfile(absl::string_view text) {
   const auto profile = ParseProfile(text);
   if (!profile.ok()) return;
@@ -191,6 +200,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (name == "profile") cerebro::FuzzProfile(text);
   if (name == "structure") cerebro::FuzzStructure(text);
   if (name == "operands") cerebro::FuzzOperands(text);
+  if (name == "trailer") cerebro::FuzzTrailer(text);
   if (name == "rust") cerebro::RustPath(text);
   if (name == "signature") cerebro::FuzzSignature(text);
   return 0;

@@ -21,6 +21,8 @@ std::string BuildParsersFuzzer() {
                              "analyzer/lines/source_text.cc",
                              "engine/base/text.cc",
                              "engine/corpus/merge_control_file.cc",
+                             "engine/detect/growth/pattern.cc",
+                             "engine/exec/trailer.cc",
                              "engine/flags/flags.cc",
                              "engine/gtest/command_line.cc",
                              "engine/gtest/data/signature.cc",
@@ -94,6 +96,13 @@ TEST(SelfFuzzTest, Signature) {
        "0x2 (/f+0x2)\n"
        "allocated by thread\n  #0 0x3 in G /a.c:5:1\nSUMMARY: "
        "AddressSanitizer: SEGV\n",
+       20000);
+}
+
+TEST(SelfFuzzTest, Trailer) {
+  Fuzz("trailer",
+       "[((x))]\n#cerebro-trailer 1 growth copies=2 head=1 unit=1 middle=1 "
+       "closer=1 number=0\n",
        20000);
 }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "engine/base/sanitizer.h"
 #include "engine/detect/growth/ladder.h"
 #include "engine/detect/growth/meter.h"
 #include "engine/detect/symbols.h"
@@ -77,8 +78,10 @@ class Climb : private fuzzer::Witness {
   const Ladder& ladder() const { return is_of_memory() ? memory_ : time_; }
 
   double GoalSeconds() const {
+    // A plain build is the faster the more this one checks.
+    const double goal = SanitizerOwnsHeap() ? 1.4 : 1;
     const int64_t timeout = trials_.limits().timeout_seconds;
-    return timeout > 0 ? std::min(1.0, timeout / 3.0) : 1;
+    return timeout > 0 ? std::min(goal, timeout / 3.0) : goal;
   }
   double GoalBytes() const {
     double goal = kGoalBytes;
@@ -178,30 +181,32 @@ bool ClimbTo(double progress, double patience, Climb& climb) {
   return true;
 }
 
-// Cuts what the cost of so many copies does not need. Shorter copies may cost
-// less in step with their size.
-void Shrink(Trials& trials, const Meter::Cost& cost, bool is_of_memory,
-            Pattern& pattern) {
+// Cuts what the cost of so many copies does not need: around the copies, or
+// also in them. Shorter copies may cost less in step with their size.
+Pattern Shrink(Trials& trials, const Meter::Cost& cost, bool is_of_memory,
+               Pattern pattern, bool cuts_copies) {
   constexpr double kLeastKept = 0.75;
   constexpr int kCutsPerPart = 32;
   const double first_stride = pattern.stride();
   Meter meter(trials);
   const auto offer = [&](Pattern other) {
-    const double part = kLeastKept * other.stride() / first_stride;
+    const double part =
+        kLeastKept * std::max(other.stride() / first_stride, 1.0 / 3);
     const auto keeps_cost = [&] {
       const Meter::Cost it = meter.Measure(other, cost.copies, false);
-      return is_of_memory
-                 ? it.bytes >= kLeastKept * cost.bytes
-                 : it.seconds >= std::max(part, kLeastKept / 3) * cost.seconds;
+      return is_of_memory ? it.bytes >= kLeastKept * cost.bytes
+                          : it.seconds >= part * cost.seconds;
     };
     if (other != pattern && !other.unit.empty() && keeps_cost() && keeps_cost())
       pattern = std::move(other);
   };
+  using Parts = std::vector<std::string Pattern::*>;
   Pattern unnumbered = pattern;
   unnumbered.number_at = 0;
-  offer(unnumbered);
-  for (const auto part : {&Pattern::tail, &Pattern::middle, &Pattern::head,
-                          &Pattern::closer, &Pattern::unit}) {
+  if (cuts_copies) offer(unnumbered);
+  for (const auto part :
+       cuts_copies ? Parts{&Pattern::closer, &Pattern::unit}
+                   : Parts{&Pattern::tail, &Pattern::middle, &Pattern::head}) {
     int cuts = 0;
     const auto try_cut = [&](const Patch& cut) {
       Pattern other = pattern;
@@ -215,6 +220,7 @@ void Shrink(Trials& trials, const Meter::Cost& cost, bool is_of_memory,
     try_cut({0, static_cast<uint32_t>((pattern.*part).size()), ""});
     ForEachCut(pattern.*part, 1, try_cut);
   }
+  return pattern;
 }
 
 uint64_t KeyOfLoop(const Climb& climb) {
@@ -223,9 +229,19 @@ uint64_t KeyOfLoop(const Climb& climb) {
       climb.loop().empty() ? 0 : CodePlace::Of(climb.loop()[0]).NameHash());
 }
 
+// A short profile may tell another function than a long one.
+void Finish(Trials& trials, double patience, Climb& climb) {
+  const std::optional<uint64_t> early_key =
+      climb.loop().empty() ? std::nullopt : std::optional(KeyOfLoop(climb));
+  if (!ClimbTo(1, patience, climb) || !climb.IsUpTo(kOfSearch)) return;
+  const bool is_new = trials.memory()->Mark(KeyOfLoop(climb));
+  if (early_key) trials.memory()->Mark(*early_key);
+  if (is_new) climb.Report();
+}
+
 }  // namespace
 
-void FindGrowth(Trials& trials, Pattern pattern, size_t max_size) {
+void FindGrowth(Trials& trials, const Pattern& pattern, size_t max_size) {
   constexpr size_t kLeastCopies = 12;
   constexpr double kProgressForShrinking = 0.004;
   constexpr double kProgressForProfile = 0.08;
@@ -242,18 +258,18 @@ void FindGrowth(Trials& trials, Pattern pattern, size_t max_size) {
   if (!ClimbTo(kProgressForProfile, patience, first) || first.is_sanitizers() ||
       trials.memory()->Has(KeyOfLoop(first)))
     return;
-  Pattern least = pattern;
-  Shrink(trials, small, first.is_of_memory(), least);
-  Climb second(trials, least, least.CopiesIn(max_size));
-  Climb& climb =
-      least != pattern && ClimbTo(kProgressForProfile, patience, second)
-          ? second
-          : first;
-  const uint64_t early_key = KeyOfLoop(first);
-  if (!ClimbTo(1, patience, climb) || !climb.IsUpTo(kOfSearch)) return;
-  const bool is_new = trials.memory()->Mark(KeyOfLoop(climb));
-  if (!first.loop().empty()) trials.memory()->Mark(early_key);
-  if (is_new) climb.Report();
+  // A cut may have left only a linear cost that is as large.
+  const Pattern bare =
+      Shrink(trials, small, first.is_of_memory(), pattern, false);
+  const Pattern least = Shrink(trials, small, first.is_of_memory(), bare, true);
+  for (const Pattern& it : {least, bare}) {
+    if (it == pattern) break;
+    Climb climb(trials, it, it.CopiesIn(max_size));
+    if (ClimbTo(kProgressForProfile, patience, climb) &&
+        climb.slope() >= kSlopeOfCurve)
+      return Finish(trials, patience, climb);
+  }
+  Finish(trials, patience, first);
 }
 
 void ReplayGrowth(Trials& trials, absl::string_view body,

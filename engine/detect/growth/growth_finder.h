@@ -11,7 +11,7 @@ namespace cerebro {
 
 // For a search, which reports each loop once. No input has over `max_size`
 // bytes.
-void FindGrowth(Trials& trials, Pattern pattern, size_t max_size);
+void FindGrowth(Trials& trials, const Pattern& pattern, size_t max_size);
 // Asks for less, so that a faster build or machine gives the same verdict.
 void ReplayGrowth(Trials& trials, absl::string_view body,
                   const Trailer& trailer);

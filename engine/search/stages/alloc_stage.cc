@@ -10,8 +10,6 @@
 namespace cerebro {
 namespace {
 
-constexpr double kNeedForMutants = 0.5;
-
 class AllocStage : public TrialStage {
  public:
   explicit AllocStage(const Search& search)
@@ -24,11 +22,7 @@ class AllocStage : public TrialStage {
   }
 
  private:
-  double OtherNeed() override {
-    return memory.faults.has_untaken() ? 1
-           : memory.faults.size() > 0  ? kNeedForMutants
-                                       : 0;
-  }
+  double OtherNeed() override { return memory.faults.size() > 0 ? 1 : 0; }
 
   // The last call of a context has more state to lose than the first, and the
   // more so the more calls there are.

@@ -50,6 +50,14 @@ CASE(OnStack) {
   return 0;
 }
 
+CASE(InArray) {
+  char letters[16];
+  char* volatile pointer = letters;
+  memset(pointer, 'x', 7);
+  if (pointer[7] == 'A') ++sink;
+  return 0;
+}
+
 CASE(BehindRealloc) {
   char* block = calloc(1, 100);
   block = realloc(block, 300);
@@ -100,5 +108,6 @@ CASE(CountsRuns) {
 }
 
 const struct Case kCases[] = {
-    ROW(OnHeap), ROW(OnStack),  ROW(BehindRealloc), ROW(InResult), ROW(AsIndex),
-    ROW(Sound),  ROW(Unstable), ROW(CountsRuns),    {NULL, NULL}};
+    ROW(OnHeap),     ROW(OnStack), ROW(InArray), ROW(BehindRealloc),
+    ROW(InResult),   ROW(AsIndex), ROW(Sound),   ROW(Unstable),
+    ROW(CountsRuns), {NULL, NULL}};
