@@ -96,9 +96,8 @@ const char* LazyPltName(const hooks::LoadedObject& object, uintptr_t target) {
 
 // A pointer in the data may have been changed since, and a call's may not have
 // been bound yet.
-bool RebindImport(const hooks::LoadedObject& object, const char* name,
+void RebindImport(const hooks::LoadedObject& object, const char* name,
                   uintptr_t function, uintptr_t replacement) {
-  bool is_imported = false;
   for (const auto& [table, size] :
        {std::pair(DT_JMPREL, DT_PLTRELSZ), std::pair(DT_RELA, DT_RELASZ)}) {
     for (const Elf64_Rela& it : absl::MakeSpan(
@@ -107,13 +106,11 @@ bool RebindImport(const hooks::LoadedObject& object, const char* name,
       if (ELF64_R_SYM(it.r_info) == 0 ||
           std::string_view(SymbolOf(object, it)) != name)
         continue;
-      is_imported = true;
       const uintptr_t slot = object.base + it.r_offset;
       if (table == DT_JMPREL || ReadAt<uintptr_t>(slot) == function)
         WriteSlot(object, slot, replacement);
     }
   }
-  return is_imported;
 }
 
 bool Imports(const hooks::LoadedObject& object, const char* name) {

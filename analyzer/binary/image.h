@@ -39,8 +39,7 @@ uintptr_t FollowPlt(const hooks::LoadedObject& object, uintptr_t target);
 const char* LazyPltName(const hooks::LoadedObject& object, uintptr_t target);
 
 // Has `object` call `replacement` where it imports `name`, which is `function`.
-// Returns whether it imports that.
-bool RebindImport(const hooks::LoadedObject& object, const char* name,
+void RebindImport(const hooks::LoadedObject& object, const char* name,
                   uintptr_t function, uintptr_t replacement);
 
 // Whether `name` is among the dynamic symbols of `object`.

@@ -94,7 +94,7 @@ std::string JumpCode(uintptr_t from, uintptr_t to);
 
 // Code for the address `to` that does what the function at `code` does, even
 // after its first `size` bytes are overwritten. Empty unless those only set up
-// its frame, load a flag or an address, or jump.
+// its frame, load a flag or the thread's pointer, or jump.
 std::string MovedStart(uintptr_t code, size_t size, uintptr_t to);
 
 // How many bytes may be overwritten at `code`; 0 unless it does nothing.

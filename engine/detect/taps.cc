@@ -224,15 +224,14 @@ bool Tap(const std::string& name, const char* prefix = "__interceptor_") {
   void* const next = dlsym(RTLD_NEXT, name.c_str());
   if (next == nullptr) return false;
   real<kOurs> = reinterpret_cast<decltype(kOurs)>(next);
-  bool is_imported = false;
   for (size_t i = 0; i < hooks::ModuleCount(); ++i) {
     const hooks::Module& module = hooks::GetModule(i);
-    is_imported |= module.loaded &&
-                   RebindImport(hooks::ObjectAt(module.address_in_object),
-                                name.c_str(), reinterpret_cast<uintptr_t>(next),
-                                reinterpret_cast<uintptr_t>(kOurs));
+    if (module.loaded)
+      RebindImport(hooks::ObjectAt(module.address_in_object), name.c_str(),
+                   reinterpret_cast<uintptr_t>(next),
+                   reinterpret_cast<uintptr_t>(kOurs));
   }
-  return is_imported;
+  return true;
 }
 
 // `next` is where the engine's own function of that name leads, if it is in
@@ -272,7 +271,7 @@ void TapTransfers() {
 template <size_t... kSizeClasses>
 bool TapFramesOf(std::index_sequence<kSizeClasses...>) {
   return (Tap<TappedFrame<kSizeClasses>>(
-              "__asan_stack_malloc_" + std::to_string(kSizeClasses), "") |
+              "__asan_stack_malloc_" + std::to_string(kSizeClasses), "") &&
           ...);
 }
 

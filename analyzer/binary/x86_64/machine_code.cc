@@ -6,6 +6,8 @@ namespace {
 constexpr uint8_t kCallOpcode = 0xE8;
 constexpr uint8_t kJumpOpcode = 0xE9;
 constexpr uint32_t kEndBranch = 0xFA1E0FF3;  // endbr64
+// The start of mov rax, fs:0, as the linker pads it.
+constexpr uint32_t kLoadThread = 0x64666666;
 constexpr uint8_t kLeaOpcode = 0x8D;
 constexpr uint8_t kLoadOpcode = 0x8B;
 constexpr uint16_t kIndirectJump = 0x25FF;  // jmp *rel32(%rip)
@@ -108,8 +110,7 @@ std::string MovedStart(uintptr_t code, size_t size, uintptr_t to) {
     const auto word = ReadAt<uint32_t>(at);
     if ((word & 0xFF) == kJumpOpcode && at + kCallSize >= code + size)
       return moved + JumpCode(to + moved.size(), RelativeTarget(at + 1));
-    // movzx eax, byte rel32(rip); lea rdi, rel32(rip)
-    if ((word & 0xFFFFFF) == 0x05B60F || (word & 0xFFFFFF) == 0x3D8D48) {
+    if ((word & 0xFFFFFF) == 0x05B60F) {  // movzx eax, byte rel32(rip)
       const auto distance = static_cast<int64_t>(RelativeTarget(at + 3) -
                                                  (to + moved.size() + 7));
       if (distance != static_cast<int32_t>(distance)) return "";
@@ -122,6 +123,7 @@ std::string MovedStart(uintptr_t code, size_t size, uintptr_t to) {
                           : (word & 0xFFFFFF) == 0xE58948 ? 3  // mov rbp, rsp
                           : (word & 0xFFFFFF) == 0xEC8348 ? 4  // sub rsp, imm8
                           : (word & 0xFFFFFF) == 0xEC8148 ? 7  // sub rsp, imm32
+                          : word == kLoadThread           ? 12
                           : word == kEndBranch            ? 4
                                                           : 0;
     if (length == 0) return "";
