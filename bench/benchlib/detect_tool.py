@@ -166,9 +166,9 @@ class Bench:
 
     def random(self) -> str:
         jobs = [(it, name, fuzzer, flags) for it in self._libraries for name, fuzzer, flags in (
-            ("alloc", None, ["-detect=alloc"]),
+            ("alloc", None, ["-detect=alloc", *self._dictionary(it)]),
             ("random", detect_builds.random_failures(self._workspace, LIBRARIES[it], self._archive),
-             []))]
+             self._dictionary(it)))]
         for_each_on_cores(jobs, lambda job, core: self._fuzz(job[0], job[1], job[3], core, job[2]),
                           self._cores)
         rows = []
@@ -178,6 +178,10 @@ class Bench:
                 sum(it.kind == "alloc" for it in ours.findings()), len(ours.sites("alloc")),
                 len(theirs.sites("crash", "leak"))))])
         return markdown.table(["Library", "Findings", "Sites", "Sites at random"], rows)
+
+    def _dictionary(self, library: str) -> list[str]:
+        """libxml2 has one of its own."""
+        return [f"-dict={it}" for it in self._workspace.source(library).glob("fuzz/xml.dict")]
 
     def cost(self) -> str:
         def measure(library: str, core: int) -> Rows:

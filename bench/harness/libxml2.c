@@ -1,7 +1,8 @@
 // Parses the input as XML, validates it and writes it out. Reads no files.
-// With ALL_PARSERS it goes through the push parser and the reader too, and its
-// last byte picks options.
+// With ALL_PARSERS it goes through the push parser, the reader and the HTML
+// parser too, and the tree is copied; the last byte picks options.
 
+#include <libxml/HTMLparser.h>
 #include <libxml/parser.h>
 #include <libxml/xmlreader.h>
 #include <stdint.h>
@@ -54,11 +55,16 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     options ^= (data[size] >> bit & 1) * toggles[bit];
   Push((const char*)data, (int)size, options);
   Read((const char*)data, (int)size, options);
+  xmlFreeDoc(htmlReadMemory((const char*)data, (int)size, "input", NULL,
+                            HTML_PARSE_NONET));
 #endif
   xmlDocPtr document =
       xmlReadMemory((const char*)data, (int)size, "input", NULL, options);
   if (document == NULL) return 0;
 
+#ifdef ALL_PARSERS
+  xmlFreeDoc(xmlCopyDoc(document, 1));
+#endif
   xmlChar* text = NULL;
   int length = 0;
   xmlDocDumpMemory(document, &text, &length);

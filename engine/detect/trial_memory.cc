@@ -39,6 +39,10 @@ bool TrialMemory::MarkAnother(uint64_t key, int most) {
   return false;
 }
 
+bool TrialMemory::HasAll(uint64_t key, int most) const {
+  return Has(HashOf(key, most - 1));
+}
+
 std::optional<TrialMemory::Text> TrialMemory::Store(absl::string_view text) {
   const size_t spare = text.size() < Trailer::kMaxSize ? 0 : kBytesForNotes;
   for (size_t begin = text_size_;
@@ -59,7 +63,7 @@ void TrialMemory::Note(absl::string_view line) {
 
 size_t TrialMemory::used_bytes() const {
   return std::min(key_count_ * kPageBytes, sizeof(keys_)) + text_size_ +
-         (faults.size() + leads.size()) * sizeof(Job);
+         (faults.size() + retries.size() + leads.size()) * sizeof(Job);
 }
 
 }  // namespace cerebro

@@ -81,6 +81,7 @@ class TrialMemory {
   bool Has(uint64_t key) const;
   // Marks the first of `most` keys that follow from `key`, if one is new.
   bool MarkAnother(uint64_t key, int most);
+  bool HasAll(uint64_t key, int most) const;
 
   std::optional<Text> Store(absl::string_view text);
   absl::string_view TextOf(Text text) const {
@@ -92,8 +93,10 @@ class TrialMemory {
 
   size_t used_bytes() const;
 
-  List<Job, size_t{1} << 18> faults;    // To be tried once.
-  List<Job, size_t{1} << 15> leads;     // Faults that have opened new code.
+  using Jobs = List<Job, size_t{1} << 18>;
+  Jobs faults;   // To be tried once.
+  Jobs retries;  // Likewise, in contexts that have had one.
+  Jobs leads;    // Faults that have opened new code.
   List<Text, size_t{1} << 10> refills;  // Inputs that may have further bugs.
   List<Text, 64> notes;
   std::atomic<bool> has_taken_census;

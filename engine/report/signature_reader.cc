@@ -11,7 +11,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "engine/base/files.h"
 #include "engine/report/stack_frames.h"
 
@@ -163,48 +162,54 @@ std::string AllocationPath(Frames frames) {
   return Places(frames, own - frames.begin() + kAllocationFrames);
 }
 
-// After a failed call, the bug is in the function that had made both calls, and
-// has dropped the block. Null if there is none.
-const Frame* OwnerOf(const Frames& leak, const Frames& failed) {
+// From the first frame that does more than allocate.
+Frames WithoutWrappers(const Frames& frames) {
+  if (frames.empty()) return {};
+  return {std::find_if_not(frames.begin(), frames.end() - 1, IsWrapper),
+          frames.end()};
+}
+
+// Where the bug is, if a block has leaked after a failed call: in the function
+// that had made both calls. If that is the harness, the failed call has lost
+// it.
+Frames OwnerOf(const Frames& leak, const Frames& failed) {
   const auto caller = [](const Frames& frames, size_t i) {
     return i + 1 < frames.size() ? frames[i + 1].Label(true) : "";
   };
   for (size_t i = 0; i < failed.size(); ++i) {
     for (size_t k = 0; k < leak.size(); ++k) {
-      if (leak[k].function == failed[i].function && !leak[k].function.empty() &&
-          leak[k].place != failed[i].place && !IsStandardLibrary(leak[k]) &&
-          (caller(leak, k) == caller(failed, i) || k + 1 == leak.size()))
-        return &leak[k];
+      if (leak[k].function != failed[i].function || leak[k].function.empty() ||
+          leak[k].place == failed[i].place || IsStandardLibrary(leak[k]) ||
+          (caller(leak, k) != caller(failed, i) && k + 1 < leak.size()))
+        continue;
+      return i + 1 == failed.size() && k > 0
+                 ? WithoutWrappers(failed)
+                 : Frames(leak.begin() + k, leak.end());
     }
   }
-  return nullptr;
+  return WithoutWrappers(leak);  // One line has made both, in a loop.
 }
 
-// Sets its cause to the direct leaks, and puts `frames` at the first one's
-// owner.
+// Sets its cause to the direct leaks. After a failed call, `frames` become
+// those of the first one's owner.
 void ReadLeaks(absl::string_view body, const FrameRules& rules, Frames& frames,
                BugSignature& signature) {
+  constexpr absl::string_view kLead = "Direct leak";
   const Frames failed = StackAfter(kFailedCall, body, rules);
   std::set<std::string> paths;
-  for (size_t at = 0; (at = body.find("Direct leak of ", at)) != kNotFound;
-       ++at) {
-    const Frames leak = OfTarget(
-        FirstStack(body.substr(at, body.find("\n\n", at) - at)), rules);
+  for (size_t at = 0; (at = body.find(kLead, at)) != kNotFound;) {
+    at += kLead.size();
+    const absl::string_view text = body.substr(at, body.find("\n\n", at) - at);
+    const Frames leak = OfTarget(FirstStack(text), rules);
     // As in `p = realloc(p, size)`.
-    const absl::string_view size = body.substr(at, body.find(" in ", at) - at);
-    const bool is_old_block =
-        !failed.empty() &&
-        absl::StrContains(body,
-                          absl::StrCat(kFailedCall, "realloc",
-                                       absl::StripPrefix(size, "Direct leak")));
-    const Frames& stack = is_old_block ? failed : leak;
-    const Frame* owner = is_old_block ? nullptr : OwnerOf(leak, failed);
-    // Or one line has made both, in a loop.
-    if (owner == nullptr && !failed.empty() && !stack.empty())
-      owner = &*std::find_if_not(stack.begin(), stack.end() - 1, IsWrapper);
-    if (owner != nullptr && paths.empty())
-      frames.assign(owner, stack.data() + stack.size());
-    paths.insert(owner != nullptr ? owner->Label(true) : AllocationPath(leak));
+    const bool is_old_block = absl::StrContains(
+        body, absl::StrCat(kFailedCall, "realloc",
+                           text.substr(0, text.find(" in "))));
+    const Frames owner = failed.empty() ? Frames()
+                         : is_old_block ? WithoutWrappers(failed)
+                                        : OwnerOf(leak, failed);
+    if (!owner.empty() && paths.empty()) frames = owner;
+    paths.insert(owner.empty() ? AllocationPath(leak) : owner[0].Label(true));
   }
   signature.cause = absl::StrJoin(paths, BugSignature::kLeakSeparator);
 }

@@ -6,15 +6,16 @@
 namespace cerebro {
 namespace {
 
-constexpr double kTicketsOfAll = 0.18;
-constexpr double kNeedWhileYoung = 6;
-constexpr Ticks kYouth = 15'000'000'000;  // Some 45 seconds.
+// Of each, by how many are on.
+constexpr double kTickets[] = {0, 0.5, 0.12, 0.06};
+constexpr double kTicketsWhileYoung = 1.1;  // Of all.
+constexpr Ticks kYouth = 15'000'000'000;    // Some 45 seconds.
 
 }  // namespace
 
 TrialStage::TrialStage(const Search& search, StageId id, bool needs_hooks)
     : Study(search, id,
-            {.prior = kTicketsOfAll / search.options.detectors.size(),
+            {.prior = kTickets[search.options.detectors.size()],
              .floor = 1,
              .runs = 64,
              .needs_hooks = needs_hooks}),
@@ -26,7 +27,8 @@ TrialStage::TrialStage(const Search& search, StageId id, bool needs_hooks)
 double TrialStage::Need() {
   const bool is_young = slice.runner.now() - memory.start_ticks < kYouth;
   return std::max(std::min(1.0, Study::Need()), OtherNeed()) *
-         (is_young ? kNeedWhileYoung : 1);
+         (is_young ? kTicketsWhileYoung / options.detectors.size() / terms.prior
+                   : 1);
 }
 
 void TrialStage::RunTrials(absl::FunctionRef<void(Trials&)> work) {

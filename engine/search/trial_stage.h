@@ -11,7 +11,7 @@ class TrialStage : public Study {
  public:
   TrialStage(const Search& search, StageId id, bool needs_hooks = false);
 
-  // The detectors share one allowance, which is larger while the run is young.
+  // It gets more time while the run is young.
   double Need() final;
 
  protected:

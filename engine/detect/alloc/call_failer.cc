@@ -18,14 +18,17 @@ namespace {
 constexpr uint64_t kMaxLaterFailures = 1000;
 constexpr size_t kMaxReplayedCalls = 256;
 constexpr size_t kFingerprintFrames = 3;
+// The outer frames of a context may have a bug of their own.
+constexpr int kMaxEndings = 2;
 constexpr size_t kMaxPolicyNotes = 8;
 
 uint64_t PolicyKey(const Context::Frame& frame) {
   return HashOf(TrialMemory::kPolicy, frame.id);
 }
 
-uint64_t FatalKey(const Context& context) {
-  return HashOf(TrialMemory::kFatalContext, context.name, context.frames[0].id);
+uint64_t FatalKey(const Context& context, Fault::How how) {
+  return HashOf(TrialMemory::kFatalContext, context.name, context.frames[0].id,
+                how);
 }
 
 }  // namespace
@@ -66,8 +69,8 @@ bool CallFailer::MayFail(const Site& site) {
          trials_.roles().LibraryFrame(*site.context) != nullptr;
 }
 
-bool CallFailer::IsFatal(const Site& site) const {
-  return trials_.memory()->Has(FatalKey(*site.context));
+bool CallFailer::IsFatal(const Site& site, Fault::How how) const {
+  return trials_.memory()->HasAll(FatalKey(*site.context, how), kMaxEndings);
 }
 
 void CallFailer::Fail(absl::string_view body, const Fault& fault) {
@@ -171,9 +174,9 @@ bool CallFailer::Excuses(int signal) {
   const Context::Frame* const checker =
       GivesUp(signal, *failed_, failed_stack_, later_calls_, trials_.roles());
   if (checker == nullptr) return false;
+  has_given_up_ = later_failures_ == 0;
   TrialMemory* const memory = trials_.memory();
-  if (memory != nullptr && later_failures_ == 0)
-    memory->Mark(PolicyKey(*checker));
+  if (memory != nullptr && has_given_up_) memory->Mark(PolicyKey(*checker));
   if (memory != nullptr && memory->notes.size() >= kMaxPolicyNotes) return true;
   const Context::Frame* const own = trials_.roles().LibraryFrame(*failed_);
   trials_.Note(absl::StrCat(
@@ -186,8 +189,8 @@ bool CallFailer::Excuses(int signal) {
 }
 
 void CallFailer::OnEnding() {
-  if (trials_.memory() != nullptr && failed_ != nullptr)
-    trials_.memory()->Mark(FatalKey(*failed_));
+  if (trials_.memory() != nullptr && failed_ != nullptr && !has_given_up_)
+    trials_.memory()->MarkAnother(FatalKey(*failed_, fault_->how), kMaxEndings);
 }
 
 }  // namespace cerebro

@@ -49,8 +49,9 @@ class CallFailer : private Tamperer, private fuzzer::Witness {
 
   // Whether the call is the library's, and that is not known to give up for it.
   bool MayFail(const Site& site);
-  // Whether its failure has ended a worker.
-  bool IsFatal(const Site& site) const;
+  // Whether such a failure has ended workers before, and so most likely shows
+  // only a known bug.
+  bool IsFatal(const Site& site, Fault::How how) const;
 
   // For the input of the last census.
   void Fail(absl::string_view body, const Fault& fault);
@@ -84,6 +85,7 @@ class CallFailer : private Tamperer, private fuzzer::Witness {
   std::vector<uintptr_t> failed_stack_;
   uint64_t later_calls_ = 0;
   uint64_t later_failures_ = 0;
+  bool has_given_up_ = false;  // For the one failure.
 };
 
 }  // namespace cerebro

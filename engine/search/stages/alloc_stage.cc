@@ -2,13 +2,17 @@
 // Then it fails those of mutants, above all behind faults that have opened new
 // code.
 
+#include <algorithm>
 #include <bit>
 
+#include "absl/container/flat_hash_set.h"
 #include "engine/detect/alloc/call_failer.h"
 #include "engine/search/trial_stage.h"
 
 namespace cerebro {
 namespace {
+
+using Sites = std::vector<CallFailer::Site>;
 
 class AllocStage : public TrialStage {
  public:
@@ -16,8 +20,14 @@ class AllocStage : public TrialStage {
       : TrialStage(search, StageId::alloc) {}
 
   void Run() override {
-    if (memory.faults.has_untaken()) return RunQueued();
-    if (Study::Need() > 0 && !random.OneIn(4)) return Study::Run();
+    if (memory.faults.has_untaken()) return RunQueued(memory.faults);
+    if (Study::Need() > 0 && (Study::Need() >= 1 || random.OneIn(2))) {
+      do Study::Run();
+      while (slice.GoesOn() && Study::Need() > 0);
+      return;
+    }
+    if (memory.retries.has_untaken() && !random.OneIn(4))
+      return RunQueued(memory.retries);
     RunMutants();
   }
 
@@ -25,42 +35,68 @@ class AllocStage : public TrialStage {
   double OtherNeed() override { return memory.faults.size() > 0 ? 1 : 0; }
 
   // The last call of a context has more state to lose than the first, and the
-  // more so the more calls there are.
+  // more so the more calls there are. A new edge in one of its functions may
+  // have changed what there is to clean up.
   void Examine(Subject& subject) override {
     if (subject.envelope) return;
-    std::optional<TrialMemory::Text> body;
     memory.has_taken_census = true;
+    const absl::flat_hash_set<uintptr_t> changed =
+        FunctionsWithNewEdges(subject.id.seed);
+    const auto has_changed = [&](const Context::Frame& it) {
+      return changed.contains(it.function);
+    };
+    std::optional<TrialMemory::Text> body;
+    absl::flat_hash_set<std::pair<uint64_t, uintptr_t>> retried;
     RunTrials([&](Trials& trials) {
       CallFailer failer(trials);
       for (const CallFailer::Site& site :
            failer.TakeCensus(subject.input.bytes)) {
-        for (const size_t index : {size_t{0}, site.nths.size() - 1}) {
-          if (!memory.Mark(HashOf(TrialMemory::kQueuedFault, site.context->id(),
-                                  std::bit_width(index) / 2 + (index > 0))) ||
-              !failer.MayFail(site) ||
+        const Context& context = *site.context;
+        const auto queue = [&](size_t index, TrialMemory::Jobs& jobs) {
+          if (!failer.MayFail(site) ||
               !(body || (body = memory.Store(subject.input.bytes))))
-            continue;
-          Fault fault = {Fault::kOnce, site.nths[index], site.context->name};
-          memory.faults.Add({*body, fault.AsTrailer()});
+            return;
+          Fault fault = {Fault::kOnce, site.nths[index], context.name};
+          jobs.Add({*body, fault.AsTrailer()});
           fault.how = Fault::kShort;
           if (site.kind != TappedCall::kAllocation)
-            memory.faults.Add({*body, fault.AsTrailer()});
+            jobs.Add({*body, fault.AsTrailer()});
+        };
+        bool is_new = false;
+        for (const size_t index : {size_t{0}, site.nths.size() - 1}) {
+          if (!memory.Mark(HashOf(TrialMemory::kQueuedFault, context.id(),
+                                  std::bit_width(index) / 2 + (index > 0))))
+            continue;
+          is_new = true;
+          queue(index, memory.faults);
         }
+        if (!is_new && std::ranges::any_of(context.frames, has_changed) &&
+            retried.emplace(context.name, context.frames[0].pc).second)
+          queue(random.Below(site.nths.size()), memory.retries);
       }
     });
   }
 
-  void RunQueued() {
-    const TrialMemory::Job* job = nullptr;
-    while (slice.GoesOn() && (job = memory.faults.Take()) != nullptr) {
-      const Fault fault = Fault::Of(job->trailer);
-      Try(memory.TextOf(job->body), [&](CallFailer& failer, const auto&) {
-        return std::pair(failer.SiteOf(fault), fault);
-      });
+  absl::flat_hash_set<uintptr_t> FunctionsWithNewEdges(SeedId id) const {
+    const Corpus::Seed& seed = state.corpus.seed(id);
+    absl::flat_hash_set<uintptr_t> functions;
+    for (size_t i = 0; seed.has_new_edge && i < seed.claims.size(); ++i) {
+      const FunctionId it =
+          state.program.binary().FunctionOfEdge(CounterOf(seed.claims[i]));
+      if (it != kNoFunction)
+        functions.insert(state.program.model().functions[it].address);
     }
+    return functions;
   }
 
-  // Half of a lead's keep to its call. Each context is as likely as another.
+  void RunQueued(TrialMemory::Jobs& jobs) {
+    const TrialMemory::Job* job = nullptr;
+    while (slice.GoesOn() && (job = jobs.Take()) != nullptr)
+      Try(memory.TextOf(job->body),
+          [&](const Sites&) { return Fault::Of(job->trailer); });
+  }
+
+  // Half of a lead's keep to its call.
   void RunMutants() {
     const TrialMemory::Job* const lead =
         memory.leads.size() > 0 && random.OneIn(2)
@@ -73,43 +109,44 @@ class AllocStage : public TrialStage {
     slice.BeginMutants(subject, subject.input.focus);
     for (uint32_t i = 0; i < terms.runs && slice.GoesOn(); ++i) {
       const Trace* const trace =
-          i == 0 ? slice.Try(subject, {}, "1 Repair-")
-                 : slice.TryMutant(subject, slice.MakeMutant(subject));
+          slice.TryMutant(subject, slice.MakeMutant(subject));
       if (trace == nullptr || !trace->accepted) continue;
-      const uint64_t wanted = lead != nullptr && random.OneIn(2)
-                                  ? Fault::Of(lead->trailer).call
-                                  : 0;
-      Try(std::string(trace->bytes), [&](CallFailer& failer,
-                                         const auto& sites) {
-        const CallFailer::Site* chosen = nullptr;
-        size_t count = 0;
-        for (const CallFailer::Site& site : sites) {
-          if ((wanted == 0 || site.context->name == wanted) &&
-              random.OneIn(++count))
-            chosen = &site;
-        }
-        if (chosen == nullptr || failer.IsFatal(*chosen))
-          return std::pair<const CallFailer::Site*, Fault>();
-        const auto how = static_cast<Fault::How>(random.Below(3));
-        return std::pair(
-            chosen, Fault{how == Fault::kShort &&
-                                  chosen->kind == TappedCall::kAllocation
-                              ? Fault::kOnce
-                              : how,
-                          random.Pick(chosen->nths), chosen->context->name});
-      });
+      const uint64_t call = lead != nullptr && random.OneIn(2)
+                                ? Fault::Of(lead->trailer).call
+                                : 0;
+      Try(std::string(trace->bytes),
+          [&](const Sites& sites) { return Draw(sites, call); });
     }
   }
 
-  // `choose` is given the census. The edges behind faults are kept apart from
-  // the corpus's, which stays that of plain runs.
-  template <typename Chooser>
-  void Try(absl::string_view body, Chooser choose) {
+  // Each context is as likely as another. `call` is the name to keep to, or 0.
+  Fault Draw(const Sites& sites, uint64_t call) const {
+    Fault fault = {Fault::kOnce, 0, 0};
+    size_t count = 0;
+    for (const CallFailer::Site& site : sites) {
+      if ((call != 0 && site.context->name != call) || !random.OneIn(++count))
+        continue;
+      fault.how = random.OneIn(8) ? Fault::kFromThenOn
+                  : site.kind != TappedCall::kAllocation && random.OneIn(2)
+                      ? Fault::kShort
+                      : Fault::kOnce;
+      fault.nth = random.Pick(site.nths);
+      fault.call = site.context->name;
+    }
+    return fault;
+  }
+
+  // The edges behind faults are kept apart from the corpus's, which stays that
+  // of plain runs.
+  void Try(absl::string_view body,
+           absl::FunctionRef<Fault(const Sites&)> choose) {
     std::optional<Fault> tried;
     RunTrials([&](Trials& trials) {
       CallFailer failer(trials);
-      const auto [site, fault] = choose(failer, failer.TakeCensus(body));
-      if (site != nullptr && failer.MayFail(*site))
+      const Fault fault = choose(failer.TakeCensus(body));
+      const CallFailer::Site* const site = failer.SiteOf(fault);
+      if (site != nullptr && !failer.IsFatal(*site, fault.how) &&
+          failer.MayFail(*site))
         failer.Fail(body, tried.emplace(fault));
     });
     if (!tried) return;
