@@ -31,6 +31,11 @@ void Detection::LogNotes() {
 }
 
 void Detection::LogOmissions() const {
+  if (shared_ && supervisor_.options().runs == 0) {
+    Log("WARNING: -detect has checked nothing, as its trials count against "
+        "-runs=0; give it a time with -max_total_time\n");
+    return;
+  }
   if (!supervisor_.options().Detects(Detector::kAlloc)) return;
   if (const size_t faults = memory().faults.size(); faults > 0) {
     Log("INFO: -detect=alloc: %d of the %d faults that the seeds offer were "

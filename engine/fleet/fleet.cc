@@ -262,7 +262,8 @@ class Fleet {
     if (outcome) Receive();
     ShowOutput(worker, outcome);
     if (outcome) {
-      CarryOver(slot, outcome->input.has_value() || slot.is_abandoned);
+      CarryOver(slot, outcome->input.has_value() || slot.is_abandoned ||
+                          outcome->ending == Ending::kGaveUp);
       const int64_t start = NowMicros() - watch.call_micros();
       if (!slot.is_abandoned) Judge(slot, *outcome);
       if (outcome->ending == Ending::kTimeout)

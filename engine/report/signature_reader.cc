@@ -12,71 +12,17 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "engine/base/files.h"
-#include "engine/report/stack_frames.h"
+#include "engine/report/leak_reader.h"
 
 namespace cerebro {
 namespace {
-
-using Frames = std::vector<Frame>;
 
 constexpr size_t kNamedFrames = 3;
 // Without names, the runtime's frames cannot be told from the target's.
 constexpr size_t kNamelessFrames = 6;
 constexpr size_t kOverflowedFrames = 48;
 constexpr size_t kMaxRecurringFunctions = 32;
-// Past the wrappers that their names give away. Others may follow.
-constexpr size_t kAllocationFrames = 8;
 constexpr auto kNotFound = absl::string_view::npos;
-
-// A function with one of these in its name allocates what its caller asks for.
-constexpr absl::string_view kWrapperWords[] = {
-    "alloc", "dup", "mem", "grow", "resize", "reserve", "fuzzeddataprovider"};
-
-Frames OfTarget(Frames frames, const FrameRules& rules) {
-  for (Frame& frame : frames) {
-    if (frame.function.empty() && rules.name_of)
-      frame.function = rules.name_of(frame.ShortPlace());
-  }
-  std::erase_if(frames, [&](const Frame& frame) {
-    return IsRuntime(frame) ||
-           std::any_of(rules.skipped.begin(), rules.skipped.end(),
-                       [&](const auto& start) {
-                         return absl::StartsWith(frame.function, start);
-                       });
-  });
-  if (const auto own =
-          std::find_if_not(frames.begin(), frames.end(), IsStandardLibrary);
-      own != frames.end()) {
-    frames.erase(frames.begin(), own);
-  }
-  return frames;
-}
-
-// The same at any depth of a recursion.
-void FoldRecursion(Frames& frames) {
-  const auto is_same = [](const Frame& a, const Frame& b) {
-    return a.Label(false) == b.Label(false);
-  };
-  frames.erase(std::unique(frames.begin(), frames.end(), is_same),
-               frames.end());
-  std::set<std::string> seen;
-  frames.erase(std::find_if(frames.begin(), frames.end(),
-                            [&](const Frame& frame) {
-                              return !seen.insert(frame.Label(false)).second;
-                            }),
-               frames.end());
-}
-
-std::string Places(const Frames& frames, size_t most) {
-  return absl::StrJoin(
-      frames.begin(), frames.begin() + std::min(most, frames.size()), " < ",
-      [](std::string* text, const Frame& frame) {
-        const absl::string_view place = frame.ShortPlace();
-        absl::StrAppend(text, place.find_first_of(":+") != kNotFound
-                                  ? place
-                                  : frame.Label(true));
-      });
-}
 
 std::string Digest(absl::string_view text) { return Sha1(text).substr(0, 16); }
 
@@ -136,82 +82,6 @@ std::vector<std::string> RecurringFunctions(const Frames& frames) {
   if (most != names.end()) std::rotate(names.begin(), most, most + 1);
   names.resize(std::min(names.size(), kMaxRecurringFunctions));
   return names;
-}
-
-bool IsWrapper(const Frame& frame) {
-  const std::string name =
-      absl::AsciiStrToLower(frame.function.substr(0, frame.function.find('(')));
-  return IsStandardLibrary(frame) ||
-         std::any_of(std::begin(kWrapperWords), std::end(kWrapperWords),
-                     [&](absl::string_view word) {
-                       return absl::StrContains(name, word);
-                     });
-}
-
-// The first stack behind `heading`.
-Frames StackAfter(absl::string_view heading, absl::string_view body,
-                  const FrameRules& rules) {
-  return OfTarget(
-      FirstStack(body.substr(std::min(body.find(heading), body.size()))),
-      rules);
-}
-
-std::string AllocationPath(Frames frames) {
-  FoldRecursion(frames);
-  const auto own = std::find_if_not(frames.begin(), frames.end(), IsWrapper);
-  return Places(frames, own - frames.begin() + kAllocationFrames);
-}
-
-// From the first frame that does more than allocate.
-Frames WithoutWrappers(const Frames& frames) {
-  if (frames.empty()) return {};
-  return {std::find_if_not(frames.begin(), frames.end() - 1, IsWrapper),
-          frames.end()};
-}
-
-// Where the bug is, if a block has leaked after a failed call: in the function
-// that had made both calls. If that is the harness, the failed call has lost
-// it.
-Frames OwnerOf(const Frames& leak, const Frames& failed) {
-  const auto caller = [](const Frames& frames, size_t i) {
-    return i + 1 < frames.size() ? frames[i + 1].Label(true) : "";
-  };
-  for (size_t i = 0; i < failed.size(); ++i) {
-    for (size_t k = 0; k < leak.size(); ++k) {
-      if (leak[k].function != failed[i].function || leak[k].function.empty() ||
-          leak[k].place == failed[i].place || IsStandardLibrary(leak[k]) ||
-          (caller(leak, k) != caller(failed, i) && k + 1 < leak.size()))
-        continue;
-      return i + 1 == failed.size() && k > 0
-                 ? WithoutWrappers(failed)
-                 : Frames(leak.begin() + k, leak.end());
-    }
-  }
-  return WithoutWrappers(leak);  // One line has made both, in a loop.
-}
-
-// Sets its cause to the direct leaks. After a failed call, `frames` become
-// those of the first one's owner.
-void ReadLeaks(absl::string_view body, const FrameRules& rules, Frames& frames,
-               BugSignature& signature) {
-  constexpr absl::string_view kLead = "Direct leak";
-  const Frames failed = StackAfter(kFailedCall, body, rules);
-  std::set<std::string> paths;
-  for (size_t at = 0; (at = body.find(kLead, at)) != kNotFound;) {
-    at += kLead.size();
-    const absl::string_view text = body.substr(at, body.find("\n\n", at) - at);
-    const Frames leak = OfTarget(FirstStack(text), rules);
-    // As in `p = realloc(p, size)`.
-    const bool is_old_block = absl::StrContains(
-        body, absl::StrCat(kFailedCall, "realloc",
-                           text.substr(0, text.find(" in "))));
-    const Frames owner = failed.empty() ? Frames()
-                         : is_old_block ? WithoutWrappers(failed)
-                                        : OwnerOf(leak, failed);
-    if (!owner.empty() && paths.empty()) frames = owner;
-    paths.insert(owner.empty() ? AllocationPath(leak) : owner[0].Label(true));
-  }
-  signature.cause = absl::StrJoin(paths, BugSignature::kLeakSeparator);
 }
 
 // The place of the check that has failed, if the message gives it. A library's

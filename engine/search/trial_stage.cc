@@ -9,7 +9,9 @@ namespace {
 // Of each, by how many are on.
 constexpr double kTickets[] = {0, 0.5, 0.12, 0.06};
 constexpr double kTicketsWhileYoung = 1.1;  // Of all.
-constexpr Ticks kYouth = 15'000'000'000;    // Some 45 seconds.
+// So that their share stays as it is beside the aim's many tickets.
+constexpr double kNeedWithAim = 8;
+constexpr Ticks kYouth = 15'000'000'000;  // Some 45 seconds.
 
 }  // namespace
 
@@ -26,9 +28,15 @@ TrialStage::TrialStage(const Search& search, StageId id, bool needs_hooks)
 
 double TrialStage::Need() {
   const bool is_young = slice.runner.now() - memory.start_ticks < kYouth;
-  return std::max(std::min(1.0, Study::Need()), OtherNeed()) *
+  return std::max(std::min(1.0, SeedsNeed()), OtherNeed()) *
+         (state.aim != nullptr ? kNeedWithAim : 1) *
          (is_young ? kTicketsWhileYoung / options.detectors.size() / terms.prior
                    : 1);
+}
+
+void TrialStage::StudySeeds() {
+  do Study::Run();
+  while (slice.GoesOn() && SeedsNeed() > 0);
 }
 
 void TrialStage::RunTrials(absl::FunctionRef<void(Trials&)> work) {

@@ -15,8 +15,11 @@ class TrialStage : public Study {
   double Need() final;
 
  protected:
-  // As Need(), for the work besides new seeds.
+  // As Need(): for the new seeds, and for the other work.
+  double SeedsNeed() { return Study::Need(); }
   virtual double OtherNeed() = 0;
+  // Has a look at new seeds until the slice is over.
+  void StudySeeds();
   // A trial is not cut short by the end of the slice, but by that of the run.
   void RunTrials(absl::FunctionRef<void(Trials&)> work);
 

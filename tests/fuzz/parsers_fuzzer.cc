@@ -62,8 +62,8 @@ void FuzzDictionary(absl::string_view text) {
 }
 
 void FuzzSignature(absl::string_view text) {
-  for (const Ending ending :
-       {Ending::kSanitizerReport, Ending::kDeadlySignal, Ending::kTimeout}) {
+  for (const Ending ending : {Ending::kSanitizerReport, Ending::kDeadlySignal,
+                              Ending::kTimeout, Ending::kLeak}) {
     Outcome outcome;
     outcome.ending = ending;
     outcome.detail = SIGABRT;

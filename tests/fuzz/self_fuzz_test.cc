@@ -33,7 +33,9 @@ std::string BuildParsersFuzzer() {
                              "engine/process/ending.cc",
                              "engine/report/bug_signature.cc",
                              "engine/report/failure_text.cc",
+                             "engine/report/leak_reader.cc",
                              "engine/report/signature_reader.cc",
+                             "engine/report/target_frames.cc",
                              "engine/report/stack_frames.cc",
                              "engine/mutate/vocabulary.cc",
                              "engine/solve/extrapolation.cc",
@@ -95,7 +97,8 @@ TEST(SelfFuzzTest, Signature) {
        "==1==ERROR: AddressSanitizer: SEGV\n  #0 0x1 in F(int) /a.c:3:1\n  #1 "
        "0x2 (/f+0x2)\n"
        "allocated by thread\n  #0 0x3 in G /a.c:5:1\nSUMMARY: "
-       "AddressSanitizer: SEGV\n",
+       "AddressSanitizer: SEGV\nDirect leak of 1 in\n #0 0x4 in H /a.c:7\n\n"
+       "The call that was made to fail is \n #0 0x5 in H /a.c:8\n",
        20000);
 }
 

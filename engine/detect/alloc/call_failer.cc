@@ -139,6 +139,7 @@ Tamperer::Fate CallFailer::Strike(const TappedCall& call,
   constexpr const char* kKinds[] = {"allocation", "read", "write"};
   failed_ = &context;
   failed_call_ = call;
+  failed_call_.old_block = nullptr;  // LeakSanitizer would see it.
   old_size_ =
       call.old_block != nullptr ? malloc_usable_size(call.old_block) : 0;
   failed_stack_ = TargetsStack();

@@ -21,11 +21,8 @@ class AllocStage : public TrialStage {
 
   void Run() override {
     if (memory.faults.has_untaken()) return RunQueued(memory.faults);
-    if (Study::Need() > 0 && (Study::Need() >= 1 || random.OneIn(2))) {
-      do Study::Run();
-      while (slice.GoesOn() && Study::Need() > 0);
-      return;
-    }
+    if (SeedsNeed() > 0 && (SeedsNeed() >= 1 || random.OneIn(2)))
+      return StudySeeds();
     if (memory.retries.has_untaken() && !random.OneIn(4))
       return RunQueued(memory.retries);
     RunMutants();
@@ -53,9 +50,9 @@ class AllocStage : public TrialStage {
            failer.TakeCensus(subject.input.bytes)) {
         const Context& context = *site.context;
         const auto queue = [&](size_t index, TrialMemory::Jobs& jobs) {
-          if (!failer.MayFail(site) ||
-              !(body || (body = memory.Store(subject.input.bytes))))
-            return;
+          if (!failer.MayFail(site)) return;
+          if (!body) body = memory.Store(subject.input.bytes);
+          if (!body) return;
           Fault fault = {Fault::kOnce, site.nths[index], context.name};
           jobs.Add({*body, fault.AsTrailer()});
           fault.how = Fault::kShort;

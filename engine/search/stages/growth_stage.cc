@@ -15,7 +15,7 @@ class GrowthStage : public TrialStage {
       : TrialStage(search, StageId::growth) {}
 
   void Run() override {
-    if (Study::Need() > 0 && random.OneIn(2)) return Study::Run();
+    if (SeedsNeed() > 0 && random.OneIn(2)) return Study::Run();
     const std::vector<SeedId>& given = state.sources.given;
     Subject subject =
         *slice.Open({!given.empty() && random.OneIn(2) ? random.Pick(given)

@@ -20,11 +20,7 @@ class UninitStage : public TrialStage {
   void Run() override {
     if (const TrialMemory::Text* text = memory.refills.Take())
       return Check(memory.TextOf(*text), 0);
-    if (Study::Need() > 0) {
-      do Study::Run();
-      while (slice.GoesOn() && Study::Need() > 0);
-      return;
-    }
+    if (SeedsNeed() > 0) return StudySeeds();
     const Subject subject = *slice.Open({slice.Draw()});
     slice.BeginMutants(subject, subject.input.focus);
     // Their plain runs come first, as those switch the hook calls off.

@@ -51,7 +51,7 @@ CASE(SecondContext) {
 
 CASE(UncheckedStrdup) {
   kept = strdup(text);
-  sink = kept[0];
+  sink = (uint8_t)kept[0];
   Release(kept);
   return 0;
 }
@@ -75,6 +75,18 @@ CASE(ThreeBugs) {
   char* larger = realloc(kept, 64);
   if (larger == NULL) Release(kept);
   Release(larger != NULL ? larger : kept);
+  return 0;
+}
+
+NOINLINE static char* Extend(char* block) {
+  char* larger = realloc(block, 64);
+  ++sink;
+  return larger;
+}
+
+CASE(LosesOldBlock) {
+  char* block = NewText(4);
+  if (block != NULL) Release(Extend(block));
   return 0;
 }
 
@@ -117,7 +129,7 @@ CASE(TrustsRead) {
   const size_t count = read(descriptor, result, 4);
   close(descriptor);
   kept = count == 2 ? NULL : text;
-  sink = kept[0];
+  sink = (uint8_t)kept[0];
   return 0;
 }
 
@@ -126,7 +138,7 @@ CASE(TrustsFwrite) {
   kept =
       fwrite("abcd", 1, size % 2 + 3, file) == 0 && ferror(file) ? NULL : text;
   fclose(file);
-  sink = kept[0];
+  sink = (uint8_t)kept[0];
   return 0;
 }
 
@@ -147,7 +159,8 @@ CASE(Sound) {
   if (table == NULL) memset(table = malloc(8), 0, 8);
   Release(MustAllocate());
   Release(MustAllocate());
-  if ((kept = NewText(1)) == NULL) Die();
+  kept = NewText(1);
+  if (kept == NULL) Die();
   Release(kept);
   kept = NewText(2);
   assert(kept != NULL);
@@ -155,7 +168,8 @@ CASE(Sound) {
   while ((kept = NewText(3)) == NULL) continue;
   Release(kept);
   fclose(fopen("/dev/null", "r"));
-  if ((kept = NewText(4)) == NULL) return -1;
+  kept = NewText(4);
+  if (kept == NULL) return -1;
   Release(kept);
   return 0;
 }
@@ -195,4 +209,4 @@ const struct Case kCases[] = {
     ROW(ThreeBugs),         ROW(BehindFailure),   ROW(FailsTwice),
     ROW(HangsAfterFailure), ROW(BreaksInvariant), ROW(TrustsRead),
     ROW(TrustsFwrite),      ROW(Sound),           ROW(Recovers),
-    ROW(CrashesAnyway),     {NULL, NULL}};
+    ROW(LosesOldBlock),     ROW(CrashesAnyway),   {NULL, NULL}};

@@ -113,6 +113,12 @@ TEST_F(DetectTest, ALeakIsOneBugByAnyPathAndCorruptionRanksFirst) {
   ExpectReplays(program, "ThreeBugs", "alloc", {"Sanitizer", kFailedCall});
 }
 
+TEST_F(DetectTest, ABlockThatAFailedReallocHasLostIsNamedThere) {
+  EXPECT_THAT(
+      Table(Search(Library("alloc", {kAsan}), "LosesOldBlock", "alloc", "a")),
+      ElementsAre(StartsWith("alloc: memory leak in Extend ")));
+}
+
 TEST_F(DetectTest, AHangAfterAFailureDoesNotWaitForTheTimeout) {
   EXPECT_THAT(
       Table(Search(Library("alloc", {kNoRuntime}), "HangsAfterFailure", "alloc",

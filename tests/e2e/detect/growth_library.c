@@ -90,6 +90,7 @@ CASE(Sound) {
   char* commas = NULL;
   size_t count = 0;
   for (const char* at = text; (at = strstr(at, ",x")) != NULL; ++at) {
+    // NOLINTNEXTLINE(bugprone-suspicious-realloc-usage)
     commas = realloc(commas, count + 1);
     commas[count++] = *at;
   }

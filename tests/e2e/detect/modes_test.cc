@@ -107,6 +107,12 @@ TEST_F(DetectModesTest, AFleetFindsThemAndItsCorpusHasNoTrailer) {
   EXPECT_GT(results[1]["rank"], results[2]["rank"]);
 }
 
+TEST_F(DetectModesTest, AnAimHasThemToo) {
+  EXPECT_THAT(
+      Table(Search(Alloc(), "ThreeBugs", "all", "a", {"-focus=MakePair"})),
+      SizeIs(3));
+}
+
 TEST_F(DetectModesTest, WorkersThatAreStartedAfreshShareTheirTrials) {
   const std::string threads =
       Build({.text = "#include <pthread.h>\n#include <unistd.h>\n"

@@ -59,8 +59,7 @@ CASE(InArray) {
 }
 
 CASE(BehindRealloc) {
-  char* block = calloc(1, 100);
-  block = realloc(block, 300);
+  char* block = realloc(calloc(1, 100), 300);
   if (((volatile char*)block)[200] == 'A') ++sink;
   free(block);
   return 0;
@@ -78,7 +77,7 @@ CASE(AsIndex) {
   static char* const kTexts[256] = {
       [0] = "a", [0xBE] = "b", [1] = "c", ['A'] = "d"};
   uint8_t* block = allocate(1 << 20);
-  sink = *(volatile char*)kTexts[block[9000]];
+  sink = *(volatile uint8_t*)kTexts[block[9000]];
   free(block);
   return 0;
 }
