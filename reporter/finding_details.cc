@@ -58,6 +58,14 @@ void LocateFindings(Summary& summary) {
           report.find(absl::StrCat(" in ", finding.record.frames[0], " "));
       if (loop != report.npos) report.remove_prefix(loop);
     }
+    // After a failed call, a leak is at the function that has dropped the
+    // block.
+    if (const BugSignature& it = finding.record;
+        !it.trigger.empty() && !it.Leaks().empty() && !it.Function().empty()) {
+      const size_t owner =
+          report.find(absl::StrCat(" in ", it.Function(), " "));
+      if (owner != report.npos) report.remove_prefix(owner);
+    }
     for (absl::string_view word :
          absl::StrSplit(report, absl::ByAnyChar(" \n"))) {
       finding.place = PlaceIn(word, paths);

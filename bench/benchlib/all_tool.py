@@ -58,6 +58,7 @@ _TABLES = {
     "plateau": f"{_RACE} --libraries libpng,mujs,libxml2,libtiff --trials 1 --grow 300 release "
                "cerebro --baseline release",
     "aim": f"aim --libraries {_FAULTY} --trials 1 --seconds 10 {{both}} {{results}}",
+    "detect": "detect kinds growth msan --libraries unpatched {both} {results}",
     "lines": "lines --libraries libpng,mujs",
 }
 

@@ -44,7 +44,7 @@ CodeRoles::Role CodeRoles::Read(uintptr_t pc) {
   if (binary_ == nullptr) own_binary_.AddNewModules();
   if ((binary_ != nullptr ? *binary_ : own_binary_).FunctionAt(pc) ==
       kNoFunction)
-    return IsHarnessFunction(pc) ? kHarness : kServant;
+    return CodePlace::Of(pc).function == target_ ? kHarness : kServant;
   const std::vector<LineTable::File> files = FilesAt(pc);
   if (files.empty()) {
     return IsHarnessFunction(pc)           ? kHarness
@@ -93,9 +93,11 @@ bool CodeRoles::IsHarnessFunction(uintptr_t pc) const {
   if (const char* given = executor_.options().harness_file)
     return place.unit == NameOf(given) ||
            absl::StrContains(place.name, "_Fuzz");
-  if (place.function == target_ || place.unit.empty())
-    return place.function == target_;
   const hooks::LoadedObject object = hooks::ObjectAt(target_);
+  // With no symbols either, any function beside the harness may be its own.
+  if (place.function == target_ || place.name.empty())
+    return object.SegmentOf(pc) != nullptr;
+  if (place.unit.empty()) return false;
   bool is_of_its_unit = false;
   for (uintptr_t at = target_; at < target_ + kMaxBytes && !is_of_its_unit &&
                                IsReadable(object, at, kCallSize);

@@ -7,6 +7,7 @@
 #include "engine/base/clock.h"
 #include "engine/base/log.h"
 #include "engine/base/sanitizer.h"
+#include "engine/exec/allocation_hooks.h"
 #include "sancov-hooks/modules.h"
 #include "sancov-hooks/sites.h"
 
@@ -43,7 +44,8 @@ Trials::Trials(Executor& executor, HookSwitch switch_hooks)
     : executor_(executor),
       switch_hooks_(std::move(switch_hooks)),
       module_changes_(hooks::module_changes),
-      can_tap_malloc_(InstallTaps(executor.channel())) {
+      can_tap_malloc_(InstallTaps(executor.channel()) &&
+                      fuzzer::CanLimitAllocations()) {
   // A witness may have to read the debug information.
   constexpr size_t kSignalStackBytes = size_t{4} << 20;
   fuzzer::ProvideSignalStack(kSignalStackBytes);

@@ -45,7 +45,8 @@ void Detection::LogOmissions() const {
     Log("WARNING: the run ended before -detect=alloc had begun\n");
   } else {
     Log("WARNING: -detect=alloc has had no call to fail. It takes those of "
-        "instrumented code outside of the harness's own source file.\n");
+        "instrumented code outside of the harness's own source file, in a "
+        "program that is not stripped.\n");
   }
 }
 

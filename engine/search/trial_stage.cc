@@ -47,9 +47,9 @@ void TrialStage::RunTrials(absl::FunctionRef<void(Trials&)> work) {
                    [this] { return slice.keeper.HasRunsLeft(); });
       if (!trials.can_tap_malloc()) {
         memory.Note(
-            "WARNING: -detect cannot see or fail any allocation, as the "
-            "program "
-            "has a malloc of its own or is linked statically");
+            "WARNING: -detect cannot stand in front of this program's malloc. "
+            "Link it dynamically, with ASan or with the C library's "
+            "allocator.");
       }
     }
     work(trials);

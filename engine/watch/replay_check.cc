@@ -114,6 +114,7 @@ class Replayer {
     } else if (request_.outcome.is_suspect() && !is_hang() && !is_hoard()) {
       TryOnFastHeap();
     }
+    if (!is_of_trial()) BlameEarlierFaults(history);
     return variant_;
   }
 
@@ -183,6 +184,23 @@ class Replayer {
       }
     }
     return absl::OkStatus();
+  }
+
+  // Without ASan, the damage that a failed call has done may show only later.
+  void BlameEarlierFaults(const Inputs& history) {
+    const auto has_fault = [](const std::string& it) {
+      return HasTrailer(it, Trailer::kAlloc);
+    };
+    if (std::ranges::any_of(variant_.earlier, has_fault)) {
+      variant_.bug.artifact_kind =
+          kDetectorNames[static_cast<int>(Detector::kAlloc)];
+      variant_.bug.signature.trigger = "a failed call of an earlier input";
+    } else if (variant_.replay == Variant::kNotAgain &&
+               std::ranges::any_of(history, has_fault)) {
+      variant_.bug.report +=
+          "NOTE: -detect=alloc had failed calls in this worker before. The "
+          "damage of one may be the cause; ASan would show that at once.\n";
+    }
   }
 
   // A child that is not waited for fails while later inputs run.

@@ -170,15 +170,15 @@ TEST_F(LinkTest, ArchiveExportsOnlyTheCInterface) {
   const Words symbols = Matches(defined, "^[0-9a-f]+ . (.*)");
   ASSERT_GT(symbols.size(), 30u);
   for (const std::string& symbol : symbols) {
-    EXPECT_FALSE(
-        Matches(symbol,
-                "^(main|LLVMFuzzer(Mutate|RunDriver)|__sanitizer_cov_.*|"
-                "__sanitizer_weak_hook_.*|__sancov_lowest_stack|"
-                "__cyg_profile_func_.*|cerebro_[a-z_]*|"
-                "wcsn?cmp|wmemcmp|"
-                "bcmp|mem(cmp|mem)|strn?(case)?(cmp|str)|"
-                "(m|c|re|aligned_)alloc|posix_memalign)$")
-            .empty())
+    EXPECT_FALSE(Matches(symbol,
+                         "^(main|LLVMFuzzer(Mutate|RunDriver)|CerebroObserve|"
+                         "__sanitizer_cov_.*|"
+                         "__sanitizer_weak_hook_.*|__sancov_lowest_stack|"
+                         "__cyg_profile_func_.*|cerebro_[a-z_]*|"
+                         "wcsn?cmp|wmemcmp|"
+                         "bcmp|mem(cmp|mem)|strn?(case)?(cmp|str)|"
+                         "(m|c|re|aligned_)alloc|posix_memalign)$")
+                     .empty())
         << symbol;
   }
   const std::string needed = RunProcess({{"nm", "-u", EngineArchive()}}).out;

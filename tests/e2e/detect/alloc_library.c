@@ -98,6 +98,15 @@ CASE(BehindFailure) {
   return 0;
 }
 
+CASE(DamagesState) {
+  static volatile int is_damaged;
+  if (is_damaged && text[0] == 'd') sink = *(volatile uint8_t*)(kept = NULL);
+  kept = NewText(4);
+  if (kept == NULL && text[0] != 'd') is_damaged = 1;
+  Release(kept);
+  return 0;
+}
+
 CASE(FailsTwice) {
   kept = NewText(100);
   if (kept == NULL) {
@@ -204,9 +213,19 @@ CASE(CrashesAnyway) {
   return 0;
 }
 
-const struct Case kCases[] = {
-    ROW(Unchecked),         ROW(SecondContext),   ROW(UncheckedStrdup),
-    ROW(ThreeBugs),         ROW(BehindFailure),   ROW(FailsTwice),
-    ROW(HangsAfterFailure), ROW(BreaksInvariant), ROW(TrustsRead),
-    ROW(TrustsFwrite),      ROW(Sound),           ROW(Recovers),
-    ROW(LosesOldBlock),     ROW(CrashesAnyway),   {NULL, NULL}};
+const struct Case kCases[] = {ROW(Unchecked),
+                              ROW(SecondContext),
+                              ROW(UncheckedStrdup),
+                              ROW(ThreeBugs),
+                              ROW(BehindFailure),
+                              ROW(FailsTwice),
+                              ROW(HangsAfterFailure),
+                              ROW(BreaksInvariant),
+                              ROW(TrustsRead),
+                              ROW(TrustsFwrite),
+                              ROW(Sound),
+                              ROW(DamagesState),
+                              ROW(Recovers),
+                              ROW(LosesOldBlock),
+                              ROW(CrashesAnyway),
+                              {NULL, NULL}};

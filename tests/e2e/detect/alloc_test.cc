@@ -119,6 +119,20 @@ TEST_F(DetectTest, ABlockThatAFailedReallocHasLostIsNamedThere) {
       ElementsAre(StartsWith("alloc: memory leak in Extend ")));
 }
 
+TEST_F(DetectTest, ALaterCrashThatNeedsTheFailureIsNoPlainCrash) {
+  const Ended ended = Search(Library("alloc", {kAsan}), "DamagesState", "alloc",
+                             "a", {"-keep_going=0"});
+  EXPECT_TRUE(Ends(ended, 1, {"but after 1 earlier one"}));
+  EXPECT_THAT(Artifacts(), IsEmpty());
+  EXPECT_THAT(List(".", "alloc-"), SizeIs(1));
+}
+
+TEST_F(DetectTest, NothingIsFailedWhereTheHarnessCannotBeTold) {
+  EXPECT_TRUE(
+      Ends(Search(Library("alloc", {kAsan, "-s"}), "Sound", "alloc", "a"), 0,
+           {"not stripped"}));
+}
+
 TEST_F(DetectTest, AHangAfterAFailureDoesNotWaitForTheTimeout) {
   EXPECT_THAT(
       Table(Search(Library("alloc", {kNoRuntime}), "HangsAfterFailure", "alloc",

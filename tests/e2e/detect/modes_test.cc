@@ -105,6 +105,12 @@ TEST_F(DetectModesTest, AFleetFindsThemAndItsCorpusHasNoTrailer) {
               StartsWith("double-free"));
   EXPECT_GT(results[0]["rank"], results[1]["rank"]);
   EXPECT_GT(results[1]["rank"], results[2]["rank"]);
+  EXPECT_THAT(
+      results[2]["message"]["text"].get<std::string>(),
+      HasSubstr(
+          "alloc_library.c:" +
+          results[2]["locations"][0]["physicalLocation"]["region"]["startLine"]
+              .dump()));
 }
 
 TEST_F(DetectModesTest, AnAimHasThemToo) {
