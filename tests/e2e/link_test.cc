@@ -182,7 +182,8 @@ TEST_F(LinkTest, ArchiveExportsOnlyTheCInterface) {
         << symbol;
   }
   const std::string needed = RunProcess({{"nm", "-u", EngineArchive()}}).out;
-  EXPECT_EQ(Matches(needed, " (_Z.*)"), Words{});
+  // -detect=alloc throws with the target's own runtime, if it has one.
+  EXPECT_EQ(Matches(needed, ". _Z.*"), Words{"w _ZSt17__throw_bad_allocv"});
 }
 
 }  // namespace
