@@ -98,7 +98,7 @@ bool BeginEndingOrWait(Ending ending) {
 
 void TakeLeave() {
   if (witness != nullptr && IsWorker()) {
-    witness->OnEnding();
+    witness->OnEnding(channel->ending);
     if (!channel->is_report_cut_short && channel->ending != Ending::kGaveUp)
       NoteTestimony(*channel);
   }

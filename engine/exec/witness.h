@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "engine/exec/stack_trace.h"
+#include "engine/process/channel.h"
 
 // See crash_handlers.h for the namespace.
 namespace fuzzer {
@@ -20,7 +21,7 @@ class Witness {
   // that is its policy, and so no finding.
   virtual bool Excuses(int /*signal*/) { return false; }
   // The worker ends, for whatever reason.
-  virtual void OnEnding() {}
+  virtual void OnEnding(cerebro::Ending /*ending*/) {}
 
  protected:
   ~Witness() = default;

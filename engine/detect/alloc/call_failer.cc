@@ -18,17 +18,19 @@ namespace {
 constexpr uint64_t kMaxLaterFailures = 1000;
 constexpr size_t kMaxReplayedCalls = 256;
 constexpr size_t kFingerprintFrames = 3;
-// The outer frames of a context may have a bug of their own.
-constexpr int kMaxEndings = 2;
+// Each caller outside a context may have a bug of its own. A known crash costs
+// milliseconds, but a leak or a hang a hundred times that.
+constexpr int kMaxCrashes = 64;
+constexpr int kMaxSlowEndings = 2;
 constexpr size_t kMaxPolicyNotes = 8;
 
 uint64_t PolicyKey(const Context::Frame& frame) {
   return HashOf(TrialMemory::kPolicy, frame.id);
 }
 
-uint64_t FatalKey(const Context& context, Fault::How how) {
+uint64_t FatalKey(const Context& context, Fault::How how, bool is_slow) {
   return HashOf(TrialMemory::kFatalContext, context.name, context.frames[0].id,
-                how);
+                how, is_slow);
 }
 
 }  // namespace
@@ -70,7 +72,9 @@ bool CallFailer::MayFail(const Site& site) {
 }
 
 bool CallFailer::IsFatal(const Site& site, Fault::How how) const {
-  return trials_.memory()->HasAll(FatalKey(*site.context, how), kMaxEndings);
+  const TrialMemory& memory = *trials_.memory();
+  return memory.HasAll(FatalKey(*site.context, how, false), kMaxCrashes) ||
+         memory.HasAll(FatalKey(*site.context, how, true), kMaxSlowEndings);
 }
 
 void CallFailer::Fail(absl::string_view body, const Fault& fault) {
@@ -189,9 +193,13 @@ bool CallFailer::Excuses(int signal) {
   return true;
 }
 
-void CallFailer::OnEnding() {
-  if (trials_.memory() != nullptr && failed_ != nullptr && !has_given_up_)
-    trials_.memory()->MarkAnother(FatalKey(*failed_, fault_->how), kMaxEndings);
+void CallFailer::OnEnding(Ending ending) {
+  if (trials_.memory() == nullptr || failed_ == nullptr || has_given_up_)
+    return;
+  const bool is_slow = ending == Ending::kLeak || ending == Ending::kTimeout ||
+                       ending == Ending::kRssLimit;
+  trials_.memory()->MarkAnother(FatalKey(*failed_, fault_->how, is_slow),
+                                is_slow ? kMaxSlowEndings : kMaxCrashes);
 }
 
 }  // namespace cerebro

@@ -49,7 +49,7 @@ class CallFailer : private Tamperer, private fuzzer::Witness {
 
   // Whether the call is the library's, and that is not known to give up for it.
   bool MayFail(const Site& site);
-  // Whether such a failure has ended workers before, and so most likely shows
+  // Whether such a failure has often ended workers, and so most likely shows
   // only a known bug.
   bool IsFatal(const Site& site, Fault::How how) const;
 
@@ -66,7 +66,7 @@ class CallFailer : private Tamperer, private fuzzer::Witness {
   uint64_t Fingerprint() const override;
   void Testify(fuzzer::LineWriter write) override;
   bool Excuses(int signal) override;
-  void OnEnding() override;
+  void OnEnding(Ending ending) override;
 
   Fate Strike(const TappedCall& call, const Context& context);
 
