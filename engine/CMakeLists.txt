@@ -7,7 +7,7 @@ foreach(folder
     detect flags report corpus solve
     run
     search watch
-    modes run_dir
+    modes run_dir tree
     fleet
     driver
     gtest)

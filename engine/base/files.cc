@@ -254,6 +254,11 @@ std::string AbsolutePath(absl::string_view path) {
   return JoinPath(CurrentDirectory(), path);
 }
 
+std::string RealPath(const std::string& path) {
+  char resolved[PATH_MAX];
+  return realpath(path.c_str(), resolved) != nullptr ? resolved : path;
+}
+
 std::string TemporaryDirectory() {
   const char* path = getenv("TMPDIR");
   return path != nullptr && path[0] != '\0' ? path : "/tmp";

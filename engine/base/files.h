@@ -48,6 +48,8 @@ std::string NormalPath(absl::string_view path);
 std::string CurrentDirectory();
 // Resolves no links, and keeps a trailing slash.
 std::string AbsolutePath(absl::string_view path);
+// Resolves all links. Returns `path` if it cannot.
+std::string RealPath(const std::string& path);
 std::string TemporaryDirectory();
 std::string ExecutablePath();
 

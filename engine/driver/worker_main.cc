@@ -61,6 +61,10 @@ void WarnOfIdleLimits(const Setup& setup) {
     Log("INFO: -detect applies only to fuzzing, so pass a folder to check its "
         "files. The file of a finding needs no flag.\n");
   }
+  if (!setup.options.seeds_from.empty() && setup.mode != Mode::kFleet) {
+    Log("INFO: -seeds_from applies only to fuzzing. To fill a folder and stop, "
+        "pass it with -runs=0.\n");
+  }
   if (setup.options.max_total_time > 0 &&
       (setup.mode == Mode::kMerge || setup.mode == Mode::kRegress ||
        setup.mode == Mode::kCleanse)) {
@@ -115,7 +119,7 @@ void MuteTarget(int64_t mask, int log_descriptor) {
 
 absl::StatusOr<ExitStatus> FuzzAlone(const Options& options, Executor& executor,
                                      const InputFormat* format) {
-  CEREBRO_ASSIGN_OR_RETURN(owner, StartState(options, "", /*quiet=*/false));
+  CEREBRO_ASSIGN_OR_RETURN(owner, StartState(options, {}, /*quiet=*/false));
   SearchState& state = *owner.release();  // The process exits next.
   // A sidecar could not tell by the exit code that a write has failed.
   if (!executor.channel().watcher_is_sidecar)

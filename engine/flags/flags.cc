@@ -140,6 +140,7 @@ constexpr Flag kFlags[] = {
     CEREBRO_FLAG(replay_findings,
                  "0 does not check a finding in a fresh process."),
     CEREBRO_FLAG(allow_exit, "The target may end the run by exiting with 0."),
+    CEREBRO_FLAG(seeds_from, "Look for seeds in this source tree."),
     CEREBRO_FLAG(detect, "Also look for alloc, uninit or growth bugs, or all."),
     CEREBRO_FLAG(diff, "Aim at the lines of this unified diff; - is stdin."),
     CEREBRO_FLAG(focus, "Aim at functions, files and lines: f,a.c,b.c:10-20."),
@@ -221,6 +222,8 @@ absl::Status Set(const Flag& flag, absl::string_view text, int64_t& value) {
 absl::Status Set(const Flag& flag, absl::string_view text, std::string& value) {
   if (text.empty() && flag.field == Field(&Options::seed_inputs))
     return Refuse(flag, text, "at least one file");
+  if (text.empty() && flag.field == Field(&Options::seeds_from))
+    return Refuse(flag, text, "a folder");
   if (text.empty() && flag.field == Field(&Options::diff))
     return Refuse(flag, text, "a file");
   value = std::string(text);

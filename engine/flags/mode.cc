@@ -106,6 +106,11 @@ absl::StatusOr<Mode> ChooseMode(const Options& options) {
   if (options.prune_run_dir != 0 && options.run_dir.empty()) {
     return Mistake("-prune_run_dir needs -run_dir=DIR");
   }
+  if (!options.seeds_from.empty() &&
+      KindOfPath(options.seeds_from) != PathKind::kDirectory) {
+    return Mistake("-seeds_from: '", Printable(options.seeds_from),
+                   "' is no folder; name the project's source tree");
+  }
   if (mode != Mode::kFuzz) return mode;
   if (options.jobs > 0 && !options.run_dir.empty()) {
     return Mistake(
@@ -115,7 +120,7 @@ absl::StatusOr<Mode> ChooseMode(const Options& options) {
   if (files > 0) return Mode::kReplay;
   return options.fork > 0 || options.keep_going != 0 ||
                  !options.run_dir.empty() || options.has_aim() ||
-                 !options.detectors.empty()
+                 !options.detectors.empty() || !options.seeds_from.empty()
              ? Mode::kFleet
              : Mode::kFuzz;
 }

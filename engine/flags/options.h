@@ -31,6 +31,7 @@ struct Options {
   int64_t max_len = 0;
   int64_t len_control = kUnset;
   std::string seed_inputs;
+  std::string seeds_from;
   int64_t keep_seed = 0;
   std::string dict;
   int64_t only_ascii = 0;

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "engine/base/log.h"
+#include "engine/base/scratch.h"
 #include "engine/base/status_macros.h"
 #include "engine/fleet/aiming.h"
 #include "engine/fleet/detection.h"
@@ -22,6 +23,7 @@
 #include "engine/process/process_info.h"
 #include "engine/run_dir/recorder.h"
 #include "engine/search/seed_loader.h"
+#include "engine/tree/harvest.h"
 #include "engine/watch/stop_rules.h"
 
 namespace cerebro {
@@ -31,14 +33,16 @@ class Fleet {
  public:
   // `directory` is null without -run_dir.
   Fleet(Supervisor& supervisor, SearchState& state, SeedExchange& exchange,
-        RunDirectory* directory, size_t size, const InputFormat* format)
+        StopRules& stop_rules, std::string harvest, RunDirectory* directory,
+        size_t size, const InputFormat* format)
       : supervisor_(supervisor),
         options_(supervisor.options()),
         state_(state),
         exchange_(exchange),
         findings_(supervisor),
         log_(options_, state, findings_.ledger()),
-        stop_rules_(options_),
+        stop_rules_(stop_rules),
+        harvest_(std::move(harvest)),
         random_(options_.seed),
         slots_(size) {
     if (directory == nullptr) return;
@@ -205,6 +209,7 @@ class Fleet {
       mailbox.PutStrings(failed_files_);
       notes.slot = &slot - slots_.data();
       notes.exchange_descriptor = exchange_.descriptor();
+      harvest_.copy(notes.harvest, sizeof(notes.harvest) - 1);
       detection_.Brief(notes);
       notes.may_exit = slots_.size() == 1;
       notes.logs_aim = state_.aim == nullptr && started_count_ == 0;
@@ -451,7 +456,8 @@ class Fleet {
   Detection detection_{supervisor_};
   FleetLog log_;
   std::optional<RunRecorder> recorder_;
-  StopRules stop_rules_;
+  StopRules& stop_rules_;
+  const std::string harvest_;
   Random random_;
   std::vector<Slot> slots_;
 
@@ -480,8 +486,17 @@ absl::StatusOr<ExitStatus> RunFleet(Supervisor& supervisor,
   // A library's constructor, or the program's own main(), has opened it.
   if (size > 1 && HasScratchFile()) supervisor.RestartWorkersAfresh();
   CEREBRO_ASSIGN_OR_RETURN(directory, OpenRunDirectory(options));
-  CEREBRO_ASSIGN_OR_RETURN(
-      state, StartState(options, RunSeedsFolder(options), /*quiet=*/false));
+  StopRules stop_rules(options);
+  OwnFolders folders = {RunSeedsFolder(options), ""};
+  std::optional<Scratch> scratch;
+  if (!options.seeds_from.empty()) {
+    CEREBRO_RETURN_IF_ERROR(scratch.emplace().status());
+    folders.harvest = AbsolutePath(scratch->path());
+    CEREBRO_RETURN_IF_ERROR(
+        HarvestSeeds(supervisor, stop_rules, folders.harvest));
+  }
+  CEREBRO_ASSIGN_OR_RETURN(state,
+                           StartState(options, folders, /*quiet=*/false));
   if (!options.loads_libraries) {
     CEREBRO_RETURN_IF_ERROR(TakeAim(options, /*quiet=*/false, *state));
   } else if (!options.diff.empty()) {
@@ -489,7 +504,8 @@ absl::StatusOr<ExitStatus> RunFleet(Supervisor& supervisor,
   }
   CEREBRO_ASSIGN_OR_RETURN(
       exchange, SeedExchange::Create(size, supervisor.must_restart()));
-  return Fleet(supervisor, *state, exchange, directory.get(), size, format)
+  return Fleet(supervisor, *state, exchange, stop_rules, folders.harvest,
+               directory.get(), size, format)
       .Run();
 }
 

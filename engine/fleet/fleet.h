@@ -8,8 +8,8 @@
 
 namespace cerebro {
 
-// -fork, -keep_going, -run_dir, -detect and any aim. An interruption is a
-// cancelled status. `format` may be null.
+// -fork, -keep_going, -run_dir, -detect, -seeds_from and any aim. An
+// interruption is a cancelled status. `format` may be null.
 absl::StatusOr<ExitStatus> RunFleet(Supervisor& supervisor,
                                     const InputFormat* format);
 

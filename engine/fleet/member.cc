@@ -185,7 +185,8 @@ absl::StatusOr<ExitStatus> RunMember(const Options& options, Executor& executor,
   // Neither is freed: the process exits next.
   if (notes.state == nullptr) {
     CEREBRO_ASSIGN_OR_RETURN(
-        state, StartState(options, RunSeedsFolder(options), /*quiet=*/true));
+        state, StartState(options, {RunSeedsFolder(options), notes.harvest},
+                          /*quiet=*/true));
     CEREBRO_ASSIGN_OR_RETURN(exchange,
                              SeedExchange::Attach(notes.exchange_descriptor));
     notes.state = state.release();

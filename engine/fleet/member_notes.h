@@ -47,7 +47,8 @@ struct MemberNotes {
   // One that is not forked gets the checks from here.
   uint32_t check_count;
   KnownCheck checks[256];
-  bool logs_aim;  // The supervisor has none to log.
+  char harvest[PATH_MAX];  // See OwnFolders.
+  bool logs_aim;           // The supervisor has none to log.
 
   // Its exit destroys what all workers have inherited, so it waits for this.
   std::atomic<bool> may_exit;

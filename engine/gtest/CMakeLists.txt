@@ -3,7 +3,7 @@ cerebro_add_part(gtest FUZZ_TEST_ONLY
   SOURCES
     command_line.cc data/orphans.cc data/saved_inputs.cc data/settings.cc
     data/signature.cc entry.cc modes/fuzzer_mode.cc modes/harvest.cc
-    modes/input_mode.cc modes/scratch.cc modes/signing.cc modes/starting_inputs.cc
+    modes/input_mode.cc modes/signing.cc modes/starting_inputs.cc
     modes/test_mode.cc one_test.cc rota/results.cc rota/rota.cc
     run/argument_format.cc run/board.cc run/failure.cc run/fixture.cc
     run/narration.cc run/sandbox.cc run/subject.cc search/editor.cc

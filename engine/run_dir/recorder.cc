@@ -43,11 +43,6 @@ std::string HostName() {
   return name;
 }
 
-std::string RealPath(const std::string& path) {
-  char resolved[PATH_MAX];
-  return realpath(path.c_str(), resolved) != nullptr ? resolved : path;
-}
-
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<RunDirectory>> OpenRunDirectory(

@@ -7,10 +7,20 @@
 
 namespace cerebro {
 
+// What a harvest's folder may hold; see HarvestSeeds().
+inline constexpr char kHarvestedSeeds[] = "seeds";
+inline constexpr char kHarvestedDictionary[] = "dictionary";
+
+// The engine's own sources of seeds. Each may be empty.
+struct OwnFolders {
+  std::string run_seeds;  // Of the run directory.
+  std::string harvest;
+};
+
 // Loads the dictionary and the profile, and lists the seed files. Says what it
-// has found unless `quiet`. `run_seeds` is a run directory's folder, or empty.
+// has found unless `quiet`.
 absl::StatusOr<std::unique_ptr<SearchState>> StartState(
-    const Options& options, const std::string& run_seeds, bool quiet);
+    const Options& options, const OwnFolders& folders, bool quiet);
 
 // Runs the seed files at the start, and those that others add later.
 class SeedLoader : private Search {

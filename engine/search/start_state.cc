@@ -60,6 +60,12 @@ absl::StatusOr<size_t> LoadDictionary(const std::string& path, bool quiet,
   return longest;
 }
 
+std::string ChooseDictionary(const Options& options,
+                             const OwnFolders& folders) {
+  const std::string found = JoinPath(folders.harvest, kHarvestedDictionary);
+  return !folders.harvest.empty() && FileSize(found) > 0 ? found : options.dict;
+}
+
 absl::Status ListSeeds(const Options& options, bool quiet, SearchState& state) {
   CEREBRO_ASSIGN_OR_RETURN(paths, ExtraSeedPaths(options.seed_inputs));
   paths.insert(paths.begin(), options.paths.begin(), options.paths.end());
@@ -82,8 +88,8 @@ absl::Status ListSeeds(const Options& options, bool quiet, SearchState& state) {
   return absl::OkStatus();
 }
 
-// Adds the seeds of earlier sessions that are not listed yet.
-void ListResumedSeeds(const std::string& folder, SearchState& state) {
+// Adds those that are not listed yet.
+void ListOwnSeeds(const std::string& folder, SearchState& state) {
   absl::flat_hash_set<std::pair<std::string, uint64_t>> known;
   for (const FileEntry& file : state.seed_files)
     known.emplace(NameOf(file.path), file.size);
@@ -110,16 +116,18 @@ void LogSeeds(const std::vector<FileEntry>& files) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<SearchState>> StartState(
-    const Options& options, const std::string& run_seeds, bool quiet) {
-  auto state = std::make_unique<SearchState>(options, run_seeds);
+    const Options& options, const OwnFolders& folders, bool quiet) {
+  auto state = std::make_unique<SearchState>(options, folders.run_seeds);
   CEREBRO_RETURN_IF_ERROR(state->program.LoadProfile(options.profile));
   state->FollowModules();
   if (!quiet) state->program.LogSource();
   CEREBRO_ASSIGN_OR_RETURN(
-      longest_entry,
-      LoadDictionary(options.dict, quiet, state->sources.vocabulary));
+      longest_entry, LoadDictionary(ChooseDictionary(options, folders), quiet,
+                                    state->sources.vocabulary));
   CEREBRO_RETURN_IF_ERROR(ListSeeds(options, quiet, *state));
-  if (!run_seeds.empty()) ListResumedSeeds(run_seeds, *state);
+  if (!folders.run_seeds.empty()) ListOwnSeeds(folders.run_seeds, *state);
+  if (!folders.harvest.empty())
+    ListOwnSeeds(JoinPath(folders.harvest, kHarvestedSeeds), *state);
   std::vector<FileEntry>& files = state->seed_files;
   SortSmallestFirst(files);
 
@@ -145,6 +153,8 @@ absl::StatusOr<std::unique_ptr<SearchState>> StartState(
   }
   if (!quiet) WarnOfCutFiles(files, options.max_len);
   if (!quiet) LogSeeds(files);
+  if (!quiet && files.empty() && options.seeds_from.empty())
+    Log("INFO: -seeds_from=DIR looks for seeds in the project's source tree\n");
   return state;
 }
 

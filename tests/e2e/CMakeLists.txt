@@ -6,6 +6,7 @@ cerebro_add_test(e2e_test
   SOURCES fast_heap/fast_heap_test.cc fast_heap/kept_heap_test.cc
           flags_test.cc interface_test.cc
           link_test.cc modes_test.cc portability_test.cc rules_test.cc
+          seeds_from_test.cc
   LIBS e2e_fixture)
 
 cerebro_add_test(differential_test LABEL differential

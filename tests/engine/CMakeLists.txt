@@ -15,7 +15,7 @@ cerebro_add_test(engine_test
           process/exit_status_test.cc process/input_ring_test.cc
           report/bug_signature_test.cc
           report/status_line_test.cc schedule/schedule_test.cc
-          schedule/slow_inputs_test.cc
+          schedule/slow_inputs_test.cc tree/tree_test.cc
   LIBS cerebro_fleet renamed_math)
 
 # These make their process a worker.

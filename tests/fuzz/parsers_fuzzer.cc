@@ -29,6 +29,7 @@
 #include "engine/solve/indirect_operands.h"
 #include "engine/structure/envelope.h"
 #include "engine/structure/length_finder.h"
+#include "engine/tree/snippets.h"
 
 namespace cerebro {
 namespace {
@@ -177,6 +178,13 @@ void FuzzTrailer(absl::string_view text) {
     Require(found->first.Expand(found->second) == BodyOf(text));
 }
 
+void FuzzSnippets(absl::string_view text) {
+  for (const Snippet& it : FindLiterals(text))
+    Require(it.offset + it.bytes.size() <= text.size());
+  for (const Snippet& it : FindBlocks(text))
+    Require(absl::StrContains(text.substr(it.offset), it.bytes));
+}
+
 void FuzzProfile(absl::string_view text) {
   const auto profile = ParseProfile(text);
   if (!profile.ok()) return;
@@ -201,6 +209,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (name == "structure") cerebro::FuzzStructure(text);
   if (name == "operands") cerebro::FuzzOperands(text);
   if (name == "trailer") cerebro::FuzzTrailer(text);
+  if (name == "snippets") cerebro::FuzzSnippets(text);
   if (name == "rust") cerebro::RustPath(text);
   if (name == "signature") cerebro::FuzzSignature(text);
   return 0;

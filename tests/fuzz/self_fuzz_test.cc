@@ -46,6 +46,7 @@ std::string BuildParsersFuzzer() {
                              "engine/structure/length_finder.cc",
                              "engine/structure/patch.cc",
                              "engine/structure/stream_codec.cc",
+                             "engine/tree/snippets.cc",
                              "analyzer/model/profile.cc",
                              "analyzer/model/profile_reader.cc",
                              "analyzer/model/profile_text.cc"}) {
@@ -106,6 +107,13 @@ TEST(SelfFuzzTest, Trailer) {
   Fuzz("trailer",
        "[((x))]\n#cerebro-trailer 1 growth copies=2 head=1 unit=1 middle=1 "
        "closer=1 number=0\n",
+       20000);
+}
+
+TEST(SelfFuzzTest, Snippets) {
+  Fuzz("snippets",
+       "f(\"a\\x41\" /* c */ R\"x(b)x\", '''c''') {1, 0x2, 'c', "
+       "4}\n\n```\nx\n```",
        20000);
 }
 

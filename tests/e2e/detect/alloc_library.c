@@ -213,19 +213,36 @@ CASE(CrashesAnyway) {
   return 0;
 }
 
-const struct Case kCases[] = {ROW(Unchecked),
-                              ROW(SecondContext),
-                              ROW(UncheckedStrdup),
-                              ROW(ThreeBugs),
-                              ROW(BehindFailure),
-                              ROW(FailsTwice),
-                              ROW(HangsAfterFailure),
-                              ROW(BreaksInvariant),
-                              ROW(TrustsRead),
-                              ROW(TrustsFwrite),
-                              ROW(Sound),
-                              ROW(DamagesState),
-                              ROW(Recovers),
-                              ROW(LosesOldBlock),
-                              ROW(CrashesAnyway),
-                              {NULL, NULL}};
+// So deep that no context reaches the caller.
+NOINLINE static void Refill(int depth) {
+  if (depth == 0) kept = NewText(4);
+  if (depth > 0) Refill(depth - 1);
+  sink = depth;
+}
+
+#define CARELESS(name)                  \
+  NOINLINE static void name(char tag) { \
+    Refill(8);                          \
+    kept[0] = tag;                      \
+    Release(kept);                      \
+  }
+CARELESS(First)
+CARELESS(Second)
+CARELESS(Third)
+CARELESS(Fourth)
+
+CASE(FarCallers) {
+  First(1);
+  Second(2);
+  Third(3);
+  Fourth(4);
+  return 0;
+}
+
+const struct Case kCases[] = {
+    ROW(Unchecked),         ROW(SecondContext),   ROW(UncheckedStrdup),
+    ROW(ThreeBugs),         ROW(BehindFailure),   ROW(FailsTwice),
+    ROW(HangsAfterFailure), ROW(BreaksInvariant), ROW(TrustsRead),
+    ROW(TrustsFwrite),      ROW(Sound),           ROW(DamagesState),
+    ROW(Recovers),          ROW(LosesOldBlock),   ROW(CrashesAnyway),
+    ROW(FarCallers),        {NULL, NULL}};

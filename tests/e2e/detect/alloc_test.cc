@@ -55,6 +55,10 @@ TEST_P(AllocTest, EachContextOfEachAllocatorIsFailed) {
   ExpectOneFinding("UncheckedStrdup", "in UncheckedStrdup ", "strdup");
 }
 
+TEST_P(AllocTest, ACallThatHasCrashedOneCallerIsFailedForTheOthers) {
+  EXPECT_THAT(Table(Search("FarCallers")), testing::SizeIs(4));
+}
+
 TEST_P(AllocTest, ItFuzzesOnBehindAFailure) {
   ExpectOneFinding("BehindFailure", "in BehindFailure ", "malloc");
   ExpectOneFinding("FailsTwice", "in FailsTwice ",

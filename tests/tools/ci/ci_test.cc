@@ -42,8 +42,12 @@ int LLVMFuzzerTestOneInput(const char* data, size_t size) {
 TEST_F(CiTest, OnlyANewFindingFailsAndAPullRequestLeavesTheStateAlone) {
   Git({"init", "-q", "-b", "main"});
   Commit("");
-  EXPECT_NE(Ci("").status, 0);
-  EXPECT_EQ(Ci("").status, 0);
+  const Ended first = Ci("");
+  EXPECT_NE(first.status, 0);
+  EXPECT_THAT(first.log, HasSubstr("seeds from src/parse.c"));
+  const Ended second = Ci("");
+  EXPECT_EQ(second.status, 0);
+  EXPECT_THAT(second.log, Not(HasSubstr("seeds from src/parse.c")));
   const std::string known = dir_.Read(".cerebro-state/findings.jsonl");
 
   Git({"checkout", "-qb", "topic"});

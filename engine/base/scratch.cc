@@ -1,4 +1,4 @@
-#include "engine/gtest/modes/scratch.h"
+#include "engine/base/scratch.h"
 
 #include <ftw.h>
 
@@ -7,7 +7,7 @@
 
 #include "engine/base/files.h"
 
-namespace cerebro::gtest {
+namespace cerebro {
 
 Scratch::Scratch() : path_(JoinPath(TemporaryDirectory(), "cerebro-XXXXXX")) {
   if (mkdtemp(path_.data()) == nullptr)
@@ -25,4 +25,4 @@ Scratch::~Scratch() {
       kOpenFolders, FTW_DEPTH | FTW_PHYS);
 }
 
-}  // namespace cerebro::gtest
+}  // namespace cerebro

@@ -1,11 +1,11 @@
-#ifndef CEREBRO_ENGINE_GTEST_MODES_SCRATCH_H_
-#define CEREBRO_ENGINE_GTEST_MODES_SCRATCH_H_
+#ifndef CEREBRO_ENGINE_BASE_SCRATCH_H_
+#define CEREBRO_ENGINE_BASE_SCRATCH_H_
 
 #include <string>
 
 #include "absl/status/status.h"
 
-namespace cerebro::gtest {
+namespace cerebro {
 
 // A new folder for temporary files, which goes with this object.
 class Scratch {
@@ -23,6 +23,6 @@ class Scratch {
   absl::Status status_;
 };
 
-}  // namespace cerebro::gtest
+}  // namespace cerebro
 
-#endif  // CEREBRO_ENGINE_GTEST_MODES_SCRATCH_H_
+#endif  // CEREBRO_ENGINE_BASE_SCRATCH_H_
