@@ -18,10 +18,11 @@ _HARMLESS = re.compile("|".join((
     r"Box(Run|Spend)|_GLOBAL_OFFSET_TABLE_|__tls_get_addr",
     r"abort|__assert_fail|__errno_location|_setjmp|longjmp|sem_(init|post|wait)|sigemptyset",
     r"bcmp|mem(chr|cmp|cpy|mem|move|set)|qsort|stpcpy|swab|__ctype_\w+_loc|to(lower|upper)",
-    r"str(n?(cat|cmp|casecmp|cpy|len)|r?chr|(case)?str|error|tok|to(d|f|ld|u?ll?))",
+    r"str(n?(cat|cmp|casecmp|cpy|len)|r?chr|(case)?str|cspn|error|pbrk|tok|to(d|f|ld|u?ll?))",
+    r"is(alnum|alpha|ascii|cntrl|x?digit|graph|lower|print|punct|space|upper)|div|bsearch",
     r"ato[fil]|v?sn?printf|__isoc99_[fs]scanf|(hton|ntoh)[ls]|difftime",
     r"feof|ferror|ftello?|rewind|ungetc|getopt(_long)?|opt(arg|ind)",
-    r"(a?(cos|sin|tan)|atan2|ceil|exp2?|floor|fmod|ldexp|log|l?round|pow|sqrt|tanh)f?")))
+    r"(a?(cos|sin|tan)h?|atan2|ceil|exp2?|floor|fmod|hypot|ldexp|log(10)?|l?round|modf|pow|sqrt)f?")))
 
 
 def replaced_names() -> list[str]:

@@ -10,6 +10,7 @@ from .options import NAME
 from .workspace import AFL, LIBFUZZER, Workspace
 
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9_]*")
+_SEEDS = {f"seeds={kind}": kind for kind in ("none", "tree")}
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,11 @@ class Contestant:
     name: str
     engine: str  # A name that bench/build linked.
     flags: tuple[str, ...]
+
+    @property
+    def seeds(self) -> str:
+        """Which it starts with: written, none, or tree for those that -seeds_from picks."""
+        return next((_SEEDS[flag] for flag in self.flags if flag in _SEEDS), "written")
 
     def going_on(self) -> "Contestant":
         """With the flag that takes Cerebro past crashes. Its own flags come later, and win."""
@@ -26,7 +32,8 @@ class Contestant:
 
     def flags_for(self, workspace: Workspace, library: str) -> list[str]:
         return [flag.replace("{library}", library)
-                .replace("{source}", str(workspace.source(library))) for flag in self.flags]
+                .replace("{source}", str(workspace.source(library)))
+                for flag in self.flags if flag not in _SEEDS]
 
 
 def split_settings(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:

@@ -254,6 +254,49 @@ _UNPATCHED = tuple(map(_old, (
 )))
 
 
+def _spend_in(file: Path, head: str, steps: int) -> None:
+    """Makes each call of the function with this head cost steps."""
+    _edit(file, f"{head}\n{{", f"{head}\n{{ BoxSpend({steps});")
+
+
+def _limit_mujs(directory: Path) -> None:
+    _edit(directory / "jsrun.c", "opcode = *pc++;", "opcode = *pc++; BoxSpend(8);")
+    _spend_in(directory / "jsrun.c", "jsR_hasproperty(js_State *J, js_Object *obj, "
+              "const char *name)", 8)
+    _spend_in(directory / "regexp.c", "Resub *out, int depth)", 4)
+
+
+def _configure_jimtcl(directory: Path) -> None:
+    run(["./configure", "--without-ext=default", "--utf8", "--math", "--disable-lineedit",
+         "--with-ext=array,namespace,pack,regexp,tclprefix"], cwd=directory)
+    run(["make", "_unicode_mapping.c"], cwd=directory)
+    _spend_in(directory / "jim.c", "int Jim_EvalObj(Jim_Interp *interp, Jim_Obj *scriptObjPtr)", 64)
+    _spend_in(directory / "jim.c", "Jim_Obj *Jim_NewObj(Jim_Interp *interp)", 4)
+    _spend_in(directory / "jimregexp.c", "static int regmatch(regex_t *preg, int prog)", 4)
+
+
+def _limit_tinyscheme(directory: Path) -> None:
+    _edit(directory / "scheme.c", "op_code_info *pcd=dispatch_table+sc->op;",
+          "op_code_info *pcd=dispatch_table+sc->op; BoxSpend(8);")
+
+
+# Interpreters and compilers, to be raced with no seeds and with their own source trees.
+_LANGUAGES = (
+    _old(Library("mujs_run", "mujs", prepare=_limit_mujs, sources=("one.c",), flags=_SPENDS_STEPS)),
+    _old(Library("jimtcl", "jimtcl", packages=("make", "gcc", "tcl"), prepare=_configure_jimtcl,
+                 sources=("jim.c", "jimregexp.c", "utf8.c",
+                          *(f"jim-{name}.c" for name in (
+                              "array", "format", "namespace", "nosignal", "pack", "regexp",
+                              "subcmd", "tclprefix"))), defines=("USE_UTF8",), flags=_SPENDS_STEPS)),
+    *(it for it in (*_MAIN, *_UNPATCHED) if it.name in ("sqlite", "bc", "tcc")),
+)
+
+# It shows whether a gain on those carries over. Nothing may be tuned on it.
+_TINYSCHEME = _old(Library(
+    "tinyscheme", "tinyscheme", prepare=_limit_tinyscheme, sources=("scheme.c",),
+    defines=("STANDALONE=0", "USE_DL=0", "USE_MATH=1", "CELL_SEGSIZE=1000"), flags=_SPENDS_STEPS))
+
+
 def _generate_messages(directory: Path) -> None:
     """The largest schema of protobuf's own benchmarks, for the code that real users link in."""
     benchmarks = directory / "benchmarks"
@@ -274,7 +317,8 @@ WIDE_LIBXML2 = replace(_SECOND[0], name="libxml2_parsers", variant_of="libxml2",
                        defines=("ALL_PARSERS",))
 
 _SETS = {"main": _MAIN, "second": _SECOND, "containers": _CONTAINERS, "fresh": _FRESH,
-         "unpatched": _UNPATCHED, "large": (PROTOBUF,), "wide": (WIDE_LIBXML2,)}
+         "unpatched": _UNPATCHED, "languages": _LANGUAGES, "scheme": (_TINYSCHEME,),
+         "large": (PROTOBUF,), "wide": (WIDE_LIBXML2,)}
 LIBRARIES = {library.name: library for members in _SETS.values() for library in members}
 LIBRARY_SETS = {name: [library.name for library in members] for name, members in _SETS.items()}
 

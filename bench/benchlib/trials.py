@@ -8,12 +8,13 @@ from pathlib import Path
 from . import machine
 from .afl import Afl
 from .campaign import Campaign
+from .command import attempt
 from .contestants import Contestant
 from .launchers import AflLauncher, Launcher, LibFuzzerLauncher
 from .replay import Replayer
 from .results import Setup, Trial
 from .sites import SiteFinder
-from .workspace import AFL, AFL_CMPLOG, LIBFUZZER, Workspace, digest
+from .workspace import AFL, AFL_CMPLOG, CEREBRO, LIBFUZZER, Workspace, digest
 
 SEEDS_PER_TRIAL = 100_000  # Each restart takes the next random seed.
 
@@ -33,6 +34,21 @@ def make_launcher(workspace: Workspace, library: str, fuzzer: Path, cmplog: Path
     return AflLauncher(Afl.of(workspace).fuzz, fuzzer, arguments, seeds, directory)
 
 
+def _seeds(workspace: Workspace, library: str, kind: str, store: Path) -> Path:
+    if kind == "written":
+        return workspace.seeds(library)
+    folder = workspace.seeds(f"{library}.{kind}")
+    if not folder.exists():
+        partial = store / folder.name
+        partial.mkdir()
+        (partial / "line").write_text("\n")  # AFL++ needs a file; the others start so by themselves.
+        if kind == "tree":
+            attempt([workspace.built_fuzzer(library, CEREBRO), "-runs=0", "-keep_going=1",
+                     "-timeout=2", f"-seeds_from={workspace.source(library)}", partial], cwd=store)
+        partial.rename(folder)
+    return folder
+
+
 class Entry:
     """A contestant on a library.
 
@@ -49,7 +65,7 @@ class Entry:
 
         self._workspace = workspace
         self._grown = grown
-        self._seeds = grown or workspace.seeds(library)
+        self._seeds = grown or _seeds(workspace, library, contestant.seeds, store)
         self._flags = contestant.flags_for(workspace, library)
         self._fuzzer = keep("fuzzer", contestant.engine, asan)
         self._cmplog = keep("cmplog", AFL_CMPLOG, asan) if contestant.engine == AFL else None

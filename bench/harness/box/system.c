@@ -66,6 +66,7 @@ char* __wrap_getcwd(char* path, size_t size) {
     return (result);          \
   }
 
+RETURNS(0, clock)
 RETURNS(0, dlclose)
 RETURNS(0, dlopen)
 RETURNS(0, dlsym)
