@@ -4,7 +4,7 @@ foreach(folder
     base
     heap process structure
     aim exec feedback mutate schedule
-    detect flags report corpus solve
+    detect flags language report corpus solve
     run
     search watch
     modes run_dir tree

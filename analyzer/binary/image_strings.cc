@@ -9,7 +9,11 @@ namespace {
 
 constexpr size_t kMinLength = 2;
 constexpr size_t kMaxLength = 1024;
-// A table has ended after this many words without a pointer to text.
+constexpr size_t kLeastUnterminated = 128;
+// A pool has at least so many words, of at most so many bytes with their zeros.
+constexpr size_t kLeastPoolWords = 12;
+constexpr size_t kMaxPoolEntry = 40;
+// A table has ended after this many words that are not 0 and point to no text.
 constexpr size_t kMaxTableGap = 12;
 constexpr size_t kMaxTableWords = 8192;
 
@@ -29,7 +33,9 @@ std::vector<std::string> ImageStrings::NewStringsOf(
   const hooks::LoadedObject object = hooks::StayingObjectAt(function.address);
   ForEachDataReference(object, function.address, function.code_size,
                        [&](uintptr_t address) {
-                         if (!Collect(object, address, strings)) {
+                         if (Collect(object, address, strings)) {
+                           CollectPool(object, address, strings);
+                         } else {
                            CollectTable(object, address, 0, strings);
                          }
                        });
@@ -48,13 +54,35 @@ bool ImageStrings::Collect(const hooks::LoadedObject& object, uintptr_t address,
          (absl::ascii_isprint(text[size]) || absl::ascii_isspace(text[size]))) {
     ++size;
   }
-  if (size < kMinLength || (size < limit && text[size] != '\0')) return false;
-  if (visited_.insert(address).second) {
+  // So long an array is text even with no zero behind it.
+  if (size < kMinLength ||
+      (size < std::min(limit, kLeastUnterminated) && text[size] != '\0'))
+    return false;
+  if (strings_.insert(address).second) {
     // Not by memcpy, which a sanitizer would check against the variable's size.
     std::string& copy = strings.emplace_back();
     for (size_t i = 0; i < size; ++i) copy.push_back(text[i]);
   }
   return true;
+}
+
+// Words with only zeros in between, as in char keywords[][16], or in one
+// string that a macro has joined.
+void ImageStrings::CollectPool(const hooks::LoadedObject& object,
+                               uintptr_t address,
+                               std::vector<std::string>& strings) {
+  if (!pools_.insert(address).second) return;
+  const uintptr_t end = object.End(*object.SegmentOf(address));
+  std::vector<uintptr_t> words = {address};
+  for (uintptr_t at = address + 1; at < end && words.size() < kMaxTableWords &&
+                                   at - words.back() <= kMaxPoolEntry;
+       ++at) {
+    if (ReadAt<char>(at) == '\0') continue;
+    if (ReadAt<char>(at - 1) == '\0') words.push_back(at);
+    if (!absl::ascii_isgraph(ReadAt<char>(at))) break;
+  }
+  if (words.size() < kLeastPoolWords) return;
+  for (const uintptr_t word : words) Collect(object, word, strings);
 }
 
 void ImageStrings::CollectTable(const hooks::LoadedObject& object,
@@ -66,14 +94,14 @@ void ImageStrings::CollectTable(const hooks::LoadedObject& object,
                                  address + kMaxTableWords * sizeof(uintptr_t));
   size_t gap = 0;
   for (uintptr_t at = address; at + sizeof(at) <= end && gap < kMaxTableGap &&
-                               visited_.insert(at).second;
+                               table_words_.insert(at).second;
        at += sizeof(at)) {
     const auto pointer = ReadAt<uintptr_t>(at);
     if (Collect(object, pointer, strings)) {
       gap = 0;
       continue;
     }
-    ++gap;
+    gap += pointer != 0;  // A hash table has many empty slots.
     // Position-independent code reaches a global table through the GOT.
     if (at == address && depth == 0) CollectTable(object, pointer, 1, strings);
   }

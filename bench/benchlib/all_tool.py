@@ -29,7 +29,7 @@ def _heaps(runs: int) -> str:
 
 _BUILDS = ("--asan --limits --afl", "--afl --libraries fresh", "--asan --libraries second",
            "--libraries containers", "--asan --afl --libraries unpatched",
-           f"--faults --afl --libraries {_FAULTY}")
+           "--afl --libraries languages,scheme", f"--faults --afl --libraries {_FAULTY}")
 # {both} stands for two cores, and {results} for a folder of the table's own.
 _RACE = "race --keep-files {both} {results}"
 _TABLES = {
@@ -47,6 +47,12 @@ _TABLES = {
              "--baseline release",
     "sites": f"{_RACE} --sites --trials 5 libfuzzer 'aflplusplus-plain=aflplusplus -c -' release "
              "'base=cerebro -schedule=base' cerebro",
+    "languages": f"{_RACE} --libraries languages,scheme --trials 5 'release=release seeds=none' "
+                 "'cerebro=cerebro seeds=none' 'tree=cerebro seeds=none -seeds_from={{source}}' "
+                 "'libfuzzer=libfuzzer seeds=tree' 'aflplusplus=aflplusplus seeds=tree' "
+                 "--baseline release",
+    "tree": f"{_RACE} --libraries main,second,containers --trials 5 --seconds 16 cerebro "
+            "'tree=cerebro seeds=none -seeds_from={{source}}' --baseline cerebro",
     "heap-sites": f"{_RACE} --sites --trials 2 --seconds 120 {_heaps(30000)}",
     "heap-faults": f"bugs --libraries {_FAULTY} --trials 2 --seconds 60 {{both}} {{results}} "
                    f"{_heaps(150000)}",

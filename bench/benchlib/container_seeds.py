@@ -58,3 +58,23 @@ def der_records() -> dict[str, bytes]:
     entry = _der(0x30, _der(0x06, b"\x55\x04"), _der(0x04, b"value" * 26))
     return {"short.der": record(_der(0x0C, b"name"), _der(0x30)),
             "long.der": record(_der(0x16, b"a@b"), _der(0x30, entry), _der(0x03, b"\x00\xa5"))}
+
+
+def _with_sum(data: bytes, position: int, pseudo_header: bytes = b"") -> bytes:
+    """`data` has an even size, and two zeros at `position`."""
+    total = int.from_bytes(pseudo_header + data, "big") % 0xFFFF
+    return data[:position] + struct.pack(">H", 0xFFFF - total) + data[position + 2:]
+
+
+def ip_packets() -> dict[str, bytes]:
+    addresses = bytes((10, 0, 0, 2, 10, 0, 0, 1))
+
+    def packet(protocol: int, body: bytes, position: int) -> bytes:
+        pseudo_header = addresses + struct.pack(">HH", protocol, len(body)) if protocol > 1 else b""
+        header = struct.pack(">BBHHHBBH", 0x45, 0, 20 + len(body), 1, 0, 64, protocol, 0)
+        return _with_sum(header + addresses, 10) + _with_sum(body, position, pseudo_header)
+
+    return {"ping": packet(1, struct.pack(">BBHHH", 8, 0, 0, 1, 1) + b"are you there?", 2),
+            "echo": packet(17, struct.pack(">HHHH", 5000, 7, 18, 0) + b"say it too", 6),
+            "syn": packet(6, struct.pack(">HHIIBBHHHBBH", 5000, 80, 1, 0, 0x60, 2, 512, 0, 0,
+                                         2, 4, 536), 16)}

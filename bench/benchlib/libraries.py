@@ -297,6 +297,21 @@ _TINYSCHEME = _old(Library(
     defines=("STANDALONE=0", "USE_DL=0", "USE_MATH=1", "CELL_SEGSIZE=1000"), flags=_SPENDS_STEPS))
 
 
+def _configure_lwip(directory: Path) -> None:
+    options = {"NO_SYS": 1, "SYS_LIGHTWEIGHT_PROT": 0, "LWIP_SOCKET": 0, "LWIP_NETCONN": 0,
+               "LWIP_ARP": 0, "LWIP_IGMP": 1, "LWIP_TCP_SACK_OUT": 1, "LWIP_TCP_TIMESTAMPS": 1,
+               "MEM_ALIGNMENT": 8, "MEM_SIZE": 16000, "LWIP_RAND()": 1, "LWIP_NOASSERT": 1}
+    (directory / "lwipopts.h").write_text(
+        "".join(f"#define {name} {value}\n" for name, value in options.items()))
+    (directory / "arch").mkdir()
+    (directory / "arch/cc.h").touch()
+
+
+# Its sums must come to a constant.
+_LWIP = _old(Library("lwip", "lwip", prepare=_configure_lwip, includes=(".", "src/include"),
+                     sources=("src/core/*.c", "src/core/ipv4/*.c")))
+
+
 def _generate_messages(directory: Path) -> None:
     """The largest schema of protobuf's own benchmarks, for the code that real users link in."""
     benchmarks = directory / "benchmarks"
@@ -318,7 +333,7 @@ WIDE_LIBXML2 = replace(_SECOND[0], name="libxml2_parsers", variant_of="libxml2",
 
 _SETS = {"main": _MAIN, "second": _SECOND, "containers": _CONTAINERS, "fresh": _FRESH,
          "unpatched": _UNPATCHED, "languages": _LANGUAGES, "scheme": (_TINYSCHEME,),
-         "large": (PROTOBUF,), "wide": (WIDE_LIBXML2,)}
+         "packets": (_LWIP,), "large": (PROTOBUF,), "wide": (WIDE_LIBXML2,)}
 LIBRARIES = {library.name: library for members in _SETS.values() for library in members}
 LIBRARY_SETS = {name: [library.name for library in members] for name, members in _SETS.items()}
 

@@ -113,6 +113,7 @@ def _generated(library: str) -> dict[str, bytes]:
         "lcms": _icc_profiles(),
         "libtiff": {"grey.tif": _tiff(1, 1), "rgb.tif": _tiff(3, 2)},
         "libzip": container_seeds.zip_archives(),
+        "lwip": container_seeds.ip_packets(),
         "flac": container_seeds.flac_streams(),
         "libtasn1": container_seeds.der_records(),
         "lib3ds": unpatched_seeds.scenes_3ds(),

@@ -1,8 +1,11 @@
 #ifndef CEREBRO_ENGINE_BASE_CHARACTERS_H_
 #define CEREBRO_ENGINE_BASE_CHARACTERS_H_
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+
+#include "absl/strings/string_view.h"
 
 namespace cerebro {
 
@@ -34,9 +37,15 @@ inline bool IsDigitByte(uint8_t byte) {
 inline bool IsSpaceByte(uint8_t byte) {
   return kCharacterClasses[byte] == kSpace;
 }
+inline bool IsOpening(char c) { return c == '(' || c == '[' || c == '{'; }
+inline bool IsClosing(char c) { return c == ')' || c == ']' || c == '}'; }
 inline bool IsWordByte(uint8_t byte) {
   return (kCharacterClasses[byte] & (kDigit | kLower | kUpper | kUnderscore)) !=
          0;
+}
+inline bool IsName(absl::string_view text) {
+  return !text.empty() && !IsDigitByte(text[0]) &&
+         std::all_of(text.begin(), text.end(), IsWordByte);
 }
 
 }  // namespace cerebro

@@ -12,6 +12,7 @@ namespace cerebro {
   X(trim)                             \
   X(pump)                             \
   X(climb)                            \
+  X(generate)                         \
   X(text_edits)                       \
   X(value_edits)                      \
   X(operator_yield)                   \

@@ -140,6 +140,13 @@ std::vector<Feature> CoverageMap::UncoveredHits() const {
   return features;
 }
 
+bool CoverageMap::HasNewEdge() const {
+  const std::vector<Feature> features = UncoveredHits();
+  return std::any_of(features.begin(), features.end(), [this](Feature it) {
+    return IsEdge(CounterOf(it)) && !IsEdgeCovered(CounterOf(it));
+  });
+}
+
 size_t CoverageMap::HitEdgeCount() const {
   size_t count = 0;
   ForEachEdgeBlock([&count](int32_t, const uint8_t* buckets) {

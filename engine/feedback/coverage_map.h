@@ -57,6 +57,8 @@ class CoverageMap {
   }
   // The same for those that are not covered.
   std::vector<Feature> UncoveredHits() const;
+  // Whether one of those is of an edge that is not covered at all.
+  bool HasNewEdge() const;
 
   // Calls `visit(first_edge, buckets)` for each block of kScanBlockSize edges
   // that the last scan hit. The first may begin up to a block below 0.

@@ -4,8 +4,6 @@
 // without running anything. A worker that dies is replaced by a fork of the
 // supervisor, which has never run the target and yet knows the whole corpus.
 
-#include "engine/fleet/fleet.h"
-
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,17 +11,15 @@
 #include <utility>
 
 #include "engine/base/log.h"
-#include "engine/base/scratch.h"
 #include "engine/base/status_macros.h"
 #include "engine/fleet/aiming.h"
 #include "engine/fleet/detection.h"
 #include "engine/fleet/finding_policy.h"
 #include "engine/fleet/fleet_log.h"
+#include "engine/fleet/fleet_parts.h"
 #include "engine/fleet/member_mirror.h"
-#include "engine/process/process_info.h"
 #include "engine/run_dir/recorder.h"
 #include "engine/search/seed_loader.h"
-#include "engine/tree/harvest.h"
 #include "engine/watch/stop_rules.h"
 
 namespace cerebro {
@@ -31,23 +27,20 @@ namespace {
 
 class Fleet {
  public:
-  // `directory` is null without -run_dir.
-  Fleet(Supervisor& supervisor, SearchState& state, SeedExchange& exchange,
-        StopRules& stop_rules, std::string harvest, RunDirectory* directory,
-        size_t size, const InputFormat* format)
-      : supervisor_(supervisor),
-        options_(supervisor.options()),
-        state_(state),
-        exchange_(exchange),
-        findings_(supervisor),
-        log_(options_, state, findings_.ledger()),
-        stop_rules_(stop_rules),
-        harvest_(std::move(harvest)),
+  explicit Fleet(const FleetParts& parts)
+      : supervisor_(parts.supervisor),
+        options_(supervisor_.options()),
+        state_(parts.state),
+        exchange_(parts.exchange),
+        findings_(supervisor_),
+        log_(options_, state_, findings_.ledger()),
+        stop_rules_(parts.stop_rules),
+        harvest_(parts.harvest),
         random_(options_.seed),
-        slots_(size) {
-    if (directory == nullptr) return;
-    recorder_.emplace(supervisor, *directory, state, findings_.ledger(),
-                      format);
+        slots_(parts.size) {
+    if (parts.directory == nullptr) return;
+    recorder_.emplace(supervisor_, *parts.directory, state_, findings_.ledger(),
+                      parts.format);
   }
 
   absl::StatusOr<ExitStatus> Run() {
@@ -475,38 +468,8 @@ class Fleet {
 
 }  // namespace
 
-absl::StatusOr<ExitStatus> RunFleet(Supervisor& supervisor,
-                                    const InputFormat* format) {
-  const Options& options = supervisor.options();
-  if (options.fork > 0) {
-    Log("INFO: -fork=%d: fuzzing in separate process(s)\n", options.fork);
-  }
-  const size_t size = std::max<int64_t>(1, options.fork);
-  ChannelMemory::Expect(size);
-  // A library's constructor, or the program's own main(), has opened it.
-  if (size > 1 && HasScratchFile()) supervisor.RestartWorkersAfresh();
-  CEREBRO_ASSIGN_OR_RETURN(directory, OpenRunDirectory(options));
-  StopRules stop_rules(options);
-  OwnFolders folders = {RunSeedsFolder(options), ""};
-  std::optional<Scratch> scratch;
-  if (!options.seeds_from.empty()) {
-    CEREBRO_RETURN_IF_ERROR(scratch.emplace().status());
-    folders.harvest = AbsolutePath(scratch->path());
-    CEREBRO_RETURN_IF_ERROR(
-        HarvestSeeds(supervisor, stop_rules, folders.harvest));
-  }
-  CEREBRO_ASSIGN_OR_RETURN(state,
-                           StartState(options, folders, /*quiet=*/false));
-  if (!options.loads_libraries) {
-    CEREBRO_RETURN_IF_ERROR(TakeAim(options, /*quiet=*/false, *state));
-  } else if (!options.diff.empty()) {
-    CEREBRO_RETURN_IF_ERROR(ReadDiff(options.diff).status());
-  }
-  CEREBRO_ASSIGN_OR_RETURN(
-      exchange, SeedExchange::Create(size, supervisor.must_restart()));
-  return Fleet(supervisor, *state, exchange, stop_rules, folders.harvest,
-               directory.get(), size, format)
-      .Run();
+absl::StatusOr<ExitStatus> Supervise(const FleetParts& parts) {
+  return Fleet(parts).Run();
 }
 
 }  // namespace cerebro

@@ -82,7 +82,8 @@ class FleetMember : public Peers {
                  std::back_inserter(lesson.tokens),
                  [](const Vocabulary::Token& it) {
                    return it.source == Vocabulary::kCompared ||
-                          it.source == Vocabulary::kCode;
+                          it.source == Vocabulary::kCode ||
+                          it.source == Vocabulary::kKeyword;
                  });
     MarkShared(state);
     OnSeed(lesson);

@@ -41,6 +41,8 @@ struct EditSources {
   const std::vector<std::string>* donors = nullptr;
   // Indices of those that the user gave, which would otherwise drown in finds.
   std::vector<uint32_t> given;
+  // Of those that had a new edge. The others mostly repeat parts of these.
+  std::vector<uint32_t> novel;
   bool keeps_focus = false;  // All edits are to be near the focus.
   // Of the seed being mutated, or null; and of a donor, by its index.
   const Layout* layout = nullptr;
@@ -125,7 +127,9 @@ class Edit {
   // Returns another input, or nothing if there is none.
   absl::string_view Donor() {
     if (sources.donors == nullptr || sources.donors->empty()) return {};
-    return !sources.given.empty() && random.OneIn(4)
+    if (!sources.novel.empty() && random.OneIn(2))
+      return (*sources.donors)[random.Pick(sources.novel)];
+    return !sources.given.empty() && random.OneIn(2)
                ? (*sources.donors)[random.Pick(sources.given)]
                : random.Pick(*sources.donors);
   }

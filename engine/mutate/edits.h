@@ -39,6 +39,8 @@ bool ApplyRecentHint(Edit& edit);
 bool SetCharacter(Edit& edit);
 bool InsertCharacter(Edit& edit);
 bool ReplaceWord(Edit& edit);
+bool SwapKeyword(Edit& edit);
+bool RenameWord(Edit& edit);
 bool InsertWord(Edit& edit);
 bool ChangeNumber(Edit& edit);
 bool ErasePhrase(Edit& edit);

@@ -48,6 +48,8 @@ constexpr Operator kOperators[] = {
     CEREBRO_OPERATOR(SetCharacter, 1, 5, Operator::kText),
     CEREBRO_OPERATOR(InsertCharacter, 1, 5, Operator::kText),
     CEREBRO_OPERATOR(ReplaceWord, 1, 10, Operator::kText),
+    CEREBRO_OPERATOR(SwapKeyword, 1, 10, Operator::kText),
+    CEREBRO_OPERATOR(RenameWord, 0, 4, Operator::kText),
     CEREBRO_OPERATOR(InsertWord, 1, 7, Operator::kText),
     CEREBRO_OPERATOR(ChangeNumber, 1, 4, Operator::kText),
     CEREBRO_OPERATOR(ErasePhrase, 1, 5, Operator::kText),

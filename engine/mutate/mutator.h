@@ -38,7 +38,7 @@ class YieldTable {
 // text and for binary seeds apart.
 class Mutator {
  public:
-  static constexpr size_t kOperatorCount = 32;
+  static constexpr size_t kOperatorCount = 34;
   static constexpr size_t kMaxStack = 16;
 
   struct Options {

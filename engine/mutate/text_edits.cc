@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cstring>
 
+#include "absl/container/inlined_vector.h"
 #include "engine/base/characters.h"
 #include "engine/mutate/edits.h"
 
@@ -41,8 +42,6 @@ class Snippet {
   size_t size_ = 0;
 };
 
-bool IsOpening(char c) { return c == '(' || c == '[' || c == '{'; }
-bool IsClosing(char c) { return c == ')' || c == ']' || c == '}'; }
 bool IsQuote(char c) { return c == '"' || c == '\'' || c == '`'; }
 bool EndsStatement(char c) { return c == ';' || c == '\n'; }
 
@@ -210,6 +209,42 @@ bool ReplaceWord(Edit& edit) {
   const Range word =
       NextRun(edit.text(), edit.Position(edit.size - 1), IsWordByte);
   return word.size() > 0 && Put(edit, word, PickWord(edit));
+}
+
+// One built-in for another, in a call that is known to get through.
+bool SwapKeyword(Edit& edit) {
+  const Range word =
+      NextRun(edit.text(), edit.Position(edit.size - 1), IsWordByte);
+  Vocabulary::Token* const sibling =
+      edit.sources.vocabulary.PickSibling(word.In(edit.text()), edit.random);
+  if (sibling == nullptr) return false;
+  edit.token = sibling;
+  return Put(edit, word, sibling->bytes);
+}
+
+// Everywhere, so that uses keep their definition, and closing tags their
+// opening ones.
+bool RenameWord(Edit& edit) {
+  const absl::string_view text = edit.text();
+  const Range range = NextRun(text, edit.Position(edit.size - 1), IsWordByte);
+  const absl::string_view name = range.In(text);
+  if (!IsName(name)) return false;
+  const absl::string_view near = text.substr(0, range.end + kReach);
+  absl::InlinedVector<size_t, 16> uses;
+  for (size_t at = near.find(name, range.begin - std::min(range.begin, kReach));
+       at != absl::string_view::npos; at = near.find(name, at + name.size())) {
+    if (RunAround(text, at, IsWordByte).size() == name.size())
+      uses.push_back(at);
+  }
+  if (uses.size() < 2) return false;
+  Snippet word;
+  word << PickWord(edit);
+  if (word.text().empty() || edit.size + uses.size() * word.text().size() >
+                                 edit.limit + uses.size() * name.size())
+    return false;
+  for (size_t i = uses.size(); i-- > 0;)
+    edit.Replace(uses[i], name.size(), word.text());
+  return true;
 }
 
 bool InsertWord(Edit& edit) {

@@ -12,20 +12,23 @@ namespace {
 constexpr size_t kMaxLearnedPerSource = 16384;
 constexpr size_t kMaxWholeStringLength = 32;
 constexpr size_t kMaxWordLength = 32;
-constexpr size_t kSourceWeights[Vocabulary::kSourceCount] = {4, 2, 3, 1, 2};
+constexpr size_t kLeastPackedSize = 128;
+constexpr size_t kMaxPackedSize = 2048;
+constexpr size_t kSourceWeights[Vocabulary::kSourceCount] = {4, 2, 3, 1, 2, 2};
 
 }  // namespace
 
 Vocabulary::Token* Vocabulary::Add(Source source, absl::string_view bytes) {
-  if (const auto known = known_.find(bytes); known != known_.end()) {
-    return known->second;
-  }
+  auto& known = source == kKeyword ? keywords_ : known_;
+  if (const auto old = known.find(bytes); old != known.end())
+    return old->second;
   if (bytes.empty() ||
       (source != kUser && size(source) >= kMaxLearnedPerSource)) {
     return nullptr;
   }
   Token& token = tokens_.emplace_back(Token{std::string(bytes), source});
-  known_.emplace(token.bytes, &token);
+  token.index = tokens_.size() - 1;
+  known.emplace(token.bytes, &token);
   Enlist(source, token);
   return &token;
 }
@@ -43,6 +46,9 @@ void Vocabulary::AddImageString(absl::string_view text) {
     if (end - begin >= 2 && end - begin <= kMaxWordLength && !is_conversion) {
       Add(kImage, text.substr(begin, end - begin));
     }
+    if (end - begin >= kLeastPackedSize &&
+        packed_words_.size() < kMaxPackedSize)
+      absl::StrAppend(&packed_words_, text.substr(begin, end - begin), " ");
   }
 }
 
@@ -75,6 +81,15 @@ void Vocabulary::AddScanFormat(absl::string_view format) {
   }
   if (text != format && text.size() <= 4 * kMaxWholeStringLength)
     Add(kCode, text);
+}
+
+Vocabulary::Token* Vocabulary::PickSibling(absl::string_view word,
+                                           Random& random) {
+  const auto known = known_.find(word);
+  if (known == known_.end()) return nullptr;
+  const size_t reach = size_t{4} << random.Below(5);
+  const size_t index = known->second->index + random.Below(2 * reach) - reach;
+  return index < tokens_.size() ? &tokens_[index] : nullptr;
 }
 
 Vocabulary::Token* Vocabulary::Pick(Random& random) {

@@ -6,4 +6,4 @@ cerebro_add_part(search
           trial_stage.cc
           aiming/aimer.cc aiming/byte_roles.cc aiming/goal.cc
           ${stages}
-  DEPS corpus report run solve)
+  DEPS corpus language report run solve)

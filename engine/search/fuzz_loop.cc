@@ -23,7 +23,7 @@ constexpr size_t kLoad = std::size(kAccounts) - 2;
 constexpr size_t kRecovery = kLoad + 1;
 static_assert(std::size(kAccounts) <= StageCounts().size());
 
-constexpr double kWorthOfFind = 0.1;  // In edges, beside its new ones.
+constexpr double kWorthOfFind = 0.02;  // In edges, beside its new ones.
 // An idle stage may catch up on its share of so many typical runs.
 constexpr double kRunsRemembered = 16384;
 // Switching all hook calls on and off again takes this long for each covered
@@ -33,6 +33,9 @@ constexpr Ticks kRestPerSwitch = 50;
 constexpr double kLeastRunsPerCrash = 256;  // A counted clock sees none.
 // A worker that soon dies does not pay for them.
 constexpr uint64_t kRunsUntilStartUpStrings = 2048;
+
+// The workers of a fleet differ in the time that they give to covered code.
+constexpr double kBugFactors[] = {1, 4, 0.25, 2};
 
 // Gives the stages their slices, and keeps their accounts.
 class Rota : private Search {
@@ -125,7 +128,8 @@ class Rota : private Search {
     if (stage == nullptr || (is_loading_ && !stage->terms.serves_aim) ||
         (stage->terms.needs_hooks ? start_ < rest_end_ : stays_hooked))
       return 0;
-    return stage->terms.prior * stage->Need();
+    return stage->terms.prior * stage->Need() *
+           (stage->terms.seeks_bugs ? bug_factor_ : 1);
   }
 
   void HandOver(uint32_t arm) const {
@@ -139,6 +143,8 @@ class Rota : private Search {
   std::vector<std::unique_ptr<Stage>> stages_;
   Shares shares_{kLoad + 1};
   StageCounts& counts_;
+  const double bug_factor_ =
+      kBugFactors[peers.part.index % std::size(kBugFactors)];
   bool is_loading_ = true;
   bool is_hooked_ = false;
   Ticks rest_end_ = 0;

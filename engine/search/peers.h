@@ -7,6 +7,7 @@
 
 #include "absl/types/span.h"
 #include "engine/detect/trial_memory.h"
+#include "engine/language/keyword_finder.h"
 #include "engine/process/stage_counts.h"
 #include "engine/schedule/shares.h"
 #include "engine/search/sampled_hits.h"
@@ -29,12 +30,13 @@ class Peers {
     uint32_t count = 1;
   };
 
-  // How a worker has shared out its time, for its successor. Starts as zeros.
+  // What a worker has done, for its successor. Starts as zeros.
   struct Handover {
     std::array<Shares::Arm, StageCounts().size()> arms;
     uint32_t arm;  // These three are of the slice in hand.
     Ticks start;
     int64_t start_micros;
+    KeywordFinder::TriedWords tried_words;
   };
 
   // How far the loading of the seeds has come; a successor goes on from there.

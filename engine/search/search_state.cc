@@ -177,6 +177,7 @@ SearchState::Change SearchState::Accept(SeedRecord record) {
   seed.is_given = record.details.is_from_file && !record.path.empty();
   seed.notes = std::move(record.notes);
   if (seed.is_given) sources.given.push_back(corpus.size());
+  if (seed.has_new_edge) sources.novel.push_back(corpus.size());
   news.push_back(corpus.size());
   for (const EdgeId edge : change.new_edges)
     edge_holders.emplace_back(edge, corpus.size());

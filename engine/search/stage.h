@@ -26,6 +26,7 @@ class Stage : protected Search {
     double floor;   // The part of them that it keeps while it earns nothing.
     uint32_t runs;  // In a slice, at most.
     bool needs_hooks = false;
+    bool seeks_bugs = false;  // It works on covered code.
     bool serves_aim = false;  // It may run while the seeds load.
   };
 

@@ -16,6 +16,7 @@ namespace cerebro {
   X(havoc, MakeHavocStage)        \
   X(given, MakeGivenStage)        \
   X(rare, MakeRareStage)          \
+  X(generate, MakeGenerateStage)  \
   X(climb, MakeClimbStage)        \
   X(alloc, MakeAllocStage)        \
   X(uninit, MakeUninitStage)      \

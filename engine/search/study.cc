@@ -27,7 +27,7 @@ std::optional<SubjectId> Study::Unseen(SeedId id) const {
   if ((seed.notes.studied_by & bit_) == 0) return SubjectId{id};
   const std::vector<Stream>& streams = seed.notes.layout.streams;
   for (uint32_t i = 0; i < streams.size(); ++i) {
-    if ((seed.is_given || streams.size() == 1 ||
+    if ((seed.is_given || streams.size() == 1 || streams[i].within > 0 ||
          streams[i].begin == seed.focus) &&
         (state.corpus.notes({id, i}).studied_by & bit_) == 0)
       return SubjectId{id, i};

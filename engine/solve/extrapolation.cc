@@ -38,6 +38,36 @@ std::optional<Field> DigitsAt(absl::string_view text, uint32_t first,
   return Field{first, size, {NumberForm::kDecimal, 1}};
 }
 
+// Copies of `unit` that differ, for a target that refuses a name twice. With
+// all numbers counted up, a copy can refer to the one before it.
+std::string NumberedCopies(absl::string_view unit, size_t size,
+                           Random& random) {
+  std::vector<Patch> numbers;
+  std::vector<uint64_t> values;
+  for (uint32_t at = 0; at < unit.size(); ++at) {
+    if (const std::optional<Field> digits = DigitsAt(unit, at, at)) {
+      numbers.push_back({at, digits->size, ""});
+      values.push_back(digits->Read(unit).value_or(0));
+      at += digits->size;
+    }
+  }
+  if (numbers.empty() || random.OneIn(4)) {
+    uint32_t at = random.Below(unit.size());
+    while (at < unit.size() && IsWordByte(unit[at])) ++at;
+    numbers = {{at, 0, ""}};
+    values = {0};
+  }
+  std::string copies;
+  for (uint64_t step = 1;; ++step) {
+    for (size_t i = 0; i < numbers.size(); ++i)
+      numbers[i].bytes = std::to_string(values[i] + step);
+    std::string copy(unit);
+    ApplyPatches(numbers, copy);
+    if (copies.size() + copy.size() > size) return copies;
+    copies += copy;
+  }
+}
+
 }  // namespace
 
 std::vector<Patch> Extrapolate(absl::string_view before,
@@ -139,7 +169,8 @@ Patch Stretch(absl::string_view input, size_t room, Random& random) {
            belongs(input[end - 1]))
       ++end;
   };
-  switch (random.Below(6)) {
+  const size_t way = random.Below(7);
+  switch (way) {
     case 0:
       widen(IsWordByte);
       break;
@@ -147,6 +178,11 @@ Patch Stretch(absl::string_view input, size_t room, Random& random) {
       widen([](char c) { return c != '\n'; });
       break;
     case 2:
+      widen([ender = random.Pick<absl::string_view>(";;,")](char c) {
+        return c != ender && c != '\n' && IsTextByte(c);
+      });
+      break;
+    case 3:
       end = std::min(input.size(), begin + random.Between(2, 16));
       break;
     default:
@@ -157,8 +193,12 @@ Patch Stretch(absl::string_view input, size_t room, Random& random) {
   const size_t most =
       kLeastSize << random.Below(
           1 + std::min(doublings, random.OneIn(16) ? doublings : 7));
-  const size_t size = std::min(room, random.Between(most, 2 * most));
+  const size_t size =
+      random.OneIn(64) ? room : std::min(room, random.Between(most, 2 * most));
   const size_t unit = end - begin;
+  if (way <= 2 && unit > 1 && random.OneIn(2))
+    return {static_cast<uint32_t>(end), 0,
+            NumberedCopies(input.substr(begin, unit), size, random)};
   Patch patch = {static_cast<uint32_t>(begin), 0,
                  std::string(size - size % unit, '\0')};
   char* const bytes = patch.bytes.data();

@@ -22,7 +22,8 @@ std::vector<Patch> Extrapolate(absl::string_view before,
 std::vector<Patch> Pump(absl::string_view input, size_t max_size);
 
 // Returns a patch that repeats a byte, an item of a list, a line or a few bytes
-// many times, in at most `room` new bytes. `input` is not empty.
+// many times, now and then with a counter, in at most `room` new bytes. `input`
+// is not empty.
 Patch Stretch(absl::string_view input, size_t room, Random& random);
 
 }  // namespace cerebro

@@ -4,6 +4,7 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/characters.h"
 #include "engine/base/integer_bytes.h"
+#include "engine/structure/field.h"
 
 namespace cerebro {
 namespace {
@@ -31,6 +32,9 @@ uint64_t IndexKey(uint8_t first, uint8_t second) {
 }  // namespace
 
 bool OperandMatch::CanHold(uint64_t value, size_t width) const {
+  // A plain byte is tried too.
+  if (encoding == kVarint)
+    return size > 1 || (value > UINT8_MAX && SignExtend(value, width) > 0);
   return encoding > kBigEndian || FitsIn(value, width, size);
 }
 
@@ -39,6 +43,8 @@ std::string OperandMatch::Encode(uint64_t value, size_t width) const {
     return width < 4 ? absl::StrCat(value)
                      : absl::StrCat(SignExtend(value, width));
   }
+  if (encoding == kVarint)
+    return NumberForm{NumberForm::kVarint, 1}.Encode(value);
   if (encoding == kHex) return absl::StrCat(absl::Hex(value));
   std::string bytes(size, '\0');
   StoreInteger(reinterpret_cast<uint8_t*>(bytes.data()), size,
@@ -48,7 +54,10 @@ std::string OperandMatch::Encode(uint64_t value, size_t width) const {
 
 OperandFinder::OperandFinder(absl::string_view original,
                              absl::string_view coloured, Random& random)
-    : original_(original), coloured_(coloured), random_(random) {
+    : original_(original),
+      coloured_(coloured),
+      random_(random),
+      is_binary_(!std::all_of(original.begin(), original.end(), IsTextByte)) {
   const size_t size = coloured.size();
   for (size_t at = 0; at < size; ++at) {
     if (at == kIndexedAtEachEnd) at = std::max(at, size - kIndexedAtEachEnd);
@@ -118,6 +127,11 @@ std::vector<OperandMatch> OperandFinder::FindInteger(uint64_t value,
            matches);
     }
     if (!matches.empty()) break;
+  }
+  if (width >= 4 && is_binary_ &&
+      (value >= 0x80 || (matches.size() == 1 && matches[0].size == 1))) {
+    Find(OperandMatch{0, 0, OperandMatch::kVarint}.Encode(value, width),
+         OperandMatch::kVarint, matches);
   }
   if (width > 1) {
     for (auto encoding : {OperandMatch::kDecimal, OperandMatch::kHex}) {

@@ -20,7 +20,14 @@ inline absl::string_view View(const hooks::StringCompare::Operand& operand) {
 
 // A place in an input that holds one operand of a compare, and how.
 struct OperandMatch {
-  enum Encoding : uint8_t { kLittleEndian, kBigEndian, kDecimal, kHex, kBytes };
+  enum Encoding : uint8_t {
+    kLittleEndian,
+    kBigEndian,
+    kVarint,
+    kDecimal,
+    kHex,
+    kBytes
+  };
 
   uint32_t position;
   uint32_t size;
@@ -56,6 +63,7 @@ class OperandFinder {
   const absl::string_view original_;
   const absl::string_view coloured_;
   Random& random_;
+  const bool is_binary_;
   // Two bytes of the input, then their position; sorted.
   std::vector<uint64_t> index_;
 };

@@ -172,6 +172,13 @@ void Checksums::EndTrial() {
   Watch();
 }
 
+void Checksums::Add(const ConstantSum& sum) {
+  const Balance& it = sum.balance;
+  Adopt(news_.emplace_back(KnownCheck{hooks::sites.Address(sum.site),
+                                      it.lowers_sum, it.form, false,
+                                      it.position}));
+}
+
 void Checksums::Adopt(const KnownCheck& known) {
   const uint32_t site = hooks::sites.Number(known.place);
   chances_[site] = kSettled;
@@ -182,12 +189,13 @@ void Checksums::Adopt(const KnownCheck& known) {
     if (check != checks_.end()) checks_.erase(check);
   } else if (check != checks_.end()) {
     if (std::none_of(check->ways.begin(), check->ways.end(), [&](Way it) {
-          return it.side == known.side && it.form == known.form;
+          return it.side == known.side && it.form == known.form &&
+                 it.position == known.position;
         }))
-      check->ways.push_back({known.side, known.form});
+      check->ways.push_back({known.side, known.form, known.position});
   } else if (checks_.size() < kMaxKept && site != hooks::sites.kFull) {
     checks_.push_back({.site = site,
-                       .ways = {{known.side, known.form}},
+                       .ways = {{known.side, known.form, known.position}},
                        .is_on_trial = false});
   }
   Watch();
@@ -198,6 +206,7 @@ std::vector<uint32_t> Checksums::PlacesIn(const hooks::CompareLog& log,
   std::vector<uint32_t> places;
   for (const Check& check : checks_) {
     size_t from = 0;
+    if (check.ways[0].position != KnownCheck::kAnywhere) continue;
     for (const IntegerCompare& compare : log.integers) {
       if (compare.site != check.site || compare.value != compare.other)
         continue;
@@ -326,6 +335,19 @@ void Checksums::Repair::FindPlaces(const Mismatch& mismatch,
   for (int text = 0; text < std::ssize(texts) && places_.empty(); ++text) {
     for (size_t i = 0; i < check.ways.size(); ++i) {
       const Way& way = check.ways[i];
+      if (way.position != KnownCheck::kAnywhere) {
+        uint64_t operands[2];
+        for (const int side : {0, 1})
+          std::memcpy(&operands[side], mismatch.operands[side],
+                      sizeof(uint64_t));
+        std::string bytes = Balance{way.position, way.form, way.side != 0}.For(
+            *texts[text], operands[0], operands[1]);
+        if (!bytes.empty())
+          places_.push_back({text, way.position, i,
+                             texts[text]->substr(way.position, bytes.size()),
+                             std::move(bytes)});
+        continue;
+      }
       if (check.is_on_trial && passed_.empty() &&
           std::find(check.values.begin(), check.values.end(),
                     OperandOf(mismatch, way.side, kForms[0])) ==

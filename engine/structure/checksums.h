@@ -11,6 +11,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
+#include "engine/structure/constant_sums.h"
 #include "engine/structure/field.h"
 #include "sancov-hooks/watches.h"
 
@@ -22,6 +23,10 @@ struct KnownCheck {
   uint8_t side;
   NumberForm form;
   bool is_dropped;
+  // For a constant sum: its Balance is there, and `side` is `lowers_sum`.
+  uint32_t position = kAnywhere;
+
+  static constexpr uint32_t kAnywhere = UINT32_MAX;
 
   bool operator==(const KnownCheck&) const = default;
 };
@@ -49,6 +54,8 @@ class Checksums {
   // Keeps those that could be repaired.
   void EndTrial();
 
+  void Add(const ConstantSum& sum);
+
   // Where the values are that the run of `input` checked and found right.
   std::vector<uint32_t> PlacesIn(const hooks::CompareLog& log,
                                  absl::string_view input) const;
@@ -66,6 +73,7 @@ class Checksums {
   struct Way {
     uint8_t side;
     NumberForm form;  // Not used for a compare of bytes.
+    uint32_t position = KnownCheck::kAnywhere;
     uint32_t successes = 0;
   };
 

@@ -7,6 +7,16 @@ namespace cerebro {
 
 std::optional<Envelope> Envelope::Open(const Parent& outer, Stream stream,
                                        StreamCodec& codec) {
+  if (const size_t within = std::exchange(stream.within, 0); within > 0) {
+    const std::vector<Stream>& streams = outer.layout.streams;
+    std::optional<Envelope> around;
+    if (within <= streams.size() && streams[within - 1].within == 0)
+      around = Open(outer, streams[within - 1], codec);
+    auto inner = around ? Open({around->plain(), SIZE_MAX, {}}, stream, codec)
+                        : std::nullopt;
+    if (inner) inner->around_ = std::make_shared<Envelope>(*std::move(around));
+    return inner;
+  }
   std::optional<StreamCodec::Opened> opened = codec.Open(outer.bytes, stream);
   if (!opened) return std::nullopt;
   return Envelope(outer, stream, *std::move(opened), codec);
@@ -87,6 +97,8 @@ void Envelope::Seal(absl::string_view plain, bool compresses, size_t max_size,
         input.bytes);
   }
   input.focus = stream_.begin;
+  if (around_)
+    around_->Seal(std::string(input.bytes), compresses, max_size, input);
 }
 
 }  // namespace cerebro

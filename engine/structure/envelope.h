@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,9 +22,6 @@ class Envelope {
                                       StreamCodec& codec);
 
   const std::string& plain() const { return plain_; }
-  uint32_t begin() const { return stream_.begin; }
-  uint32_t end() const { return end_; }
-  const Parent& outer() const { return outer_; }
 
   // Makes `input` the outer input with `plain` in the stream, and its lengths
   // right. The text is compressed if asked for, or to stay within `max_size`.
@@ -36,6 +34,8 @@ class Envelope {
 
   std::vector<Field> FieldsHolding(uint32_t value) const;
 
+  // If there is one, `outer_` is its plain text.
+  std::shared_ptr<const Envelope> around_;
   Parent outer_;
   Stream stream_;
   uint32_t end_;

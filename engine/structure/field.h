@@ -16,6 +16,10 @@ struct NumberForm {
     kLittleEndian,
     kBigEndian,
     kVarint,  // LEB128, as in Protocol Buffers.
+    kDer,     // A length of ASN.1's DER.
+    // The head of a byte string in CBOR, and of a text string.
+    kCborBytes,
+    kCborText,
     kDecimal,
     kOctal,
     kLowerHex,
@@ -23,10 +27,12 @@ struct NumberForm {
   };
 
   Encoding encoding;
-  // In bytes. For a varint or text it is the least: text gets leading zeros.
+  // In bytes. For all but the first two it is the least: text gets leading
+  // zeros.
   uint8_t size;
 
   bool is_text() const { return encoding >= kDecimal; }
+  bool is_tagged() const { return encoding >= kDer && !is_text(); }
   // Returns nothing if `value` does not fit.
   std::string Encode(uint64_t value) const;
 
@@ -38,6 +44,11 @@ struct Field {
   uint32_t position;
   uint8_t size;
   NumberForm form;
+
+  // Those of DER and CBOR say how long they are. Returns nothing if no such
+  // field starts at `position`.
+  static std::optional<Field> Tagged(absl::string_view input, uint32_t position,
+                                     NumberForm::Encoding encoding);
 
   uint32_t end() const { return position + size; }
   // Returns nothing if the bytes there are not of its form.

@@ -40,8 +40,9 @@ void Move(Layout& layout, const Shift& shift, uint32_t least_growing) {
     length.end = Moved(length.end, shift, grows(length));
     length.begin = Moved(length.begin, shift, is_taken && !is_empty);
   }
-  for (Stream& stream : layout.streams)
-    stream.begin = Moved(stream.begin, shift, true);
+  for (Stream& stream : layout.streams) {
+    if (stream.within == 0) stream.begin = Moved(stream.begin, shift, true);
+  }
 }
 
 }  // namespace
@@ -94,8 +95,9 @@ void Layout::Prune(absl::string_view input) {
   std::stable_sort(
       lengths.begin(), lengths.end(),
       [](const Length& a, const Length& b) { return a.value() < b.value(); });
-  std::erase_if(streams,
-                [input](const Stream& it) { return it.begin >= input.size(); });
+  std::erase_if(streams, [input](const Stream& it) {
+    return it.within == 0 && it.begin >= input.size();
+  });
 }
 
 }  // namespace cerebro

@@ -28,6 +28,8 @@ struct Stream {
 
   uint32_t begin;
   Kind kind;
+  // If it lies in the plain text of another: 1 more than that one's index.
+  uint8_t within = 0;
 };
 
 // What is known of one input's format.

@@ -25,6 +25,8 @@ constexpr uint32_t kHeaderSizes[] = {0, 4, 1, 2, 8};
 // A part may be made of items of 2, 3 or 4 bytes.
 constexpr uint32_t kStep = 12;
 
+constexpr NumberForm kByte = {NumberForm::kLittleEndian, 1};
+
 struct Candidate {
   Field field;
   uint32_t value;
@@ -63,9 +65,15 @@ void AddCandidatesAt(absl::string_view input, uint32_t at,
     add({at, size, {NumberForm::kDecimal, byte == '0' ? size : uint8_t{1}}});
   }
   // A letter among letters is text.
-  if (IsTextByte(byte) && (at == 0 || IsTextByte(input[at - 1])) &&
-      (at + 1 == input.size() || IsTextByte(input[at + 1])))
-    return;
+  const absl::string_view around =
+      input.substr(at - std::min(at, 3U), std::min(at, 3U) + 4);
+  if (std::all_of(around.begin(), around.end(), IsTextByte)) return;
+  for (const auto encoding :
+       {NumberForm::kDer, NumberForm::kCborBytes, NumberForm::kCborText}) {
+    const std::optional<Field> field = Field::Tagged(input, at, encoding);
+    // Widen() tells a short length of DER from a plain byte.
+    if (field && (field->size > 1 || encoding != NumberForm::kDer)) add(*field);
+  }
   add({at, 2, {NumberForm::kVarint, 1}});
   auto little = WidestAt(input, at, NumberForm::kLittleEndian);
   auto big = WidestAt(input, at, NumberForm::kBigEndian);
@@ -81,7 +89,7 @@ void AddCandidatesAt(absl::string_view input, uint32_t at,
     candidates.push_back(*wide);
     has_byte |= wide->value == byte;
   }
-  if (!has_byte) add({at, 1, {NumberForm::kLittleEndian, 1}});
+  if (!has_byte) add({at, 1, kByte});
 }
 
 }  // namespace
@@ -117,6 +125,40 @@ class LengthFinder::Search {
     for (const Candidate& candidate : candidates_) {
       if (!candidate.is_known) NoteFailure(candidate);
     }
+  }
+
+  // A small number in one byte may be of a form that gets wider. A part is made
+  // too long for that byte, with each form.
+  void Widen() {
+    constexpr uint32_t kGrowth = 25 * kStep;
+    std::vector<Length>& lengths = input_.layout.lengths;
+    std::vector<Length*> narrow;
+    for (Length& it : lengths) {
+      if (it.field.form == kByte && it.value() < 128) narrow.push_back(&it);
+    }
+    if (narrow.empty()) return;
+    const auto set_form = [&](NumberForm form) {
+      for (Length* it : narrow) it->field.form = form;
+    };
+    // The longest of the parts that hold no other.
+    const Length* part = narrow[0];
+    for (const Length* it : narrow) {
+      if (std::none_of(lengths.begin(), lengths.end(),
+                       [&](const Length& other) {
+                         return other.field.position - it->begin < it->value();
+                       }))
+        part = it;
+    }
+    const Patch growth = {part->end - 1, 0,
+                          std::string(kGrowth, input_.bytes[part->end - 1])};
+    NumberForm best = kByte;
+    size_t least = Lost({growth});
+    for (const auto encoding : {NumberForm::kDer, NumberForm::kVarint}) {
+      set_form({encoding, 1});
+      if (const size_t lost = Lost({growth}); lost < least)
+        best = {encoding, 1}, least = lost;
+    }
+    set_form(best);
   }
 
  private:
@@ -178,7 +220,7 @@ class LengthFinder::Search {
 
   // A single byte changes its meaning at 128 in DER and in a varint.
   static uint32_t StepFor(const Candidate& candidate) {
-    return candidate.field.size == 1 && candidate.value % 128 + kStep >= 128
+    return candidate.field.form == kByte && candidate.value % 128 + kStep >= 128
                ? 1
                : kStep;
   }
@@ -308,7 +350,9 @@ class LengthFinder::Search {
 size_t LengthFinder::Survey(Parent& input, const Clues& clues, Probe probe) {
   if (failures_.size() > kMaxRemembered) failures_.clear();
   const size_t known = input.layout.lengths.size();
-  Search(*this, input, clues, probe).Run();
+  Search search(*this, input, clues, probe);
+  search.Run();
+  if (input.layout.lengths.size() > known) search.Widen();
   return input.layout.lengths.size() - known;
 }
 

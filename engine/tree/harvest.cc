@@ -142,11 +142,9 @@ class Harvest {
   }
 
   absl::Status Write(const Pick& pick, const std::string& folder) const {
-    absl::string_view input = pick.input;
-    if (options_.max_len > 0) input = input.substr(0, options_.max_len);
-    const std::string name = Sha1(input);
+    const std::string name = Sha1(pick.input);
     if (options_.verbosity > 1) Log("  %s is from %s\n", name, Place(pick));
-    return WriteFileAtomically(JoinPath(folder, name), input);
+    return WriteFileAtomically(JoinPath(folder, name), pick.input);
   }
 
   std::string Place(const Pick& pick) const {

@@ -38,7 +38,8 @@ bool SeedPicker::IsOver() {
 }
 
 void SeedPicker::Exclude(absl::string_view input) {
-  for (const uint32_t edge : Run(input, nullptr)) owners_[edge] = nullptr;
+  for (const uint32_t edge : Run(Input(input, {}), nullptr))
+    owners_[edge] = nullptr;
 }
 
 size_t SeedPicker::Offer(absl::string_view bytes, bool may_probe,
@@ -46,7 +47,7 @@ size_t SeedPicker::Offer(absl::string_view bytes, bool may_probe,
   const size_t known = owners_.size();
   PaddedRun best = Try(bytes, {}, locate);
   // Any padding would seem to help it.
-  if (failed_hashes_.contains(ContentHash(bytes))) return 0;
+  if (failed_hashes_.contains(ContentHash(Input(bytes, {})))) return 0;
   if (!padding().empty()) {
     const PaddedRun padded = Try(bytes, padding(), locate);
     if (!best.Beats(padded)) best = padded;
@@ -56,7 +57,7 @@ size_t SeedPicker::Offer(absl::string_view bytes, bool may_probe,
     const double cost = cost_;
     best = FindPadding(best, [&](const Padding& other) {
       ++probe_runs_;
-      return Run(other.Around(bytes), &locate).size();
+      return Run(Input(bytes, other), &locate).size();
     });
     cost_ = cost;
   }
@@ -71,9 +72,14 @@ size_t SeedPicker::Offer(absl::string_view bytes, bool may_probe,
   return owners_.size() - known;
 }
 
+std::string SeedPicker::Input(absl::string_view bytes, Padding padding) const {
+  const int64_t limit = supervisor_.options().max_len;
+  return padding.Around(bytes).substr(0, limit > 0 ? limit : SIZE_MAX);
+}
+
 PaddedRun SeedPicker::Try(absl::string_view bytes, Padding padding,
                           Locate locate) {
-  const std::string input = padding.Around(bytes);
+  const std::string input = Input(bytes, padding);
   const auto [count, is_new] = edge_counts_.try_emplace(ContentHash(input));
   if (!is_new) return {padding, count->second};
   std::shared_ptr<const Pick> pick;
@@ -93,8 +99,6 @@ PaddedRun SeedPicker::Try(absl::string_view bytes, Padding padding,
 std::vector<uint32_t> SeedPicker::Run(absl::string_view input,
                                       const Locate* locate) {
   if (IsOver()) return {};
-  if (const size_t limit = supervisor_.options().max_len; limit > 0)
-    input = input.substr(0, limit);
   if (!TrailerOf(input).empty()) {  // It is a finding.
     failed_hashes_.insert(ContentHash(input));
     return {};

@@ -58,6 +58,7 @@ class SeedPicker {
  private:
   // Returns the edges; none for an input that is rejected, or that fails.
   std::vector<uint32_t> Run(absl::string_view input, const Locate* locate);
+  std::string Input(absl::string_view bytes, Padding padding) const;
   PaddedRun Try(absl::string_view bytes, Padding padding, Locate locate);
 
   Supervisor& supervisor_;

@@ -137,6 +137,15 @@ TEST_F(SeedsFromTest, NeedsNoCorpusFolderAndTakesDictionaries) {
   EXPECT_THAT(List("tmp"), IsEmpty());
 }
 
+TEST_F(SeedsFromTest, RefusesAMissingDictionaryBeforeItTakesAnything) {
+  Write("tree/a", "doc:a.");
+  MakeDir("corpus");
+  EXPECT_TRUE(
+      Ends(Run(Parser(), {"-seeds_from=tree", "-dict=absent", "corpus"}), 1,
+           {"cannot use the dictionary"}));
+  EXPECT_THAT(List("corpus"), IsEmpty());
+}
+
 TEST_F(SeedsFromTest, ARunWithNoSeedsNamesTheFlag) {
   EXPECT_TRUE(Ends(Run(Parser(), {"-runs=0"}), 0, {"-seeds_from=DIR"}));
 }

@@ -22,6 +22,7 @@
 #include "engine/gtest/values/language.h"
 #include "engine/gtest/values/names.h"
 #include "engine/gtest/values/unicode.h"
+#include "engine/language/sentence.h"
 #include "engine/mutate/dictionary_file.h"
 #include "engine/mutate/vocabulary.h"
 #include "engine/report/signature_reader.h"
@@ -185,6 +186,17 @@ void FuzzSnippets(absl::string_view text) {
     Require(absl::StrContains(text.substr(it.offset), it.bytes));
 }
 
+void FuzzTokens(absl::string_view text) {
+  constexpr size_t kMost = 40;
+  Sentence sentence;
+  for (const absl::string_view token : Tokenize(text, kMost)) {
+    Require(!token.empty() && token.end() <= text.begin() + kMost);
+    sentence.Push(token, KindOf(token));
+    Require(sentence.token(sentence.size() - 1) == token &&
+            sentence.Closer().size() <= 1);
+  }
+}
+
 void FuzzProfile(absl::string_view text) {
   const auto profile = ParseProfile(text);
   if (!profile.ok()) return;
@@ -210,6 +222,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (name == "operands") cerebro::FuzzOperands(text);
   if (name == "trailer") cerebro::FuzzTrailer(text);
   if (name == "snippets") cerebro::FuzzSnippets(text);
+  if (name == "tokens") cerebro::FuzzTokens(text);
   if (name == "rust") cerebro::RustPath(text);
   if (name == "signature") cerebro::FuzzSignature(text);
   return 0;

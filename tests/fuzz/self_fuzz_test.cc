@@ -29,6 +29,7 @@ std::string BuildParsersFuzzer() {
                              "engine/gtest/values/language.cc",
                              "engine/gtest/values/names.cc",
                              "engine/gtest/values/pattern.cc",
+                             "engine/language/sentence.cc",
                              "engine/mutate/dictionary_file.cc",
                              "engine/process/ending.cc",
                              "engine/report/bug_signature.cc",
@@ -115,6 +116,10 @@ TEST(SelfFuzzTest, Snippets) {
        "f(\"a\\x41\" /* c */ R\"x(b)x\", '''c''') {1, 0x2, 'c', "
        "4}\n\n```\nx\n```",
        20000);
+}
+
+TEST(SelfFuzzTest, Tokens) {
+  Fuzz("tokens", "if ($a >= 1.5) { f('b', \"c\"); }\n", 20000);
 }
 
 TEST(SelfFuzzTest, RustNames) {

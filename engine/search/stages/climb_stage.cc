@@ -15,10 +15,11 @@ constexpr uint32_t kMaxRounds = 8;
 class ClimbStage : public Stage {
  public:
   explicit ClimbStage(const Search& search)
-      : Stage(
-            search,
-            {.prior = 0.03, .floor = 0.25, .runs = 2048, .needs_hooks = true}) {
-  }
+      : Stage(search, {.prior = 0.03,
+                       .floor = 0.25,
+                       .runs = 2048,
+                       .needs_hooks = true,
+                       .seeks_bugs = true}) {}
 
   // At the last of the seed's compares that have had the fewest climbs.
   void Run() override {

@@ -9,7 +9,9 @@ namespace {
 class GivenStage : public Stage {
  public:
   explicit GivenStage(const Search& search)
-      : Stage(search, {.prior = 0.15, .floor = 0.75, .runs = 128}) {}
+      : Stage(search,
+              {.prior = 0.15, .floor = 0.75, .runs = 128, .seeks_bugs = true}) {
+  }
 
   double Need() override { return state.sources.given.empty() ? 0 : 1; }
 

@@ -16,7 +16,7 @@ class PumpStage : public Study {
  public:
   explicit PumpStage(const Search& search)
       : Study(search, StageId::pump,
-              {.prior = 0.1, .floor = 0.75, .runs = 32}) {}
+              {.prior = 0.1, .floor = 0.75, .runs = 32, .seeks_bugs = true}) {}
 
   double Need() override { return std::max(Study::Need(), kNeedForStretching); }
 

@@ -17,7 +17,9 @@ constexpr uint32_t kHitsPerVisit = 2;
 class RareStage : public Stage {
  public:
   explicit RareStage(const Search& search)
-      : Stage(search, {.prior = 0.15, .floor = 0.75, .runs = 256}) {}
+      : Stage(search,
+              {.prior = 0.15, .floor = 0.75, .runs = 256, .seeks_bugs = true}) {
+  }
 
   double Need() override { return state.edge_holders.empty() ? 0 : 1; }
 

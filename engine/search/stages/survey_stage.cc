@@ -2,8 +2,10 @@
 // length fields. Its children inherit what is found.
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
+#include "engine/base/characters.h"
 #include "engine/run/edge_set.h"
 #include "engine/search/study.h"
 #include "engine/structure/length_finder.h"
@@ -19,6 +21,7 @@ constexpr size_t kRoomForStream = 40;
 // A shorter input is not worth lengthening by a probe.
 constexpr size_t kLeastSizeForLengths = 6;
 constexpr size_t kChecksumProbes = 24;
+constexpr uint32_t kFirstSumSearches = 8;
 
 class SurveyStage : public Study {
  public:
@@ -52,6 +55,7 @@ class SurveyStage : public Study {
     const EdgeSet edges(state.coverage);
     LengthFinder::Clues clues = {edges.size(), ComparedSizes(*log, input), {}};
     if (options.tuning.checksums) FindChecksums(subject, *log, edges);
+    if (options.tuning.checksums) FindSums(subject, edges);
     const Checksums& checksums = slice.mender.checksums;
     if (!checksums.empty() && slice.Record(subject) != nullptr)
       clues.landmarks = checksums.PlacesIn(*log, input.bytes);
@@ -70,6 +74,7 @@ class SurveyStage : public Study {
         length_finder_.Survey(input, clues, probe) > 0)
       slice.Reward(kWorthOfFind);
     DropChanceStreams(subject, edges);
+    AddInnerStreams(subject, edges);
     if (!subject.envelope) state.corpus.seed(subject.id.seed).streams.clear();
     state.corpus.notes(subject.id).layout = std::move(input.layout);
     slice.Teach(subject.id);
@@ -149,6 +154,29 @@ class SurveyStage : public Study {
     slice.Teach(subject.id);
   }
 
+  // Few formats have one, so the search gets ever rarer.
+  void FindSums(const Subject& subject, const EdgeSet& edges) {
+    const std::string& input = subject.input.bytes;
+    if (std::all_of(input.begin(), input.end(), IsTextByte) ||
+        (++sum_chances_ > kFirstSumSearches &&
+         !std::has_single_bit(sum_chances_)))
+      return;
+    const auto record = [&](absl::Span<const Patch> patches) {
+      Subject variant = subject;
+      ApplyPatches(patches, variant.input.bytes);
+      return slice.Record(variant);
+    };
+    for (const ConstantSum& sum : FindConstantSums(
+             input, record, [&] { return edges.Lost(/*counts=*/false); },
+             random)) {
+      slice.mender.checksums.Add(sum);
+      slice.runner.FollowWatches();
+      sum_chances_ = 0;  // Another may lie behind it.
+      length_finder_ = {};
+      slice.Reward(kWorthOfFind);
+    }
+  }
+
   // A reserved block type stops any inflater.
   size_t LostByBreaking(const Subject& subject, Stream stream,
                         const EdgeSet& edges) {
@@ -167,7 +195,8 @@ class SurveyStage : public Study {
         codec.Find(input.bytes,
                    /*finds_raw=*/state.corpus.seed(subject.id.seed).depth == 0);
     for (const Stream& known : std::exchange(input.layout.streams, {})) {
-      if (std::none_of(streams.begin(), streams.end(), [&](const Stream& it) {
+      if (known.within == 0 &&
+          std::none_of(streams.begin(), streams.end(), [&](const Stream& it) {
             return it.begin == known.begin;
           }))
         streams.push_back(known);
@@ -204,9 +233,30 @@ class SurveyStage : public Study {
     }
   }
 
+  // As with two filters in a row. Breaking one has to show.
+  void AddInnerStreams(Subject& subject, const EdgeSet& edges) {
+    StreamCodec& codec = slice.mender.codec;
+    std::vector<Stream>& streams = subject.input.layout.streams;
+    const auto count = static_cast<uint8_t>(streams.size());
+    for (uint8_t i = 0; i < count; ++i) {
+      auto envelope = Envelope::Open(subject.input, streams[i], codec);
+      if (!envelope) continue;
+      const Subject plain = {subject.id,
+                             {envelope->plain(), Edit::kNoFocus, {}},
+                             std::make_shared<Envelope>(*envelope)};
+      for (Stream inner : codec.Find(plain.input.bytes, /*finds_raw=*/false)) {
+        inner.within = i + 1;
+        if (streams.size() < StreamCodec::kMaxStreams &&
+            LostByBreaking(plain, inner, edges) > 0)
+          streams.push_back(inner);
+      }
+    }
+  }
+
   static constexpr char kLabel[] = "1 Survey-";
 
   LengthFinder length_finder_;
+  uint32_t sum_chances_ = 0;
   bool has_tried_streams_ = false;
   const bool opens_streams_ = options.tuning.streams && options.only_ascii == 0;
 };

@@ -77,6 +77,22 @@ TEST_F(EditTest, ReplaceWordSwapsWholeWords) {
                                               "ab(TOKEN)", "cd(cd)", "ab(ab)"));
 }
 
+TEST_F(EditTest, RenameWordChangesEachUseAndNoLongerWord) {
+  sources_.vocabulary.Add(Vocabulary::kUser, "svg");
+  const std::set<std::string> results = Results(edits::RenameWord, "<a>ab</a>");
+  EXPECT_THAT(results, Contains("<svg>ab</svg>"));
+  EXPECT_THAT(results, ::testing::Each(::testing::HasSubstr(">ab<")));
+}
+
+TEST_F(EditTest, SwapKeywordTakesAWordThatWasLearnedBesideIt) {
+  for (int i = 0; i < 1000; ++i)
+    sources_.vocabulary.Add(Vocabulary::kImage, "f" + std::to_string(i));
+  const std::set<std::string> results = Results(edits::SwapKeyword, "f500(x)");
+  EXPECT_THAT(results, IsSupersetOf({"f499(x)", "f501(x)"}));
+  EXPECT_THAT(results,
+              ::testing::Each(::testing::MatchesRegex("f[45]..\\(x\\)")));
+}
+
 TEST_F(EditTest, ChangeNumberTreatsDigitsAsANumber) {
   EXPECT_THAT(Results(edits::ChangeNumber, "x=99;"),
               IsSupersetOf({"x=100;", "x=-99;", "x=2147483647;", "x=0;"}));

@@ -162,6 +162,87 @@ UNOPTIMIZED bool AllThree(Input in) {
   return Inflate(packed, -MAX_WBITS, plain) && Summed(plain, 0);
 }
 
+UNOPTIMIZED bool TwoStreams(Input in) {
+  std::string outer;
+  std::string inner;
+  return Inflate(in, MAX_WBITS, outer) && Inflate(outer, MAX_WBITS, inner) &&
+         Secret(inner);
+}
+
+// As in IP: with its second word, the packet sums up to all ones.
+OPAQUE uint16_t Complement(Input in) {
+  uint32_t sum = 0;
+  for (size_t at = 0; at < in.size(); at += 2) sum += Read<uint16_t>(in, at);
+  return UINT16_MAX - sum % UINT16_MAX;
+}
+UNOPTIMIZED bool ConstantSum(Input in) {
+  return in.size() >= 4 && Complement(in) == UINT16_MAX && Secret(in.substr(4));
+}
+
+// Takes a value of DER off the front, if its length is in the shortest form.
+OPAQUE bool TakeDer(Input& in, Input& body) {
+  size_t size = Read<uint8_t>(in, 1);
+  const size_t width = size > 0x80 ? size - 0x80 : 0;
+  if (size == 0x80 || width > 2) return false;
+  if (width > 0)
+    size = __builtin_bswap16(Read<uint16_t>(in, 2)) >> (16 - 8 * width);
+  if (size < 128 * width || 2 + width + size > in.size()) return false;
+  body = in.substr(2 + width, size);
+  in.remove_prefix(2 + width + size);
+  return true;
+}
+OPAQUE bool IsLong(Input in) { return in.size() > 400; }
+UNOPTIMIZED bool WideningLengths(Input in) {
+  Input outer;
+  Input inner;
+  return TakeDer(in, outer) && in == "\xEE" && TakeDer(outer, inner) &&
+         outer == "\xED" && IsLong(inner);
+}
+
+OPAQUE uint64_t ReadVarint(Input in) {
+  uint64_t value = 0;
+  for (size_t at = 0; at < in.size() && at < 9; ++at) {
+    value |= static_cast<uint64_t>(in[at] & 0x7F) << 7 * at;
+    if ((in[at] & 0x80) == 0) break;
+  }
+  return value;
+}
+UNOPTIMIZED bool Varint(Input in) { return ReadVarint(in) == 0x5EED0FF1CE; }
+
+// Only the lexer shows, as with a parser that tables drive. Its keywords are in
+// one string.
+OPAQUE int IndexIn(const char* words, Input word) {
+  for (int index = 1; *words != '\0'; ++index) {
+    size_t size = 0;
+    for (; words[size] != '\0'; ++size) continue;
+    if (Hash({words, size}) == Hash(word)) return index;
+    words += size + 1;
+  }
+  return 0;
+}
+UNOPTIMIZED int NextToken(Input& in) {
+  while (!in.empty() && in[0] == ' ') in.remove_prefix(1);
+  size_t size = 0;
+  while (size < in.size() && in[size] >= 'a' && in[size] <= 'z') ++size;
+  const Input token = in.substr(0, size > 0 ? size : 1);
+  in.remove_prefix(token.size());
+  if (size == 0) return token.empty() ? 0 : token[0];
+  const char* volatile const words =
+      "grant\0revoke\0upon\0table\0view\0role\0with\0option\0until\0"
+      "never\0always\0cascade\0";
+  const int keyword = IndexIn(words, token);
+  if (keyword == 0) return 'a';
+  return 1000 + keyword;
+}
+OPAQUE bool Grammar(Input in) {
+  const int sentence[] = {1001, 'a',  1003, 1004, '(',  'a',  ')',
+                          1007, 1002, 1008, 1009, 1010, 1012, ';'};
+  for (const int token : sentence) {
+    if (NextToken(in) != token) return false;
+  }
+  return true;
+}
+
 OPAQUE uint32_t Biased(uint32_t value) { return value + 0x13572468; }
 TRACED bool Shifted(Input in) {
   return Biased(Read<uint32_t>(in, 3)) == 0xB16B00B5;
@@ -276,6 +357,11 @@ OPAQUE Puzzle Choose(const char* name) {
   PUZZLE(Records);
   PUZZLE(Gzip);
   PUZZLE(AllThree);
+  PUZZLE(TwoStreams);
+  PUZZLE(ConstantSum);
+  PUZZLE(WideningLengths);
+  PUZZLE(Varint);
+  PUZZLE(Grammar);
   PUZZLE(Shifted);
   PUZZLE(Keystream);
   PUZZLE(Widened);

@@ -128,6 +128,18 @@ std::string Packed(const std::string& text) {
   return Bytes<uint16_t>(packed.size()) + packed + Bytes(Hash(packed));
 }
 
+std::string Zlib(const std::string& text) {
+  return absl::StrCat(StreamCodec::Header(Stream::kZlib),
+                      StreamCodec().Write(text, Stream::kZlib, true));
+}
+
+// `text` has an even size.
+std::string Balanced(const std::string& text) {
+  uint32_t sum = 0x0102;
+  for (size_t i = 0; i < text.size(); ++i) sum += text[i] << 8 * (i % 2);
+  return "\x02\x01" + Bytes<uint16_t>(UINT16_MAX - sum % UINT16_MAX) + text;
+}
+
 std::string Record(char kind) {
   const int size = 70 + 9 * kind;
   return Bytes<uint16_t>(size) + std::string(size, kind) +
@@ -164,6 +176,14 @@ std::vector<Puzzle> FormatPuzzles() {
        "-keep_seed=1 -use_counters=0"},
       {"Gzip", 50000, "streams"},
       {"AllThree", 50000, "streams", {Packed(Summed(plain))}},
+      {"TwoStreams", 20000, "streams", {Zlib(Zlib(plain + plain))}},
+      {"ConstantSum", 5000, "checksums", {Balanced(plain + ".")}},
+      {"WideningLengths",
+       20000,
+       "lengths",
+       {"\x30\x16\x04\x13" + plain + "\xED\xEE"}},
+      {"Varint", 2000, "solve", {"\x05\xFF"}},
+      {"Grammar", 200000, "generate"},
       {"Shifted", 2000, "indirect_operands", {plain}},
       {"Keystream", 5000, "indirect_operands", {plain}},
       {"Widened", 5000, "indirect_operands"},

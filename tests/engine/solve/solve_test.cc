@@ -216,8 +216,17 @@ TEST(StretchTest, RepeatsBytesWordsAndLinesWithinTheRoom) {
   EXPECT_THAT(results, ::testing::Each(::testing::SizeIs(::testing::Le(600U))));
   for (const std::string& part :
        {std::string(300, 'w'), std::string("one,one,one,two"),
-        std::string("two\nend\nend\nend\n")})
+        std::string("two\nend\nend\nend\n"), std::string("end\nend1\nend2\n")})
     EXPECT_THAT(results, ::testing::Contains(::testing::HasSubstr(part)));
+}
+
+TEST(StretchTest, CountsUpAllNumbersSoThatCopiesMakeAChain) {
+  const std::string input = "x1=x0;";
+  Random random(1);
+  std::vector<Patch> patches(200);
+  for (Patch& it : patches) it = Stretch(input, 100, random);
+  EXPECT_THAT(Patched(input, patches),
+              ::testing::Contains(::testing::StartsWith("x1=x0;x2=x1;x3=x2;")));
 }
 
 TEST(PumpTest, DoublesAStretchThatRepeatsAsFarAsThereIsRoom) {

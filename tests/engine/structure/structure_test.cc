@@ -24,13 +24,13 @@ std::string Edited(Parent input, const Patch& patch,
 TEST(FieldTest, ReadsWhatItsFormWrites) {
   Random random(1);
   for (int i = 0; i < 2000; ++i) {
-    const NumberForm form = {static_cast<NumberForm::Encoding>(i % 7),
+    const NumberForm form = {static_cast<NumberForm::Encoding>(i % 10),
                              static_cast<uint8_t>(random.Between(1, 8))};
     const uint64_t value = random.Next() >> random.Below(64);
     const std::string bytes = form.Encode(value);
     if (bytes.empty()) {
-      EXPECT_LE(form.encoding, NumberForm::kBigEndian);
-      EXPECT_NE(value >> 8 * form.size, 0U);
+      EXPECT_TRUE(form.encoding <= NumberForm::kBigEndian || form.is_tagged());
+      EXPECT_NE(value >> 8 * (form.is_tagged() ? 4 : form.size), 0U);
     } else {
       EXPECT_EQ((Field{1, static_cast<uint8_t>(bytes.size()), form}.Read(
                     "." + bytes)),
@@ -38,6 +38,11 @@ TEST(FieldTest, ReadsWhatItsFormWrites) {
     }
   }
   EXPECT_EQ((NumberForm{NumberForm::kVarint, 1}.Encode(300)), "\xAC\x02");
+  EXPECT_EQ((NumberForm{NumberForm::kDer, 1}.Encode(128)), "\x81\x80");
+  EXPECT_EQ((NumberForm{NumberForm::kDer, 1}.Encode(300)), "\x82\x01\x2C");
+  EXPECT_EQ((NumberForm{NumberForm::kCborText, 1}.Encode(23)), "\x77");
+  EXPECT_EQ((NumberForm{NumberForm::kCborBytes, 1}.Encode(300)),
+            "\x59\x01\x2C");
   EXPECT_EQ((NumberForm{NumberForm::kUpperHex, 4}.Encode(0xAB)), "00AB");
 }
 
