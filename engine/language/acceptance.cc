@@ -35,8 +35,10 @@ bool Acceptance::Calibrate() {
   // What reads any byte would be hot in any long text. It has to do only in a
   // lexer that tables drive.
   const auto without_readers = skips_spaces_;
-  for (const uint32_t edge : HotEdges(std::string(kSpaces, 'a'), 0))
-    skips_spaces_[edge] = false;
+  for (const size_t size : {kSpaces, kSpaces / 2}) {  // Counts wrap at 256.
+    for (const uint32_t edge : HotEdges(std::string(size, 'a'), 0))
+      skips_spaces_[edge] = false;
+  }
   if (Accepts("")) return true;
   skips_spaces_ = without_readers;
   return Accepts("");
