@@ -52,14 +52,22 @@ _cerebro_import_targets("${build}" "${PROJECT_SOURCE_DIR}/engine/gtest/include")
 add_dependencies(Cerebro::engine cerebro_archives)
 add_dependencies(Cerebro::fuzz_test cerebro_archives)
 
+add_custom_target(cerebro_ci
+  COMMAND ${build_targets} cerebro-ci
+  BYPRODUCTS "${build}/bin/cerebro-ci"
+  COMMENT "Building cerebro-ci" USES_TERMINAL VERBATIM)
+# Two builds at once in one directory would collide.
+add_dependencies(cerebro_ci cerebro_archives)
+_cerebro_import_tool(ci "${build}/bin")
+add_dependencies(Cerebro::ci cerebro_ci)
+
 load_cache("${build}" READ_WITH_PREFIX inner_ CEREBRO_LIBCLANG)
 if(inner_CEREBRO_LIBCLANG)
   add_custom_target(cerebro_analyzer
     COMMAND ${build_targets} cerebro-analyze
     BYPRODUCTS "${build}/bin/cerebro-analyze"
     COMMENT "Building cerebro-analyze" USES_TERMINAL VERBATIM)
-  # Two builds at once in one directory would collide.
   add_dependencies(cerebro_analyzer cerebro_archives)
-  _cerebro_import_analyzer("${build}/bin/cerebro-analyze")
+  _cerebro_import_tool(analyze "${build}/bin")
   add_dependencies(Cerebro::analyze cerebro_analyzer)
 endif()

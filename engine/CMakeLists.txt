@@ -8,6 +8,7 @@ foreach(folder
     run
     search watch
     modes run_dir tree
+    baseline
     fleet
     driver
     gtest)

@@ -2,7 +2,7 @@
 
 add_library(cerebro_reporter STATIC
   blockers.cc conditions.cc finding_details.cc html.cc html_parts.cc html_source.cc
-  json.cc lcov.cc markdown.cc phrases.cc plot.cc sarif.cc setters.cc source_coverage.cc
+  html_job.cc join.cc json.cc lcov.cc markdown.cc phrases.cc plot.cc sarif.cc setters.cc source_coverage.cc
   summary.cc text.cc verdicts.cc)
 cerebro_compile_as(tool cerebro_reporter)
 target_link_libraries(cerebro_reporter PUBLIC cerebro_lines cerebro_records)

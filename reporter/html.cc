@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "engine/base/files.h"
 #include "reporter/html_parts.h"
 #include "reporter/plot.h"
@@ -48,8 +49,10 @@ std::string Tiles(const Summary& summary) {
            OutOf(c.covered_functions, c.functions)),
       tile("Runs", Grouped(summary.TotalRuns()),
            "in " + Duration(summary.LongestSeconds())),
-      tile("Seeds", Grouped(summary.seeds.size()),
-           Grouped(summary.FrontSize()) + " on the front"),
+      summary.harnesses.empty()
+          ? tile("Seeds", Grouped(summary.seeds.size()),
+                 Grouped(summary.FrontSize()) + " on the front")
+          : "",
       tile("Findings", Grouped(open),
            Grouped(summary.findings.size() - open) + " fixed", open > 0),
       "</div>");
@@ -115,7 +118,7 @@ std::string Findings(const Summary& summary) {
     absl::StrAppendFormat(
         &html,
         R"(<details class="finding"%s><summary><span class="tag %s">%s</span> )"
-        "<b>%s</b> <small>hit %s times, first after %s</small></summary>"
+        "<b>%s</b> <small>hit %s times, first after %s%s%s</small></summary>"
         "%s<h3>Reproduce</h3>%s"
         "<h3>Input, %s bytes</h3><pre class=\"input\">%s</pre>"
         "<h3>Stack</h3>%s</details>\n",
@@ -124,6 +127,10 @@ std::string Findings(const Summary& summary) {
         Escape(record.state == "open" ? record.artifact_kind : record.state),
         Escape(finding.Title()), Grouped(record.count),
         Duration(record.first_seconds),
+        finding.fuzzers.empty()
+            ? ""
+            : ", by " + Escape(absl::StrJoin(finding.fuzzers, ", ")),
+        record.is_in_base ? "; the base has it too" : "",
         (finding.assertion.empty()
              ? ""
              : "<h3>Failed assertion</h3>" + Block(finding.assertion)) +
@@ -275,11 +282,13 @@ std::string Runs(const Summary& summary) {
 
 std::string RenderHtml(const Summary& summary) {
   const bool has_lines = !summary.sources.empty();
+  const bool is_joint = !summary.harnesses.empty();
   std::string notes;
   for (const std::string& note : summary.notes) {
     StrAppend(&notes, "<p class=\"note\">", Escape(note), "</p>");
   }
-  return StrCat(StrFormat(R"(<!DOCTYPE html>
+  return StrCat(
+      StrFormat(R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -287,17 +296,19 @@ std::string RenderHtml(const Summary& summary) {
 <style>%2$s</style></head><body>
 <header><h1>%1$s <small>Cerebro report</small></h1><nav>
 <a href="#findings">Findings</a> <a href="#blockers">Blockers</a>
-%3$s<a href="#coverage">Functions</a> <a href="#front">Pareto front</a>
+%3$s<a href="#coverage">Functions</a> %4$s
 <a href="#runs">Runs</a></nav></header>
 )",
-                          Escape(summary.target), kStyle,
-                          has_lines ? R"(<a href="#source">Source</a> )" : ""),
-                notes, Tiles(summary), Plots(summary), Findings(summary),
-                ChangesSection(summary),
-                has_lines ? ConditionsSection(summary) + SourceSection(summary)
-                          : Blockers(summary),
-                Files(summary), Front(summary), Runs(summary),
-                "</body></html>\n");
+                Escape(summary.target), kStyle,
+                has_lines ? R"(<a href="#source">Source</a> )" : "",
+                is_joint ? "" : R"(<a href="#front">Pareto front</a>)"),
+      notes, Tiles(summary), HarnessesSection(summary),
+      is_joint ? "" : Plots(summary), Findings(summary),
+      DifferencesSection(summary), ChangesSection(summary),
+      has_lines ? ConditionsSection(summary) + SourceSection(summary)
+                : Blockers(summary),
+      Files(summary), is_joint ? "" : Front(summary), Runs(summary),
+      "</body></html>\n");
 }
 
 }  // namespace cerebro::reporter

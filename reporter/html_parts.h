@@ -56,6 +56,10 @@ class Table {
   std::vector<const char*> styles_;
 };
 
+// In html_job.cc.
+std::string HarnessesSection(const Summary& summary);
+std::string DifferencesSection(const Summary& summary);
+
 // In html_source.cc.
 std::string ChangesSection(const Summary& summary);
 std::string ConditionsSection(const Summary& summary);

@@ -95,8 +95,9 @@ std::string RenderJson(const Summary& summary) {
                {"seed_count", summary.seeds.size()},
                {"coverage", ToJson(summary.coverage)},
                {"notes", summary.notes}};
-  for (const char* list : {"findings", "blockers", "front", "files", "runs",
-                           "conditions", "verdicts", "sources"}) {
+  for (const char* list :
+       {"findings", "blockers", "front", "files", "runs", "conditions",
+        "verdicts", "sources", "differences"}) {
     json[list] = Json::array();
   }
   Json& reachable = json["reachable"] = ToJson(summary.reachable);
@@ -106,6 +107,8 @@ std::string RenderJson(const Summary& summary) {
     json["conditions"].push_back(ToJson(it));
   for (const VerdictRecord& it : summary.verdicts)
     json["verdicts"].push_back(AsStored(it));
+  for (const Difference& it : summary.differences)
+    json["differences"].push_back(AsStored(it.record));
   for (const Source& it : summary.sources)
     json["sources"].push_back(ToJson(it));
   for (const Finding& finding : summary.findings) {

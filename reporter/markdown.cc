@@ -4,9 +4,11 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "engine/base/log.h"
 #include "engine/base/text.h"
+#include "engine/run_dir/difference_text.h"
 #include "reporter/render.h"
 
 namespace cerebro::reporter {
@@ -51,8 +53,10 @@ void AppendFindings(const Summary& summary, std::string& text) {
   for (const Finding& it : summary.findings) {
     if (it.record.state == "fixed" || ++count > kMaxFindings) continue;
     StrAppendFormat(
-        &text, "**%s finding:** %s%s\n\n%s", it.record.is_new ? "New" : "Known",
-        Escape(it.Title()),
+        &text, "**%s finding:** %s%s\n\n%s", it.Age(),
+        Escape(absl::StrCat(it.Title(), it.fuzzers.empty() ? "" : ", by ",
+                            absl::StrJoin(it.fuzzers, ", "),
+                            it.fuzzers.empty() ? "" : ",")),
         it.place.line > 0
             ? Escape(" at " + PlaceText({summary.ShortPath(it.place.file),
                                          it.place.line}))
@@ -62,6 +66,39 @@ void AppendFindings(const Summary& summary, std::string& text) {
   }
   if (count > kMaxFindings)
     StrAppendFormat(&text, "And %d more findings.\n\n", count - kMaxFindings);
+}
+
+void AppendHarnesses(const Summary& summary, std::string& text) {
+  if (summary.harnesses.empty()) return;
+  text +=
+      "| Fuzzer | Outcome | Time | Runs | Edges | Changed lines run | Findings "
+      "| Differences |\n|---|---|--:|--:|--:|--:|--:|--:|\n";
+  for (const Harness& it : summary.harnesses) {
+    StrAppendFormat(&text, "| %s | %s | %s | %s | %s | %d | %d | %d |\n",
+                    Escape(it.name), Escape(it.outcome), Duration(it.seconds),
+                    Grouped(it.runs), Grouped(it.edges), it.changed_lines_run,
+                    it.findings, it.differences);
+  }
+  text += "\n";
+}
+
+void AppendDifferences(const Summary& summary, std::string& text) {
+  constexpr size_t kShownInputBytes = 200;
+  size_t count = 0;
+  for (const auto& [record, fuzzer] : summary.differences) {
+    if (++count > kMaxFindings) continue;
+    StrAppendFormat(
+        &text, "**Difference from the base%s:** %s\n\n%s",
+        fuzzer.empty() ? "" : Escape(" in " + fuzzer), Escape(TitleOf(record)),
+        Code(absl::StrCat(
+            record.values.empty()
+                ? "input: " + Preview(record.input, kShownInputBytes)
+                : record.values,
+            "\n", SideBySide(record))));
+  }
+  if (count > kMaxFindings)
+    StrAppendFormat(&text, "And %d more differences.\n\n",
+                    count - kMaxFindings);
 }
 
 void AppendChanges(const Summary& summary, std::string& text) {
@@ -107,15 +144,23 @@ std::string RenderMarkdown(const Summary& summary) {
   const size_t open = summary.OpenFindings();
   std::string text = absl::StrFormat(
       "### Fuzzing %s: %s\n\n%s runs in %s. %s\n\n", Escape(summary.target),
-      open == 0 ? "no findings" : Counted(open, "finding"),
+      absl::StrCat(
+          open == 0 ? "no findings" : Counted(open, "finding"),
+          summary.differences.empty()
+              ? ""
+              : ", " + Counted(summary.differences.size(), "difference")),
       Grouped(summary.TotalRuns()), Duration(summary.LongestSeconds()),
       summary.sources.empty()
           ? ""
           : absl::StrCat("The corpus covers ",
                          Percent(summary.ran_lines, summary.reachable_lines),
                          " of the ", Grouped(summary.reachable_lines),
-                         " lines that the harness can reach."));
+                         summary.harnesses.empty()
+                             ? " lines that the harness can reach."
+                             : " lines that the harnesses can reach."));
+  AppendHarnesses(summary, text);
   AppendFindings(summary, text);
+  AppendDifferences(summary, text);
   AppendChanges(summary, text);
   AppendConditions(summary, text);
   return text;

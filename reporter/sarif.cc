@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "engine/process/channel.h"
+#include "engine/run_dir/difference_text.h"
 #include "reporter/render.h"
 
 namespace cerebro::reporter {
@@ -13,13 +14,26 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr std::pair<const char*, const char*> kRules[] = {
-    {"finding", "An input makes the code fail."},
-    {"alloc", "The code fails after an allocation, a read or a write has."},
-    {"uninit", "The code uses memory that nobody has written."},
-    {"growth", "Time or memory grows far faster than the input."},
-    {"blocked", "The fuzzer did not get to this changed line."},
-    {"out-of-reach", "This harness cannot run this changed line."}};
+constexpr char kRunIt[] = "Run the command in the message to see it again.";
+constexpr char kJudgeIt[] = "Check that the change is meant to do that.";
+constexpr struct {
+  const char* id;
+  const char* text;
+  const char* help;
+} kRules[] = {
+    {"finding", "An input makes the code fail.", kRunIt},
+    {"alloc", "The code fails after an allocation, a read or a write has.",
+     kRunIt},
+    {"uninit", "The code uses memory that nobody has written.", kRunIt},
+    {"growth", "Time or memory grows far faster than the input.", kRunIt},
+    {DifferenceRecord::kOfResult,
+     "An input has another result than in the base.", kJudgeIt},
+    {DifferenceRecord::kOfTime, "An input takes far longer than in the base.",
+     kJudgeIt},
+    {"blocked", "The fuzzer did not get to this changed line.",
+     "Add a seed that passes the condition in the message."},
+    {"out-of-reach", "This harness cannot run this changed line.",
+     "Add a harness that calls it."}};
 
 std::string UriOf(const std::string& path) {
   std::string uri = absl::StartsWith(path, "/") ? "file://" : "";
@@ -39,6 +53,18 @@ Json Location(const std::string& path, int64_t line) {
             {"region", {{"startLine", line}}}}}};
 }
 
+// GitHub refuses a whole file for one result with no location.
+Json LocationOfHarness(const Summary& summary) {
+  for (const Function& it : summary.functions) {
+    if (it.symbol == "LLVMFuzzerTestOneInput" && it.place.line > 0)
+      return Location(summary.ShortPath(it.place.file), it.place.line);
+  }
+  return Location(summary.sources.empty()
+                      ? summary.target
+                      : summary.ShortPath(summary.sources[0].path),
+                  1);
+}
+
 // Square brackets would make a link, and braces a placeholder.
 Json Result(const std::string& rule, const char* level,
             absl::string_view message) {
@@ -47,7 +73,10 @@ Json Result(const std::string& rule, const char* level,
     if (c == '[' || c == ']') text += '\\';
     text.append(c == '{' || c == '}' ? 2 : 1, c);
   }
-  return {{"ruleId", rule}, {"level", level}, {"message", {{"text", text}}}};
+  return {{"ruleId", rule},
+          {"level", level},
+          {"message", {{"text", text}}},
+          {"baselineState", "new"}};
 }
 
 Json ResultOf(const Finding& finding, const Summary& summary) {
@@ -66,11 +95,25 @@ Json ResultOf(const Finding& finding, const Summary& summary) {
       Result(has_own_rule ? record.artifact_kind : "finding", "error", message);
   constexpr int kRanks[] = {100, 70, 60, 50, 30, 20};
   result["rank"] = kRanks[static_cast<int>(SeverityOf(record, record.report))];
-  if (finding.place.line > 0) {
-    result["locations"] = Json::array(
-        {Location(summary.ShortPath(finding.place.file), finding.place.line)});
-  }
+  result["locations"] = Json::array(
+      {finding.place.line > 0
+           ? Location(summary.ShortPath(finding.place.file), finding.place.line)
+           : LocationOfHarness(summary)});
   result["baselineState"] = record.is_new ? "new" : "unchanged";
+  return result;
+}
+
+Json ResultOf(const DifferenceRecord& record, const Summary& summary) {
+  Json result = Result(record.kind, "warning",
+                       absl::StrCat(TitleOf(record), "\n", SideBySide(record),
+                                    "Input: ", record.artifact));
+  const std::string first = record.lines.empty() ? "" : record.lines[0];
+  const size_t colon = first.rfind(':');
+  result["locations"] =
+      Json::array({colon != std::string::npos
+                       ? Location(first.substr(0, colon),
+                                  std::max(1, atoi(&first[colon + 1])))
+                       : LocationOfHarness(summary)});
   return result;
 }
 
@@ -78,13 +121,19 @@ Json ResultOf(const Finding& finding, const Summary& summary) {
 
 std::string RenderSarif(const Summary& summary) {
   Json rules = Json::array();
-  for (const auto& [id, text] : kRules)
-    rules.push_back({{"id", id}, {"shortDescription", {{"text", text}}}});
+  for (const auto& [id, text, help] : kRules) {
+    rules.push_back({{"id", id},
+                     {"shortDescription", {{"text", text}}},
+                     {"fullDescription", {{"text", text}}},
+                     {"help", {{"text", help}}}});
+  }
   Json results = Json::array();
   for (const Finding& finding : summary.findings) {
     if (finding.record.state != "fixed")
       results.push_back(ResultOf(finding, summary));
   }
+  for (const Difference& it : summary.differences)
+    results.push_back(ResultOf(it.record, summary));
   for (const VerdictRun& it : RunsOfVerdicts(summary.verdicts)) {
     const VerdictRecord& first = *it.first;
     if (first.line <= 0 ||
@@ -101,7 +150,10 @@ std::string RenderSarif(const Summary& summary) {
   const Json driver = {
       {"name", "Cerebro"}, {"version", CEREBRO_VERSION}, {"rules", rules}};
   const Json run = {{"tool", {{"driver", driver}}}, {"results", results}};
-  const Json log = {{"version", "2.1.0"}, {"runs", Json::array({run})}};
+  const Json log = {
+      {"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+      {"version", "2.1.0"},
+      {"runs", Json::array({run})}};
   return log.dump(1, ' ', /*ensure_ascii=*/true,
                   Json::error_handler_t::replace) +
          "\n";

@@ -71,6 +71,7 @@ void FindSetters(Summary& summary) {
     if (condition.effect != Condition::kNone &&
         condition.effect != Condition::kUnseen)
       continue;
+    LineState best = LineState::kNoCode;
     for (const Name& name : NamesIn(it.code)) {
       const auto found = setters.find(name.text);
       if (found == setters.end() || found->second.size() > kMaxSetters)
@@ -82,12 +83,11 @@ void FindSetters(Summary& summary) {
             is_member || found->second.size() == 1 ||
             (setter.source->path == it.place.file &&
              std::abs(setter.line - it.place.line) < kMaxLinesFromLocal);
-        if (setter.state == LineState::kRan || !is_same ||
-            condition.effect == Condition::kSetByBlocked ||
-            (setter.state == LineState::kOutOfReach &&
-             !condition.setter.empty()))
-          continue;
-        condition.effect = setter.state == LineState::kMissed
+        // The nearest to having run is the likeliest to matter.
+        if (!is_same || setter.state <= best) continue;
+        best = setter.state;
+        condition.effect = best == LineState::kRan ? Condition::kSetByRun
+                           : best == LineState::kMissed
                                ? Condition::kSetByBlocked
                                : Condition::kSetOutOfReach;
         condition.setter =

@@ -53,12 +53,16 @@ bool ReadProgram(const RunInfo& build, CodeMap& map, Summary& summary) {
         it.object < objects.size() ? objects[it.object] : nullptr;
     map.AddFunction(it.symbol, object, it.offset);
     if (it.place.line == 0) with_functions.insert(object);
-    if (map.lines().Covers(map.functions().back().address))
+    if (!with_lines.contains(object) &&
+        map.lines().HasLinesAt(map.functions().back().address))
       with_lines.insert(object);
   }
   for (const auto& it : map.objects()) {
     if (with_functions.contains(it.get()) && !with_lines.contains(it.get()))
-      NoteNoLines(it->path(), LoadLibdw() ? "compile it with -g" : kNoLibdw,
+      NoteNoLines(it->path(),
+                  !LoadLibdw()                  ? kNoLibdw
+                  : it->WhyNoLines() != nullptr ? it->WhyNoLines()
+                                                : "compile it with -g",
                   summary);
   }
   return !with_lines.empty();

@@ -81,6 +81,9 @@ td { border-top: 1px solid var(--line); }
 .conditions .seed { width: auto; }
 .changes td { padding: 2px 10px; }
 .changes code { display: block; white-space: pre-wrap; }
+.results { table-layout: fixed; }
+.results td { padding: 0 10px; border: 0; }
+.results code { display: block; white-space: pre-wrap; }
 .ran { background: var(--ran); } .miss { background: var(--miss); }
 .far { background: var(--far); }
 .lead b, .source b { font-weight: 400; }

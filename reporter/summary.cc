@@ -263,6 +263,22 @@ void MarkFunctionsInFindings(Summary& summary) {
   }
 }
 
+absl::StatusOr<Run> ReadRun(const std::string& directory,
+                            std::vector<std::string>& notes) {
+  if (!LooksLikeRunDirectory(directory)) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "'", Printable(directory), "' ",
+        KindOfPath(directory) == PathKind::kMissing ? "does not exist"
+                                                    : "is not a run directory",
+        "; name the folder that a fuzzer was given as -run_dir"));
+  }
+  CEREBRO_ASSIGN_OR_RETURN(info, ReadRunInfo(directory, notes));
+  return Run{directory, std::move(info),
+             ReadRecords<StatsSample>(directory, notes)};
+}
+
+}  // namespace
+
 void GroupByFile(Summary& summary) {
   const std::vector<Function>& functions = summary.functions;
   std::map<std::string, SourceFile> files;
@@ -290,21 +306,9 @@ void GroupByFile(Summary& summary) {
                    });
 }
 
-absl::StatusOr<Run> ReadRun(const std::string& directory,
-                            std::vector<std::string>& notes) {
-  if (!LooksLikeRunDirectory(directory)) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "'", Printable(directory), "' ",
-        KindOfPath(directory) == PathKind::kMissing ? "does not exist"
-                                                    : "is not a run directory",
-        "; name the folder that a fuzzer was given as -run_dir"));
-  }
-  CEREBRO_ASSIGN_OR_RETURN(info, ReadRunInfo(directory, notes));
-  return Run{directory, std::move(info),
-             ReadRecords<StatsSample>(directory, notes)};
+const char* Finding::Age() const {
+  return record.is_new ? "New" : record.is_in_base ? "Old" : "Known";
 }
-
-}  // namespace
 
 std::string Finding::Caveat() const {
   return record.replay == "after-others"
@@ -372,6 +376,9 @@ absl::StatusOr<Summary> Summarize(const std::vector<std::string>& directories) {
       continue;
     }
     MergeFindings(run, summary);
+    for (DifferenceRecord& it :
+         ReadRecords<DifferenceRecord>(run.name, summary.notes))
+      summary.differences.push_back({std::move(it), ""});
     summary.runs.push_back(std::move(run));
   }
   std::stable_sort(

@@ -37,7 +37,11 @@ struct Finding {
   std::string assertion = {};
   Place place = {};  // The first that its report has in the user's source.
 
+  std::vector<std::string> fuzzers =
+      {};  // Those that meet it, if there are several.
+
   std::string Title() const;
+  const char* Age() const;  // "New", "Old" by the base, or "Known".
   // Empty if the input fails alone, as far as is known.
   std::string Caveat() const;
 };
@@ -129,11 +133,31 @@ struct SourceFile {
   bool is_support = true;         // All of them are.
 };
 
-// One or more runs of a target, merged.
+struct Difference {
+  DifferenceRecord record;
+  std::string fuzzer;
+};
+
+// One fuzzer's row in the report on several.
+struct Harness {
+  std::string name;
+  std::string outcome;  // As in "passed".
+  bool has_failed = false;
+  double seconds = 0;
+  int64_t runs = 0;
+  int64_t edges = 0;
+  size_t changed_lines_run = 0;
+  size_t findings = 0;
+  size_t differences = 0;
+};
+
+// One or more runs of a target, merged; or several targets, joined.
 struct Summary {
   std::string target;
   std::vector<Run> runs;
+  std::vector<Harness> harnesses;  // Empty for one target.
   std::vector<Finding> findings;
+  std::vector<Difference> differences;
   std::vector<Seed> seeds;  // By falling score.
   std::vector<Function> functions;
   std::vector<Blocker> blockers;  // By falling locked complexity.
@@ -159,6 +183,9 @@ struct Summary {
 // Reads the directories, also while their runs go on. Fails if one is not a run
 // directory; damage only adds notes.
 absl::StatusOr<Summary> Summarize(const std::vector<std::string>& directories);
+
+// Fills `files`, `coverage` and `reachable` from the functions.
+void GroupByFile(Summary& summary);
 
 }  // namespace cerebro::reporter
 

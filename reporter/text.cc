@@ -5,6 +5,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "engine/base/log.h"
+#include "engine/run_dir/difference_text.h"
 #include "reporter/render.h"
 
 namespace cerebro::reporter {
@@ -159,6 +160,11 @@ std::string RenderText(const Summary& summary) {
                     Grouped(last.seeds));
   }
   AppendFindings(summary, text);
+  for (const Difference& it : summary.differences) {
+    StrAppendFormat(&text, "\nDifference: %s\n%s%s\n",
+                    Printable(TitleOf(it.record)), SideBySide(it.record),
+                    Printable(it.record.artifact));
+  }
   AppendVerdicts(summary, text);
   (summary.sources.empty() ? AppendBlockers : AppendConditions)(summary, text);
   AppendFront(summary, text);

@@ -9,9 +9,13 @@
 namespace cerebro::reporter {
 
 // Gives each line the best verdict that any run has for it. Also sets the
-// summary's root: that of the diff, or else where the newest run was started.
+// summary's root: that of the diff, or else the git checkout or the folder in
+// which the newest run was started.
 void MergeVerdicts(const std::vector<const Run*>& newest_first,
                    Summary& summary);
+
+// Gives each line the better of its verdict and the one in `more`.
+void AddVerdicts(std::vector<VerdictRecord> more, Summary& summary);
 
 // Neighbouring lines of one file with the same kind of verdict.
 struct VerdictRun {

@@ -3,3 +3,4 @@ cerebro_add_part(lines
           object_file.cc reach.cc rust_names.cc source_file.cc source_text.cc
           tested_allocation.cc
   DEPS base binary)
+target_link_libraries(cerebro_lines PUBLIC ${CEREBRO_LIBZ})

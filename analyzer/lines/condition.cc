@@ -44,6 +44,9 @@ std::string Condition::Advice() const {
     case kSetOutOfReach:
       return absl::StrCat("The harness has to change: ", setter,
                           ", which is out of its reach.");
+    case kSetByRun:
+      return absl::StrCat("No input has changed it yet: ", setter,
+                          ", which has run. Look there.");
     case kUnseen:
       if (!callee.empty())
         return absl::StrCat("It tests the result of ", callee, ". Look there.");

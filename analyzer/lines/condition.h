@@ -32,10 +32,13 @@ struct Condition {
     // In place of kUnseen or kNone, where the source shows a `setter`.
     kSetByBlocked,
     kSetOutOfReach,
+    kSetByRun,
   };
   static constexpr const char* kEffectNames[] = {
-      "unseen",     "pointer", "unknown",        "result",          "none",
-      "allocation", "varies",  "set-by-blocked", "set-out-of-reach"};
+      "unseen",    "pointer",        "unknown",
+      "result",    "none",           "allocation",
+      "varies",    "set-by-blocked", "set-out-of-reach",
+      "set-by-run"};
 
   // Whether the input has an effect on it, and what to do.
   std::string Advice() const;

@@ -1,6 +1,7 @@
 #include "analyzer/lines/line_table.h"
 
 #include <algorithm>
+#include <map>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -31,7 +32,7 @@ bool IsSystemFile(absl::string_view path) {
 Dwarf_Word NumberOf(Dwarf_Die& die, unsigned name) {
   Dwarf_Attribute attribute;
   Dwarf_Word number = 0;
-  libdw.formudata(libdw.attr(&die, name, &attribute), &number);
+  libdw.formudata(libdw.attr_integrate(&die, name, &attribute), &number);
   return number;
 }
 
@@ -133,6 +134,9 @@ class LineTable::Reader {
     size_t count = 0;
     if (files_.empty() || libdw.getsrclines(&die, &lines, &count) != 0) return;
     unit.rows.reserve(count);
+    discarded_end_ = 0;
+    is_kept_from_.clear();
+    libdw.getfuncs(&die, NoteFunction, this, 0);
     for (size_t i = 0; i < count; ++i) AddRow(libdw.onesrcline(lines, i), unit);
     name_ids_.clear();
     ReadInlined(die, kNone, 0, unit);
@@ -159,7 +163,8 @@ class LineTable::Reader {
           absl::NullSafeStringView(libdw.filesrc(files, i, nullptr, nullptr));
       const bool is_whole = folder.empty() || absl::StartsWith(path, "/") ||
                             absl::StartsWith(path, JoinPath(folder, ""));
-      paths.push_back(NormalPath(is_whole ? path : JoinPath(folder, path)));
+      paths.push_back(Locate(
+          is_whole ? std::string(path) : JoinPath(folder, path), folder));
     }
     return paths;
   }
@@ -167,6 +172,48 @@ class LineTable::Reader {
   SourceLine LineOf(size_t file, int64_t line) const {
     if (file >= files_.size() || line <= 0) return {};
     return {files_[file], static_cast<uint32_t>(line)};
+  }
+
+  // The rows of a function that the linker has discarded start at address 0,
+  // and may reach into real code. libdw mixes them in, so they go by their
+  // lines.
+  static int NoteFunction(Dwarf_Die* die, void* reader) {
+    Reader& self = *static_cast<Reader*>(reader);
+    Dwarf_Addr address = 0;
+    if (libdw.lowpc(die, &address) != 0) return DWARF_CB_OK;
+    if (address == 0)
+      self.discarded_end_ =
+          std::max(self.discarded_end_, NumberOf(*die, DW_AT_high_pc));
+    self.is_kept_from_[self.LineOf(NumberOf(*die, DW_AT_decl_file),
+                                   NumberOf(*die, DW_AT_decl_line))] |=
+        address != 0;
+    return DWARF_CB_OK;
+  }
+
+  bool IsDiscarded(Dwarf_Addr address, bool is_end, SourceLine line) const {
+    if (address > discarded_end_) return false;
+    const auto next = is_kept_from_.upper_bound(line);
+    return (is_end && address == discarded_end_) ||
+           (next != is_kept_from_.begin() &&
+            std::prev(next)->first.file == line.file &&
+            !std::prev(next)->second);
+  }
+
+  // A generator's #line may be relative to a folder above the compiler's.
+  const std::string& Locate(const std::string& path, absl::string_view folder) {
+    constexpr int kMaxFoldersUp = 3;
+    const auto [entry, is_new] = places_.try_emplace(path, NormalPath(path));
+    absl::string_view rest = path;
+    if (!is_new || !absl::ConsumePrefix(&rest, JoinPath(folder, "")) ||
+        KindOfPath(path) != PathKind::kMissing)
+      return entry->second;
+    std::string above(folder);
+    for (int i = 0; i < kMaxFoldersUp; ++i) {
+      const std::string other = JoinPath(above = DirectoryOf(above), rest);
+      if (KindOfPath(other) == PathKind::kFile)
+        return entry->second = NormalPath(other);
+    }
+    return entry->second;
   }
 
   void AddRow(Dwarf_Line* row, Unit& unit) const {
@@ -179,6 +226,7 @@ class LineTable::Reader {
     libdw.line_file(row, &files, &file);
     libdw.lineno(row, &line);
     libdw.lineendsequence(row, &is_end);
+    if (IsDiscarded(address, is_end, LineOf(file, line))) return;
     address += object_.image().base;
     if (!unit.rows.empty() && unit.rows.back().address == address)
       unit.rows.pop_back();
@@ -225,7 +273,10 @@ class LineTable::Reader {
   LineTable& table_;
   const ObjectFile& object_;
   Dwarf* dwarf_ = nullptr;
+  absl::flat_hash_map<std::string, std::string> places_;  // By path.
   // Of the unit in hand.
+  Dwarf_Addr discarded_end_ = 0;
+  std::map<SourceLine, bool> is_kept_from_;  // By where a function begins.
   std::vector<uint32_t> files_;
   absl::flat_hash_map<const void*, uint32_t> name_ids_;
 };
@@ -259,6 +310,12 @@ LineTable::Unit* LineTable::UnitAt(uintptr_t address) const {
       [&](const Piece& it) { return it.code.begin <= address; });
   return next != pieces_.begin() && next[-1].code.Has(address) ? next[-1].unit
                                                                : nullptr;
+}
+
+bool LineTable::HasLinesAt(uintptr_t address) {
+  Unit* const unit = UnitAt(address);
+  if (unit != nullptr) unit->reader.Read(*unit);
+  return unit != nullptr && !unit->rows.empty();
 }
 
 void LineTable::ForEachFrame(ObjectFile::Range code, FrameVisitor visit) {

@@ -50,6 +50,8 @@ class LineTable {
   void Add(const ObjectFile& object);
   // Whether there is debug information for that code. Reads no unit.
   bool Covers(uintptr_t address) const { return UnitAt(address) != nullptr; }
+  // Whether its lines can be read too.
+  bool HasLinesAt(uintptr_t address);
   // Frees what libdw holds, until the next read.
   void Rest();
 

@@ -4,6 +4,7 @@
 #include <md5.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <cstring>
@@ -21,6 +22,8 @@ namespace {
 
 constexpr size_t kMaxImageBytes = size_t{1} << 40;
 constexpr size_t kMaxUnnamedDataBytes = 2048;
+constexpr Elf64_Word kPackedRelocations = 19;  // SHT_RELR, which is new.
+constexpr size_t kMaxInflation = 1032;         // Of deflate.
 
 }  // namespace
 
@@ -80,13 +83,14 @@ void ObjectFile::ReadSections() {
   for (const Elf64_Shdr& it : file_.sections()) {
     const absl::string_view name = file_.NameOf(it);
     if (it.sh_type == SHT_SYMTAB) ReadVariables(it);
-    if (name == ".debug_line") line_section_ = file_.ItemsOf<char>(it);
+    if (name == ".debug_line") line_section_ = it;
     const Range range = {image_.base + it.sh_addr,
                          image_.base + it.sh_addr + it.sh_size};
     if ((it.sh_flags & (SHF_ALLOC | SHF_EXECINSTR)) != SHF_ALLOC ||
         !IsReadable(image_, range.begin, it.sh_size))
       continue;
     if (it.sh_type == SHT_RELA) Relocate(it);
+    if (it.sh_type == kPackedRelocations) RelocatePacked(it);
     if (it.sh_type == SHT_INIT_ARRAY) constructors_ = range;
     if (name == "__sancov_pcs") pc_table = range;
     if (name == ".dynstr") imports_ = range;
@@ -113,6 +117,53 @@ void ObjectFile::Relocate(const Elf64_Shdr& relocations) {
     if (IsReadable(image_, slot, sizeof(value)))
       std::memcpy(reinterpret_cast<void*>(slot), &value, sizeof(value));
   }
+}
+
+// An even entry is an address. An odd one has a bit for each of the next words.
+void ObjectFile::RelocatePacked(const Elf64_Shdr& relocations) {
+  constexpr size_t kWord = sizeof(uintptr_t);
+  uintptr_t next = 0;
+  for (const uint64_t entry : file_.ItemsOf<uint64_t>(relocations)) {
+    const bool is_address = entry % 2 == 0;
+    if (is_address) next = image_.base + entry;
+    for (size_t i = 0; i < (is_address ? 1 : 63); ++i, next += kWord) {
+      if ((!is_address && (entry >> (i + 1) & 1) == 0) ||
+          !IsReadable(image_, next, kWord))
+        continue;
+      const uintptr_t value = image_.base + ReadAt<uintptr_t>(next);
+      std::memcpy(reinterpret_cast<void*>(next), &value, kWord);
+    }
+  }
+}
+
+absl::string_view ObjectFile::LineSection() const {
+  const absl::Span<const char> bytes = file_.ItemsOf<char>(line_section_);
+  Elf64_Chdr header;
+  if ((line_section_.sh_flags & SHF_COMPRESSED) == 0 ||
+      bytes.size() < sizeof(header))
+    return {bytes.data(), bytes.size()};
+  std::memcpy(&header, bytes.data(), sizeof(header));
+  if (inflated_lines_.empty() && header.ch_type == ELFCOMPRESS_ZLIB) {
+    uLongf size =
+        std::min<size_t>(header.ch_size, kMaxInflation * bytes.size());
+    inflated_lines_.resize(size);
+    uncompress(reinterpret_cast<Bytef*>(inflated_lines_.data()), &size,
+               reinterpret_cast<const Bytef*>(bytes.data()) + sizeof(header),
+               bytes.size() - sizeof(header));
+  }
+  return inflated_lines_;
+}
+
+const char* ObjectFile::WhyNoLines() const {
+  for (const Elf64_Shdr& it : file_.sections()) {
+    const absl::Span<const char> bytes = file_.ItemsOf<char>(it);
+    // The header of a compressed section begins with the method.
+    if ((it.sh_flags & SHF_COMPRESSED) != 0 && !bytes.empty() &&
+        bytes[0] != ELFCOMPRESS_ZLIB)
+      return "its debug information is compressed with zstd, which this "
+             "system's libdw cannot read; build with -gz=zlib or with no -gz";
+  }
+  return nullptr;
 }
 
 void ObjectFile::ReadVariables(const Elf64_Shdr& table) {
@@ -186,8 +237,8 @@ bool ObjectFile::Predates(const std::string& source,
   MD5Update(&context, reinterpret_cast<const uint8_t*>(text.data()),
             text.size());
   MD5Final(digest, &context);
-  return memmem(line_section_.data(), line_section_.size(), digest,
-                sizeof(digest)) == nullptr;
+  const absl::string_view lines = LineSection();
+  return memmem(lines.data(), lines.size(), digest, sizeof(digest)) == nullptr;
 }
 
 }  // namespace cerebro

@@ -58,12 +58,17 @@ class ObjectFile {
   // information has the checksum of `text`.
   bool Predates(const std::string& source, absl::string_view text) const;
 
+  // Why its debug information may be unreadable, with the fix; or null.
+  const char* WhyNoLines() const;
+
  private:
   ObjectFile(std::string path, const char* source, int descriptor)
       : path_(std::move(path)), descriptor_(descriptor), file_(source) {}
   bool Load();
   void ReadSections();
   void Relocate(const Elf64_Shdr& relocations);
+  void RelocatePacked(const Elf64_Shdr& relocations);
+  absl::string_view LineSection() const;
   void ReadVariables(const Elf64_Shdr& table);
   void ReadPcTable(Range table);
 
@@ -78,7 +83,8 @@ class ObjectFile {
   std::vector<Range> data_sections_;
   std::vector<Range> variables_;  // Sorted.
   absl::flat_hash_map<uintptr_t, std::vector<uintptr_t>> counter_pcs_;
-  absl::Span<const char> line_section_;
+  Elf64_Shdr line_section_ = {};
+  mutable std::string inflated_lines_;
 };
 
 }  // namespace cerebro

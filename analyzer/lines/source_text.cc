@@ -154,7 +154,7 @@ std::string SourceText::NameDefinedAt(uint32_t line) const {
     const size_t mark = code.find_first_of("(=[");
     return !code.empty() && (mark == code.npos || code[mark] != '(');
   };
-  if (!declares_data(head)) return "";
+  if (!declares_data(head) || !IsWordCharacter(head[0])) return "";
   if (absl::StrContains(head, '=')) return NameBefore(head, "=[");
   return declares_data(Code(line)) ? NameBefore(Code(line), "=[,;{") : "";
 }

@@ -8,7 +8,7 @@
 #   PROFILE                  Runs cerebro-analyze after each link.
 #   NO_TEST                  Registers nothing with CTest.
 #
-# Each also adds the target name.fuzz, and changes no other.
+# Each also adds the target name.fuzz, and joins cerebro.fuzzers and cerebro.ci.
 # docs/building.md has the details.
 
 include_guard(GLOBAL)
@@ -20,6 +20,8 @@ include("${CMAKE_CURRENT_LIST_DIR}/CerebroLibraryCopies.cmake")
 
 set(CEREBRO_FUZZ_FOR 1m CACHE STRING
     "The time that the fuzz tests of one program share in its .fuzz target")
+
+set(CEREBRO_CI_FLAGS "" CACHE STRING "More arguments of cerebro-ci, for cerebro.ci")
 
 # Parses and checks the caller's arguments, into arg_*.
 macro(_cerebro_parse_arguments)
@@ -144,6 +146,34 @@ function(_cerebro_add_fuzz_target name)
   endif()
 endfunction()
 
+# Links the program into the folder of cerebro.fuzzers. Reads the caller's arg_*.
+function(_cerebro_add_to_job name)
+  set(folder "${CMAKE_BINARY_DIR}/cerebro-fuzzers")
+  if(NOT TARGET cerebro.fuzzers)
+    file(REMOVE_RECURSE "${folder}")  # It has only links, perhaps to old fuzzers.
+    file(MAKE_DIRECTORY "${folder}")
+    add_custom_target(cerebro.fuzzers)
+  endif()
+  if(TARGET Cerebro::ci AND NOT TARGET cerebro.ci)
+    add_custom_target(cerebro.ci
+      COMMAND Cerebro::ci --state "${CMAKE_BINARY_DIR}/cerebro-state"
+              --out "${CMAKE_BINARY_DIR}/cerebro-out" --fuzzers "${folder}" ${CEREBRO_CI_FLAGS}
+      WORKING_DIRECTORY "${CMAKE_SOURCE_DIR}" USES_TERMINAL VERBATIM)
+    add_dependencies(cerebro.ci cerebro.fuzzers Cerebro::ci)
+  endif()
+  add_custom_target(${name}.link
+    COMMAND "${CMAKE_COMMAND}" -E create_symlink "$<TARGET_FILE:${name}>" "${folder}/${name}"
+    VERBATIM)
+  add_dependencies(${name}.link ${name})
+  add_dependencies(cerebro.fuzzers ${name}.link)
+  if(ARGC GREATER 1)
+    file(CREATE_LINK "${ARGV1}" "${folder}/${name}_seed_corpus" SYMBOLIC)
+  endif()
+  if(DEFINED arg_DICTIONARY)
+    file(CREATE_LINK "${arg_DICTIONARY}" "${folder}/${name}.dict" SYMBOLIC)
+  endif()
+endfunction()
+
 # Reads the caller's arg_*.
 function(_cerebro_add_instrumented name)
   _cerebro_defer(_cerebro_check_links ${name})
@@ -176,6 +206,7 @@ function(cerebro_add_fuzzer name)
     set(arg_CORPUS "${CMAKE_CURRENT_BINARY_DIR}/${name}.corpus")
     file(MAKE_DIRECTORY "${arg_CORPUS}")
   endif()
+  _cerebro_add_to_job(${name} "${arg_CORPUS}")
   set(dictionary "")
   if(DEFINED arg_DICTIONARY)
     set(dictionary "-dict=${arg_DICTIONARY}")
@@ -217,6 +248,7 @@ function(cerebro_add_fuzz_test name)
   if(CEREBRO_INSTRUMENT AND NOT obstacle)
     _cerebro_add_instrumented(${name})
     _cerebro_defer(_cerebro_add_fuzz_target ${name})
+    _cerebro_add_to_job(${name})
   else()
     _cerebro_link(${name} ${arg_INSTRUMENT})
     # Debug information has the enumerators that the compiler cannot list.

@@ -13,7 +13,8 @@ function(_cerebro_import_targets library_directory include_directory)
   set_target_properties(Cerebro::fuzz_test PROPERTIES INTERFACE_COMPILE_FEATURES cxx_std_17)
 endfunction()
 
-function(_cerebro_import_analyzer path)
-  add_executable(Cerebro::analyze IMPORTED GLOBAL)
-  set_target_properties(Cerebro::analyze PROPERTIES IMPORTED_LOCATION "${path}")
+function(_cerebro_import_tool name directory)
+  add_executable(Cerebro::${name} IMPORTED GLOBAL)
+  set_target_properties(Cerebro::${name} PROPERTIES
+    IMPORTED_LOCATION "${directory}/cerebro-${name}")
 endfunction()

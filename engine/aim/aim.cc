@@ -52,9 +52,17 @@ absl::StatusOr<bool> ReadProgram(const BinaryModel& binary, CodeMap& map) {
   bool has_lines = false;
   for (FunctionId id = 0; id < functions.size(); ++id) {
     map.AddFunction(functions[id].linkage_name, files[id], offsets[id]);
-    has_lines |= map.lines().Covers(map.functions()[id].address);
+    has_lines =
+        has_lines || map.lines().HasLinesAt(map.functions()[id].address);
   }
   return has_lines;
+}
+
+const char* WhyNoLines(const CodeMap& map) {
+  for (const auto& object : map.objects()) {
+    if (const char* why = object->WhyNoLines()) return why;
+  }
+  return kNoLines;
 }
 
 bool KnowsCounters(const BinaryModel& binary) {
@@ -109,6 +117,14 @@ void Finish(Aim& aim, bool quiet) {
   aim.map.lines().Rest();
   size_t count = 0;
   for (const std::vector<uint32_t>& place : aim.places) count += place.size();
+  if (!quiet && !aim.unplaced.empty()) {
+    Log("INFO: the change to %s%s cannot be placed in this binary, so %s\n",
+        Printable(aim.unplaced[0]),
+        aim.unplaced.size() > 1
+            ? absl::StrCat(" and ", aim.unplaced.size() - 1, " more")
+            : "",
+        count == 0 ? "all of it is fuzzed" : "more time goes to all of it");
+  }
   if (quiet || count == 0) return;
   Log("INFO: aiming at %d line%s in %d place%s\n", count, count == 1 ? "" : "s",
       aim.places.size(), aim.places.size() == 1 ? "" : "s");
@@ -133,9 +149,10 @@ absl::StatusOr<std::unique_ptr<Aim>> Aim::Take(const Request& request,
   CEREBRO_ASSIGN_OR_RETURN(has_lines, ReadProgram(binary, aim->map));
   std::vector<std::string> warnings;
   if (aim->is_diff) {
-    absl::StatusOr<std::vector<ChangedFile>> files = ParseDiff(*request.diff);
+    absl::StatusOr<std::vector<ChangedFile>> files =
+        ParseDiff(*request.diff, &aim->unplaced);
     if (!files.ok()) return Refuse(flag, files.status().message());
-    if (!has_lines) return Refuse(flag, kNoLines);
+    if (!has_lines) return Refuse(flag, WhyNoLines(aim->map));
     const absl::Status status =
         AddChangedLines(*std::move(files), *aim, warnings);
     if (!status.ok()) return Refuse(flag, status.message());

@@ -23,8 +23,9 @@ struct AimedLine {
   // Where its code is, or that of a line which stands in for it. None if it is
   // not in the binary.
   std::vector<Spot> spots = {};
-  std::string note = {};   // Which line that is, or why there is none.
-  std::string owner = {};  // The symbol of its function.
+  std::string note = {};         // Which line that is, or why there is none.
+  std::string owner = {};        // The symbol of its function.
+  bool has_no_counters = false;  // It has code, of which no run can tell.
 };
 
 // What -diff, -focus and -focus_function point at in the running program. The
@@ -48,6 +49,14 @@ struct Aim {
   // Each is the indices of neighbouring lines that have code.
   std::vector<std::vector<uint32_t>> places;
   bool is_diff = false;
+  // The files with changes that no line with code stands for. They may reach
+  // the fuzzer in another way.
+  std::vector<std::string> unplaced;
+
+  // Whether the diff cannot have changed the program.
+  bool IsHarmless() const {
+    return is_diff && places.empty() && unplaced.empty();
+  }
 };
 
 // Returns the diff that -diff names. A pipe can be read only once, so a copy is

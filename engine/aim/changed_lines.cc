@@ -40,6 +40,42 @@ bool RemovesCode(absl::string_view text) {
   return false;
 }
 
+bool IsSource(absl::string_view path) {
+  for (const char* end : {".c", ".cc", ".cpp", ".cxx"}) {
+    if (absl::EndsWith(path, end)) return true;
+  }
+  return IsHeader(path);
+}
+
+// Nor may such a comment reach over other lines.
+bool IsOnlyComments(absl::string_view text) {
+  SourceText source;
+  uint32_t line = 0;
+  bool is_open = false;
+  for (const absl::string_view it : absl::StrSplit(text, '\n')) {
+    source.Add(++line, it);
+    CodeOf(it, is_open);
+    if (!source.Code(line).empty() || absl::EndsWith(it, "\\")) return false;
+  }
+  const size_t close = text.find("*/");
+  return !is_open && (close == text.npos || text.find("/*") < close);
+}
+
+bool ChangesOnlyComments(const ChangedFile& change) {
+  std::string added;
+  for (const auto& [number, line] : change.lines) {
+    if (line.is_added) {
+      absl::StrAppend(&added, line.text, "\n");
+    } else if (!IsOnlyComments(std::exchange(added, ""))) {
+      return false;
+    }
+  }
+  return IsSource(change.path) && IsOnlyComments(added) &&
+         std::ranges::all_of(change.removals, [](const auto& it) {
+           return IsOnlyComments(it.second);
+         });
+}
+
 // A changed line that defines a name, and has no code of its own.
 struct Definition {
   size_t line;          // In the aim.
@@ -57,8 +93,13 @@ class FileResolver {
     for (const uint32_t file : match.files) {
       path_ = aim.map.lines().files()[file].path;
       for (auto it = index.lower_bound({file, 0});
-           it != index.end() && it->first.file == file; ++it)
-        coded_[it->first.line].push_back(&it->second);
+           it != index.end() && it->first.file == file; ++it) {
+        if (it->second.pieces.empty()) {
+          uncounted_.insert(it->first.line);
+        } else {
+          coded_[it->first.line].push_back(&it->second);
+        }
+      }
     }
     for (size_t i = 0; i < match.lines.size(); ++i)
       source_.Add(i + 1, match.lines[i]);
@@ -92,6 +133,9 @@ class FileResolver {
   void AddLine(uint32_t number, const std::string& text, bool is_removal) {
     AimedLine& line =
         aim_.lines.emplace_back(AimedLine{change_.path, path_, number, text});
+    line.has_no_counters =
+        uncounted_.contains(number) && !coded_.contains(number);
+    if (line.has_no_counters) return;
     if (is_removal) line.note = "code was removed above it";
     const uint32_t coded = is_removal ? NeighbourOfRemoval(number)
                            : coded_.contains(number) ? number
@@ -153,7 +197,24 @@ class FileResolver {
          (source_.Lacks(number, after + 1, "{") &&
           absl::ascii_isspace(source_.Code(number)[0]))))
       return after;
-    return before > 0 && source_.Lacks(before, number, "}") ? before : 0;
+    return before > 0 && source_.Lacks(before, number, "}")
+               ? before
+               : EarlierInBlock(number);
+  }
+
+  // The nearest line with code that is indented alike, or 0.
+  uint32_t EarlierInBlock(uint32_t number) const {
+    constexpr uint32_t kMaxLinesBack = 200;
+    const auto indent = [this](uint32_t it) {
+      return source_.Code(it).find_first_not_of(" \t");
+    };
+    for (uint32_t it = number - 1;
+         it > 0 && number - it < kMaxLinesBack &&
+         indent(it) >= indent(number) && indent(number) > 0;
+         --it) {
+      if (indent(it) == indent(number) && coded_.contains(it)) return it;
+    }
+    return 0;
   }
 
   // What a removed check has guarded comes behind it.
@@ -174,6 +235,7 @@ class FileResolver {
   std::string path_;
   SourceText source_;
   std::map<uint32_t, std::vector<const LineCode*>> coded_;
+  std::set<uint32_t> uncounted_;
 };
 
 // A changed macro, table or member has its effect where it is used.
@@ -238,7 +300,8 @@ absl::Status AddChangedLines(std::vector<ChangedFile> files, Aim& aim,
       [&](SourceLine line, const std::string&) -> bool {
         catch_up();
         return is_wanted[line.file];
-      });
+      },
+      /*lists_uncounted=*/true);
   catch_up();
   Definitions definitions;
   for (ChangedFile& file : files) {
@@ -253,6 +316,14 @@ absl::Status AddChangedLines(std::vector<ChangedFile> files, Aim& aim,
     FileResolver(aim, index, file, match, definitions).Resolve();
   }
   if (!definitions.empty()) AimAtUses(definitions, aim);
+  absl::flat_hash_map<std::string, bool> is_placed;  // All of a file's lines.
+  for (const AimedLine& line : aim.lines)
+    is_placed.try_emplace(line.name, true).first->second &= !line.spots.empty();
+  for (const ChangedFile& file : files) {
+    const auto entry = is_placed.find(file.path);
+    if (entry != is_placed.end() ? !entry->second : !ChangesOnlyComments(file))
+      aim.unplaced.push_back(file.path);
+  }
   return absl::OkStatus();
 }
 

@@ -39,15 +39,24 @@ bool ParseSide(absl::string_view text, absl::string_view sign, Side& side) {
   return side.line > 0;
 }
 
-// Behind a name there may be a tab and a date.
+size_t FindDate(absl::string_view text) {
+  constexpr absl::string_view kForm = " 0000-00-00 00:00";
+  return std::search(text.begin(), text.end(), kForm.begin(), kForm.end(),
+                     [](char c, char form) {
+                       return form == '0' ? absl::ascii_isdigit(c) : c == form;
+                     }) -
+         text.begin();
+}
+
+// Behind a name there may be a date, mostly after a tab.
 std::string ParseName(absl::string_view text) {
   std::string name;
   if (const size_t quote = text.rfind('"');
       absl::StartsWith(text, "\"") && quote > 0 &&
       absl::CUnescape(text.substr(1, quote - 1), &name))
     return name;
-  return std::string(
-      absl::StripTrailingAsciiWhitespace(text.substr(0, text.find('\t'))));
+  return std::string(absl::StripTrailingAsciiWhitespace(
+      text.substr(0, std::min(text.find('\t'), FindDate(text)))));
 }
 
 std::string WithoutPrefix(const std::string& name) {
@@ -121,8 +130,9 @@ class Patcher {
 
 class Parser {
  public:
-  explicit Parser(absl::string_view text)
-      : lines_(
+  Parser(absl::string_view text, std::vector<std::string>& unread)
+      : unread_(unread),
+        lines_(
             absl::StrSplit(text, absl::StrContains(text, '\n') ? '\n' : '\r')) {
     for (absl::string_view& line : lines_) {
       while (absl::ConsumeSuffix(&line, "\r")) {
@@ -137,6 +147,7 @@ class Parser {
       is_blank &= absl::StripAsciiWhitespace(lines_[at_]).empty();
       CEREBRO_RETURN_IF_ERROR(ReadHeader());
     }
+    NoteUnreadFile();
     if (!is_blank && !has_header_) {
       return absl::InvalidArgumentError(
           "it is not a unified diff; write one with git diff or diff -u");
@@ -169,12 +180,21 @@ class Parser {
     return line;
   }
 
+  // For a header of git's that no hunk has followed.
+  void NoteUnreadFile() {
+    if (git_names_.empty()) return;
+    const std::string second(git_names_.substr(git_names_.size() / 2 + 1));
+    unread_.push_back(!moved_to_.empty() ? moved_to_ : WithoutPrefix(second));
+  }
+
   absl::Status ReadHeader() {
     absl::string_view line = lines_[at_];
     // The mark of each file that was put behind another.
     absl::ConsumePrefix(&line, "\xEF\xBB\xBF");
     if (absl::ConsumePrefix(&line, "diff --git ")) {
+      NoteUnreadFile();
       git_names_ = line;
+      is_text_file_ = true;
       moved_from_.clear();
       moved_to_.clear();
       has_header_ = true;
@@ -186,6 +206,15 @@ class Parser {
     } else if (absl::StartsWith(line, "Binary files ") ||
                absl::StartsWith(line, "Only in ")) {
       has_header_ = true;
+      if (git_names_.empty()) unread_.emplace_back(line);
+    } else if (absl::StartsWith(line, "Submodule ") &&
+               absl::StrContains(line, "..")) {
+      has_header_ = true;
+      // After a colon its own diff follows.
+      if (!absl::EndsWith(line, ":")) unread_.emplace_back(line);
+    } else if (!git_names_.empty() && (absl::EndsWith(line, " 120000") ||
+                                       absl::EndsWith(line, " 160000"))) {
+      is_text_file_ = false;  // By its mode, a link or a submodule.
     } else if (absl::ConsumePrefix(&line, "rename from ")) {
       moved_from_ = ParseName(line);
     } else if (absl::ConsumePrefix(&line, "rename to ") ||
@@ -247,7 +276,10 @@ class Parser {
       CEREBRO_RETURN_IF_ERROR(ReadHunk(patcher, shift));
     }
     patcher.Skip(UINT32_MAX, shift);
-    if (after == kNoFile) entry.file = {};
+    if (!std::exchange(is_text_file_, true) || after == kNoFile) {
+      entry.file = {};
+      unread_.push_back(path);
+    }
     return absl::OkStatus();
   }
 
@@ -289,12 +321,14 @@ class Parser {
     return absl::OkStatus();
   }
 
+  std::vector<std::string>& unread_;
   std::vector<absl::string_view> lines_;
   size_t at_ = 0;
   bool has_header_ = false;
   bool has_changed_ = false;  // The hunk in hand has added or removed a line.
   // From git's lines ahead of the file in hand.
   absl::string_view git_names_;
+  bool is_text_file_ = true;
   std::string moved_from_;
   std::string moved_to_;
   std::map<std::string, Entry> files_;
@@ -302,12 +336,14 @@ class Parser {
 
 }  // namespace
 
-absl::StatusOr<std::vector<ChangedFile>> ParseDiff(absl::string_view content) {
+absl::StatusOr<std::vector<ChangedFile>> ParseDiff(
+    absl::string_view content, std::vector<std::string>* unread) {
   std::string text = DecodeText(content);
   if (absl::StartsWith(text, "\x1B[") || absl::StrContains(text, "\n\x1B["))
     text = WithoutColours(text);
   if (text.empty()) return std::vector<ChangedFile>();
-  return Parser(text).Parse();
+  std::vector<std::string> ignored;
+  return Parser(text, unread != nullptr ? *unread : ignored).Parse();
 }
 
 }  // namespace cerebro

@@ -28,9 +28,11 @@ struct ChangedFile {
   std::map<uint32_t, std::string> removals;  // By the line that follows.
 };
 
-// Reads a unified diff, or a series of them as git format-patch writes. Leaves
-// out the files that are deleted, binary or only renamed.
-absl::StatusOr<std::vector<ChangedFile>> ParseDiff(absl::string_view content);
+// Reads a unified diff, or a series of them as git format-patch writes. What
+// has no lines to show is named in `unread`: files that are deleted, binary or
+// only renamed, links and submodules.
+absl::StatusOr<std::vector<ChangedFile>> ParseDiff(
+    absl::string_view content, std::vector<std::string>* unread = nullptr);
 
 }  // namespace cerebro
 

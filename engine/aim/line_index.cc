@@ -6,7 +6,8 @@ namespace cerebro {
 
 LineIndex IndexLines(
     CodeMap& map, absl::FunctionRef<bool(absl::string_view)> wants_file,
-    absl::FunctionRef<bool(SourceLine, const std::string&)> wants_line) {
+    absl::FunctionRef<bool(SourceLine, const std::string&)> wants_line,
+    bool lists_uncounted) {
   LineIndex index;
   const CodeMap::Function none;
   const CodeMap::Function* function = &none;
@@ -15,6 +16,9 @@ LineIndex IndexLines(
       [&](ObjectFile::Range code, SourceLine line, const std::string& inlined) {
         if (code.begin - function->address >= function->size) {
           const FunctionId id = map.FunctionAt(code.begin);
+          if (id == kNoFunction && lists_uncounted &&
+              map.lines().Covers(code.begin) && wants_line(line, inlined))
+            index[line];
           if (id == kNoFunction) return;
           function = &map.functions()[id];
         }

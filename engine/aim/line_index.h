@@ -19,10 +19,12 @@ struct LineCode {
 using LineIndex = std::map<SourceLine, LineCode>;
 
 // Finds the instrumented code of the wanted lines. Only the units that name a
-// wanted file are read.
+// wanted file are read. If it `lists_uncounted`, a line that has only other
+// code is there with no pieces.
 LineIndex IndexLines(
     CodeMap& map, absl::FunctionRef<bool(absl::string_view name)> wants_file,
-    absl::FunctionRef<bool(SourceLine, const std::string& owner)> wants_line);
+    absl::FunctionRef<bool(SourceLine, const std::string& owner)> wants_line,
+    bool lists_uncounted = false);
 
 // Sorted. Disassembles the functions.
 std::vector<Spot> SpotsOf(CodeMap& map, const LineCode& code);

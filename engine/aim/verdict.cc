@@ -55,8 +55,11 @@ class Jury {
     Verdict verdict = {.runs = evidence_.runs[index]};
     verdict.is_in_finding =
         failed_at_.contains({NameOf(line.path), line.number});
-    if (line.spots.empty()) {
-      verdict.sentence = "not in this binary";
+    if (line.spots.empty() && !verdict.is_in_finding) {
+      if (line.has_no_counters) verdict.kind = Verdict::kNoCounters;
+      verdict.sentence = line.has_no_counters
+                             ? "in code with no coverage counters"
+                             : "not in this binary";
     } else if (verdict.runs > 0 || verdict.is_in_finding ||
                std::any_of(line.spots.begin(), line.spots.end(),
                            [this](Spot it) { return coverage_.HasRun(it); })) {
@@ -172,12 +175,13 @@ std::vector<Verdict> Judge(Aim& aim, const Evidence& evidence) {
 
 void LogVerdicts(const Aim& aim, const std::vector<Verdict>& verdicts) {
   if (verdicts.empty()) return;
-  size_t counts[4] = {};
+  size_t counts[std::size(Verdict::kNames)] = {};
   for (const Verdict& verdict : verdicts) ++counts[verdict.kind];
   Log("%s lines: %d ran, %d blocked, %d out of this harness's reach, %d not in "
-      "this binary\n",
+      "this binary%s\n",
       aim.is_diff ? "Changed" : "Focused", counts[0], counts[1], counts[2],
-      counts[3]);
+      counts[3],
+      counts[4] > 0 ? absl::StrCat(", ", counts[4], " with no counters") : "");
   std::vector<Row> rows = RowsOf(aim, verdicts);
   const size_t left_out = rows.size() - std::min(rows.size(), kMaxRows);
   rows.resize(rows.size() - left_out);

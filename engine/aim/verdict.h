@@ -12,9 +12,15 @@ namespace cerebro {
 
 // What a run has made of one aimed line.
 struct Verdict {
-  enum Kind : uint8_t { kRan, kBlocked, kOutOfReach, kNotInBinary };
+  enum Kind : uint8_t {
+    kRan,
+    kBlocked,
+    kOutOfReach,
+    kNotInBinary,
+    kNoCounters
+  };
   static constexpr const char* kNames[] = {"ran", "blocked", "out-of-reach",
-                                           "not-in-binary"};
+                                           "not-in-binary", "no-counters"};
 
   Kind kind = kNotInBinary;
   uint64_t runs = 0;

@@ -10,6 +10,7 @@
 
 #include "analyzer/binary/image.h"
 #include "engine/base/sanitizer.h"
+#include "engine/exec/observed.h"
 #include "engine/heap/divert.h"
 #include "sancov-hooks/malloc_limit.h"
 #include "sancov-hooks/modules.h"
@@ -205,6 +206,7 @@ char* TappedFrame(size_t size) {
 }  // namespace fuzzer
 
 CEREBRO_HOOK void CerebroObserve(const void* data, size_t size) {
+  cerebro::observed::Add(data, size);
   if (fuzzer::IsTapped()) fuzzer::ShowResult(data, size);
 }
 

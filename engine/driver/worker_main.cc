@@ -61,6 +61,10 @@ void WarnOfIdleLimits(const Setup& setup) {
     Log("INFO: -detect applies only to fuzzing, so pass a folder to check its "
         "files. The file of a finding needs no flag.\n");
   }
+  if (!setup.options.base_fuzzer.empty() && setup.mode != Mode::kFleet) {
+    Log("INFO: -base_fuzzer applies only to fuzzing. To compare some files, "
+        "pass their folder with -runs=0.\n");
+  }
   if (!setup.options.seeds_from.empty() && setup.mode != Mode::kFleet) {
     Log("INFO: -seeds_from applies only to fuzzing. To fill a folder and stop, "
         "pass it with -runs=0.\n");

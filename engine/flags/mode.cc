@@ -111,6 +111,8 @@ absl::StatusOr<Mode> ChooseMode(const Options& options) {
     return Mistake("-seeds_from: '", Printable(options.seeds_from),
                    "' is no folder; name the project's source tree");
   }
+  if (options.fail_on_difference != 0 && options.base_fuzzer.empty())
+    return Mistake("-fail_on_difference needs -base_fuzzer=PATH");
   if (mode != Mode::kFuzz) return mode;
   if (options.jobs > 0 && !options.run_dir.empty()) {
     return Mistake(
@@ -120,7 +122,8 @@ absl::StatusOr<Mode> ChooseMode(const Options& options) {
   if (files > 0) return Mode::kReplay;
   return options.fork > 0 || options.keep_going != 0 ||
                  !options.run_dir.empty() || options.has_aim() ||
-                 !options.detectors.empty() || !options.seeds_from.empty()
+                 !options.detectors.empty() || !options.seeds_from.empty() ||
+                 !options.base_fuzzer.empty()
              ? Mode::kFleet
              : Mode::kFuzz;
 }

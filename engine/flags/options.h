@@ -27,6 +27,7 @@ struct Options {
   int64_t runs = -1;
   int64_t max_total_time = 0;
   std::string stop_file;
+  int64_t stop_on_plateau = 0;
 
   int64_t max_len = 0;
   int64_t len_control = kUnset;
@@ -96,6 +97,8 @@ struct Options {
   int64_t allow_exit = 0;
   std::string detect;
   std::string diff;
+  std::string base_fuzzer;
+  int64_t fail_on_difference = 0;
   std::string focus;
   std::string focus_function;
 

@@ -37,11 +37,8 @@ std::vector<Verdict> ConcludeAim(SearchState& state,
   }
   std::vector<Verdict> verdicts = Judge(*state.aim, evidence);
   LogVerdicts(*state.aim, verdicts);
-  if (HasNothingToFuzz(state)) {
-    Log("INFO: %s, so there is nothing to fuzz\n",
-        verdicts.empty() ? "the diff changes no code"
-                         : "no changed line is in this binary");
-  }
+  if (state.aim->IsHarmless())
+    Log("INFO: the diff changes no code, so only the corpus was run\n");
   return verdicts;
 }
 

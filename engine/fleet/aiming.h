@@ -15,12 +15,6 @@ namespace cerebro {
 // Gives the state the aim of the flags, if they have one and it has none yet.
 absl::Status TakeAim(const Options& options, bool quiet, SearchState& state);
 
-// Whether the aim is a diff of which the binary has nothing.
-inline bool HasNothingToFuzz(const SearchState& state) {
-  return state.aim != nullptr && state.aim->is_diff &&
-         state.aim->places.empty();
-}
-
 // Judges the lines of the state's aim, and logs that.
 std::vector<Verdict> ConcludeAim(SearchState& state,
                                  const FindingLedger& ledger);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "engine/base/files.h"
@@ -20,6 +21,7 @@ namespace {
 constexpr uint64_t kMaxIgnoredArtifactsPerBug = 100;
 // They may come of a wild store of the target's, which a campaign gets past.
 constexpr int kMaxEngineFailures = 10;
+constexpr uint64_t kLeastFailuresToJudge = 20;
 
 // Whether `input` would be the better reproducer, if it failed alone.
 bool CouldReplace(const std::string& input, const Variant& old) {
@@ -88,6 +90,24 @@ bool FindingPolicy::IsWorthKeeping(Finding& finding,
          (variant.replay == Variant::kAlone || options_.replay_findings == 0);
 }
 
+// The change may have opened a new way to an old failure, so later inputs are
+// tried too, ever more rarely.
+bool FindingPolicy::AskBase(Finding& finding, const Variant& variant,
+                            uint64_t hits) {
+  constexpr uint64_t kHitsAlwaysTried = 16;
+  const bool is_first = finding.is_new && hits == 1;
+  const bool is_due = finding.is_in_base &&
+                      variant.bug.artifact_kind != "timeout" &&
+                      variant.can_be_replayed() &&
+                      (hits <= kHitsAlwaysTried || std::has_single_bit(hits) ||
+                       (finding.VariantLike(variant.bug.signature) == nullptr &&
+                        finding.HasRoomFor(variant.bug.signature)));
+  if (builds_ == nullptr || !(is_first || is_due)) return false;
+  finding.is_in_base = builds_->FailsInBase(variant);
+  finding.is_new = !finding.is_in_base;
+  return finding.is_new;
+}
+
 std::optional<ExitStatus> FindingPolicy::Handle(const Outcome& outcome,
                                                 const SupervisedWorker& worker,
                                                 double seconds) {
@@ -105,8 +125,9 @@ std::optional<ExitStatus> FindingPolicy::Handle(const Outcome& outcome,
       outcome.is_report_cut_short && outcome.ending == Ending::kSanitizerReport
           ? ExitStatus::OfRecord(finding->exit_status, options_.exit_codes())
           : ExitStatus::Of(outcome, options_.exit_codes());
-  const bool goes_on = GoesOnPast(outcome);
-  if (hits == 1 || !goes_on) {
+  if (AskBase(*finding, *variant, hits)) finding->variants.clear();
+  const bool goes_on = GoesOnPast(outcome) || finding->is_in_base;
+  if (finding->variants.empty() || hits == 1 || !goes_on) {
     finding->exit_status = status.value();
     ledger_.NoteChange();
     // Without -fork, what came before the report is in the log already.
@@ -117,14 +138,17 @@ std::optional<ExitStatus> FindingPolicy::Handle(const Outcome& outcome,
     LogText(variant->bug.report);
     LogOutcome(outcome, options_.limits());
     if (variant->replay != Variant::kBuiltUp) LogInput(variant->input);
+    if (finding->is_in_base)
+      Log("INFO: that bug is old: the base fails alike on this input\n");
   }
 
   const bool is_kept = IsWorthKeeping(*finding, *variant);
   if (options_.keep_going == 0) {
-    if (!goes_on || hits <= kMaxIgnoredArtifactsPerBug) {
+    if (!goes_on ||
+        hits <= (finding->is_in_base ? 1 : kMaxIgnoredArtifactsPerBug)) {
       SaveArtifact(*variant, /*may_use_exact_path=*/true,
                    /*is_ignored=*/goes_on);
-    } else if (hits == kMaxIgnoredArtifactsPerBug + 1) {
+    } else if (hits == kMaxIgnoredArtifactsPerBug + 1 && !finding->is_in_base) {
       Log("INFO: %d inputs are saved for %s; further ones are only counted\n",
           kMaxIgnoredArtifactsPerBug,
           Printable(finding->bug().signature.Title()));
@@ -199,20 +223,30 @@ bool FindingPolicy::GoesOnPast(const Outcome& outcome) const {
                             : options_.ignore_crashes) != 0;
 }
 
-ExitStatus FindingPolicy::FinalStatus() const {
+ExitStatus FindingPolicy::FinalStatus(const Progress& progress) const {
   const ExitStatus otherwise =
       engine_failures_ > 0 ? ExitStatus::EngineFailure() : ExitStatus();
-  if (options_.keep_going == 0) return otherwise;
+  if (options_.keep_going == 0 && builds_ == nullptr) return otherwise;
+  uint64_t failures = 0;
   for (const Finding& finding : ledger_.findings()) {
+    failures += finding.count - finding.earlier_count;
     // Nothing could ever show that such a finding of an old build is fixed.
     const bool is_past_checking = finding.state == Finding::kUnchecked &&
                                   !finding.variants[0].can_be_replayed();
     if (finding.state == Finding::kFixed || is_past_checking ||
+        finding.is_in_base || options_.keep_going == 0 ||
         (options_.fails_only_on_new() && !finding.is_new))
       continue;
     return ExitStatus::OfRecord(finding.exit_status, options_.exit_codes());
   }
-  return otherwise;
+  if (options_.runs == 0 || failures == 0 ||
+      (progress.edges > 0 &&
+       (failures < kLeastFailuresToJudge || 2 * failures < progress.runs)))
+    return otherwise;
+  Log("ERROR: %d of %d inputs have died of known bugs, so next to nothing was "
+      "fuzzed; fix those first\n",
+      failures, progress.runs);
+  return ExitStatus::OfRecord(0, options_.exit_codes());
 }
 
 }  // namespace cerebro

@@ -4,8 +4,10 @@
 #include <optional>
 #include <string>
 
+#include "engine/baseline/builds.h"
 #include "engine/process/exit_status.h"
 #include "engine/report/finding_ledger.h"
+#include "engine/report/progress_log.h"
 #include "engine/watch/supervisor.h"
 
 namespace cerebro {
@@ -37,11 +39,16 @@ class FindingPolicy {
                                         const SupervisedWorker& worker);
 
   // The exit status of a run that has reached its limit.
-  ExitStatus FinalStatus() const;
+  ExitStatus FinalStatus(const Progress& progress) const;
+
+  // A finding that the base has too then neither ends nor fails the run.
+  void set_builds(Builds* builds) { builds_ = builds; }
 
   FindingLedger& ledger() { return ledger_; }
 
  private:
+  // Returns whether `variant` shows that the finding is new after all.
+  bool AskBase(Finding& finding, const Variant& variant, uint64_t hits);
   bool GoesOnPast(const Outcome& outcome) const;
   std::optional<Variant> Examine(const Outcome& outcome,
                                  const SupervisedWorker& worker);
@@ -52,6 +59,7 @@ class FindingPolicy {
   Supervisor& supervisor_;
   const Options& options_;
   FindingLedger ledger_;
+  Builds* builds_ = nullptr;
   int engine_failures_ = 0;
 };
 

@@ -12,6 +12,7 @@
 
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
+#include "engine/baseline/comparison.h"
 #include "engine/fleet/aiming.h"
 #include "engine/fleet/detection.h"
 #include "engine/fleet/finding_policy.h"
@@ -38,6 +39,9 @@ class Fleet {
         harvest_(parts.harvest),
         random_(options_.seed),
         slots_(parts.size) {
+    if (!options_.base_fuzzer.empty())
+      findings_.set_builds(
+          &comparison_.emplace(supervisor_, state_, parts.format).builds());
     if (parts.directory == nullptr) return;
     recorder_.emplace(supervisor_, *parts.directory, state_, findings_.ledger(),
                       parts.format);
@@ -45,17 +49,15 @@ class Fleet {
 
   absl::StatusOr<ExitStatus> Run() {
     if (recorder_) CEREBRO_RETURN_IF_ERROR(recorder_->Begin());
-    if (HasNothingToFuzz(state_)) {
-      LogAim();
-      const bool is_saved = !recorder_ || recorder_->End(Measure(), false);
-      return is_saved ? ExitStatus() : ExitStatus::Unfinished();
-    }
     if (options_.fails_only_on_new())
       CEREBRO_RETURN_IF_ERROR(findings_.AdoptArtifacts());
     absl::Status status = detection_.Begin();
     while (status.ok() && !IsFinished()) status = Step();
     for (Slot& slot : slots_) Stop(slot);
     for (Slot& slot : slots_) Dismiss(slot);
+    if (comparison_ && status.ok()) status = comparison_->Finish();
+    if (comparison_ && recorder_)
+      recorder_->OnDifferences(comparison_->records());
     detection_.LogNotes();
     if (status.ok() && !exit_status_) detection_.LogOmissions();
     const Progress progress = Measure();
@@ -73,7 +75,9 @@ class Fleet {
     if (options_.has_aim()) LogAim();
     if (options_.keep_going != 0) findings_.ledger().LogTable();
     CEREBRO_RETURN_IF_ERROR(status);
-    ExitStatus result = exit_status_.value_or(findings_.FinalStatus());
+    ExitStatus result = exit_status_.value_or(findings_.FinalStatus(progress));
+    if (options_.fail_on_difference != 0 && !comparison_->records().empty())
+      result.Update(ExitStatus::OfRecord(0, options_.exit_codes()));
     if (!is_saved) result.Update(ExitStatus::Unfinished());
     return result;
   }
@@ -107,6 +111,9 @@ class Fleet {
   }
 
   absl::Status Step() {
+    // A gate must not pass a seed that it has not run.
+    stop_rules_.Hold(!has_loaded_seeds_ &&
+                     (!options_.diff.empty() || options_.fails_only_on_new()));
     is_stopping_ |= stop_rules_.IsDue() || supervisor_.is_stop_requested();
     for (Slot& slot : slots_) {
       if (slot.worker != nullptr || slot.is_done) continue;
@@ -135,6 +142,12 @@ class Fleet {
     }
     if (!is_reporting) detection_.LogNotes();
     log_.OnTick(Measure(), is_reporting);
+    if (comparison_ && !is_reporting && !is_stopping_) {
+      for (const Slot& slot : slots_) {
+        if (slot.worker != nullptr) comparison_->Take(NotesOf(slot).nominees);
+      }
+      CEREBRO_RETURN_IF_ERROR(comparison_->Step());
+    }
     return supervisor_.is_interrupted() ? absl::CancelledError()
                                         : absl::OkStatus();
   }
@@ -447,6 +460,7 @@ class Fleet {
   SeedExchange& exchange_;
   FindingPolicy findings_;
   Detection detection_{supervisor_};
+  std::optional<Comparison> comparison_;
   FleetLog log_;
   std::optional<RunRecorder> recorder_;
   StopRules& stop_rules_;

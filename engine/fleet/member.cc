@@ -33,6 +33,7 @@ class FleetMember : public Peers {
   Loading& loading() override { return notes_.loading; }
   SampledHits* sampled_hits() override { return &notes_.sampled_hits; }
   TrialMemory* trial_memory() override { return notes_.trial_memory; }
+  Nominees* nominees() override { return &notes_.nominees; }
   absl::Span<uint64_t> line_runs() override {
     return absl::MakeSpan(notes_.line_runs);
   }
@@ -205,8 +206,9 @@ absl::StatusOr<ExitStatus> RunMember(const Options& options, Executor& executor,
   if (options.has_aim() || !options.run_dir.empty())
     hooks::observations = &notes.observations;
   notes.state->directory.UseJournal(executor.channel().journal);
+  if (notes.state->aim != nullptr && notes.state->aim->IsHarmless())
+    notes.part.max_runs = 0;
   FleetMember member(executor.channel(), *notes.exchange);
-  if (HasNothingToFuzz(*notes.state)) return ExitStatus();
   absl::StatusOr<ExitStatus> status =
       Fuzz(options, *notes.state, executor, member, format);
   // If this fails too, the supervisor has its own copy.

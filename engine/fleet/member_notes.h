@@ -83,6 +83,8 @@ struct MemberNotes {
   std::atomic<uint32_t> line_count;
   uint64_t line_runs[Aim::kMaxLines];
   hooks::Observations observations;
+
+  Nominees nominees;
 };
 
 }  // namespace cerebro

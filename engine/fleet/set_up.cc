@@ -3,6 +3,7 @@
 #include "engine/base/log.h"
 #include "engine/base/scratch.h"
 #include "engine/base/status_macros.h"
+#include "engine/baseline/builds.h"
 #include "engine/fleet/aiming.h"
 #include "engine/fleet/fleet.h"
 #include "engine/fleet/fleet_parts.h"
@@ -18,8 +19,10 @@ absl::StatusOr<ExitStatus> RunFleet(Supervisor& supervisor,
   if (options.fork > 0) {
     Log("INFO: -fork=%d: fuzzing in separate process(s)\n", options.fork);
   }
+  if (!options.base_fuzzer.empty())
+    CEREBRO_RETURN_IF_ERROR(Builds::Check(options));
   const size_t size = std::max<int64_t>(1, options.fork);
-  ChannelMemory::Expect(size);
+  ChannelMemory::Expect(size + 2 * !options.base_fuzzer.empty());
   // A library's constructor, or the program's own main(), has opened it.
   if (size > 1 && HasScratchFile()) supervisor.RestartWorkersAfresh();
   CEREBRO_ASSIGN_OR_RETURN(directory, OpenRunDirectory(options));

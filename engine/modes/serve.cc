@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/exec/allocation_hooks.h"
+#include "engine/exec/observed.h"
 #include "engine/modes/modes.h"
 #include "engine/process/process_info.h"
 #include "engine/run/runner.h"
@@ -70,6 +71,27 @@ void RunSequence(const Options& options, Mailbox& mailbox, Executor& executor,
   server.grown_bytes = OwnPeakRssBytes() - peak_before;
 }
 
+// Stops early after a while, so that the supervisor can see to its fleet.
+void Observe(Mailbox& mailbox, Runner& runner) {
+  constexpr int64_t kMostMicros = 50 * kMicrosPerMilli;
+  Mailbox::Server& server = mailbox.server;
+  const std::vector<std::string> inputs = mailbox.Strings();
+  const int64_t end = NowMicros() + kMostMicros;
+  server.position = 0;
+  for (int64_t now = 0; server.position < inputs.size() && now < end;
+       ++server.position) {
+    observed::Begin();
+    const int64_t start = NowMicros();
+    runner.RunFile(inputs[server.position]);
+    now = NowMicros();
+    const std::optional<absl::string_view> result = observed::Bytes();
+    server.observations[server.position] = {result ? ContentHash(*result) : 0,
+                                            now - start};
+  }
+  mailbox.payload_size = observed::Bytes().value_or("").copy(
+      mailbox.payload, sizeof(mailbox.payload));
+}
+
 }  // namespace
 
 ExitStatus Serve(const Options& options, Executor& executor) {
@@ -89,6 +111,8 @@ ExitStatus Serve(const Options& options, Executor& executor) {
     if (server.command == Command::kRun) {
       server.accepted = runner.RunFile(channel.input()).accepted;
       PutFeatures(coverage, mailbox);
+    } else if (server.command == Command::kObserve) {
+      Observe(mailbox, runner);
     } else if (server.command == Command::kRunSequence) {
       RunSequence(options, mailbox, executor, coverage);
     } else {

@@ -87,7 +87,7 @@ inline int VerdictSignal() { return SIGRTMAX - 3; }
 // run, so the watcher can save it however the worker ends. Starts as zeros.
 struct Channel {
   static constexpr size_t kMaxKnownCrashes = 4096;
-  static constexpr size_t kMessageCapacity = size_t{70} << 20;
+  static constexpr size_t kMessageCapacity = size_t{76} << 20;
 
   // Written by the worker for each run.
   std::atomic<Phase> phase;

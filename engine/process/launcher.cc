@@ -138,10 +138,12 @@ absl::StatusOr<pid_t> Launcher::Fork(Output output,
 }
 
 absl::StatusOr<pid_t> Launcher::Restart(Output output, const char* variable,
-                                        int value) const {
+                                        int value,
+                                        const std::string& program) const {
   std::vector<std::string> arguments = OwnCommandLine();
   std::string setting = absl::StrCat(variable, "=", value);
-  const std::string path = ExecutablePath();
+  const std::string path = program.empty() ? ExecutablePath() : program;
+  if (!program.empty() && program != kOwnExecutable) arguments[0] = program;
   return Fork(output, [&] {
     std::vector<char*> argv = AsArgv(arguments);
     std::vector<char*> environment = {setting.data()};
@@ -151,7 +153,8 @@ absl::StatusOr<pid_t> Launcher::Restart(Output output, const char* variable,
     environment.push_back(nullptr);
     execve(path.c_str(), argv.data(), environment.data());
     // A rebuild may have replaced the file.
-    execve(kOwnExecutable, argv.data(), environment.data());
+    if (program.empty())
+      execve(kOwnExecutable, argv.data(), environment.data());
     Log("ERROR: %s\n", SystemError("cannot start", path).message());
     _exit(ExitStatus::Unfinished().value());
   });

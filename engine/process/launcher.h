@@ -58,9 +58,10 @@ class Launcher {
   absl::StatusOr<pid_t> Fork(Output output,
                              absl::FunctionRef<void()> body) const;
 
-  // Starts this program afresh, with one more environment variable.
-  absl::StatusOr<pid_t> Restart(Output output, const char* variable,
-                                int value) const;
+  // Starts this program afresh, or else `program` with this one's arguments. It
+  // gets one more environment variable.
+  absl::StatusOr<pid_t> Restart(Output output, const char* variable, int value,
+                                const std::string& program = "") const;
 
   // As a container's first process, waits for those whose parents have died.
   void ReapOrphans() const;

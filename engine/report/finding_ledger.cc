@@ -150,7 +150,9 @@ void FindingLedger::LogTable() const {
     const std::string title = signature.Title();
     Log("%3d.  %-7s  %8d  %7d  %s%s\n", ++number, finding.bug().artifact_kind,
         finding.count, finding.variants[0].input.size(), Printable(title),
-        finding.is_new ? " [new]" : "");
+        finding.is_new       ? " [new]"
+        : finding.is_in_base ? " [in the base too]"
+                             : "");
     for (const Variant& variant : finding.variants)
       LogFiles(variant, &variant == finding.variants.data() ? "" : "also ");
     if (!signature.block.allocation.empty())

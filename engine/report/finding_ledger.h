@@ -15,7 +15,8 @@ namespace cerebro {
 struct Finding {
   // Only a rebuild makes one other than open.
   enum State { kOpen, kFixed, kUnchecked } state = kOpen;
-  bool is_new = false;  // No earlier session had it open.
+  bool is_new = false;      // No earlier session had it open.
+  bool is_in_base = false;  // -base_fuzzer fails alike on its inputs.
   uint64_t count = 0;
   uint64_t earlier_count = 0;  // Its part from before the run was resumed.
   double first_seconds = 0;

@@ -21,9 +21,12 @@ class Probe {
 
   // By the last scan.
   bool IsHit(const CoverageMap& coverage) const {
+    return IsHitIf([&](EdgeId it) { return coverage.WasEdgeHit(it); });
+  }
+  template <typename WasHit>
+  bool IsHitIf(WasHit was_hit) const {
     const auto has_any = [&](const std::vector<EdgeId>& edges) {
-      return std::any_of(edges.begin(), edges.end(),
-                         [&](EdgeId it) { return coverage.WasEdgeHit(it); });
+      return std::any_of(edges.begin(), edges.end(), was_hit);
     };
     return std::any_of(witnesses_.begin(), witnesses_.end(), [&](auto& it) {
       return (it.after.empty() || has_any(it.after)) && has_any(it.before);
@@ -55,6 +58,11 @@ class Tally {
       skipped_ = 0;
       Add(coverage, stride_);
     }
+  }
+
+  bool IsAnyHit(const CoverageMap& coverage) const {
+    return std::any_of(lines_.begin(), lines_.end(),
+                       [&](auto& it) { return it.first.IsHit(coverage); });
   }
 
  private:

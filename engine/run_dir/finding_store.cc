@@ -271,6 +271,7 @@ void FindingStore::Save() {
     AppendRecord(FindingRecord{parts[0],
                                kStateNames[finding.state],
                                finding.is_new,
+                               finding.is_in_base,
                                static_cast<int64_t>(finding.count),
                                finding.first_seconds,
                                finding.exit_status,

@@ -113,6 +113,7 @@ absl::Status RunRecorder::Begin() {
       directory_.Remove(CompareRecord::kFile);
     }
     directory_.Remove(VerdictRecord::kFile);
+    directory_.Remove(DifferenceRecord::kFile);
     for (QueueEntry& entry : past.queue) earlier_queue_[entry.sha1] = entry;
     state_.length_limit.RaiseTo(std::max<int64_t>(0, past.info.length_limit));
     // Before the new build is on record, in case this is interrupted.
@@ -189,6 +190,10 @@ void RunRecorder::Sample(const Progress& progress,
 void RunRecorder::OnVerdicts(const std::vector<Verdict>& verdicts) {
   directory_.Write(VerdictRecord::kFile,
                    FormatRecords(DescribeVerdicts(*state_.aim, verdicts)));
+}
+
+void RunRecorder::OnDifferences(const std::vector<DifferenceRecord>& records) {
+  directory_.Write(DifferenceRecord::kFile, FormatRecords(records));
 }
 
 bool RunRecorder::End(const Progress& progress, bool has_loaded_seeds) {

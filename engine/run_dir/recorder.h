@@ -51,6 +51,7 @@ class RunRecorder {
 
   // For the lines of the state's aim.
   void OnVerdicts(const std::vector<Verdict>& verdicts);
+  void OnDifferences(const std::vector<DifferenceRecord>& records);
 
   // Returns false, and says so, if something could not be written.
   bool End(const Progress& progress, bool has_loaded_seeds);

@@ -1,5 +1,7 @@
 #include "engine/run_dir/records.h"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
@@ -16,7 +18,13 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr size_t kMaxFileBytes = size_t{4} << 30;
+// Reading takes several times a file's size.
+size_t MaxFileBytes() {
+  rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &limit);
+  return std::min<size_t>(size_t{4} << 30, limit.rlim_cur / 8);
+}
+
 // Above any real figure, and low enough that sums do not overflow.
 constexpr double kMaxNumber = 1e15;
 
@@ -48,7 +56,7 @@ void ForEachField(VariantRecord& record, auto& visit) {
 void ForEachField(FindingRecord& record, auto& visit) {
   ForEachField(static_cast<VariantRecord&>(record), visit);
   FIELD(state), FIELD(is_new), FIELD(count), FIELD(first_seconds);
-  FIELD(exit_status), FIELD(variants);
+  FIELD(exit_status), FIELD(variants), FIELD(is_in_base);
 }
 void ForEachField(QueueEntry& record, auto& visit) {
   FIELD(sha1), FIELD(size), FIELD(cost), FIELD(edges), FIELD(new_edge);
@@ -72,6 +80,13 @@ void ForEachField(VerdictRecord& record, auto& visit) {
   FIELD(name), FIELD(path), FIELD(line), FIELD(text), FIELD(is_changed);
   FIELD(verdict), FIELD(runs), FIELD(in_finding), FIELD(sentence);
   FIELD(condition_path), FIELD(condition_line), FIELD(advice);
+}
+void ForEachField(DifferenceRecord& record, auto& visit) {
+  FIELD(kind), FIELD(lines), FIELD(count), FIELD(artifact), FIELD(input),
+      FIELD(values);
+  FIELD(offset), FIELD(base_result), FIELD(result), FIELD(base_size),
+      FIELD(size);
+  FIELD(base_micros), FIELD(micros);
 }
 #undef FIELD
 
@@ -200,7 +215,7 @@ template <typename Record>
 std::vector<Record> ReadRecords(const std::string& directory,
                                 std::vector<std::string>& problems) {
   const std::string path = JoinPath(directory, Record::kFile);
-  const absl::StatusOr<std::string> text = ReadFile(path, kMaxFileBytes);
+  const absl::StatusOr<std::string> text = ReadFile(path, MaxFileBytes());
   if (!text.ok()) {
     if (!absl::IsNotFound(text.status())) {
       problems.emplace_back(text.status().message());
@@ -239,13 +254,14 @@ INSTANTIATE(FunctionRecord);
 INSTANTIATE(CompareRecord);
 INSTANTIATE(StageRecord);
 INSTANTIATE(VerdictRecord);
+INSTANTIATE(DifferenceRecord);
 #undef INSTANTIATE
 
 absl::StatusOr<RunInfo> ReadRunInfo(const std::string& directory,
                                     std::vector<std::string>& problems) {
   const std::string path = JoinPath(directory, RunInfo::kFile);
   // The version first: a later one may have changed any other field.
-  Reader header = Reader::OfLine(ReadFile(path, kMaxFileBytes).value_or(""));
+  Reader header = Reader::OfLine(ReadFile(path, MaxFileBytes()).value_or(""));
   RunInfo info;
   header("version", info.version);
   if (info.version > kRunFormatVersion) {

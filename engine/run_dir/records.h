@@ -74,6 +74,7 @@ struct FindingRecord : VariantRecord {
 
   std::string state;  // "open", "fixed" or "unchecked".
   bool is_new = false;
+  bool is_in_base = false;
   int64_t count = 0;
   double first_seconds = 0;
   int64_t exit_status = 0;
@@ -155,6 +156,28 @@ struct VerdictRecord {
   std::string condition_path;
   int64_t condition_line = 0;
   std::string advice;
+};
+
+// An input on which this build and -base_fuzzer differ.
+struct DifferenceRecord {
+  static constexpr char kFile[] = "differences.jsonl";
+  static constexpr char kOfResult[] = "difference";
+  static constexpr char kOfTime[] = "slowdown";
+
+  std::string kind;
+  std::vector<std::string> lines;  // The changed ones that it runs.
+  int64_t count = 0;               // Of the inputs that it stands for.
+  std::string artifact;
+  std::string input;
+  std::string values;
+  // The results are shown from here on, shortly before they part.
+  int64_t offset = 0;
+  std::string base_result;
+  std::string result;
+  int64_t base_size = 0;
+  int64_t size = 0;
+  int64_t base_micros = 0;
+  int64_t micros = 0;
 };
 
 // The templates take any of the records above.

@@ -187,6 +187,9 @@ absl::Status RunFuzzLoop(const Options& options, SearchState& state,
     });
   }
 
+  if (!options.base_fuzzer.empty()) slice.nominees = peers.nominees();
+  if (tally && state.aim->unplaced.empty()) slice.wanted = &*tally;
+
   // A large corpus takes long to load. What looks new until then may not be.
   SeedLoader loader(search, executor.channel());
   slice.keeps_finds = false;

@@ -9,6 +9,7 @@
 #include "engine/detect/trial_memory.h"
 #include "engine/language/keyword_finder.h"
 #include "engine/process/stage_counts.h"
+#include "engine/run/nominees.h"
 #include "engine/schedule/shares.h"
 #include "engine/search/sampled_hits.h"
 #include "engine/search/search_state.h"
@@ -71,6 +72,8 @@ class Peers {
   virtual SampledHits* sampled_hits() { return nullptr; }
   // Null without -detect.
   virtual TrialMemory* trial_memory() { return nullptr; }
+  // Null for a worker alone.
+  virtual Nominees* nominees() { return nullptr; }
   // By line of the state's aim, where to count its runs.
   virtual absl::Span<uint64_t> line_runs() { return {}; }
 

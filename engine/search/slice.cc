@@ -195,6 +195,12 @@ const hooks::CompareLog* Slice::Record(const Subject& subject) {
   return GoesOn() ? &runner.RunRecorded(input) : nullptr;
 }
 
+void Slice::Nominate() {
+  if ((nominees->HasRoom(true) || nominees->HasRoom(false)) &&
+      (wanted == nullptr || wanted->IsAnyHit(trace_.coverage)))
+    nominees->Offer(trace_.bytes, trace_.coverage.Signature());
+}
+
 void Slice::Sample() {
   if (!state_.scheduler.wants_samples()) return;
   SampledHits* const shared = peers_.sampled_hits();

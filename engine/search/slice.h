@@ -88,6 +88,9 @@ class Slice {
   Keeper& keeper;
   Mender mender;
   bool keeps_finds = true;
+  // If set, gets the mutants that run a line of `wanted`, or all without that.
+  Nominees* nominees = nullptr;
+  const Tally* wanted = nullptr;
   double overdraft = 0;  // Of the open seed; see Scheduler::Overdraw().
 
  private:
@@ -104,6 +107,7 @@ class Slice {
   const Trace& Run(absl::string_view input) {
     std::construct_at(&trace_, runner.Run(input, Origin::kMutant));
     if (keeper.runs() % FrontierWeights::kSamplingInterval == 0) Sample();
+    if (nominees != nullptr) Nominate();
     return trace_;
   }
   bool IsFind() const {
@@ -113,6 +117,7 @@ class Slice {
                          Keeper::Describe describe);
   bool IsAllowed(absl::string_view input) const;
   void Sample();
+  void Nominate();
   void Close();
   bool ShareChecks();  // Returns whether any have changed.
 

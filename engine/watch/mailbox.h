@@ -33,12 +33,19 @@ struct Mailbox {
     bool loads_libraries;
   };
 
+  static constexpr size_t kMaxBatch = 1024;
+  struct Observation {
+    uint64_t digest;  // Of the result; 0 if there was none.
+    int64_t micros;
+  };
+
   // The input is the channel's, and the features come back as the payload.
   struct Server {
     enum class Command : uint8_t {
       kRun,
       kRunSmallerMutants,
       kRunSequence,
+      kObserve,
       kExit
     };
 
@@ -52,10 +59,13 @@ struct Mailbox {
     bool patches_code;
     bool profiles_allocations;
     uint64_t position;
+    // Of each input of the payload that has run. The payload then has the last
+    // one's result.
+    Observation observations[kMaxBatch];
     uint64_t grown_bytes;  // By how much it has raised the peak of memory.
   };
 
-  static constexpr size_t kNotesSize = size_t{26} << 20;
+  static constexpr size_t kNotesSize = size_t{32} << 20;
 
   static Mailbox& Of(Channel& channel) {
     return *reinterpret_cast<Mailbox*>(channel.message);
@@ -88,10 +98,18 @@ struct Mailbox {
   Server server;
   alignas(8) char notes[kNotesSize];  // A member's, laid out by the fleet.
   size_t payload_size;
-  alignas(8) char payload[Channel::kMessageCapacity - kNotesSize - 4096];
+  alignas(8) char payload[Channel::kMessageCapacity - kNotesSize - 32768];
 };
 
 static_assert(sizeof(Mailbox) <= Channel::kMessageCapacity);
+
+// Is in each program whose workers can serve this engine's supervisor.
+struct EngineMark {
+  char tag[16] = "cerebro-channel";
+  uint64_t layout[3] = {/*version=*/1, sizeof(Channel),
+                        sizeof(Mailbox::Server)};
+};
+inline constexpr EngineMark kEngineMark;
 
 }  // namespace cerebro
 

@@ -32,6 +32,12 @@ absl::StatusOr<RemoteTarget::Result> RemoteTarget::RunSequence(
   return result;
 }
 
+absl::StatusOr<RemoteTarget::Result> RemoteTarget::Observe(
+    absl::Span<const std::string> inputs) {
+  return Call(
+      {Command::kObserve, "", 0, 0, inputs.subspan(0, Mailbox::kMaxBatch)});
+}
+
 absl::StatusOr<ExitStatus> RemoteTarget::Finish() {
   if (worker_ == nullptr) return ExitStatus();
   CEREBRO_ASSIGN_OR_RETURN(outcome, Exchange({Command::kExit, ""}));
@@ -57,6 +63,16 @@ absl::StatusOr<RemoteTarget::Result> RemoteTarget::Call(
   Result result;
   const Mailbox& mailbox = worker_->mailbox();
   result.position = mailbox.server.position;
+  if (request.command == Command::kObserve) {
+    result.observations.assign(
+        mailbox.server.observations,
+        mailbox.server.observations +
+            std::min(result.position, request.earlier.size()));
+    if (!outcome) {
+      result.observed.assign(mailbox.payload, mailbox.payload_size);
+      return result;
+    }
+  }
   if (!outcome) {
     result.grown_bytes = mailbox.server.grown_bytes;
     result.accepted = mailbox.server.accepted;
@@ -73,7 +89,11 @@ absl::StatusOr<RemoteTarget::Result> RemoteTarget::Call(
     if (manner_ < Manner::kAside) LogOutcome(*outcome, limits_);
     return WorkerFailure(*outcome);
   }
-  result.bug = supervisor_.Identify(*outcome, *worker);
+  // What is known of this program's crashes does not hold for another.
+  result.bug = program_.empty()
+                   ? supervisor_.Identify(*outcome, *worker)
+                   : BugIdentifier(supervisor_.options().skip_frames)
+                         .Identify(*outcome, worker->recent_output());
   result.output = worker->recent_output();
   if (manner_ == Manner::kShown)
     result.history = worker->channel().inputs.History();
@@ -90,8 +110,9 @@ absl::StatusOr<std::optional<Outcome>> RemoteTarget::Exchange(
                     [this](Channel& channel) {
                       Mailbox::Of(channel).role = Mailbox::Role::kServer;
                       channel.knows_all_crashes = manner_ == Manner::kMute;
+                      if (!program_.empty()) channel.known_crash_count = 0;
                     },
-                    /*is_aside=*/manner_ >= Manner::kAside));
+                    /*is_aside=*/manner_ >= Manner::kAside, program_));
     worker_ = std::move(worker);
   }
   Channel& channel = worker_->channel();

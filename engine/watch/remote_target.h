@@ -27,6 +27,9 @@ class RemoteTarget {
     // Of a sequence, as in Mailbox::Server.
     size_t position = 0;
     uint64_t grown_bytes = 0;
+    // Of a batch: for the inputs before `position`, and the last one's result.
+    std::vector<Mailbox::Observation> observations;
+    std::string observed;
   };
   enum class Manner : uint8_t {
     kShown,  // What the worker writes goes to the log.
@@ -53,6 +56,10 @@ class RemoteTarget {
                                      absl::string_view input,
                                      bool patches_code = false);
 
+  // Runs some of the first Mailbox::kMaxBatch inputs: at least one, and up to
+  // one that fails.
+  absl::StatusOr<Result> Observe(absl::Span<const std::string> inputs);
+
   // Lets the worker exit normally, so that it writes its coverage profile.
   // Returns its exit status; the next run starts another.
   absl::StatusOr<ExitStatus> Finish();
@@ -60,6 +67,9 @@ class RemoteTarget {
   // The next run gets a new worker.
   void DropWorker() { worker_.reset(); }
 
+  // Workers are then started afresh from that file, which must have
+  // kEngineMark.
+  void set_program(std::string path) { program_ = std::move(path); }
   void set_manner(Manner manner) { manner_ = manner; }
   // Has a sequence that passes -rss_limit_mb say where the memory was taken.
   void set_profiles_allocations(bool does) { profiles_allocations_ = does; }
@@ -84,6 +94,7 @@ class RemoteTarget {
   Supervisor& supervisor_;
   Manner manner_;
   Limits limits_;
+  std::string program_;
   bool profiles_allocations_ = false;
   int64_t deadline_micros_ = INT64_MAX;
   std::unique_ptr<SupervisedWorker> worker_;

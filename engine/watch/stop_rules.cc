@@ -24,11 +24,24 @@ StopRules::StopRules(const Options& options)
                                            : AbsolutePath(options.stop_file)),
       least_last_timeout_(options.timeout == Options::kUnset
                               ? kLastTimeoutSeconds
-                              : kShortTimeoutSeconds) {}
+                              : kShortTimeoutSeconds),
+      plateau_seconds_(options.stop_on_plateau) {}
 
 bool StopRules::IsDue() {
-  return is_due_ = is_due_ || NowMicros() >= deadline_micros_ ||
+  return is_due_ = is_due_ || (NowMicros() >= deadline_micros_ && !is_held_) ||
                    (!stop_file_.empty() && FileSize(stop_file_) > 0);
+}
+
+void StopRules::NoteProgress(const Channel& channel) {
+  if (plateau_seconds_ == 0 || is_due_) return;
+  if (channel.covered_features > features_ || channel.seeds_left > 0 ||
+      last_find_micros_ == 0) {
+    features_ = std::max<uint64_t>(features_, channel.covered_features);
+    last_find_micros_ = NowMicros();
+  }
+  is_due_ =
+      NowMicros() - last_find_micros_ >= plateau_seconds_ * kMicrosPerSecond;
+  if (is_due_) Log("INFO: nothing new for %d s; stopping\n", plateau_seconds_);
 }
 
 int64_t StopRules::LastTimeout(const WorkerWatch& watch) const {
@@ -46,6 +59,7 @@ void Tend(WorkerWatch& watch, const Tending& tending) {
                                /*may_use_exact_path=*/false),
         unit->input);
   }
+  tending.rules.NoteProgress(watch.channel());
   if (!tending.rules.IsDue()) return;
   watch.channel().attention |= kStop;
   watch.SetLastTimeout(tending.rules.LastTimeout(watch));

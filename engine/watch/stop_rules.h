@@ -17,7 +17,8 @@ inline bool HasShortTimeout(const Options& options) {
   return options.timeout > 0 && options.timeout <= kShortTimeoutSeconds;
 }
 
-// When fuzzing ends by the clock or by -stop_file. For the watcher.
+// When fuzzing ends by the clock, on a plateau or by -stop_file. For the
+// watcher.
 class StopRules {
  public:
   // The time starts now, and the path is relative to the current directory.
@@ -25,6 +26,9 @@ class StopRules {
 
   // Stays true once it has been.
   bool IsDue();
+  // Meanwhile -max_total_time does not count.
+  void Hold(bool is_held) { is_held_ = is_held; }
+  void NoteProgress(const Channel& channel);
 
   // How long a run may take that holds up the end, before it counts as a hang.
   int64_t LastTimeout(const WorkerWatch& watch) const;
@@ -33,6 +37,10 @@ class StopRules {
   const int64_t deadline_micros_;
   const std::string stop_file_;
   const int64_t least_last_timeout_;
+  const int64_t plateau_seconds_;
+  bool is_held_ = false;
+  uint64_t features_ = 0;
+  int64_t last_find_micros_ = 0;
   bool is_due_ = false;
 };
 

@@ -79,8 +79,10 @@ Supervisor::Supervisor(WorkerMain worker_main, const Options& options,
       bugs_(options.skip_frames) {}
 
 absl::StatusOr<std::unique_ptr<SupervisedWorker>> Supervisor::StartWorker(
-    absl::FunctionRef<void(Channel&)> brief, bool is_aside) {
-  CEREBRO_ASSIGN_OR_RETURN(memory, ChannelMemory::Create(must_restart_));
+    absl::FunctionRef<void(Channel&)> brief, bool is_aside,
+    const std::string& program) {
+  const bool restarts = must_restart_ || !program.empty();
+  CEREBRO_ASSIGN_OR_RETURN(memory, ChannelMemory::Create(restarts));
   Channel& channel = memory.channel();
   bugs_.ShareKnownCrashes(channel);
   Mailbox::Of(channel).leaves_code_alone = leaves_code_alone_;
@@ -96,14 +98,15 @@ absl::StatusOr<std::unique_ptr<SupervisedWorker>> Supervisor::StartWorker(
   const Launcher::Output output = {
       is_aside ? open("/dev/null", O_WRONLY | O_CLOEXEC) : -1, ends[1]};
   const absl::StatusOr<pid_t> pid =
-      must_restart_
-          ? launcher_.Restart(output, kChannelVariable, memory.descriptor())
-          : launcher_.Fork(output, [&] {
-              for (int end : {ends[0], ends[1], output.out}) close(end);
-              // Under ulimit -v, the target needs the room.
-              for (const ChannelMemory* other : LiveChannels()) other->Unmap();
-              worker_main_(channel);
-            });
+      restarts ? launcher_.Restart(output, kChannelVariable,
+                                   memory.descriptor(), program)
+               : launcher_.Fork(output, [&] {
+                   for (int end : {ends[0], ends[1], output.out}) close(end);
+                   // Under ulimit -v, the target needs the room.
+                   for (const ChannelMemory* other : LiveChannels())
+                     other->Unmap();
+                   worker_main_(channel);
+                 });
   for (int end : {output.out, output.error}) close(end);
   if (!pid.ok()) {
     close(ends[0]);

@@ -69,9 +69,11 @@ class Supervisor {
              const Launcher& launcher, bool must_restart);
 
   // `brief` fills in the mailbox before the worker starts. One that `is_aside`
-  // only checks something: its runs do not count, and its stdout is muted.
+  // only checks something: its runs do not count, and its stdout is muted. With
+  // a `program`, it is started afresh from that file.
   absl::StatusOr<std::unique_ptr<SupervisedWorker>> StartWorker(
-      absl::FunctionRef<void(Channel&)> brief, bool is_aside = false);
+      absl::FunctionRef<void(Channel&)> brief, bool is_aside = false,
+      const std::string& program = "");
 
   BugIdentifier& bugs() { return bugs_; }
   Bug Identify(const Outcome& outcome, const SupervisedWorker& worker) {

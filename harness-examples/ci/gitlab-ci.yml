@@ -5,6 +5,7 @@ fuzz:
   image: debian:12
   variables:
     GIT_DEPTH: "0"
+    GIT_SUBMODULE_STRATEGY: recursive
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
       variables:
@@ -20,11 +21,20 @@ fuzz:
   script:
     # Yours: the package that docs/building.md makes.
     - apt-get update && apt-get install -y clang libclang-rt-dev llvm git ./third_party/cerebro.deb
-    # Yours.
-    - cerebro-cc -g -O1 -fsanitize=fuzzer,address fuzz/harness.c src/*.c -o fuzzer
-    - cerebro-ci --base "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --seconds 300 ./fuzzer
+    # Yours: a script that builds the checkout's fuzzers into the folder that it is given.
+    - fuzz/build.sh /tmp/fuzzers
+    # A merged results pipeline has the first variable, and any merge request's the second.
+    - BASE=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
+    - |
+      if [ -n "$BASE" ]; then
+        git worktree add --force /tmp/base "$BASE"
+        (cd /tmp/base && git submodule update --init --recursive &&
+          fuzz/build.sh /tmp/base-fuzzers) && BASE_FUZZERS=/tmp/base-fuzzers ||
+          echo "The base does not build, so nothing is compared with it."
+      fi
+    - cerebro-ci --base "$BASE" --base-fuzzers "$BASE_FUZZERS" --seconds 300 --fuzzers /tmp/fuzzers
   artifacts:
     when: always
     expose_as: Fuzzing
     paths: [cerebro-out/]
-    exclude: [cerebro-out/run/seeds/*]
+    exclude: [cerebro-out/runs/*/seeds/*]

@@ -37,7 +37,8 @@ if(CMAKE_CROSSCOMPILING)
 endif()
 
 cerebro_add_test(campaign_test
-  SOURCES aim/aim_test.cc fleet/fleet_test.cc run_dir/run_dir_test.cc
+  SOURCES aim/aim_test.cc aim/placing_test.cc baseline/baseline_test.cc
+          fleet/fleet_test.cc run_dir/run_dir_test.cc
   LIBS cerebro_records cerebro_test_support)
 add_dependencies(campaign_test cerebro-report)
 target_compile_definitions(campaign_test PRIVATE

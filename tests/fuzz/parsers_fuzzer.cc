@@ -31,6 +31,7 @@
 #include "engine/structure/envelope.h"
 #include "engine/structure/length_finder.h"
 #include "engine/tree/snippets.h"
+#include "tools/ci/seed_archive.h"
 
 namespace cerebro {
 namespace {
@@ -135,6 +136,13 @@ void FuzzOperands(absl::string_view text) {
   apply(operands.Shifted(0, operand.size(), text.size(), 4));
 }
 
+void FuzzSeedArchive(absl::string_view text) {
+  ci::ForEachZipped(text, [](absl::string_view seed) {
+    static_cast<void>(std::string(seed));
+    return absl::OkStatus();
+  }).IgnoreError();
+}
+
 void FuzzDiff(absl::string_view text) {
   for (const ChangedFile& file :
        ParseDiff(text).value_or(std::vector<ChangedFile>())) {
@@ -223,6 +231,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (name == "trailer") cerebro::FuzzTrailer(text);
   if (name == "snippets") cerebro::FuzzSnippets(text);
   if (name == "tokens") cerebro::FuzzTokens(text);
+  if (name == "archive") cerebro::FuzzSeedArchive(text);
   if (name == "rust") cerebro::RustPath(text);
   if (name == "signature") cerebro::FuzzSignature(text);
   return 0;

@@ -48,6 +48,7 @@ std::string BuildParsersFuzzer() {
                              "engine/structure/patch.cc",
                              "engine/structure/stream_codec.cc",
                              "engine/tree/snippets.cc",
+                             "tools/ci/seed_archive.cc",
                              "analyzer/model/profile.cc",
                              "analyzer/model/profile_reader.cc",
                              "analyzer/model/profile_text.cc"}) {
@@ -144,6 +145,15 @@ TEST(SelfFuzzTest, Diff) {
        "+int t[] = {'a'}; /*\n+*/\n+#endif\n--- b\n+++ b\t1\n@@ -2 +2 "
        "@@\n-y\n+#define Y\n\\ No\n",
        20000);
+}
+
+TEST(SelfFuzzTest, SeedArchive) {
+  const std::string header = "PK\3\4" + std::string(26, '\0');
+  std::string entry = "PK\1\2" + std::string(42, '\0');
+  std::string end = "PK\5\6" + std::string(18, '\0');
+  entry[20] = entry[24] = 4;
+  end[16] = 34;
+  Fuzz("archive", header + "seed" + entry + entry + end, 50000);
 }
 
 TEST(SelfFuzzTest, Pattern) {

@@ -38,6 +38,15 @@ inline std::string PacketParser(bool skips_checksum = true) {
                  skips_checksum ? "-DSKIP_CHECKSUM" : "-USKIP_CHECKSUM"}});
 }
 
+// A harness with that body, which starts on line 2 behind `before`.
+inline std::string Harness(const std::string& body,
+                           const std::string& before = "") {
+  return before +
+         "volatile int sink; int LLVMFuzzerTestOneInput(const char* data, "
+         "size_t size) {\n" +
+         body + "\n  return 0;\n}\n";
+}
+
 // Runs programs in a folder of its own, where "run" is the run directory.
 class CampaignTest : public ::testing::Test {
  protected:
@@ -47,6 +56,42 @@ class CampaignTest : public ::testing::Test {
             .directory = dir_.path()};
   }
   Ended Run(Words words) const { return RunProcess(In(std::move(words))); }
+
+  // Writes the C source NAME.c, and builds the fuzzer NAME from it, with the
+  // paths that a user's build has.
+  void Compile(const std::string& name, const std::string& text,
+               const Words& flags = {}) const {
+    dir_.Write(name + ".c", text);
+    Words command = {"clang",
+                     "-g",
+                     "-O1",
+                     "-fsanitize=fuzzer-no-link",
+                     "-I" + SourcePath("engine/gtest/include"),
+                     "-includestdlib.h",
+                     name + ".c",
+                     EngineArchive(),
+                     "-o",
+                     name};
+    command.insert(command.end(), flags.begin(), flags.end());
+    const Ended ended = Run(command);
+    EXPECT_EQ(ended.status, 0) << ended;
+  }
+
+  void Git(Words words) const {
+    words.insert(words.begin(), {"git", "-c", "user.name=test", "-c",
+                                 "user.email=test@example.org", "-c",
+                                 "protocol.file.allow=always"});
+    const Ended ended = Run(words);
+    EXPECT_EQ(ended.status, 0) << ended;
+  }
+
+  // Writes "change.diff".
+  void Diff(const std::string& before, const std::string& after) const {
+    EXPECT_EQ(
+        Run({"sh", "-c", R"(diff -u "$0" "$1" > change.diff)", before, after})
+            .status,
+        1);
+  }
 
   template <typename Record>
   std::vector<Record> Records(const std::string& run = "run") const {

@@ -1,4 +1,8 @@
-# Beside cerebro-report, where it looks for that.
-configure_file(cerebro-ci ${PROJECT_BINARY_DIR}/bin/cerebro-ci COPYONLY)
-install(PROGRAMS cerebro-ci DESTINATION bin)
+add_executable(cerebro-ci
+  change.cc fuzzers.cc job.cc main.cc request.cc results.cc seed_archive.cc state.cc)
+target_compile_options(cerebro-ci PRIVATE -fno-exceptions)
+target_link_libraries(cerebro-ci PRIVATE cerebro_reporter cerebro_process cerebro_schedule)
+set_target_properties(cerebro-ci PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+install(TARGETS cerebro-ci RUNTIME DESTINATION bin)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/harness-examples/ci DESTINATION share/cerebro)

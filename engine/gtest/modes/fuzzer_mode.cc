@@ -223,7 +223,8 @@ class FuzzerRun {
                                 const Options& options) {
     if (!board_.is_searching || options.fork > 0 || options.jobs > 0 ||
         options.keep_going != 0 || !options.run_dir.empty() ||
-        options.has_aim() || !options.detectors.empty())
+        options.has_aim() || !options.detectors.empty() ||
+        !options.base_fuzzer.empty())
       return sandbox.RunEngine(arguments, -1);
     const int held = memfd_create("report", MFD_CLOEXEC);
     board_.held_output = held;

@@ -31,8 +31,10 @@ constexpr uint32_t kMaxRejections = 8;
 class AimStage : public Stage {
  public:
   explicit AimStage(const Search& search)
-      : Stage(search,
-              {.prior = 12, .floor = 1, .runs = 1024, .serves_aim = true}) {}
+      : Stage(search, {.prior = search.state.aim->unplaced.empty() ? 12.0 : 4.0,
+                       .floor = 1,
+                       .runs = 1024,
+                       .serves_aim = true}) {}
 
   void Run() override {
     const bool is_early = !slice.keeps_finds;

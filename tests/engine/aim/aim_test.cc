@@ -212,23 +212,33 @@ TEST_F(AimTest, ARemovedCheckAimsAtWhatItGuarded) {
       << ended;
 }
 
-TEST_F(AimTest, WithNothingOfTheDiffInTheBinaryItStopsAtOnce) {
-  const std::pair<std::string, const char*> cases[] = {
-      {"", "the diff changes no code"},
-      {"--- a/messages.c\n+++ b/messages.c\n@@ -1,0 +2 @@\n+// names a line "
-       "for them.\n",
-       "the diff changes no code"},
-      {"--- a/README\n+++ b/README\n@@ -1 +1 @@\n-a\n+b\n",
-       "README:1  not in this binary"},
-      {"--- a/tools/messages.c\n+++ b/tools/messages.c\n@@ -1 +1 "
-       "@@\n-a();\n+b();\n",
-       "no changed line is in this binary"},
-      {DiffOf({"disabled"}), "no changed line is in this binary"}};
-  for (const auto& [diff, message] : cases) {
+TEST_F(AimTest, AChangeOfCommentsEndsAfterTheCorpus) {
+  for (const char* diff :
+       {"",
+        "--- a/messages.c\n+++ b/messages.c\n@@ -1,0 +2 @@\n+// names a line "
+        "for them.\n"}) {
     const Ended ended = Fuzz(Messages(), diff, {"-runs=-1"});
     EXPECT_EQ(ended.status, 0) << ended;
-    EXPECT_THAT(ended.log, HasSubstr(message));
-    EXPECT_THAT(ended.log, Not(HasSubstr("INITED")));
+    EXPECT_THAT(
+        ended.log,
+        HasSubstr("the diff changes no code, so only the corpus was run"));
+  }
+}
+
+TEST_F(AimTest, AChangeThatCannotBePlacedGetsOrdinaryFuzzing) {
+  for (const std::string& diff :
+       Words{"--- a/README\n+++ b/README\n@@ -1 +1 @@\n-a\n+b\n",
+             "--- a/tools/messages.c\n+++ b/tools/messages.c\n@@ -1 +1 "
+             "@@\n-a();\n+b();\n",
+             "--- a/gone.h\n+++ /dev/null\n@@ -1 +0,0 @@\n-#define A\n",
+             "diff --git a/t.bin b/t.bin\nBinary files a/t.bin and b/t.bin "
+             "differ\n",
+             DiffOf({"disabled"})}) {
+    const Ended ended = Fuzz(Messages(), diff);
+    EXPECT_EQ(ended.status, 0) << ended;
+    EXPECT_THAT(ended.log, HasSubstr("cannot be placed in this binary"))
+        << diff;
+    EXPECT_THAT(ended.log, HasSubstr("Done 30000 runs"));
   }
 }
 

@@ -1,5 +1,7 @@
 // cerebro-ci, on the life of a branch in a git repository.
 
+#include <regex>
+
 #include "absl/strings/str_cat.h"
 #include "tests/support/campaign_fixture.h"
 
@@ -8,13 +10,6 @@ namespace {
 
 class CiTest : public CampaignTest {
  protected:
-  void Git(Words words) const {
-    words.insert(words.begin(), {"git", "-c", "user.name=test", "-c",
-                                 "user.email=test@example.org"});
-    const Ended ended = Run(words);
-    ASSERT_EQ(ended.status, 0) << ended;
-  }
-
   // The harness has one bug from the start.
   void Commit(const std::string& more) const {
     dir_.Write("src/parse.c", absl::StrCat(R"(#include <stdlib.h>
@@ -55,7 +50,7 @@ TEST_F(CiTest, OnlyANewFindingFailsAndAPullRequestLeavesTheStateAlone) {
   Commit("");
   Ended ended = Ci("main");
   EXPECT_EQ(ended.status, 0) << ended;
-  EXPECT_THAT(ended.log, HasSubstr("no changed line is in this binary"));
+  EXPECT_THAT(ended.log, HasSubstr("the change to src/NOTES cannot be placed"));
 
   Commit("  if (data[1] == 'n') sink = 1;\n");
   ended = Ci("main");
@@ -77,6 +72,86 @@ TEST_F(CiTest, OnlyANewFindingFailsAndAPullRequestLeavesTheStateAlone) {
   ended = Ci("absent");
   EXPECT_EQ(ended.status, 2);
   EXPECT_THAT(ended.log, HasSubstr("fetch their history"));
+}
+
+class CiJobTest : public CampaignTest {
+ protected:
+  CiJobTest() { Git({"init", "-q", "-b", "main"}); }
+
+  Ended Ci(Words words) const {
+    words.insert(words.begin(), CI_PATH);
+    words.insert(words.end(), {"-seed=1", "-runs=1000"});
+    return Run(words);
+  }
+};
+
+constexpr char kBug[] = "  if (size > 0 && data[0] == 'A') abort();";
+
+TEST_F(CiJobTest, AJobInWhichEveryInputCrashesStaysRed) {
+  Compile("fuzzer", Harness("  if (sink == 0) abort();"));
+  EXPECT_NE(Ci({"fuzzer"}).status, 0);
+  const Ended second = Ci({"fuzzer"});
+  EXPECT_NE(second.status, 0);
+  EXPECT_THAT(second.log, HasSubstr("next to nothing was fuzzed"));
+}
+
+TEST_F(CiJobTest, EachFuzzerHasItsOwnState) {
+  Compile("first", Harness(kBug));
+  Compile("second", Harness("  if (size > 2) sink = data[2];"));
+  dir_.Write("given/A", "A");
+  const Ended ended = Ci({"first", "given"});
+  EXPECT_NE(ended.status, 0);
+  std::smatch path;
+  ASSERT_TRUE(std::regex_search(ended.log, path,
+                                std::regex(R"(written to (\S*crash-\w+))")));
+  EXPECT_EQ(Run({"test", "-f", path[1]}).status, 0) << path[1];
+  EXPECT_EQ(Ci({"second", "given"}).status, 0);
+  EXPECT_EQ(Ci({"first", "given"}).status, 0);
+}
+
+TEST_F(CiJobTest, AStoredSeedIsRunWhenOnlyAGeneratorsInputChanges) {
+  const std::string source = Harness("  if (size == 3) sink = data[COUNT];");
+  Compile("fuzzer", source, {"-fsanitize=address", "-DCOUNT=2"});
+  dir_.Write("count.txt", "2\n");
+  Git({"add", "count.txt", "fuzzer.c"});
+  Git({"commit", "-qm", "Base"});
+  EXPECT_EQ(Ci({"fuzzer"}).status, 0);
+  dir_.Write("count.txt", "3\n");
+  Compile("fuzzer", source, {"-fsanitize=address", "-DCOUNT=3"});
+  const Ended ended = Ci({"--base", "main", "fuzzer"});
+  EXPECT_EQ(ended.status, 1);
+  EXPECT_THAT(ended.log, HasSubstr("heap-buffer-overflow"));
+}
+
+TEST_F(CiJobTest, ASubmoduleThatGitCannotCompareIsNamedAndFuzzed) {
+  dir_.MakeDir("vendored");
+  for (const char digit : {'1', '2'}) {
+    Git({"update-index", "--add", "--cacheinfo",
+         "160000," + std::string(40, digit) + ",vendored"});
+    Git({"commit", "-qm", "Move"});
+  }
+  Compile("sound", Harness(""));
+  const Ended ended = Ci({"--base", "HEAD^", "sound"});
+  EXPECT_EQ(ended.status, 0) << ended;
+  EXPECT_THAT(ended.log, HasSubstr("vendored"));
+  Compile("broken", Harness(kBug));
+  EXPECT_NE(Ci({"--base", "HEAD^", "broken"}).status, 0);
+}
+
+TEST_F(CiJobTest, SarifPathsStartAtTheRepository) {
+  Compile("fuzz/fuzzer", Harness(kBug));
+  Command command = In({CI_PATH, "fuzzer", "-seed=1", "-runs=10000"});
+  command.directory = dir_.Path("fuzz");
+  EXPECT_NE(RunProcess(command).status, 0);
+  EXPECT_THAT(dir_.Read("fuzz/cerebro-out/results.sarif"),
+              HasSubstr("\"fuzz/fuzzer.c\""));
+}
+
+TEST_F(CiJobTest, TheWorkflowsTokenMayUploadInAPrivateRepository) {
+  EXPECT_THAT(
+      ReadWholeFile(SourcePath("harness-examples/ci/github-workflow.yml")),
+      ::testing::AllOf(HasSubstr("actions: read"),
+                       HasSubstr("security-events: write")));
 }
 
 }  // namespace

@@ -11,6 +11,7 @@ extern "C" {
 
 // Hands the engine a result of this run, such as what was decoded. With
 // -detect=uninit it is a finding if a result depends on unwritten memory.
+// With -base_fuzzer it is compared with that build's.
 __attribute__((visibility("default"))) void CerebroObserve(const void* data,
                                                            size_t size);
 
