@@ -48,7 +48,7 @@ std::string Tiles(const Summary& summary) {
       tile("Functions", Percent(c.covered_functions, c.functions),
            OutOf(c.covered_functions, c.functions)),
       tile("Runs", Grouped(summary.TotalRuns()),
-           "in " + Duration(summary.LongestSeconds())),
+           "in " + Duration(summary.Seconds())),
       summary.harnesses.empty()
           ? tile("Seeds", Grouped(summary.seeds.size()),
                  Grouped(summary.FrontSize()) + " on the front")

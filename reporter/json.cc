@@ -91,7 +91,7 @@ std::string RenderJson(const Summary& summary) {
                {"version", 1},
                {"target", summary.target},
                {"total_runs", summary.TotalRuns()},
-               {"seconds", summary.LongestSeconds()},
+               {"seconds", summary.Seconds()},
                {"seed_count", summary.seeds.size()},
                {"coverage", ToJson(summary.coverage)},
                {"notes", summary.notes}};

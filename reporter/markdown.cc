@@ -53,14 +53,13 @@ void AppendFindings(const Summary& summary, std::string& text) {
   for (const Finding& it : summary.findings) {
     if (it.record.state == "fixed" || ++count > kMaxFindings) continue;
     StrAppendFormat(
-        &text, "**%s finding:** %s%s\n\n%s", it.Age(),
-        Escape(absl::StrCat(it.Title(), it.fuzzers.empty() ? "" : ", by ",
-                            absl::StrJoin(it.fuzzers, ", "),
-                            it.fuzzers.empty() ? "" : ",")),
+        &text, "**%s finding:** %s%s%s\n\n%s", it.Age(), Escape(it.Title()),
         it.place.line > 0
             ? Escape(" at " + PlaceText({summary.ShortPath(it.place.file),
                                          it.place.line}))
             : "",
+        it.fuzzers.empty() ? ""
+                           : Escape(", by " + absl::StrJoin(it.fuzzers, ", ")),
         Code(absl::StrCat(it.assertion, "\n", it.record.values, "\n",
                           it.command)));
   }
@@ -149,7 +148,7 @@ std::string RenderMarkdown(const Summary& summary) {
           summary.differences.empty()
               ? ""
               : ", " + Counted(summary.differences.size(), "difference")),
-      Grouped(summary.TotalRuns()), Duration(summary.LongestSeconds()),
+      Grouped(summary.TotalRuns()), Duration(summary.Seconds()),
       summary.sources.empty()
           ? ""
           : absl::StrCat("The corpus covers ",

@@ -339,14 +339,18 @@ void Coverage::Add(const Function& function) {
 
 int64_t Summary::TotalRuns() const {
   int64_t total = 0;
+  for (const Harness& it : harnesses) total += it.runs;
+  if (!harnesses.empty()) return total;
   for (const Run& run : runs) total += run.last().runs;
   return total;
 }
 
-double Summary::LongestSeconds() const {
-  double longest = 0;
-  for (const Run& run : runs) longest = std::max(longest, run.last().seconds);
-  return longest;
+double Summary::Seconds() const {
+  double seconds = 0;
+  for (const Harness& it : harnesses) seconds += it.seconds;
+  if (!harnesses.empty()) return seconds;
+  for (const Run& run : runs) seconds = std::max(seconds, run.last().seconds);
+  return seconds;
 }
 
 size_t Summary::OpenFindings() const {

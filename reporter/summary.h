@@ -174,7 +174,7 @@ struct Summary {
   std::vector<std::string> notes;  // What is damaged, missing or in doubt.
 
   int64_t TotalRuns() const;
-  double LongestSeconds() const;
+  double Seconds() const;  // Of the longest run, or of all fuzzers of a job.
   size_t OpenFindings() const;
   size_t FrontSize() const;
   std::string ShortPath(const std::string& path) const;

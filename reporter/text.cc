@@ -140,9 +140,9 @@ std::string RenderText(const Summary& summary) {
   std::string text = absl::StrFormat(
       "%s: %s runs in %s\nCoverage: %s of %s edges (%s), %s of %s functions\n",
       Printable(summary.target), Grouped(summary.TotalRuns()),
-      Duration(summary.LongestSeconds()), Grouped(c.covered_edges),
-      Grouped(c.edges), Percent(c.covered_edges, c.edges),
-      Grouped(c.covered_functions), Grouped(c.functions));
+      Duration(summary.Seconds()), Grouped(c.covered_edges), Grouped(c.edges),
+      Percent(c.covered_edges, c.edges), Grouped(c.covered_functions),
+      Grouped(c.functions));
   if (!summary.sources.empty()) {
     StrAppendFormat(
         &text,

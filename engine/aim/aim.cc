@@ -77,7 +77,9 @@ void WarnOfFunctionsWithoutLines(CodeMap& map) {
   size_t count = 0;
   const CodeMap::Function* example = nullptr;
   for (const CodeMap::Function& it : map.functions()) {
-    if (map.lines().Covers(it.address)) continue;
+    // The engine's has taken the place of the header's, whose counter stays.
+    if (map.lines().Covers(it.address) || it.symbol == "CerebroObserve")
+      continue;
     ++count;
     example = &it;
   }
@@ -118,12 +120,12 @@ void Finish(Aim& aim, bool quiet) {
   size_t count = 0;
   for (const std::vector<uint32_t>& place : aim.places) count += place.size();
   if (!quiet && !aim.unplaced.empty()) {
-    Log("INFO: the change to %s%s cannot be placed in this binary, so %s\n",
-        Printable(aim.unplaced[0]),
+    Log("INFO: %s change to %s%s cannot be placed in this binary, so %s\n",
+        count == 0 ? "the" : "a part of the", Printable(aim.unplaced[0]),
         aim.unplaced.size() > 1
             ? absl::StrCat(" and ", aim.unplaced.size() - 1, " more")
             : "",
-        count == 0 ? "all of it is fuzzed" : "more time goes to all of it");
+        count == 0 ? "all of the code is fuzzed" : "other code gets more time");
   }
   if (quiet || count == 0) return;
   Log("INFO: aiming at %d line%s in %d place%s\n", count, count == 1 ? "" : "s",

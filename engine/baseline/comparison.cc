@@ -21,6 +21,7 @@ constexpr int64_t kSlowdown = 10;
 constexpr int64_t kLeastSlowMicros = 2 * kMicrosPerMilli;
 // A result may differ from process to process, as an address does.
 constexpr int kProcessesToConfirm = 6;
+constexpr uint32_t kMaxGapInRange = 4;  // Brackets and blank lines.
 constexpr size_t kMaxRecords = 20;
 constexpr size_t kMaxShrunkGroups = 200;
 constexpr int64_t kShrinkMicros = 2 * kMicrosPerSecond;
@@ -147,7 +148,7 @@ absl::StatusOr<Comparison::Group> Comparison::GroupOf(const std::string& input,
   for (const auto& [probe, line] : lines_) {
     if (!probe.IsHitIf(was_hit)) continue;
     if (last == nullptr || last + 1 != line || last->name != line->name ||
-        line->number != last->number + 1) {
+        line->number - last->number > kMaxGapInRange) {
       first = line;
       group.second.emplace_back();
     }

@@ -51,16 +51,21 @@ Bug BugIdentifier::Identify(const Outcome& outcome, absl::string_view output) {
   // A fingerprint left by a report that the target survived is not this one's.
   const uint64_t fingerprint = outcome.unannounced ? 0 : outcome.fingerprint;
   Outcome first = outcome;
+  std::string report = absl::StrCat(text.message, text.head, body);
   if (const auto known = bodies_.find(fingerprint); known != bodies_.end()) {
-    std::tie(body, first.site_pc) = known->second;
+    body = known->second.body;
+    first.site_pc = known->second.site_pc;
+    // Its own first line would name another address than the rest.
+    if (outcome.is_report_cut_short)
+      report = absl::StrCat(text.message, known->second.head, body);
   } else if (fingerprint != 0 && !outcome.is_report_cut_short &&
              fingerprints_.size() < Channel::kMaxKnownCrashes) {
-    bodies_[fingerprint] = {body, outcome.site_pc};
+    bodies_[fingerprint] = {std::string(text.head), body, outcome.site_pc};
     fingerprints_.push_back(fingerprint);
   }
   text.body = body;
   Bug bug = {SignatureOf(first, text, rules_), outcome.artifact_kind(),
-             absl::StrCat(text.message, text.head, body)};
+             std::move(report)};
   if (outcome.doubt != Doubt::kNone) Settle(outcome, bug);
   return bug;
 }

@@ -41,10 +41,14 @@ class BugIdentifier {
  private:
   RunningProgram program_;
   FrameRules rules_;
-  // By fingerprint, the body of the first report and its Outcome::site_pc.
-  absl::flat_hash_map<uint64_t, std::pair<std::string, uint64_t>> bodies_;
-  absl::flat_hash_map<uint64_t, Bug> suspects_;  // Likewise.
-  std::vector<uint64_t> fingerprints_;           // In the order first seen.
+  struct FirstReport {
+    std::string head;
+    std::string body;
+    uint64_t site_pc;
+  };
+  absl::flat_hash_map<uint64_t, FirstReport> bodies_;  // By fingerprint.
+  absl::flat_hash_map<uint64_t, Bug> suspects_;        // Likewise.
+  std::vector<uint64_t> fingerprints_;  // In the order first seen.
 };
 
 }  // namespace cerebro

@@ -5,15 +5,14 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_join.h"
-#include "absl/types/span.h"
+#include "absl/strings/strip.h"
 
 namespace cerebro {
 namespace {
 
 constexpr int kWidth = 44;
 constexpr size_t kMaxRows = 8;
-constexpr size_t kMaxNamedLines = 4;
+constexpr size_t kMaxNamedLines = 16;
 
 std::vector<std::string> Wrap(absl::string_view bytes, bool is_cut) {
   std::vector<std::string> rows = {""};
@@ -43,12 +42,13 @@ std::string TitleOf(const DifferenceRecord& record) {
                 record.micros / std::max<int64_t>(1, record.base_micros),
                 record.micros / 1e3, record.base_micros / 1e3)
           : "another result";
-  if (!record.lines.empty()) {
-    absl::StrAppend(
-        &title, ", through ",
-        absl::StrJoin(absl::MakeSpan(record.lines).subspan(0, kMaxNamedLines),
-                      ", "),
-        record.lines.size() > kMaxNamedLines ? ", ..." : "");
+  absl::string_view file;
+  for (size_t i = 0; i < record.lines.size(); ++i) {
+    if (i == kMaxNamedLines) return title + ", ...";
+    absl::string_view line = record.lines[i];
+    if (file.empty() || !absl::ConsumePrefix(&line, file))
+      file = line.substr(0, line.rfind(':') + 1);
+    absl::StrAppend(&title, i == 0 ? ", through " : ", ", line);
   }
   return title;
 }

@@ -38,6 +38,7 @@ class Peers {
     Ticks start;
     int64_t start_micros;
     KeywordFinder::TriedWords tried_words;
+    bool has_no_parser;
   };
 
   // How far the loading of the seeds has come; a successor goes on from there.

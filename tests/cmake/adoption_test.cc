@@ -149,8 +149,14 @@ TEST_F(AdoptionTest, FromAnInstalledPrefixABugFailsCTestUntilItIsFixed) {
               HasSubstr("Url.RoundTrips (Failed)"));
 
   dir_.Write("my project/url/url.cc", sound);
+  Must(Configure({"-DCEREBRO_CI_FLAGS=-seed=1;-runs=500"}));
   Must({CMAKE, "--build", "build"});
   Must({CTEST, "--test-dir", "build"});
+
+  Must({CMAKE, "--build", "build", "-t", "cerebro.ci"});
+  EXPECT_THAT(dir_.Read("build/cerebro-out/summary.md"),
+              ::testing::AllOf(HasSubstr("fuzzer | passed"),
+                               HasSubstr("Url.RoundTrips | passed")));
 }
 
 TEST_F(AdoptionTest,

@@ -295,6 +295,11 @@ TEST_F(FlagsTest, StopFileMustNotBeEmpty) {
   EXPECT_TRUE(Ends(fuzzer.Wait(), 0, {"DONE"}));
 }
 
+TEST_F(FlagsTest, APlateauEndsTheRun) {
+  EXPECT_TRUE(Ends(Run(Target(), {"-stop_on_plateau=1", "-max_len=2"}), 0,
+                   {"nothing new for 1 s", "DONE"}));
+}
+
 TEST_F(FlagsTest, SlowUnitIsSavedAndTheRunGoesOn) {
   Fill("corpus", {"do:nap,nap"});
   const Ended run =

@@ -109,7 +109,7 @@ TEST(SelfFuzzTest, Trailer) {
   Fuzz("trailer",
        "[((x))]\n#cerebro-trailer 1 growth copies=2 head=1 unit=1 middle=1 "
        "closer=1 number=0\n",
-       20000);
+       50000);
 }
 
 TEST(SelfFuzzTest, Snippets) {

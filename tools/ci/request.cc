@@ -32,6 +32,8 @@ base has. With no state yet, it looks for seeds in the checkout's tracked files.
   --out DIR           For report.html, summary.md, coverage.lcov, results.sarif
                       and the failing inputs. The default is cerebro-out.
   --version
+
+Flags go to each fuzzer, such as -fail_on_difference=1 and -stop_on_plateau=SECONDS.
 )";
 
 absl::Status Mistake(const std::string& problem) {

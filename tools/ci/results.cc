@@ -1,7 +1,9 @@
 #include "tools/ci/results.h"
 
 #include <algorithm>
+#include <set>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
@@ -16,6 +18,8 @@ namespace cerebro::ci {
 namespace {
 
 using reporter::Summary;
+
+constexpr size_t kMaxShownInput = 256;
 
 absl::StatusOr<Summary> SummaryOf(const Entrant& entrant) {
   CEREBRO_ASSIGN_OR_RETURN(summary, reporter::Summarize({entrant.folders.run}));
@@ -72,19 +76,31 @@ void LogNotices(const Entrant& entrant) {
   }
 }
 
+void LogFinding(const reporter::Finding& finding, bool with_report) {
+  Log("\n%s finding, by %s: %s\n", finding.Age(),
+      Printable(absl::StrJoin(finding.fuzzers, ", ")),
+      Printable(finding.Title()));
+  if (with_report) LogText(finding.record.report);
+  if (!finding.command.empty()) Log("  $ %s\n", Printable(finding.command));
+}
+
 void LogProject(const Summary& summary) {
+  // What matters most comes last, where a log is read.
   for (const reporter::Finding& it : summary.findings) {
-    if (it.record.state == "fixed") continue;
-    Log("\n%s finding, by %s: %s\n", it.Age(),
-        Printable(absl::StrJoin(it.fuzzers, ", ")), Printable(it.Title()));
-    if (it.record.is_new) LogText(it.record.report);
-    if (!it.command.empty()) Log("  $ %s\n", Printable(it.command));
+    if (it.record.state != "fixed" && !it.record.is_new) LogFinding(it, false);
   }
   for (const auto& [record, fuzzer] : summary.differences) {
     Log("\nDifference in %s: %s\n", Printable(fuzzer),
         Printable(TitleOf(record)));
+    LogText(record.values);
     LogText(SideBySide(record));
+    if (record.values.empty() && record.input.size() <= kMaxShownInput)
+      Log("Input: \"%s\"\n", absl::CEscape(record.input));
     Log("Its input is %s\n", Printable(record.artifact));
+  }
+  std::set<std::string> titles;
+  for (const reporter::Finding& it : summary.findings) {
+    if (it.record.is_new) LogFinding(it, titles.insert(it.Title()).second);
   }
   if (!summary.verdicts.empty())
     Log("\n%s\n", reporter::VerdictTotals(summary.verdicts));

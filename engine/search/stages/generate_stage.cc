@@ -15,8 +15,7 @@ class GenerateStage : public Stage {
       : Stage(search, {.prior = 0.6, .floor = 0.25, .runs = 1024}) {}
 
   double Need() override {
-    return has_parser_.value_or(true) && MaxSize() > 2 * Acceptance::kSpaces &&
-                   FindsText()
+    return !has_no_parser_ && MaxSize() > 2 * Acceptance::kSpaces && FindsText()
                ? 1
                : 0;
   }
@@ -24,8 +23,9 @@ class GenerateStage : public Stage {
   void Run() override {
     while (slice.GoesOn() && Need() > 0) {
       subject_ = *slice.Open({PickSeed()});
-      if (!has_parser_) {
-        has_parser_ = acceptance_.Calibrate();
+      if (!is_calibrated_) {
+        is_calibrated_ = acceptance_.Calibrate();
+        has_no_parser_ = !is_calibrated_ && slice.GoesOn();
         continue;
       }
       FindKeywords();
@@ -96,7 +96,8 @@ class GenerateStage : public Stage {
   std::string padded_;
   size_t judged_ = 0;
   double text_share_ = 0.5;
-  std::optional<bool> has_parser_;
+  bool is_calibrated_ = false;
+  bool& has_no_parser_ = peers.handover().has_no_parser;
   const Acceptance::Run run_ = [this](absl::string_view text, size_t spaces) {
     return RunText(text, spaces);
   };
