@@ -109,11 +109,11 @@ Json ResultOf(const DifferenceRecord& record, const Summary& summary) {
                                     "Input: ", record.artifact));
   const std::string first = record.lines.empty() ? "" : record.lines[0];
   const size_t colon = first.rfind(':');
-  result["locations"] =
-      Json::array({colon != std::string::npos
-                       ? Location(first.substr(0, colon),
-                                  std::max(1, atoi(&first[colon + 1])))
-                       : LocationOfHarness(summary)});
+  result["locations"] = Json::array(
+      {colon != std::string::npos
+           ? Location(first.substr(0, colon),
+                      std::max(1L, strtol(&first[colon + 1], nullptr, 10)))
+           : LocationOfHarness(summary)});
   return result;
 }
 

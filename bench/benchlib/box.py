@@ -22,7 +22,8 @@ _HARMLESS = re.compile("|".join((
     r"is(alnum|alpha|ascii|cntrl|x?digit|graph|lower|print|punct|space|upper)|div|bsearch",
     r"ato[fil]|v?sn?printf|__isoc99_[fs]scanf|(hton|ntoh)[ls]|difftime",
     r"feof|ferror|ftello?|rewind|ungetc|getopt(_long)?|opt(arg|ind)",
-    r"(a?(cos|sin|tan)h?|atan2|ceil|exp2?|floor|fmod|hypot|ldexp|log(10)?|l?round|modf|pow|sqrt)f?")))
+    r"(a?(cos|sin|tan)h?|atan2|ceil|exp2?|floor|fmod|hypot|ldexp|log(10)?|"
+    r"l?round|modf|pow|sqrt)f?")))
 
 
 def replaced_names() -> list[str]:

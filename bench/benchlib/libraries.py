@@ -287,7 +287,8 @@ _LANGUAGES = (
                  sources=("jim.c", "jimregexp.c", "utf8.c",
                           *(f"jim-{name}.c" for name in (
                               "array", "format", "namespace", "nosignal", "pack", "regexp",
-                              "subcmd", "tclprefix"))), defines=("USE_UTF8",), flags=_SPENDS_STEPS)),
+                              "subcmd", "tclprefix"))),
+    defines=("USE_UTF8",), flags=_SPENDS_STEPS)),
     *(it for it in (*_MAIN, *_UNPATCHED) if it.name in ("sqlite", "bc", "tcc")),
 )
 

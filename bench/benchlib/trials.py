@@ -41,7 +41,8 @@ def _seeds(workspace: Workspace, library: str, kind: str, store: Path) -> Path:
     if not folder.exists():
         partial = store / folder.name
         partial.mkdir()
-        (partial / "line").write_text("\n")  # AFL++ needs a file; the others start so by themselves.
+        # AFL++ needs a file; the others start so by themselves.
+        (partial / "line").write_text("\n")
         if kind == "tree":
             attempt([workspace.built_fuzzer(library, CEREBRO), "-runs=0", "-keep_going=1",
                      "-timeout=2", f"-seeds_from={workspace.source(library)}", partial], cwd=store)

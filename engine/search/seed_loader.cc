@@ -11,6 +11,18 @@ namespace {
 // Rescanning a large folder may take one part in this many of the time.
 constexpr int64_t kTimePerRescan = 200;
 
+// The aim can begin once a seed runs its lines, which small ones rarely do. So
+// a sample of all sizes goes ahead of the rest.
+void SampleFirst(std::vector<FileEntry>& files) {
+  constexpr size_t kStride = 8;
+  std::vector<FileEntry> sample;
+  std::vector<FileEntry> rest;
+  for (size_t i = 0; i < files.size(); ++i)
+    (i % kStride == kStride - 1 ? sample : rest).push_back(std::move(files[i]));
+  std::ranges::move(rest, std::back_inserter(sample));
+  files = std::move(sample);
+}
+
 }  // namespace
 
 absl::Status SeedLoader::Load(absl::FunctionRef<void()> after_file) {
@@ -44,7 +56,8 @@ absl::Status SeedLoader::Load(absl::FunctionRef<void()> after_file) {
 
 void SeedLoader::RunFiles(absl::FunctionRef<void()> after_file) {
   std::atomic<uint64_t>& next = peers.loading().next_file;
-  const std::vector<FileEntry> files = std::move(state.seed_files);
+  std::vector<FileEntry> files = std::move(state.seed_files);
+  if (state.aim != nullptr && !state.aim->places.empty()) SampleFirst(files);
   while (next < files.size()) {
     slice.keeper.HasRunsLeft();
     if (slice.keeper.is_stopped()) return;

@@ -115,7 +115,8 @@ std::vector<ConstantSum> FindConstantSums(absl::string_view input,
     const uint32_t at = random.Below(std::min<size_t>(
         input.size(), i % 3 == 0 ? SIZE_MAX : i % 3 * kHeaderSize / 2));
     const Patch change = {at, 1, {static_cast<char>(input[at] ^ kChange)}};
-    if ((log = record({change})) == nullptr) return {};
+    log = record({change});
+    if (log == nullptr) return {};
     for (const IntegerCompare& it : log->integers) {
       const auto found = suspects.find(it.site);
       if (found == suspects.end() || !HasMovedByChange(it)) continue;

@@ -157,9 +157,9 @@ class SurveyStage : public Study {
   // Few formats have one, so the search gets ever rarer.
   void FindSums(const Subject& subject, const EdgeSet& edges) {
     const std::string& input = subject.input.bytes;
-    if (std::all_of(input.begin(), input.end(), IsTextByte) ||
-        (++sum_chances_ > kFirstSumSearches &&
-         !std::has_single_bit(sum_chances_)))
+    if (std::all_of(input.begin(), input.end(), IsTextByte)) return;
+    ++sum_chances_;
+    if (sum_chances_ > kFirstSumSearches && !std::has_single_bit(sum_chances_))
       return;
     const auto record = [&](absl::Span<const Patch> patches) {
       Subject variant = subject;

@@ -228,11 +228,9 @@ TEST_F(AimTest, AChangeOfCommentsEndsAfterTheCorpus) {
 TEST_F(AimTest, AChangeThatCannotBePlacedGetsOrdinaryFuzzing) {
   for (const std::string& diff :
        Words{"--- a/README\n+++ b/README\n@@ -1 +1 @@\n-a\n+b\n",
-             "--- a/tools/messages.c\n+++ b/tools/messages.c\n@@ -1 +1 "
-             "@@\n-a();\n+b();\n",
+             DiffOf({"use"}, "tools/other.c"),
              "--- a/gone.h\n+++ /dev/null\n@@ -1 +0,0 @@\n-#define A\n",
-             "diff --git a/t.bin b/t.bin\nBinary files a/t.bin and b/t.bin "
-             "differ\n",
+             "diff --git a/t b/t\nBinary files a/t and b/t differ\n",
              DiffOf({"disabled"})}) {
     const Ended ended = Fuzz(Messages(), diff);
     EXPECT_EQ(ended.status, 0) << ended;
