@@ -288,7 +288,7 @@ _LANGUAGES = (
                           *(f"jim-{name}.c" for name in (
                               "array", "format", "namespace", "nosignal", "pack", "regexp",
                               "subcmd", "tclprefix"))),
-    defines=("USE_UTF8",), flags=_SPENDS_STEPS)),
+                 defines=("USE_UTF8",), flags=_SPENDS_STEPS)),
     *(it for it in (*_MAIN, *_UNPATCHED) if it.name in ("sqlite", "bc", "tcc")),
 )
 

@@ -115,10 +115,11 @@ class Job {
           request_.is_project()
               ? std::max<int64_t>(1, (request_.cores - busy_cores_) / waiting)
               : 1;
+      // Not while others wait for their first turn.
       const bool takes_rest =
           left < turn + kLeastSeconds &&
           std::ranges::count(seats_, false, &Seat::has_begun) <=
-              !seat.has_begun;
+              request_.cores - busy_cores_;
       seat.seconds =
           std::max(1L, std::lround(takes_rest ? left : std::min(left, turn)));
       CEREBRO_RETURN_IF_ERROR(BeginTurn(entrants_[next], seat));
