@@ -72,6 +72,24 @@ TEST_F(GateTest, TheTracefileNamesAGeneratorsSourceWhereItIs) {
               HasSubstr("SF:" + dir_.Path("src/grammar.y")));
 }
 
+TEST_F(GateTest, ARepeatedCrashHasTheReportOfOneProcess) {
+  Compile("fuzzer",
+          Harness("  if (size > 0 && data[0] == 'A') sink = data[size];"),
+          {"-fsanitize=address"});
+  dir_.Write("corpus/long", std::string(100, 'A'));
+  Run({"./fuzzer", "corpus", "-run_dir=run", "-keep_going=1", "-seed=1",
+       "-runs=300"});
+  const auto findings = Records<FindingRecord>();
+  ASSERT_THAT(findings, SizeIs(1));
+  EXPECT_LT(findings[0].input_base64.size(), 100U);
+  const std::string& report = findings[0].report;
+  const size_t end = report.find("==ERROR");
+  ASSERT_NE(end, std::string::npos);
+  const size_t begin = report.rfind('=', end - 1);
+  EXPECT_THAT(report,
+              HasSubstr(report.substr(begin, end - begin) + "==ABORTING"));
+}
+
 TEST_F(GateTest, AHugeRecordFileIsNamed) {
   Run({PacketParser(), "-run_dir=run", "-runs=10"});
   std::filesystem::resize_file(dir_.Write("run/findings.jsonl", ""),
