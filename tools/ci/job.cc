@@ -153,6 +153,12 @@ class Job {
       command.push_back("-seeds_from=" + change_.tree);
     for (const auto* more : {&fuzzer.arguments, &request_.arguments})
       command.insert(command.end(), more->begin(), more->end());
+    // The main branch has no base, nor has a fuzzer that the change adds.
+    if (std::ranges::none_of(command, [](const std::string& it) {
+          return it.starts_with("-base_fuzzer=");
+        }))
+      std::ranges::replace(command, "-fail_on_difference=1",
+                           "-fail_on_difference=0");
     if (const auto stats = Read<StatsSample>(entrant); !stats.empty())
       entrant.last = stats.back();
     CEREBRO_ASSIGN_OR_RETURN(

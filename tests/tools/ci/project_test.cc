@@ -75,7 +75,10 @@ TEST_F(ProjectTest, ADifferenceIsShownAsTextAndFailsOnlyIfAsked) {
   EXPECT_THAT(ended.log, HasSubstr("the base has no added"));
   EXPECT_THAT(dir_.Read("cerebro-out/report.html"),
               HasSubstr("&lt;script&gt;"));
-  EXPECT_NE(Ci({"--base-fuzzers", "base", "-fail_on_difference=1"}).status, 0);
+  const Ended strict = Ci({"--base-fuzzers", "base", "-fail_on_difference=1"});
+  EXPECT_NE(strict.status, 0);
+  EXPECT_THAT(strict.log, ContainsRegex("\nadded +passed.*\nprint +failed"));
+  EXPECT_EQ(Ci({"-fail_on_difference=1"}).status, 0);
 }
 
 TEST_F(ProjectTest, MistakesAreNamed) {
