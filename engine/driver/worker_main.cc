@@ -173,7 +173,10 @@ Setup Configure(const Harness& harness, Channel& channel) {
   return setup;
 }
 
-void Work(const Harness& harness, const Setup& setup, Channel& channel) {
+// Its frame lasts, and has gaps.
+[[noreturn, gnu::noinline]] static void WorkOnClearStack(const Harness& harness,
+                                                         const Setup& setup,
+                                                         Channel& channel) {
   const Options& options = setup.options;
   const Mailbox::Role role = Mailbox::Of(channel).role;
   MuteTarget(options.close_fd_mask, DetachLogFromStderr());
@@ -192,6 +195,11 @@ void Work(const Harness& harness, const Setup& setup, Channel& channel) {
                      : setup.mode == Mode::kReplay
                          ? Replay(options, executor)
                          : FuzzAlone(options, executor, harness.format)));
+}
+
+void Work(const Harness& harness, const Setup& setup, Channel& channel) {
+  ClearStack();
+  WorkOnClearStack(harness, setup, channel);
 }
 
 }  // namespace cerebro

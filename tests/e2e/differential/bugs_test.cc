@@ -212,12 +212,8 @@ TEST_P(UnseenBugTest, IsSeenAtOnceAndGetsTheReportOfAFile) {
     EXPECT_EQ(ended.Logged("it has passed"), file.Logged("it has passed"))
         << ended;
     EXPECT_THAT(frames(file), testing::Not(testing::IsEmpty()));
-    if (GetParam().name.starts_with("leak") && bytes > 100000) {
-      // A stale word may point into a large block by chance. The leak then
-      // shows one check later, beside the block of an earlier run.
-      EXPECT_THAT(frames(ended), testing::IsSupersetOf(frames(file))) << ended;
-    } else if (GetParam().name != "recursion") {
-      // The first frame of a stack that has run out is chance.
+    // The first frame of a stack that has run out is chance.
+    if (GetParam().name != "recursion") {
       EXPECT_EQ(frames(ended), frames(file)) << ended;
     }
     ASSERT_EQ(box.Artifacts().size(), 1) << ended;
