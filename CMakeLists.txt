@@ -32,6 +32,7 @@ add_subdirectory(tools/compiler)
 include(cmake/Packaging.cmake)
 add_subdirectory(reporter)
 add_subdirectory(tools/ci)
+add_subdirectory(tools/run)
 
 if(BUILD_TESTING)
   enable_testing()

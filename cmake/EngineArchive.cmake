@@ -23,10 +23,9 @@ foreach(tool ld.bfd objcopy objdump readelf)
   endif()
 endforeach()
 
-# Makes libcerebro_<name>.a of the parts in the global property `part_list`,
-# with the object libraries in ARGN as members of their own.
-function(cerebro_seal name part_list)
-  get_property(parts GLOBAL PROPERTY ${part_list})
+# Makes libcerebro_<name>.a of `parts`, with the object libraries in ARGN as
+# members of their own.
+function(cerebro_seal name parts)
   list(TRANSFORM parts REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE own)
   list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE members)
   set(runtime $<TARGET_OBJECTS:cerebro_private_runtime>)
@@ -48,12 +47,32 @@ function(cerebro_seal name part_list)
     COMMENT "Sealing libcerebro_${name}.a"
     VERBATIM)
   add_custom_target(cerebro_${name}_archive ALL DEPENDS ${archive})
-  install(FILES ${archive} DESTINATION lib)
 endfunction()
 
-cerebro_seal(engine CEREBRO_PARTS cerebro_main cerebro_libc_wrappers)
+get_property(engine_parts GLOBAL PROPERTY CEREBRO_PARTS)
+get_property(fuzz_test_parts GLOBAL PROPERTY CEREBRO_FUZZ_TEST_PARTS)
+cerebro_seal(engine "${engine_parts}" cerebro_main cerebro_libc_wrappers)
 # It has no main(), so GoogleTest's is linked whichever archive comes first.
-cerebro_seal(fuzz_test CEREBRO_FUZZ_TEST_PARTS cerebro_libc_wrappers)
+cerebro_seal(fuzz_test "${fuzz_test_parts}" cerebro_libc_wrappers)
+install(FILES ${CEREBRO_ENGINE_ARCHIVE} ${PROJECT_BINARY_DIR}/libcerebro_fuzz_test.a
+        DESTINATION lib)
+
+# The engine that a program loads under cerebro-run.
+if(NOT CEREBRO_SANITIZE)
+  cerebro_seal(run "${engine_parts};cerebro_program" cerebro_libc_wrappers)
+  set(library ${PROJECT_BINARY_DIR}/libcerebro_run.so)
+  set(layout ${PROJECT_SOURCE_DIR}/engine/program/library.ld)
+  add_custom_command(
+    OUTPUT ${library}
+    COMMAND ${CMAKE_C_COMPILER} -shared -fuse-ld=bfd -o ${library} -T ${layout}
+      -Wl,-z,now,-z,noexecstack,--whole-archive ${PROJECT_BINARY_DIR}/libcerebro_run.a
+      -Wl,--no-whole-archive -lpthread -ldl
+    DEPENDS cerebro_run_archive ${PROJECT_BINARY_DIR}/libcerebro_run.a ${layout}
+    COMMENT "Linking libcerebro_run.so"
+    VERBATIM)
+  add_custom_target(cerebro_run_library ALL DEPENDS ${library})
+  install(FILES ${library} DESTINATION lib)
+endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/package/CerebroTargets.cmake)
 _cerebro_import_targets(${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/engine/gtest/include)

@@ -11,7 +11,7 @@ foreach(folder
     baseline
     fleet
     driver
-    gtest)
+    gtest program)
   add_subdirectory(${folder})
 endforeach()
 

@@ -12,8 +12,8 @@
 
 namespace cerebro::hooks {
 
-CompareLog compare_log;
-alignas(64) uint8_t value_profile[kValueProfileSize];
+CEREBRO_RUN_STATE CompareLog compare_log;
+alignas(64) CEREBRO_RUN_STATE uint8_t value_profile[kValueProfileSize];
 
 namespace {
 
@@ -29,8 +29,8 @@ struct SiteInLog {
   IntegerCompare* last_entry;
 };
 
-SiteInLog sites_in_log[kMaxSites];
-uint32_t log_number;
+CEREBRO_RUN_STATE SiteInLog sites_in_log[kMaxSites];
+CEREBRO_RUN_STATE uint32_t log_number;
 
 uint32_t Visit(uintptr_t pc) {
   ++hook_calls;

@@ -4,7 +4,7 @@
 
 namespace cerebro::hooks {
 
-uint32_t run_stamp;
+CEREBRO_RUN_STATE uint32_t run_stamp;
 
 namespace {
 

@@ -11,6 +11,9 @@
 #define CEREBRO_HOOK extern "C" __attribute__((visibility("default")))
 #define CEREBRO_WEAK_HOOK CEREBRO_HOOK __attribute__((weak))
 #define CEREBRO_HIDDEN __attribute__((visibility("hidden")))
+// For what the hooks read or write in a run. cerebro-run shares that section
+// with the forks that run a program.
+#define CEREBRO_RUN_STATE __attribute__((section(".bss.cerebro_run_state")))
 #define CEREBRO_CALLER_PC() \
   reinterpret_cast<uintptr_t>(__builtin_return_address(0))
 

@@ -5,13 +5,13 @@
 
 namespace cerebro::hooks {
 
-Observations* observations;
-uint8_t observed_calls[8192];
+CEREBRO_RUN_STATE Observations* observations;
+CEREBRO_RUN_STATE uint8_t observed_calls[8192];
 
 namespace {
 
 // Apart from `sites`, whose numbers must not depend on who is looking.
-AddressTable<Observations::kCapacity> observed;
+CEREBRO_RUN_STATE AddressTable<Observations::kCapacity> observed;
 
 // Returns whether the value is one that the operand has not had.
 bool Widen(Observation::Operand& operand, int64_t value, bool starts_run) {

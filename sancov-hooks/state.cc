@@ -7,13 +7,13 @@
 
 namespace cerebro::hooks {
 
-std::atomic<uint8_t> cerebro_hook_mode;
+CEREBRO_RUN_STATE std::atomic<uint8_t> cerebro_hook_mode;
 MallocLimit cerebro_malloc_limit = {SIZE_MAX, nullptr};
 Allocator cerebro_allocator;
-AddressTable<kMaxSites> sites;
-uint64_t hook_calls;
+CEREBRO_RUN_STATE AddressTable<kMaxSites> sites;
+CEREBRO_RUN_STATE uint64_t hook_calls;
 Alarm alarm;
 IdleCalls idle_calls;
-Watches watches;
+CEREBRO_RUN_STATE Watches watches;
 
 }  // namespace cerebro::hooks

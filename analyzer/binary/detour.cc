@@ -23,6 +23,9 @@ cerebro_trampolines_end:
 namespace cerebro {
 namespace {
 
+const char* next = cerebro_trampolines;
+const char* end = cerebro_trampolines_end;
+
 bool Overwrite(uintptr_t code, size_t room, const std::string& bytes) {
   const uintptr_t page = code & -static_cast<uintptr_t>(getpagesize());
   const auto protect = [&](int access) {
@@ -46,8 +49,14 @@ bool Redirect(uintptr_t function, size_t room, uintptr_t replacement) {
 
 bool Detour(uintptr_t function, uintptr_t replacement, uintptr_t* original) {
   constexpr size_t kRoom = 32;
-  static const char* next = cerebro_trampolines;
-  if (next == cerebro_trampolines_end) return false;
+  if (next + 2 * kRoom > end) return false;
+  const auto island = reinterpret_cast<uintptr_t>(next);
+  if (JumpCode(function, island).size() <
+      JumpCode(function, replacement).size()) {
+    if (!Redirect(island, kRoom, replacement)) return false;
+    replacement = island;
+    next += kRoom;
+  }
   const auto trampoline = reinterpret_cast<uintptr_t>(next);
   const size_t size = JumpCode(function, replacement).size();
   if (!Overwrite(trampoline, kRoom, MovedStart(function, size, trampoline)))
@@ -55,6 +64,11 @@ bool Detour(uintptr_t function, uintptr_t replacement, uintptr_t* original) {
   next += kRoom;
   *original = trampoline;
   return Redirect(function, size, replacement);
+}
+
+void UseTrampolines(const char* room, size_t size) {
+  next = room;
+  end = room + size;
 }
 
 }  // namespace cerebro

@@ -16,6 +16,10 @@ bool Redirect(uintptr_t function, size_t room, uintptr_t replacement);
 // First sets `original` to code that does what the function did.
 bool Detour(uintptr_t function, uintptr_t replacement, uintptr_t* original);
 
+// For an engine that is too far from the executable's functions for a short
+// jump: has Detour() use this room in the executable's code.
+void UseTrampolines(const char* room, size_t size);
+
 }  // namespace cerebro
 
 #endif  // CEREBRO_ANALYZER_BINARY_DETOUR_H_

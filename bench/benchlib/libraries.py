@@ -189,15 +189,20 @@ def _edit(file: Path, old: str, new: str) -> None:
     file.write_text(text.replace(old, new), encoding="latin-1")
 
 
-def _mend_dcraw(directory: Path) -> None:
+def mend_dcraw(directory: Path) -> None:
     """It reads before an empty name, so it fails on the empty input that engines start with."""
     for name, before in (("make", "trailing spaces */"), ("model", "cp = model + strlen(model);")):
         _edit(directory / "dcraw.c", f"{before}\n  while (", f"{before}\n  while (cp > {name} && ")
 
 
+def unpool_tcc(directory: Path) -> None:
+    """Its own allocator hides errors from ASan."""
+    _edit(directory / "tccpp.c", "#define USE_TAL\n", "\n")
+
+
 def _configure_tcc(directory: Path) -> None:
     run(["./configure"], cwd=directory)
-    _edit(directory / "tccpp.c", "#define USE_TAL\n", "\n")  # Its pools hide errors from ASan.
+    unpool_tcc(directory)
 
 
 def _configure_bc(directory: Path) -> None:
@@ -236,7 +241,7 @@ _UNPATCHED = tuple(map(_old, (
             excluded=("fto*", "test_*", "errors.c", "util.c")),
     Library("xa", "xa", sources=("src/*.c",), arguments=("xa", "-R", "input")),
     Library("lib3ds", "lib3ds", sources=("lib3ds/*.c",)),
-    Library("dcraw", "dcraw", prepare=_mend_dcraw, sources=("dcraw.c",), defines=("NODEPS",),
+    Library("dcraw", "dcraw", prepare=mend_dcraw, sources=("dcraw.c",), defines=("NODEPS",),
             arguments=("dcraw", "-D", "-4", "-c", "input")),
     Library("tcc", "tcc", packages=("make", "gcc"), prepare=_configure_tcc, sources=("libtcc.c",)),
     Library("bc", "bc", packages=("ed", "flex", "make", "gcc"), prepare=_configure_bc,

@@ -9,7 +9,7 @@ from .libraries import Library
 from .workspace import Workspace
 
 
-def _unpack(package: str, destination: Path, scratch: Path) -> None:
+def unpack(package: str, destination: Path, scratch: Path) -> None:
     apt = private_apt(scratch / "apt", source_entries(index_targets()))
     # Only the upstream tarball is used, so failing to fetch Debian's patches is harmless.
     _, output = attempt([*apt, "source", "--download-only", package], cwd=scratch)
@@ -33,7 +33,7 @@ def fetch(workspace: Workspace, library: Library) -> None:
     directory.mkdir(parents=True)
     if library.source_package:
         with workspace.scratch() as scratch:
-            _unpack(library.source_package, directory, scratch)
+            unpack(library.source_package, directory, scratch)
     if library.prepare:
         library.prepare(directory)
     ready.touch()

@@ -16,6 +16,9 @@ LIBFUZZER = "libfuzzer"
 AFL = "aflplusplus"
 AFL_CMPLOG = "aflplusplus-cmplog"
 CEREBRO = "cerebro"
+# These run a program as it is.
+AFL_FORK = "aflplusplus-fork"
+CEREBRO_RUN = "cerebro-run"
 # These have only plain fixed-work builds, and show how fast one could be.
 LIBFUZZER_NO_CMP = "libfuzzer-no-cmp"
 CEREBRO_COUNTERS = "cerebro-counters"

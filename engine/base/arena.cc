@@ -18,6 +18,8 @@ constexpr size_t kAlignment = 16;
 constexpr size_t kLargestPooledBlock = size_t{64} << 10;
 constexpr size_t kChunkSize = size_t{1} << 20;
 
+constexpr uintptr_t kWindow = uintptr_t{1} << 36;
+
 struct FreeBlock {
   FreeBlock* next;
 };
@@ -27,6 +29,7 @@ char* chunk_next;
 size_t chunk_left;
 size_t held_bytes;
 size_t peak_bytes;
+uintptr_t bottom;  // Of MapAside()'s window.
 
 // Returns where the first header goes, so that the block after it is aligned.
 char* Map(size_t size) {
@@ -57,9 +60,7 @@ void (*exit_for_lack_of_memory)();
 // The kernel fills the address space downwards from the libraries. It takes a
 // hint if that place is free.
 void* MapAside(size_t size, int access, int flags, int descriptor) {
-  constexpr uintptr_t kWindow = uintptr_t{1} << 36;
   constexpr uintptr_t kLargestPage = uintptr_t{1} << 16;
-  static uintptr_t bottom;  // Of the window.
   static uintptr_t used;
   if (bottom == 0) {
     void* const probe =
@@ -71,6 +72,10 @@ void* MapAside(size_t size, int access, int flags, int descriptor) {
   used = (used + ((size + kLargestPage - 1) & -kLargestPage)) % kWindow;
   return mmap(reinterpret_cast<void*>(hint), size, access, flags, descriptor,
               0);
+}
+
+bool IsAside(const void* address) {
+  return reinterpret_cast<uintptr_t>(address) - bottom < kWindow;
 }
 
 void* Allocate(size_t size) {

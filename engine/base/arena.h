@@ -19,6 +19,9 @@ void Free(void* block);
 // one, and hide its leak.
 void* MapAside(size_t size, int access, int flags, int descriptor = -1);
 
+// Whether `address` is where MapAside() puts things.
+bool IsAside(const void* address);
+
 // Called, in place of _exit(1), when there is no memory.
 extern void (*exit_for_lack_of_memory)();
 

@@ -13,9 +13,13 @@ namespace cerebro {
 namespace {
 
 // "--" is for the harness's own flags.
-constexpr absl::string_view kFlagsToReplay[] = {
-    "-timeout=",      "-rss_limit_mb=", "-malloc_limit_mb=",
-    "-detect_leaks=", "-handle_",       "--"};
+constexpr absl::string_view kFlagsToReplay[] = {"-timeout=",
+                                                "-rss_limit_mb=",
+                                                "-malloc_limit_mb=",
+                                                "-detect_leaks=",
+                                                "-handle_",
+                                                "-sandbox=",
+                                                "--"};
 
 }  // namespace
 
@@ -42,11 +46,14 @@ std::string ShellWord(const std::string& word) {
 std::string ReplayCommand(const std::string& program,
                           const std::vector<std::string>& arguments,
                           const std::string& inputs) {
-  std::string command = ShellWord(program);
+  const bool is_program = std::ranges::count(arguments, kProgramSeparator) > 0;
+  std::string command = is_program ? "cerebro-run" : ShellWord(program);
   std::string rest;
   for (size_t i = 1; i < arguments.size(); ++i) {
     const std::string& word = arguments[i];
-    if (!rest.empty() || word == "-ignore_remaining_args=1") {
+    if (rest.empty() && word == kProgramSeparator) {
+      rest = " --";
+    } else if (!rest.empty() || word == "-ignore_remaining_args=1") {
       absl::StrAppend(&rest, " ", ShellWord(word));
     }
     for (absl::string_view flag : kFlagsToReplay) {

@@ -176,10 +176,12 @@ absl::Status SystemError(absl::string_view action, absl::string_view path) {
 }
 
 int OpenOutOfTheWay(const std::string& path) {
-  constexpr int kPreferredDescriptor = 820;
-  const int low = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  return MoveOutOfTheWay(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+}
+
+int MoveOutOfTheWay(int low) {
   const int high =
-      low < 0 ? -1 : fcntl(low, F_DUPFD_CLOEXEC, kPreferredDescriptor);
+      low < 0 ? -1 : fcntl(low, F_DUPFD_CLOEXEC, kFirstEngineDescriptor);
   if (high < 0) return low;
   close(low);
   return high;

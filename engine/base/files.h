@@ -25,6 +25,11 @@ absl::Status SystemError(absl::string_view action, absl::string_view path);
 // will not want. Returns -1 if it cannot.
 int OpenOutOfTheWay(const std::string& path);
 
+// Likewise for a descriptor that is open, which it closes.
+int MoveOutOfTheWay(int low);
+// The engine's lasting descriptors are from here on, where the limit allows.
+inline constexpr int kFirstEngineDescriptor = 800;
+
 // Retries short and interrupted writes. Safe in a signal handler.
 bool WriteAll(int descriptor, absl::string_view bytes);
 

@@ -1,16 +1,28 @@
 #ifndef CEREBRO_ENGINE_BASE_SCRATCH_H_
 #define CEREBRO_ENGINE_BASE_SCRATCH_H_
 
+#include <sys/types.h>
+
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "engine/base/files.h"
 
 namespace cerebro {
+
+// `folder` is a descriptor in these two, and neither uses malloc.
+
+// Leaves out "." and "..". `visit` may remove its entry.
+void ForEachEntry(int folder,
+                  absl::FunctionRef<void(const char* name, ino_t inode)> visit);
+// Follows no link.
+void RemoveTree(int folder, const char* name);
 
 // A new folder for temporary files, which goes with this object.
 class Scratch {
  public:
-  Scratch();
+  explicit Scratch(const std::string& parent = TemporaryDirectory());
   ~Scratch();
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;

@@ -3,12 +3,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "absl/strings/str_cat.h"
-#include "analyzer/binary/elf_file.h"
+#include "engine/base/files.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
+#include "engine/watch/program_file.h"
 
 namespace cerebro {
 namespace {
@@ -29,9 +29,8 @@ absl::Status Builds::Check(const Options& options) {
   };
   if (KindOfPath(path) != PathKind::kFile || access(path.c_str(), X_OK) != 0)
     return refuse("is not a program; build the fuzzer from the base first");
-  const ElfFile file(path.c_str());
-  if (memmem(file.bytes().data(), file.bytes().size(), &kEngineMark,
-             sizeof(kEngineMark)) == nullptr)
+  if (KindOfProgram(path) !=
+      (options.runs_program ? ProgramKind::kProgram : ProgramKind::kFuzzer))
     return refuse(
         "is not linked with this version of Cerebro; link both builds with the "
         "same");

@@ -4,7 +4,8 @@
 
 namespace cerebro {
 
-void CorpusDirectory::UseJournal(SeedJournal& journal) {
+void CorpusDirectory::UseJournal(SeedJournal& journal, bool is_confined) {
+  is_confined_ = is_confined;
   journal.set_folder(path_);
   journal_ = &journal;
 }
@@ -12,14 +13,16 @@ void CorpusDirectory::UseJournal(SeedJournal& journal) {
 CorpusDirectory::Saved CorpusDirectory::Save(absl::string_view input) {
   if (path_.empty()) return {};
   const std::string name = Sha1(input);
-  Saved saved = {JoinPath(path_, name), false};
+  Saved saved = {JoinPath(path_, name), false, false};
   uint64_t& size =
       known_.try_emplace(ContentHash(saved.path), kRemoved).first->second;
   saved.is_own = std::exchange(size, input.size()) == kRemoved;
   if (journal_ == nullptr ||
       !journal_->Append(SeedJournal::Entry::kSave, name, input)) {
-    saved.is_own &= writer_.Save(saved.path, input);
+    saved.may_be_unsaved = is_confined_;
+    if (!is_confined_) saved.is_own &= writer_.Save(saved.path, input);
   }
+  saved.may_be_unsaved |= writer_.has_unsaved();
   return saved;
 }
 

@@ -21,11 +21,13 @@ class CorpusDirectory {
   explicit CorpusDirectory(std::string path) : path_(std::move(path)) {}
 
   // From now on small inputs go through `journal`, which must outlive this.
-  void UseJournal(SeedJournal& journal);
+  // With `is_confined`, the others are left for the caller to hand on.
+  void UseJournal(SeedJournal& journal, bool is_confined = false);
 
   struct Saved {
     std::string path;  // Empty if there is no folder.
     bool is_own;       // As far as is known, the file was not there.
+    bool may_be_unsaved;
   };
   Saved Save(absl::string_view input);
   void Remove(absl::string_view input);
@@ -44,6 +46,7 @@ class CorpusDirectory {
   absl::flat_hash_map<uint64_t, uint64_t> known_;
   SeedWriter writer_;
   SeedJournal* journal_ = nullptr;
+  bool is_confined_ = false;
 };
 
 }  // namespace cerebro

@@ -1,6 +1,5 @@
 #include "engine/detect/trials.h"
 
-#include <cstring>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -8,6 +7,7 @@
 #include "engine/base/log.h"
 #include "engine/base/sanitizer.h"
 #include "engine/exec/allocation_hooks.h"
+#include "engine/feedback/raw_counters.h"
 #include "sancov-hooks/modules.h"
 #include "sancov-hooks/sites.h"
 
@@ -31,14 +31,6 @@ int RunTapped(const uint8_t* data, size_t size) {
 }  // namespace fuzzer
 
 namespace cerebro {
-namespace {
-
-void ClearCounters() {
-  for (size_t i = 0; i < hooks::ModuleCount(); ++i)
-    std::memset(hooks::GetModule(i).counters, 0, hooks::GetModule(i).size);
-}
-
-}  // namespace
 
 Trials::Trials(Executor& executor, HookSwitch switch_hooks)
     : executor_(executor),
@@ -86,24 +78,6 @@ void Trials::Run(absl::string_view body, const Plan& plan) {
   // An ending from now on has this input, without what was done to it.
   channel.inputs.Put(body);
   channel.trailer_size = 0;
-}
-
-std::string Trials::Counters() const {
-  std::string counters;
-  for (size_t i = 0; i < hooks::ModuleCount(); ++i) {
-    const hooks::Module& module = hooks::GetModule(i);
-    counters.append(reinterpret_cast<char*>(module.counters), module.size);
-  }
-  return counters;
-}
-
-uintptr_t Trials::EdgePc(size_t edge) {
-  for (size_t i = 0; i < hooks::ModuleCount(); ++i) {
-    const hooks::Module& module = hooks::GetModule(i);
-    if (edge < module.size) return module.EdgePc(edge);
-    edge -= module.size;
-  }
-  return 0;
 }
 
 void Trials::Blame(Detector detector, fuzzer::Witness& witness,

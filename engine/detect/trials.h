@@ -40,9 +40,6 @@ class Trials {
 
   // Leaves the counters with the hits of this run alone.
   void Run(absl::string_view body, const Plan& plan);
-  // Of all edges, in their order.
-  std::string Counters() const;
-  static uintptr_t EdgePc(size_t edge);
 
   // Until the run is over, a failure is the detector's finding. `trigger` says
   // what was done, as in "a failed allocation", and may be empty. The run hangs

@@ -21,6 +21,7 @@
 #include "engine/run/fast_paths.h"
 #include "engine/search/search_log.h"
 #include "engine/search/seed_loader.h"
+#include "engine/watch/fuzzed_program.h"
 
 extern "C" __attribute__((weak)) int LLVMFuzzerInitialize(int* argc,
                                                           char*** argv);
@@ -179,12 +180,17 @@ Setup Configure(const Harness& harness, Channel& channel) {
                                                          Channel& channel) {
   const Options& options = setup.options;
   const Mailbox::Role role = Mailbox::Of(channel).role;
-  MuteTarget(options.close_fd_mask, DetachLogFromStderr());
+  const int log = DetachLogFromStderr();
+  MuteTarget(options.close_fd_mask, log);
   if (harness.prepare != nullptr) harness.prepare();
   Executor::Options executor_options = options.executor_options();
   executor_options.handlers.skip_known_crashes = role != Mailbox::Role::kFirst;
   executor_options.harness_file = harness.source_file;
   Executor executor(harness.target, channel, executor_options);
+  if (fuzzed_program != nullptr) {
+    const absl::Status status = fuzzed_program->Begin(options, executor, log);
+    if (!status.ok()) fuzzer::FinishWorker(channel, ExitStatus::Of(status));
+  }
   ClearStack();
 
   fuzzer::FinishWorker(

@@ -17,6 +17,7 @@ using cerebro::Phase;
 using cerebro::hooks::cerebro_malloc_limit;
 
 int64_t allocation_balance;
+void (*block_listener)(const void*, bool);
 
 namespace {
 
@@ -71,12 +72,18 @@ void OnNotableAllocation(size_t size) {
 }
 
 // Threads may lose a count. That only moves a leak check to another run.
-void OnMalloc(const volatile void*, size_t size) {
+void OnMalloc(const volatile void* block, size_t size) {
   ++allocation_balance;
+  if (block_listener != nullptr)
+    block_listener(const_cast<const void*>(block), true);
   if (size > cerebro_malloc_limit.largest_allowed) OnNotableAllocation(size);
 }
 
-void OnFree(const volatile void*) { --allocation_balance; }
+void OnFree(const volatile void* block) {
+  --allocation_balance;
+  if (block_listener != nullptr)
+    block_listener(const_cast<const void*>(block), false);
+}
 
 }  // namespace
 

@@ -23,6 +23,9 @@ void StartAllocationProfile();
 // The stack that most of the growth has followed; empty if there is none.
 absl::Span<const uintptr_t> HeaviestAllocation();
 
+// Unless it is null, hears of each block that a sanitizer allocates or frees.
+extern void (*block_listener)(const void* block, bool is_new);
+
 // A sanitizer's allocations minus its frees, since this was last zeroed.
 extern int64_t allocation_balance;
 

@@ -395,6 +395,12 @@ void InstallCrashHandlers(Channel& shared, const HandlerOptions& chosen) {
   }
 }
 
+void StandInForWorker() {
+  channel->stand_in = worker_pid = static_cast<pid_t>(syscall(SYS_getpid));
+  is_forked_child = has_forked = false;
+  targets_input = channel->input();
+}
+
 LastWords::LastWords(std::function<void()> speak) : speak_(std::move(speak)) {
   last_words = &speak_;
 }

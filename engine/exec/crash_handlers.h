@@ -31,6 +31,9 @@ struct HandlerOptions {
 void InstallCrashHandlers(cerebro::Channel& channel,
                           const HandlerOptions& options);
 
+// For a fork of the worker that runs an input in its place.
+void StandInForWorker();
+
 // So that a stack overflow can still be reported. It replaces a smaller one.
 void ProvideSignalStack(size_t least_bytes);
 

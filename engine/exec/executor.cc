@@ -129,7 +129,7 @@ inline void Executor::FollowPolicy(Origin origin) {
 
 Executor::Result Executor::Run(absl::string_view input, uint8_t hook_mode,
                                Origin origin) {
-  FollowPolicy(origin);
+  FollowPolicy(origin_ = origin);
   Publish(input);
   input = channel_.input();
   channel_.runs.store(++runs_, kRelaxed);

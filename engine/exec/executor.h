@@ -54,6 +54,7 @@ class Executor {
   // that it cannot predict in each function that goes deeper than any before.
   void SetLeastStackBytes(size_t bytes) { least_stack_bytes_ = bytes; }
 
+  Origin origin() const { return origin_; }  // Of the latest run.
   uint64_t runs() const { return runs_; }
 
   bool detects_leaks() const { return detect_leaks_; }
@@ -107,6 +108,7 @@ class Executor {
   size_t buffer_used_ = 0;
   size_t largest_input_ = 0;
   size_t least_stack_bytes_ = 0;
+  Origin origin_ = Origin::kGiven;
   uint64_t runs_ = 0;
   uint64_t calls_ = 0;
   bool suspects_leak_ = false;

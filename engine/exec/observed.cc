@@ -27,6 +27,8 @@ void Begin() {
   was_called = false;
 }
 
+bool IsOn() { return buffer != nullptr; }
+
 void Add(const void* data, size_t size) {
   if (buffer == nullptr) return;
   was_called = true;

@@ -15,6 +15,7 @@ inline constexpr size_t kMaxBytes = size_t{16} << 20;
 
 // Until the first Begin(), nothing is kept.
 void Begin();
+bool IsOn();
 void Add(const void* data, size_t size);  // On any thread.
 // Nothing if there was no call. It lasts until the next Begin().
 std::optional<absl::string_view> Bytes();

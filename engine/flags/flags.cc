@@ -11,6 +11,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "engine/base/command.h"
 #include "engine/base/log.h"
 #include "engine/base/sanitizer.h"
 #include "engine/base/status_macros.h"
@@ -151,6 +152,8 @@ constexpr Flag kFlags[] = {
                  "Fail for a changed result or a slowdown."),
     CEREBRO_FLAG(focus, "Aim at functions, files and lines: f,a.c,b.c:10-20."),
     CEREBRO_FLAG(focus_function, "Aim at this function, if there is one."),
+    CEREBRO_FLAG(in_process, "0 has cerebro-run fork for each input."),
+    CEREBRO_FLAG(sandbox, "0 lets cerebro-run's program do all that you may."),
 };
 #undef CEREBRO_FLAG
 
@@ -280,6 +283,16 @@ absl::Status ChooseDetectors(Options& options) {
       "forbids; drop one of the two");
 }
 
+// Programs leave their memory to the kernel, and many hang on bad input.
+void TakeProgramDefaults(Options& options) {
+  constexpr int64_t kTimeoutSeconds = 2;
+  options.runs_program = true;
+  options.program = "cerebro-run";
+  options.detect_leaks = 0;
+  options.timeout = kTimeoutSeconds;
+  options.create_missing_dirs = 1;
+}
+
 // Says how to write `argument` if it is a near miss of a flag.
 std::string Advice(absl::string_view argument) {
   argument.remove_prefix(
@@ -304,8 +317,10 @@ absl::StatusOr<ParsedFlags> ParseFlags(
   CEREBRO_RETURN_IF_ERROR(
       TurnOff(absl::NullSafeStringView(getenv("CEREBRO_WITHOUT")), parsed));
   if (!arguments.empty()) options.program = arguments[0];
-  for (size_t i = 1; i < arguments.size() && options.ignore_remaining_args == 0;
-       ++i) {
+  const size_t end =
+      std::ranges::find(arguments, kProgramSeparator) - arguments.begin();
+  if (end < arguments.size()) TakeProgramDefaults(options);
+  for (size_t i = 1; i < end && options.ignore_remaining_args == 0; ++i) {
     const absl::string_view argument = arguments[i];
     if (!absl::StartsWith(argument, "-")) {
       options.paths.emplace_back(argument);

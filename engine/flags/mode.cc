@@ -120,7 +120,7 @@ absl::StatusOr<Mode> ChooseMode(const Options& options) {
   }
   if (options.jobs > 0) return Mode::kJobs;
   if (files > 0) return Mode::kReplay;
-  return options.fork > 0 || options.keep_going != 0 ||
+  return options.runs_program || options.fork > 0 || options.keep_going != 0 ||
                  !options.run_dir.empty() || options.has_aim() ||
                  !options.detectors.empty() || !options.seeds_from.empty() ||
                  !options.base_fuzzer.empty()

@@ -58,8 +58,10 @@ Executor::Options Options::executor_options() const {
                        .may_patch_code = patch_hooks != 0,
                        .may_exit = allow_exit != 0,
                        .exit_codes = exit_codes()},
-          .detect_leaks = detect_leaks != 0,
-          .fast_heap = WhyNoFastHeap() == nullptr,
+          // A program's runner sees to its leaks, and to glibc's heap.
+          .detect_leaks = detect_leaks != 0 && !runs_program,
+          .fast_heap = WhyNoFastHeap() == nullptr &&
+                       (SanitizerOwnsHeap() || !runs_program),
           .purge_interval_seconds = purge_allocator_interval};
 }
 

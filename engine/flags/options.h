@@ -101,6 +101,10 @@ struct Options {
   int64_t fail_on_difference = 0;
   std::string focus;
   std::string focus_function;
+  int64_t in_process = 1;
+  int64_t sandbox = 1;
+
+  bool runs_program = false;  // Under cerebro-run.
 
   Tuning tuning;                    // From the environment.
   std::vector<Detector> detectors;  // Those that `detect` names.

@@ -6,12 +6,14 @@
 #include <bit>
 #include <utility>
 
+#include "engine/base/command.h"
 #include "engine/base/files.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
+#include "engine/process/process_info.h"
 #include "engine/report/outcome_log.h"
 #include "engine/run_dir/records.h"
-#include "engine/watch/replay_check.h"
+#include "engine/watch/fuzzed_program.h"
 #include "engine/watch/stop_rules.h"
 
 namespace cerebro {
@@ -74,12 +76,44 @@ std::optional<Variant> FindingPolicy::Examine(const Outcome& outcome,
                        : CouldReplace(*outcome.input, *like) &&
                              (outcome.ending != Ending::kTimeout ||
                               CanConfirmHangs(options_)));
-  if (!is_worthwhile) return Variant{std::move(bug), *outcome.input};
   const auto history = [&worker] { return worker.channel().inputs.History(); };
+  if (fuzzed_program != nullptr && (is_worthwhile || options_.keep_going == 0))
+    return ExamineProgram(
+        {outcome, std::move(bug), history, false, /*wants_sequence=*/false},
+        worker);
+  if (!is_worthwhile) return Variant{std::move(bug), *outcome.input};
   return CheckReplay(
       supervisor_,
       {outcome, std::move(bug), history, worker.channel().patches_code,
        /*wants_sequence=*/like == nullptr || !GoesOnPast(outcome)});
+}
+
+// A crash or a leak counts if the real program shows it. It knows no limits and
+// no trials, so for those a fork has the last word. A replay gives the report.
+std::optional<Variant> FindingPolicy::ExamineProgram(
+    const ReplayRequest& request, const SupervisedWorker& worker) {
+  constexpr uint64_t kHitsAlwaysTried = 4;
+  const Outcome& outcome = request.outcome;
+  const absl::string_view kind = outcome.artifact_kind();
+  const bool is_programs_own = kind == "crash" || kind == "leak";
+  uint64_t& alarms = false_alarms_[outcome.fingerprint];
+  if (!is_programs_own ||
+      ((alarms < kHitsAlwaysTried || std::has_single_bit(alarms) ||
+        outcome.fingerprint == 0) &&
+       fuzzed_program->Fails(supervisor_, *outcome.input))) {
+    std::optional<Variant> variant = CheckReplay(supervisor_, request);
+    if (variant && is_programs_own) variant->replay = Variant::kAlone;
+    if (variant && variant->can_be_replayed()) return variant;
+  }
+  if (alarms++ == 0) {
+    Log("INFO: an input has failed (%s), but does not in a new process. That "
+        "is no finding.\n",
+        Printable(request.bug.signature.Title()));
+  }
+  was_false_alarm_ = worker.channel().has_passed_in_fork && is_programs_own;
+  if (was_false_alarm_)
+    fuzzed_program->StopLooping("the program has failed only in a loop");
+  return std::nullopt;
 }
 
 bool FindingPolicy::IsWorthKeeping(Finding& finding,
@@ -111,6 +145,7 @@ bool FindingPolicy::AskBase(Finding& finding, const Variant& variant,
 std::optional<ExitStatus> FindingPolicy::Handle(const Outcome& outcome,
                                                 const SupervisedWorker& worker,
                                                 double seconds) {
+  was_false_alarm_ = false;
   std::optional<Variant> variant = Examine(outcome, worker);
   if (!variant) return std::nullopt;
   Finding* finding = ledger_.Find(variant->bug.signature);
@@ -170,6 +205,13 @@ void FindingPolicy::SaveArtifact(Variant& variant, bool may_use_exact_path,
       variant.bug.artifact_kind, variant.input, may_use_exact_path);
   artifacts.Announce(saved, variant.input, is_ignored);
   variant.path = saved.path;
+  if (fuzzed_program == nullptr || saved.path.empty() || is_ignored) return;
+  const std::string path = artifacts.Relative(saved.path);
+  const std::string& kind = variant.bug.artifact_kind;
+  Log("To reproduce it:\n  $ %s\n",
+      kind == "crash" || kind == "leak"
+          ? fuzzed_program->Command(path)
+          : ReplayCommand("", OwnCommandLine(), ShellWord(path)));
 }
 
 // Saves `variant`, and removes the files of the one that it replaces.

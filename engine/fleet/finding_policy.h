@@ -4,11 +4,12 @@
 #include <optional>
 #include <string>
 
+#include "absl/container/flat_hash_map.h"
 #include "engine/baseline/builds.h"
 #include "engine/process/exit_status.h"
 #include "engine/report/finding_ledger.h"
 #include "engine/report/progress_log.h"
-#include "engine/watch/supervisor.h"
+#include "engine/watch/replay_check.h"
 
 namespace cerebro {
 
@@ -44,6 +45,10 @@ class FindingPolicy {
   // A finding that the base has too then neither ends nor fails the run.
   void set_builds(Builds* builds) { builds_ = builds; }
 
+  // Whether the input of the latest Handle() has failed only in a program's
+  // loop.
+  bool was_false_alarm() const { return was_false_alarm_; }
+
   FindingLedger& ledger() { return ledger_; }
 
  private:
@@ -52,6 +57,8 @@ class FindingPolicy {
   bool GoesOnPast(const Outcome& outcome) const;
   std::optional<Variant> Examine(const Outcome& outcome,
                                  const SupervisedWorker& worker);
+  std::optional<Variant> ExamineProgram(const ReplayRequest& request,
+                                        const SupervisedWorker& worker);
   bool IsWorthKeeping(Finding& finding, const Variant& variant) const;
   void Keep(Finding& finding, Variant variant);
   void SaveArtifact(Variant& variant, bool may_use_exact_path, bool is_ignored);
@@ -61,6 +68,9 @@ class FindingPolicy {
   FindingLedger ledger_;
   Builds* builds_ = nullptr;
   int engine_failures_ = 0;
+  // By fingerprint: the failures that the real program has not shown.
+  absl::flat_hash_map<uint64_t, uint64_t> false_alarms_;
+  bool was_false_alarm_ = false;
 };
 
 }  // namespace cerebro

@@ -21,6 +21,7 @@
 #include "engine/fleet/member_mirror.h"
 #include "engine/run_dir/recorder.h"
 #include "engine/search/seed_loader.h"
+#include "engine/watch/fuzzed_program.h"
 #include "engine/watch/stop_rules.h"
 
 namespace cerebro {
@@ -58,7 +59,7 @@ class Fleet {
     if (comparison_ && status.ok()) status = comparison_->Finish();
     if (comparison_ && recorder_)
       recorder_->OnDifferences(comparison_->records());
-    detection_.LogNotes();
+    LogNotes();
     if (status.ok() && !exit_status_) detection_.LogOmissions();
     const Progress progress = Measure();
     log_.OnEnd(progress, status.ok() && !exit_status_,
@@ -93,6 +94,11 @@ class Fleet {
     Suspect suspect;
     Peers::Handover handover = {};
   };
+
+  void LogNotes() {
+    if (fuzzed_program != nullptr) fuzzed_program->LogNotes();
+    detection_.LogNotes();
+  }
 
   void LogAim() {
     supervisor_.WithLibraries([this] {
@@ -140,7 +146,7 @@ class Fleet {
       if (slot.worker != nullptr && !exit_status_) Visit(slot);
       is_reporting |= !slot.pending_path.empty();
     }
-    if (!is_reporting) detection_.LogNotes();
+    if (!is_reporting) LogNotes();
     log_.OnTick(Measure(), is_reporting);
     if (comparison_ && !is_reporting && !is_stopping_) {
       for (const Slot& slot : slots_) {
@@ -368,6 +374,11 @@ class Fleet {
                          supervisor_.elapsed_micros() / 1e6 +
                              (recorder_ ? recorder_->earlier_seconds() : 0));
     log_.OnWorkerSilenced();
+    // A seed is not to be lost for it.
+    if (findings_.was_false_alarm() && NotesOf(slot).running_file[0] != '\0') {
+      failed_files_.pop_back();
+      if (!has_loaded_seeds_) --next_seed_file_;
+    }
     if (recorder_) recorder_->OnFailure();
     return status;
   }

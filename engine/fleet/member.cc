@@ -205,7 +205,8 @@ absl::StatusOr<ExitStatus> RunMember(const Options& options, Executor& executor,
     notes.line_count = notes.state->aim->lines.size();
   if (options.has_aim() || !options.run_dir.empty())
     hooks::observations = &notes.observations;
-  notes.state->directory.UseJournal(executor.channel().journal);
+  notes.state->directory.UseJournal(executor.channel().journal,
+                                    executor.channel().is_confined);
   if (notes.state->aim != nullptr && notes.state->aim->IsHarmless())
     notes.part.max_runs = 0;
   FleetMember member(executor.channel(), *notes.exchange);

@@ -38,6 +38,22 @@ bool IsTestedRuntime() {
   return newest >= kOldestClang && newest <= kNewestClang;
 }
 
+// A block that has outlived its run has two frames of its stack, and a
+// suppression may name any other.
+bool SuppressesLeaks() {
+  const auto names_file = [](const char* options) {
+    return absl::StrContains(absl::NullSafeStringView(options),
+                             "suppressions=");
+  };
+  return AsanOption("detect_leaks", 1) != 0 &&
+         (names_file(getenv("LSAN_OPTIONS")) ||
+          names_file(CallIfLinked(__lsan_default_options)) ||
+          !absl::NullSafeStringView(CallIfLinked(__lsan_default_suppressions))
+               .empty());
+}
+
+}  // namespace
+
 bool HasKnownLayout() {
   constexpr size_t kSize = kGranule + 5;
   size_t scale = 0;
@@ -56,22 +72,6 @@ bool HasKnownLayout() {
   return is_allocated && header.state == ChunkHeader::kQuarantined &&
          shadow[0] == kFreed;
 }
-
-// A block that has outlived its run has two frames of its stack, and a
-// suppression may name any other.
-bool SuppressesLeaks() {
-  const auto names_file = [](const char* options) {
-    return absl::StrContains(absl::NullSafeStringView(options),
-                             "suppressions=");
-  };
-  return AsanOption("detect_leaks", 1) != 0 &&
-         (names_file(getenv("LSAN_OPTIONS")) ||
-          names_file(CallIfLinked(__lsan_default_options)) ||
-          !absl::NullSafeStringView(CallIfLinked(__lsan_default_suppressions))
-               .empty());
-}
-
-}  // namespace
 
 const char* WhyUnsuited(Settings& settings) {
   if (!IsTestedRuntime())

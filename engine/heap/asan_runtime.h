@@ -15,6 +15,9 @@ struct Settings {
   bool follows_frame_pointers = true;
 };
 
+// Whether there is an ASan whose blocks are as asan_chunk.h says.
+bool HasKnownLayout();
+
 // Why the fast heap cannot work with this process's ASan and its options. If it
 // can, returns null and sets `settings` and the shadow's offset.
 const char* WhyUnsuited(Settings& settings);

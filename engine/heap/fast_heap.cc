@@ -90,8 +90,10 @@ bool FastHeap::Refill(size_t index, void* caller) {
   Bin& bin = bins_[index];
   has_run_out_ |= pool_bytes_ + bin.capacity + kChunkOverhead > most_bytes_;
   if (has_run_out_) return false;
+  is_refilling_ = true;
   void* const block =
       MakeBlock(bin.capacity, index >= kSizeClasses, Word(caller));
+  is_refilling_ = false;
   if (block == nullptr) return false;
   Set(block, kPooled);
   lowest_ = std::min(lowest_, Word(block));

@@ -88,6 +88,24 @@ class FastHeap {
     ++frees_;
   }
 
+  // Visits the blocks of this run that it still holds.
+  template <typename Visit>
+  void ForEachLiveBlock(Visit visit) {
+    for (size_t i = uses_.size();
+         i > run_begin_ && uses_.size() - run_begin_ > frees_;) {
+      char* const block = uses_[--i].block;
+      if (Has(block, kPooled) &&
+          asan::HeaderOf(block).state == asan::ChunkHeader::kAllocated)
+        visit(block);
+    }
+  }
+  // Whether a block that ASan is allocating or freeing is a chunk of the pool.
+  bool IsChunk(const void* block) const {
+    const auto address = reinterpret_cast<uintptr_t>(block);
+    return is_refilling_ ||
+           (address >= lowest_ && address <= highest_ && Has(block, kPooled));
+  }
+
   // To be called before ASan frees any block.
   void Disown(const void* block);
   // Follows __lsan_disable() and __lsan_enable().
@@ -196,6 +214,7 @@ class FastHeap {
   size_t frees_ = 0;  // These four are of this run.
   size_t refills_ = 0;
   bool has_run_out_ = false;
+  bool is_refilling_ = false;
   std::atomic<bool> has_disowned_ = false;
   std::array<Bin, 2 * kSizeClasses> bins_;
 

@@ -1,7 +1,9 @@
 #ifndef CEREBRO_ENGINE_PROCESS_CHANNEL_H_
 #define CEREBRO_ENGINE_PROCESS_CHANNEL_H_
 
+#include <sys/syscall.h>
 #include <sys/types.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <climits>
@@ -113,6 +115,14 @@ struct Channel {
   std::atomic<uint64_t>
       handled_signals;  // A bit for each that is the engine's.
 
+  // A fork of the worker that runs the input in its place, or 0.
+  std::atomic<pid_t> stand_in;
+  bool has_passed_in_fork;  // The current input, which now runs in the worker.
+  // A worker in a sandbox may write no seed and signal nobody. This pipe wakes
+  // the watcher instead.
+  bool is_confined;
+  int wake_pipe[2];
+
   std::atomic<bool> patches_code;
   std::atomic<bool> has_fast_heap;  // For mutants.
   bool is_on_fast_heap;             // These two are of the current run.
@@ -189,7 +199,10 @@ struct Channel {
   }
 
   void WakeWatcher() const {
-    if (watcher > 0) kill(watcher, SIGCHLD);
+    char byte = 0;
+    if (watcher > 0 && kill(watcher, SIGCHLD) != 0 && wake_pipe[1] != 0 &&
+        syscall(SYS_write, wake_pipe[1], &byte, 1) == 1)
+      syscall(SYS_read, wake_pipe[0], &byte, 1);
   }
 
   // Returns false if another ending began first.

@@ -102,6 +102,11 @@ bool WorkerWatch::HasEnded() {
   return ended_;
 }
 
+pid_t WorkerWatch::runner() const {
+  const pid_t stand_in = channel_.stand_in;
+  return stand_in > 0 ? stand_in : pid_;
+}
+
 void WorkerWatch::Interrupt() {
   channel_.attention |= kInterrupt;
   if (!interrupted_at_micros_) interrupted_at_micros_ = NowMicros();
@@ -122,7 +127,7 @@ bool WorkerWatch::Forward(int signal) {
 }
 
 void WorkerWatch::Tick(int64_t elapsed) {
-  const ProcessState state = ReadProcessState(pid_);
+  const ProcessState state = ReadProcessState(runner());
   const uint64_t rss_bytes =
       state.is_alive ? state.rss_bytes : channel_.own_peak_rss_bytes.load();
   peak_rss_bytes_ = std::max(peak_rss_bytes_, rss_bytes);
@@ -146,7 +151,7 @@ void WorkerWatch::Tick(int64_t elapsed) {
     if (channel_.has_child_ended && stuck_micros_ == 0) SendVerdictSignal();
     // A report needs malloc, whose lock the crash may have left held.
     const bool is_stuck = !has_begun_report || channel_.has_child_ended ||
-                          IsWaitingForLock(pid_, channel_.reporting_thread);
+                          IsWaitingForLock(runner(), channel_.reporting_thread);
     stuck_micros_ = is_stuck ? stuck_micros_ + elapsed : 0;
     dying_micros_ += elapsed;
     return;
@@ -229,7 +234,8 @@ void WorkerWatch::PassVerdict(Ending verdict, uint64_t detail) {
 
 void WorkerWatch::SendVerdictSignal() const {
   if ((channel_.handled_signals >> (VerdictSignal() - 1) & 1) != 0) {
-    syscall(SYS_tgkill, pid_, pid_, VerdictSignal());
+    const pid_t pid = runner();
+    syscall(SYS_tgkill, pid, pid, VerdictSignal());
   }
 }
 

@@ -70,6 +70,7 @@ class WorkerWatch {
   // Whether a failed worker has had its time to report and exit.
   bool IsOverdue() const;
   bool HasEnded();
+  pid_t runner() const;  // The process in which the target is.
   void Tick(int64_t elapsed_micros);
   bool IsPaused(const ProcessState& state) const;
   void CheckMemory(uint64_t rss_bytes);

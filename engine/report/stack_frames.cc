@@ -93,8 +93,9 @@ constexpr absl::string_view kRuntimeNames[] = {"abort",
                                                "posix_memalign",
                                                "aligned_alloc"};
 constexpr absl::string_view kRuntimeLibraries[] = {
-    "/libc.so", "/libstdc++.so", "/libc++.so", "/libc++abi.so", "/libgcc_s.so",
-    "vdso.so",  "/compiler-rt/", "sysdeps/",   "ubsan_handlers"};
+    "/libc.so",     "/libstdc++.so",      "/libc++.so", "/libc++abi.so",
+    "/libgcc_s.so", "/libcerebro_run.so", "vdso.so",    "/compiler-rt/",
+    "sysdeps/",     "ubsan_handlers"};
 
 constexpr absl::string_view kStandardNamespaces[] = {
     "std::",   "__gnu_cxx::", "core::", "alloc::",

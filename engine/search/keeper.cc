@@ -138,7 +138,7 @@ void Keeper::Save(SeedRecord& record) {
   CorpusDirectory::Saved saved = state_.directory.Save(record.input);
   record.path = std::move(saved.path);
   record.details.owns_file = saved.is_own;
-  record.details.may_be_unsaved = state_.directory.writer().has_unsaved();
+  record.details.may_be_unsaved = saved.may_be_unsaved;
   ++executor_.channel().new_units;
 }
 

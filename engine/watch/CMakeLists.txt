@@ -1,3 +1,3 @@
 cerebro_add_part(watch
-  SOURCES remote_target.cc replay_check.cc single_run.cc stop_rules.cc supervisor.cc
+  SOURCES program_file.cc remote_target.cc replay_check.cc single_run.cc stop_rules.cc supervisor.cc
   DEPS detect corpus flags report)

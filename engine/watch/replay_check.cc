@@ -61,7 +61,8 @@ class Replayer {
       alone = target_.RunSequence({}, variant_.input);
     if (!alone.ok()) return variant_;
     if (Shows(*alone,
-              /*may_differ=*/request_.outcome.is_suspect() || is_of_trial())) {
+              /*may_differ=*/request_.outcome.is_suspect() || is_of_trial() ||
+                  supervisor_.options().runs_program)) {
       // This report holds nothing that other inputs have printed.
       if (!is_hang()) TakeBug(*alone);
       // A growth is timed anew, and may get there with fewer copies.
@@ -280,7 +281,8 @@ std::optional<Variant> CheckReplay(Supervisor& supervisor,
     return Variant{request.bug, *request.outcome.input};
   }
   std::optional<Variant> variant = Replayer(supervisor, request).Run();
-  if (variant && request.outcome.is_suspect())
+  if (variant &&
+      (request.outcome.is_suspect() || supervisor.options().runs_program))
     supervisor.bugs().Settle(request.outcome, variant->bug);
   return variant;
 }

@@ -1,7 +1,7 @@
 add_executable(cerebro-ci
   change.cc fuzzers.cc job.cc main.cc request.cc results.cc seed_archive.cc state.cc)
 target_compile_options(cerebro-ci PRIVATE -fno-exceptions)
-target_link_libraries(cerebro-ci PRIVATE cerebro_reporter cerebro_process cerebro_schedule)
+target_link_libraries(cerebro-ci PRIVATE cerebro_reporter cerebro_watch cerebro_schedule)
 set_target_properties(cerebro-ci PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS cerebro-ci RUNTIME DESTINATION bin)

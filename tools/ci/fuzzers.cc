@@ -15,7 +15,7 @@
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
 #include "engine/base/text.h"
-#include "engine/watch/mailbox.h"
+#include "engine/watch/program_file.h"
 #include "tools/ci/change.h"
 #include "tools/ci/seed_archive.h"
 
@@ -146,8 +146,7 @@ class Finder {
     const ElfFile file(path.c_str());
     if (file.segments().empty() || path.ends_with(".so"))
       return absl::OkStatus();
-    if (!Holds(file, {reinterpret_cast<const char*>(&kEngineMark),
-                      sizeof(kEngineMark)})) {
+    if (KindOfProgram(path) != ProgramKind::kFuzzer) {
       return Holds(file, "LLVMFuzzerTestOneInput")
                  ? About(path,
                          "it is not linked with this version of Cerebro; link "

@@ -52,6 +52,8 @@ constexpr absl::string_view kTakesValue[] = {"-o",
                                              "-Xassembler",
                                              "-Xpreprocessor",
                                              "-include-pch"};
+constexpr absl::string_view kSourceSuffixes[] = {".c",   ".C",   ".cc",
+                                                 ".cpp", ".cxx", ".c++"};
 constexpr absl::string_view kHeaderSuffixes[] = {".h", ".hh", ".hpp", ".hxx"};
 
 template <typename List>
@@ -125,11 +127,13 @@ class Reader {
   }
 
   bool has_input = false;
+  bool has_source = false;  // Of C or C++.
   bool has_link_input = false;
   bool stops_early = false;
   bool is_shared = false;
   bool instruments = true;
   bool is_fuzzer = false;
+  bool is_for_harness = false;  // It names libFuzzer's instrumentation.
   bool has_sanitizer = false;
 
  private:
@@ -157,6 +161,11 @@ class Reader {
     if (word == "-" || !absl::StartsWith(word, "-")) {
       const size_t dot = std::min(word.rfind('.'), word.size());
       has_input = true;
+      has_source |= language_ == "none"
+                        ? IsIn(kSourceSuffixes, word.substr(dot)) ||
+                              IsIn(kHeaderSuffixes, word.substr(dot))
+                        : absl::StartsWith(language_, "c") &&
+                              !absl::EndsWith(language_, "-output");
       has_link_input |= language_ == "none"
                             ? !IsIn(kHeaderSuffixes, word.substr(dot))
                             : !absl::EndsWith(language_, "-header");
@@ -175,6 +184,7 @@ class Reader {
     for (absl::string_view name : absl::StrSplit(word.substr(list), ',')) {
       if (name == "fuzzer" || name == "fuzzer-no-link" || name == "all") {
         instruments = is_on;
+        is_for_harness = is_on;
         is_fuzzer = is_on && (is_fuzzer || name == "fuzzer");
       }
       if (name == "fuzzer" || name == "fuzzer-no-link") continue;
@@ -208,6 +218,26 @@ void AddInstrumentation(const Reader& request, bool is_clang, Words& words) {
   words.emplace_back("--end-no-unused-arguments");
 }
 
+// They declare their functions themselves, in C and in C++.
+void DefineAflMacros(Words& words) {
+  const auto call = [](const char* result, const char* name,
+                       const char* parameter, const char* argument) {
+    return absl::StrCat("(__extension__({extern ", result, " ", name, "(",
+                        parameter, ")__asm__(\"", name, "\");", name, "(",
+                        argument, ");}))");
+  };
+  words.insert(
+      words.begin(),
+      {"-D__AFL_COMPILER=1", "-D__AFL_HAVE_MANUAL_CONTROL=1",
+       "-D__AFL_INIT()=((void)0)",
+       "-D__AFL_FUZZ_INIT()=extern int __cerebro_afl_unused;",
+       "-D__AFL_LOOP(n)=" + call("int", "__cerebro_afl_loop", "unsigned", "n"),
+       "-D__AFL_FUZZ_TESTCASE_BUF=" +
+           call("unsigned char*", "__cerebro_afl_buffer", "void", ""),
+       "-D__AFL_FUZZ_TESTCASE_LEN=" +
+           call("unsigned", "__cerebro_afl_length", "void", "")});
+}
+
 }  // namespace
 
 Words Rewrite(const Words& arguments, const Toolchain& toolchain) {
@@ -217,6 +247,8 @@ Words Rewrite(const Words& arguments, const Toolchain& toolchain) {
   if (request.is_shared) words = AllowUndefined(words);
   if (request.instruments)
     AddInstrumentation(request, toolchain.is_clang, words);
+  if (request.instruments && !request.is_for_harness && request.has_source)
+    DefineAflMacros(words);
   if (request.stops_early || request.is_shared || !request.has_link_input) {
     return words;
   }
@@ -224,7 +256,7 @@ Words Rewrite(const Words& arguments, const Toolchain& toolchain) {
   // The exports are for libraries that are loaded with dlopen().
   words.insert(
       words.end(),
-      {"-Xlinker", request.is_fuzzer ? toolchain.engine : toolchain.idle_hooks,
+      {"-Xlinker", request.is_fuzzer ? toolchain.engine : toolchain.stub,
        "-Wl,-u,__sanitizer_cov_trace_pc",
        "-Wl,--export-dynamic-symbol=__sanitizer_cov_*",
        "-Wl,--export-dynamic-symbol=__sancov_lowest_stack"});
@@ -234,6 +266,10 @@ Words Rewrite(const Words& arguments, const Toolchain& toolchain) {
     words.insert(words.end(),
                  {"-Wl,-u,LLVMFuzzerTestOneInput", "-Wl,-u,cerebro_main", "-lm",
                   "-lpthread", "-ldl"});
+  } else {
+    words.insert(words.begin(), {"-Wl,-u,cerebro_find_borders", "-Xlinker",
+                                 toolchain.borders});
+    words.emplace_back("-Wl,--push-state,--no-as-needed,-ldl,--pop-state");
   }
   return words;
 }

@@ -7,14 +7,16 @@
 namespace cerebro::compiler {
 
 struct Toolchain {
-  bool is_clang = true;    // Or else GCC.
-  std::string engine;      // The path of libcerebro_engine.a.
-  std::string idle_hooks;  // The path of libcerebro_idle_hooks.a.
+  bool is_clang = true;  // Or else GCC.
+  std::string engine;    // The path of libcerebro_engine.a.
+  std::string borders;   // Of libcerebro_borders.a.
+  std::string stub;      // Of libcerebro_stub.a.
 };
 
 // Returns the real compiler's arguments for those given to the stand-in. Code
 // is instrumented unless -fno-sanitize=fuzzer says otherwise. A program gets
-// the engine if it is linked with -fsanitize=fuzzer, and else idle hooks.
+// the engine if it is linked with -fsanitize=fuzzer, and else the stub that
+// cerebro-run needs.
 std::vector<std::string> Rewrite(const std::vector<std::string>& arguments,
                                  const Toolchain& toolchain);
 

@@ -7,29 +7,15 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "engine/base/files.h"
 #include "engine/base/log.h"
+#include "engine/base/programs.h"
 #include "tools/compiler/command.h"
 
 namespace cerebro::compiler {
 namespace {
 
 constexpr int kExitCannotRun = 127;  // As from a shell.
-
-// Returns the program's path, or nothing.
-std::string FindProgram(const std::string& name) {
-  if (absl::StrContains(name, '/')) {
-    return access(name.c_str(), X_OK) == 0 ? name : "";
-  }
-  const char* path = getenv("PATH");
-  for (absl::string_view folder :
-       absl::StrSplit(path != nullptr ? path : "/usr/bin:/bin", ':')) {
-    std::string file = JoinPath(folder.empty() ? "." : folder, name);
-    if (access(file.c_str(), X_OK) == 0) return file;
-  }
-  return "";
-}
 
 // The name given, and that of the file that its links lead to.
 std::string NamesOf(const std::string& path) {
@@ -38,14 +24,6 @@ std::string NamesOf(const std::string& path) {
       realpath(path.c_str(), buffer) != nullptr ? buffer : path;
   return absl::StrCat(path.substr(path.rfind('/') + 1), " ",
                       real.substr(real.rfind('/') + 1));
-}
-
-// The archives are in lib beside bin; in a build directory, beside bin itself.
-std::string FindArchive(const std::string& name) {
-  const std::string prefix = DirectoryOf(DirectoryOf(ExecutablePath()));
-  const std::string built = JoinPath(prefix, name);
-  return KindOfPath(built) == PathKind::kFile ? built
-                                              : JoinPath(prefix, "lib/" + name);
 }
 
 int Main(const std::vector<std::string>& arguments) {
@@ -72,8 +50,9 @@ int Main(const std::vector<std::string>& arguments) {
 
   std::vector<std::string> words =
       Rewrite(arguments, {absl::StrContains(names, "clang"),
-                          FindArchive("libcerebro_engine.a"),
-                          FindArchive("libcerebro_idle_hooks.a")});
+                          InstalledLibrary("libcerebro_engine.a"),
+                          InstalledLibrary("libcerebro_borders.a"),
+                          InstalledLibrary("libcerebro_stub.a")});
   std::vector<char*> argv = {compiler.data()};
   for (std::string& word : words) argv.push_back(word.data());
   argv.push_back(nullptr);

@@ -10,6 +10,7 @@
 #include "engine/detect/growth/ladder.h"
 #include "engine/detect/growth/meter.h"
 #include "engine/detect/symbols.h"
+#include "engine/feedback/raw_counters.h"
 #include "engine/structure/patch.h"
 
 namespace cerebro {
@@ -139,7 +140,7 @@ double Screen(Trials& trials, const Pattern& pattern) {
   std::string hits[4];
   for (size_t i = 0; i < std::size(hits); ++i) {
     trials.Run(pattern.Expand((i + 1) * kStride), {});
-    hits[i] = trials.Counters();
+    hits[i] = ReadCounters();
     if (i > 0 && (hits[i] == hits[i - 1] || hits[i].size() != hits[0].size()))
       return 0;
   }

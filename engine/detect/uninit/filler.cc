@@ -13,6 +13,7 @@
 #include "engine/base/log.h"
 #include "engine/base/sanitizer.h"
 #include "engine/detect/symbols.h"
+#include "engine/feedback/raw_counters.h"
 #include "sancov-hooks/sites.h"
 
 namespace cerebro {
@@ -37,7 +38,7 @@ Filler::Filler(Trials& trials, absl::string_view body)
 
 Filler::Behaviour Filler::Run(Fill fill) {
   RunWith(fill);
-  return {trials_.Counters(), std::exchange(results_, {})};
+  return {ReadCounters(), std::exchange(results_, {})};
 }
 
 Filler::Sight Filler::Look(Fill fill, Stop stop) {
@@ -48,7 +49,7 @@ Filler::Sight Filler::Look(Fill fill, Stop stop) {
   RunWith(fill);
   hooks::alarm = {};
   stop_ = {};
-  if (sight_.stack.empty()) sight_.counters = trials_.Counters();
+  if (sight_.stack.empty()) sight_.counters = ReadCounters();
   sight_.compares = hooks::hook_calls;
   return std::move(sight_);
 }
@@ -154,7 +155,7 @@ void Filler::OnAlarm(uint64_t a, uint64_t b) {
 void Filler::TakeSight() {
   NoteScrubbedByte();
   std::vector<uintptr_t> stack_pointers;
-  sight_.counters = trials_.Counters();
+  sight_.counters = ReadCounters();
   sight_.stack = TargetsStack(&stack_pointers);
   const auto address = reinterpret_cast<uintptr_t>(last_.address);
   char name[256] = {};

@@ -10,6 +10,7 @@
 #include "engine/base/random.h"
 #include "engine/detect/symbols.h"
 #include "engine/detect/uninit/filler.h"
+#include "engine/feedback/raw_counters.h"
 #include "sancov-hooks/compare_log.h"
 
 namespace cerebro {
@@ -39,7 +40,7 @@ uintptr_t FirstDifferingPc(const std::string& a, const std::string& b) {
   uintptr_t first = 0;
   uintptr_t skipped_function = 0;
   for (const size_t edge : DifferingEdges(a, b)) {
-    const uintptr_t pc = Trials::EdgePc(edge);
+    const uintptr_t pc = EdgePc(edge);
     if (first == 0) first = pc;
     const uintptr_t function = CodePlace::Of(pc).function;
     if (function == pc) skipped_function = function;

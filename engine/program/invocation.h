@@ -1,0 +1,32 @@
+#ifndef CEREBRO_ENGINE_PROGRAM_INVOCATION_H_
+#define CEREBRO_ENGINE_PROGRAM_INVOCATION_H_
+
+#include <string>
+#include <vector>
+
+namespace cerebro::program {
+
+// The program's command line.
+class Invocation {
+ public:
+  // `words` are as the user has typed them, with "@@" for the input.
+  explicit Invocation(std::vector<std::string> words);
+
+  // For a run in a WorkFolder.
+  const std::vector<std::string>& arguments() const { return arguments_; }
+  const std::string& input_name() const { return input_name_; }
+  bool reads_stdin() const { return reads_stdin_; }
+
+  // For a shell in the user's folder: runs the program on the file `path`.
+  std::string Command(const std::string& path) const;
+
+ private:
+  const std::vector<std::string> words_;
+  std::vector<std::string> arguments_;
+  std::string input_name_;
+  bool reads_stdin_ = true;
+};
+
+}  // namespace cerebro::program
+
+#endif  // CEREBRO_ENGINE_PROGRAM_INVOCATION_H_

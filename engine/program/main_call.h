@@ -1,0 +1,36 @@
+#ifndef CEREBRO_ENGINE_PROGRAM_MAIN_CALL_H_
+#define CEREBRO_ENGINE_PROGRAM_MAIN_CALL_H_
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "engine/program/stub.h"
+
+// Starts the program inside this process, and catches its end.
+
+namespace cerebro::program {
+
+// Call once in a worker. From then on it ends without the program's exit
+// handlers. Unless it `patches_libc`, a program's _exit() is not caught.
+void PrepareMain(const Stub& stub, const std::vector<std::string>& arguments,
+                 const std::vector<std::string>& environment,
+                 bool patches_libc);
+
+// Runs the constructors, main(), the exit handlers and the destructors. Then,
+// or at _exit(), calls `on_end`, which must not return.
+[[noreturn]] void CallMain(void (*on_end)(int code));
+
+// Set by CallMain(), and to be cleared by whoever leaves it.
+extern bool is_in_main;
+
+// How far the program's stack has reached below its start, since that.
+size_t StackDepth();
+void ResetStackDepth();
+
+// This one's, for the program when it runs in `work_folder`.
+std::vector<std::string> EnvironmentFor(const std::string& work_folder);
+
+}  // namespace cerebro::program
+
+#endif  // CEREBRO_ENGINE_PROGRAM_MAIN_CALL_H_

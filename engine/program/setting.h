@@ -1,0 +1,31 @@
+#ifndef CEREBRO_ENGINE_PROGRAM_SETTING_H_
+#define CEREBRO_ENGINE_PROGRAM_SETTING_H_
+
+#include <cstddef>
+
+#include "engine/program/facts.h"
+#include "engine/program/libraries.h"
+#include "engine/program/streams.h"
+#include "engine/program/stub.h"
+#include "engine/program/work_folder.h"
+
+namespace cerebro::program {
+
+// What a worker's two ways of running the program share.
+struct Setting {
+  Stub& stub;
+  Facts& facts;
+  WorkFolder& folder;
+  Streams& streams;
+  Libraries& libraries;
+};
+
+// How a run has ended, other than by a failure.
+struct RunEnd {
+  int exit_code = 0;
+  size_t stack_depth = 0;
+};
+
+}  // namespace cerebro::program
+
+#endif  // CEREBRO_ENGINE_PROGRAM_SETTING_H_
