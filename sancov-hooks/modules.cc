@@ -182,8 +182,14 @@ std::pair<uint64_t, uintptr_t> PlaceOfPc(uintptr_t pc) {
 
 void RegisterHashedPcs() {
   if (hashed_pcs_registered.exchange(true)) return;
-  Slot* slot = SlotFor(TraceKind::kHashedPcs,
-                       reinterpret_cast<uintptr_t>(hashed_pcs), kMaxHashedPcs);
+  // The engine may be in a library of its own, with none of the target's code.
+  Slot* slot = SlotFor(
+      TraceKind::kHashedPcs,
+      listed_pcs > 0 &&
+              !ObjectAt(reinterpret_cast<uintptr_t>(hashed_pcs)).is_executable()
+          ? hashed_pcs[0]
+          : reinterpret_cast<uintptr_t>(hashed_pcs),
+      kMaxHashedPcs);
   slot->module.counters = hashed_pc_counters;
   slot->module.seen_pcs = hashed_pcs;
   Publish(*slot);

@@ -46,7 +46,8 @@ _TABLES = {
     "edges": f"{_RACE} --libraries main,second,containers --trials 5 release cerebro "
              "--baseline release",
     "sites": f"{_RACE} --sites --trials 5 libfuzzer 'aflplusplus-plain=aflplusplus -c -' release "
-             "'base=cerebro -schedule=base' cerebro",
+             "'base=cerebro-run -schedule=base' cerebro-run",
+    "programs": f"{_RACE} --programs --trials 3",
     "languages": f"{_RACE} --libraries languages,scheme --trials 5 'release=release seeds=none' "
                  "'cerebro=cerebro seeds=none' 'tree=cerebro seeds=none -seeds_from={{source}}' "
                  "'libfuzzer=libfuzzer seeds=tree' 'aflplusplus=aflplusplus seeds=tree' "

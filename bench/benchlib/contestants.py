@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from .options import NAME
-from .workspace import AFL, LIBFUZZER, Workspace
+from .workspace import AFL, AFL_FORK, LIBFUZZER, Workspace
 
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9_]*")
 _SEEDS = {f"seeds={kind}": kind for kind in ("none", "tree")}
@@ -26,7 +26,7 @@ class Contestant:
 
     def going_on(self) -> "Contestant":
         """With the flag that takes Cerebro past crashes. Its own flags come later, and win."""
-        if self.engine in (LIBFUZZER, AFL):
+        if self.engine in (LIBFUZZER, AFL, AFL_FORK):
             return self
         return replace(self, flags=("-keep_going=1", *self.flags))
 

@@ -8,8 +8,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from . import logs
+from .afl import Afl
 from .command import Command
 from .contestants import split_settings
+from .programs import Build, confined
 from .replay import QUIET_SANITIZERS
 
 # Without a limit one hang would cost the whole trial. AFL++ works out its own, a shorter one.
@@ -94,3 +96,37 @@ class AflLauncher(Launcher):
 
     def runs(self, log: str) -> int | None:
         return logs.afl_runs(self._stats.read_text()) if self._stats.exists() else None
+
+
+class ProgramLauncher(LibFuzzerLauncher):
+    """For cerebro-run, which is `tools`/bin/cerebro-run."""
+
+    def __init__(self, tools: Path, build: Build, flags: Sequence[str], seeds: Path,
+                 directory: Path) -> None:
+        super().__init__(tools / "bin/cerebro-run", flags, seeds, directory)
+        self.env = {**self.env, "TMPDIR": "/tmp"}
+        self._build = build
+        self._readable = [tools, build.source]
+        self._directory = directory
+
+    def command(self, seconds: int, random_seed: int) -> Command:
+        return confined([*super().command(seconds, random_seed), "--", *self._build.command],
+                        self._readable, self._directory)
+
+
+class AflProgramLauncher(AflLauncher):
+    """With its fork server, its compiler's dictionary, and the input's file in memory."""
+
+    def __init__(self, afl: Afl, build: Build, flags: Sequence[str], seeds: Path,
+                 directory: Path) -> None:
+        if build.dictionary.exists() and build.dictionary.stat().st_size > 0:
+            flags = [*flags, "-x", str(build.dictionary)]
+        super().__init__(afl.fuzz, Path(build.command[0]), flags, seeds, directory)
+        self.env = {**self.env, "AFL_TMPDIR": "/tmp"}
+        self._build = build
+        self._readable = [afl.root, build.source, seeds]
+        self._directory = directory
+
+    def command(self, seconds: int, random_seed: int) -> Command:
+        return confined([*super().command(seconds, random_seed), *self._build.command[1:]],
+                        self._readable, self._directory)

@@ -18,6 +18,11 @@ def executed_runs(log: str) -> int | None:
     return None
 
 
+def covered_edges(log: str) -> int:
+    """By the last status line."""
+    return int(re.findall(r"^#\d+\s+\w+\s+cov: (\d+)", log, re.MULTILINE)[-1])
+
+
 def fixed_work_rate(log: str) -> float | None:
     match = re.search(r"fixed work: ([\d.]+) runs per second", log)
     return float(match[1]) if match else None

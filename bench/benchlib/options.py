@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from .libraries import LIBRARIES, LIBRARY_SETS
+from .programs import PROGRAMS
 from .workspace import REPOSITORY, Workspace
 
 NAME = re.compile(r"[A-Za-z0-9][\w-]*")  # Of an engine or a contestant; used in file names.
@@ -36,9 +37,9 @@ def _libraries(text: str) -> list[str]:
     names = list(dict.fromkeys(name for part in text.split(",")
                                for name in LIBRARY_SETS.get(part, [part])))
     for name in names:
-        if name not in LIBRARIES:
+        if name not in LIBRARIES and name not in PROGRAMS:
             raise argparse.ArgumentTypeError(
-                f"{name!r} is not one of {', '.join([*LIBRARY_SETS, *LIBRARIES])}")
+                f"{name!r} is not one of {', '.join([*LIBRARY_SETS, *LIBRARIES | PROGRAMS])}")
     return names
 
 

@@ -32,14 +32,15 @@ class Program:
 
 _MAKE = ("make", f"-j{os.cpu_count()}")
 _BINUTILS = (("./configure", "--disable-nls", "--disable-werror", "--disable-libctf",
-              "--without-zstd", "--without-debuginfod"),
+              "--without-zstd", "--without-debuginfod",
+              "--disable-cet"),  # AFL++ takes its flag for a request of CFI.
              (*_MAKE, "MAKEINFO=true", "all-bfd", "configure-binutils"),
              (*_MAKE, "-C", "binutils", "cxxfilt", "nm-new"))
 
 PROGRAMS = {it.name: it for it in (
     Program("dasm", "dasm", ((*_MAKE, "-C", "src", "CC={cc} {flags}", "dasm"),),
             ("src/dasm", "@@", "-f3", "-llist")),
-    Program("xa", "xa", ((*_MAKE, "CC={cc} {flags}", "LD={cc} {flags}", "xa"),),
+    Program("xa", "xa", ((*_MAKE, "-C", "src", "CC={cc} {flags}", "LD={cc} {flags}"),),
             ("xa", "-R", "@@")),
     # It has no build file, but make has a rule for it.
     Program("dcraw", "dcraw", (("make", "CPPFLAGS=-DNODEPS", "LDLIBS=-lm", "dcraw"),),
@@ -110,6 +111,16 @@ def seeds(workspace: Workspace, name: str) -> Path:
         run(["gcc", "-Os", "-c", "a.c"], cwd=folder)
         (folder / "a.c").unlink()
     return folder
+
+
+def copy_tools(store: Path) -> Path:
+    """Returns a copy of cerebro-run with its library, which a rebuild leaves alone."""
+    copy = store / "tools"
+    if not copy.exists():
+        (copy / "bin").mkdir(parents=True)
+        for name in ("bin/cerebro-run", "libcerebro_run.so"):
+            shutil.copy(TOOLS / name, copy / name)
+    return copy
 
 
 def confined(command: Command, readable: list[Path], directory: Path) -> Command:

@@ -1,13 +1,15 @@
 """Races fuzzing engines for coverage, or under ASan for bugs.
 
 A contestant is one argument, '[NAME=]ENGINE [FLAG...]'. ENGINE is libfuzzer,
-aflplusplus, cerebro or another name given to bench/build --engine. In a flag,
+aflplusplus, cerebro or another name given to bench/build --engine; or, for a
+program as it is, aflplusplus-fork or cerebro-run. In a flag,
 {library} is the library's name and {source} its source directory.
 
   bench/race
   bench/race cerebro 'base=cerebro -schedule=base' --baseline base
   bench/race --asan --libraries stb_image --seconds 300 --results build-bench/results/bugs
   bench/race --sites
+  bench/race --programs
 
 Trials already in the results directory are not run again.
 """
@@ -20,21 +22,31 @@ from .command import BenchError, say
 from .contestants import Contestant, parse_contestant
 from .libraries import LIBRARY_SETS
 from .parallel import for_each_on_cores
+from .programs import PROGRAMS
 from .trials import Entry
-from .workspace import AFL, CEREBRO, LIBFUZZER, Workspace
+from .workspace import AFL, AFL_FORK, CEREBRO, CEREBRO_RUN, LIBFUZZER, Workspace
 
 # Its other way past crashes than being restarted. Which finds more depends on the target.
 _LIBFUZZER_FORK = f"{LIBFUZZER}-fork={LIBFUZZER} -fork=1 -ignore_crashes=1"
+_TWIN = f"cerebro-fork={CEREBRO_RUN} -in_process=0"
 
 
 def _fill_in_defaults(arguments: argparse.Namespace) -> None:
+    if arguments.programs:
+        arguments.sites = True
+        arguments.baseline = arguments.baseline or AFL_FORK
+        arguments.libraries = arguments.libraries or list(PROGRAMS)
+        arguments.results = arguments.results or arguments.workspace.root / "results/programs"
+        arguments.contestants = arguments.contestants or [
+            parse_contestant(text) for text in (AFL_FORK, _TWIN, CEREBRO_RUN)]
     sites: bool = arguments.sites
     arguments.asan |= sites
     arguments.libraries = arguments.libraries or LIBRARY_SETS["unpatched" if sites else "main"]
     arguments.results = arguments.results or (
         arguments.workspace.root / "results" / ("sites" if sites else "race"))
     contestants = arguments.contestants or [
-        parse_contestant(text) for text in (LIBFUZZER, *[_LIBFUZZER_FORK] * sites, AFL, CEREBRO)]
+        parse_contestant(text) for text in ((LIBFUZZER, _LIBFUZZER_FORK, AFL, CEREBRO_RUN) if sites
+                                            else (LIBFUZZER, AFL, CEREBRO))]
     arguments.contestants = [each.going_on() if sites else each for each in contestants]
 
 
@@ -43,7 +55,7 @@ def _parse_arguments() -> argparse.Namespace:
     parser.set_defaults(libraries=None)
     parser.add_argument("contestants", nargs="*", type=parse_contestant, metavar="CONTESTANT",
                         help="default: libfuzzer aflplusplus cerebro, and with --sites also "
-                             f"'{_LIBFUZZER_FORK}'")
+                             f"'{_LIBFUZZER_FORK}', and {CEREBRO_RUN} for cerebro")
     parser.add_argument("--trials", type=options.positive, default=5, help="default: %(default)s")
     parser.add_argument("--seconds", type=options.positive, default=60,
                         help="of each trial (default: %(default)s)")
@@ -53,6 +65,8 @@ def _parse_arguments() -> argparse.Namespace:
                         help="fuzz the ASan builds and count distinct bugs")
     parser.add_argument("--sites", action="store_true",
                         help="as --asan, but go on past crashes and count crash sites")
+    parser.add_argument("--programs", action="store_true",
+                        help="as --sites, on programs as they are; it builds them itself")
     parser.add_argument("--grow", type=options.positive, metavar="SECONDS",
                         help="start from the corpus that the first contestant grows in so long")
     parser.add_argument("--results", type=Path, metavar="DIR",
@@ -143,7 +157,7 @@ def main() -> None:
                   arguments.cores, directory) if arguments.grow else {}
     with workspace.scratch() as store:
         grid = [[Entry(workspace, contestant, library, arguments.seconds, arguments.asan, store,
-                       grown.get(library), arguments.sites)
+                       grown.get(library), arguments.sites, arguments.programs)
                  for contestant in arguments.contestants] for library in arguments.libraries]
         check_earlier_trials(directory, sum(grid, []), arguments.replace)
         jobs = [(grid[row][column], number)

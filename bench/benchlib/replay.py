@@ -1,11 +1,14 @@
 """Runs saved inputs through a libFuzzer binary, the one judge of all engines."""
 
-from collections.abc import Sequence
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from . import logs
-from .command import attempt, failure, pinned
+from .command import Command, attempt, failure, pinned
+from .programs import Build, confined
 
 # Stack traces are slow to symbolize, and only triage reads them.
 QUIET_SANITIZERS = {"ASAN_OPTIONS": "symbolize=0:detect_leaks=0", "UBSAN_OPTIONS": "symbolize=0"}
@@ -55,3 +58,32 @@ class Replayer:
     def bug(self, crash: Path) -> str | None:
         """The signature of the bug that the input shows, if it shows one."""
         return logs.bug_signature(self.report(crash))
+
+
+@dataclass(frozen=True)
+class ProgramReplayer(Replayer):
+    """For a program. Its `fuzzer` is cerebro-run, which here only counts edges, in forks."""
+
+    build: Build
+
+    def _run(self, command: Command, env: Mapping[str, str]) -> str:
+        readable = [self.fuzzer.parent.parent, self.build.source]
+        return attempt(pinned(self.core, confined(command, readable, self.scratch)), env=env)[1]
+
+    def cumulative_edges(self, inputs: Sequence[Path]) -> list[int]:
+        """Only the last total is known."""
+        with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
+            for number, file in enumerate(inputs):
+                shutil.copy(file, Path(folder, str(number)))
+            log = self._run([self.fuzzer, "-runs=0", "-keep_going=1", "-in_process=0",
+                             "-replay_findings=0", folder, "--", *self.build.command],
+                            QUIET_SANITIZERS)
+        return [0] * (len(inputs) - 1) + [logs.covered_edges(log)]
+
+    def report(self, crash: Path, symbolize: bool = True) -> str:
+        """Of the program by itself."""
+        words = [crash if word == "@@" else word for word in self.build.command]
+        source = "/dev/null" if crash in words else crash
+        options = f"symbolize={symbolize:d}:detect_leaks=0:handle_abort=1:handle_sigill=1"
+        return self._run(["timeout", "-s", "KILL", "5", "sh", "-c", 'exec "$@" <"$0" >/dev/null',
+                          source, *words], {"ASAN_OPTIONS": options})

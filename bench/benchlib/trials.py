@@ -3,18 +3,22 @@
 import os
 import shlex
 import shutil
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from . import machine
+from . import machine, programs
 from .afl import Afl
 from .campaign import Campaign
 from .command import attempt
 from .contestants import Contestant
-from .launchers import AflLauncher, Launcher, LibFuzzerLauncher
-from .replay import Replayer
+from .launchers import (AflLauncher, AflProgramLauncher, Launcher, LibFuzzerLauncher,
+                        ProgramLauncher)
+from .replay import ProgramReplayer, Replayer
 from .results import Setup, Trial
 from .sites import SiteFinder
-from .workspace import AFL, AFL_CMPLOG, CEREBRO, LIBFUZZER, Workspace, digest
+from .workspace import (AFL, AFL_CMPLOG, AFL_FORK, CEREBRO, CEREBRO_RUN, LIBFUZZER, Workspace,
+                        digest)
 
 SEEDS_PER_TRIAL = 100_000  # Each restart takes the next random seed.
 
@@ -39,14 +43,15 @@ def _seeds(workspace: Workspace, library: str, kind: str, store: Path) -> Path:
         return workspace.seeds(library)
     folder = workspace.seeds(f"{library}.{kind}")
     if not folder.exists():
-        partial = store / folder.name
-        partial.mkdir()
+        unfinished = store / folder.name
+        unfinished.mkdir()
         # AFL++ needs a file; the others start so by themselves.
-        (partial / "line").write_text("\n")
+        (unfinished / "line").write_text("\n")
         if kind == "tree":
             attempt([workspace.built_fuzzer(library, CEREBRO), "-runs=0", "-keep_going=1",
-                     "-timeout=2", f"-seeds_from={workspace.source(library)}", partial], cwd=store)
-        partial.rename(folder)
+                     "-timeout=2", f"-seeds_from={workspace.source(library)}", unfinished],
+                    cwd=store)
+        unfinished.rename(folder)
     return folder
 
 
@@ -55,10 +60,12 @@ class Entry:
 
     Its binaries are linked into `store`, so a rebuild during the race does not change them.
     A `grown` corpus takes the place of the library's seeds. With `sites`, bugs are crash sites.
+    The judge is libFuzzer's binary, or with `by_program` the real program.
     """
 
     def __init__(self, workspace: Workspace, contestant: Contestant, library: str, seconds: int,
-                 asan: bool, store: Path, grown: Path | None = None, sites: bool = False) -> None:
+                 asan: bool, store: Path, grown: Path | None = None, sites: bool = False,
+                 by_program: bool = False) -> None:
         def keep(role: str, engine: str, with_asan: bool) -> Path:
             link = store / f"{library}.{contestant.name}.{role}"
             os.link(workspace.built_fuzzer(library, engine, asan=with_asan), link)
@@ -66,32 +73,57 @@ class Entry:
 
         self._workspace = workspace
         self._grown = grown
-        self._seeds = grown or _seeds(workspace, library, contestant.seeds, store)
-        self._flags = contestant.flags_for(workspace, library)
-        self._fuzzer = keep("fuzzer", contestant.engine, asan)
-        self._cmplog = keep("cmplog", AFL_CMPLOG, asan) if contestant.engine == AFL else None
-        self._scorer = keep("scorer", LIBFUZZER, False)
-        self._triager = keep("triager", LIBFUZZER, True) if asan else None
-        self.setup = Setup(
-            library, contestant.name,
-            workspace.version(workspace.fuzzer(library, contestant.engine, asan=asan)),
-            shlex.join(contestant.flags), seconds, asan,
-            digest(self._scorer, *sorted(self._seeds.iterdir())), sites)
+        self._seeds = seeds = grown or (programs.seeds(workspace, library) if by_program
+                                        else _seeds(workspace, library, contestant.seeds, store))
+        flags = contestant.flags_for(workspace, library)
+        engine = contestant.engine
+        self._launcher: Callable[[Path], Launcher]
+        if engine == AFL_FORK:
+            afl = Afl.of(workspace)
+            self._launcher = partial(AflProgramLauncher, afl,
+                                     programs.build(workspace, library, engine), flags, seeds)
+            version = f"AFL++ {afl.version}"
+        elif engine == CEREBRO_RUN and library in programs.PROGRAMS:
+            tools = programs.copy_tools(store)
+            self._launcher = partial(ProgramLauncher, tools,
+                                     programs.build(workspace, library, engine), flags, seeds)
+            version = f"Cerebro {digest(tools / 'libcerebro_run.so')}"
+        else:
+            engine = CEREBRO if engine == CEREBRO_RUN else engine  # A library has no main().
+            self._launcher = partial(
+                make_launcher, workspace, library, keep("fuzzer", engine, asan),
+                keep("cmplog", AFL_CMPLOG, asan) if engine == AFL else None, flags, seeds)
+            version = workspace.version(workspace.fuzzer(library, engine, asan=asan))
+
+        self._scorer: Callable[[Path, int], Replayer]
+        self._triager: Callable[[Path, int], Replayer] | None
+        if by_program:
+            build = programs.build(workspace, library, CEREBRO_RUN)
+            judge, self._source = Path(build.command[0]), build.source
+            self._scorer = self._triager = partial(
+                ProgramReplayer, programs.copy_tools(store) / "bin/cerebro-run", build=build)
+        else:
+            judge, self._source = keep("scorer", LIBFUZZER, False), workspace.source(library)
+            self._scorer = partial(Replayer, judge)
+            self._triager = partial(Replayer, keep("triager", LIBFUZZER, True)) if asan else None
+        self._has_curve = not by_program
+        self.setup = Setup(library, contestant.name, version, shlex.join(contestant.flags),
+                           seconds, asan, digest(judge, *sorted(seeds.iterdir())), sites)
 
     def run_trial(self, number: int, core: int, keep_in: Path | None) -> Trial:
         """`keep_in` receives the corpus, the findings and the last log."""
         random_seed = number * SEEDS_PER_TRIAL
         with self._workspace.scratch() as directory:
-            campaign = Campaign(make_launcher(self._workspace, self.setup.library, self._fuzzer,
-                                              self._cmplog, self._flags, self._seeds, directory),
-                                directory, core)
+            campaign = Campaign(self._launcher(directory), directory, core)
             outcome = campaign.run(self.setup.seconds, random_seed)
 
-            scorer = Replayer(self._scorer, directory, core)
+            scorer = self._scorer(directory, core)
             edges = max(scorer.cumulative_edges(outcome.final_corpus), default=0)
             grown = scorer.cumulative_edges(sorted(self._grown.iterdir()))[-1] if self._grown else 0
-            totals = scorer.cumulative_edges([file for _, file in outcome.inputs])
-            curve = _steps([time for time, _ in outcome.inputs], totals)
+            curve = [(float(self.setup.seconds), edges)]
+            if self._has_curve:
+                curve = _steps([time for time, _ in outcome.inputs],
+                               scorer.cumulative_edges([file for _, file in outcome.inputs]))
 
             bugs = self._triage(outcome.findings, directory, core)
             if keep_in:
@@ -105,9 +137,8 @@ class Entry:
         """The time of each bug's first finding."""
         if not self._triager:
             return {}
-        triager = Replayer(self._triager, directory, core)
-        name_of = (SiteFinder(triager, self._workspace.source(self.setup.library)).site
-                   if self.setup.sites else triager.bug)
+        triager = self._triager(directory, core)
+        name_of = SiteFinder(triager, self._source).site if self.setup.sites else triager.bug
         bugs: dict[str, float] = {}
         for time, file in findings:
             if not file.name.startswith(("timeout-", "oom-")) and (name := name_of(file)):

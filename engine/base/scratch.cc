@@ -30,8 +30,9 @@ bool Remove(int folder, const char* name, int top, int depth) {
   bool has_moved = false;
   do {
     has_moved = false;
-    ForEachEntry(inner, [&](const char* entry, ino_t) {
-      has_moved |= Remove(inner, entry, depth == 0 ? inner : top, depth + 1);
+    ForEachEntry(inner, [&](const dirent64& entry) {
+      has_moved |=
+          Remove(inner, entry.d_name, depth == 0 ? inner : top, depth + 1);
     });
   } while (has_moved && depth == 0);
   close(inner);
@@ -41,8 +42,7 @@ bool Remove(int folder, const char* name, int top, int depth) {
 
 }  // namespace
 
-void ForEachEntry(int folder,
-                  absl::FunctionRef<void(const char*, ino_t)> visit) {
+void ForEachEntry(int folder, absl::FunctionRef<void(const dirent64&)> visit) {
   alignas(dirent64) char buffer[8192];
   lseek(folder, 0, SEEK_SET);
   for (long size = 0;
@@ -52,7 +52,7 @@ void ForEachEntry(int folder,
       at += entry.d_reclen;
       if (const absl::string_view name = entry.d_name;
           name != "." && name != "..")
-        visit(entry.d_name, entry.d_ino);
+        visit(entry);
     }
   }
 }

@@ -1,7 +1,7 @@
 #ifndef CEREBRO_ENGINE_BASE_SCRATCH_H_
 #define CEREBRO_ENGINE_BASE_SCRATCH_H_
 
-#include <sys/types.h>
+#include <dirent.h>
 
 #include <string>
 
@@ -14,8 +14,7 @@ namespace cerebro {
 // `folder` is a descriptor in these two, and neither uses malloc.
 
 // Leaves out "." and "..". `visit` may remove its entry.
-void ForEachEntry(int folder,
-                  absl::FunctionRef<void(const char* name, ino_t inode)> visit);
+void ForEachEntry(int folder, absl::FunctionRef<void(const dirent64&)> visit);
 // Follows no link.
 void RemoveTree(int folder, const char* name);
 

@@ -1,6 +1,7 @@
 #include "engine/corpus/corpus_directory.h"
 
 #include "engine/corpus/corpus.h"
+#include "engine/corpus/input_files.h"
 
 namespace cerebro {
 
@@ -52,6 +53,7 @@ std::vector<FileEntry> CorpusDirectory::TakeNewFiles() {
                known_.contains(ContentHash(path));
       });
   if (!listing.ok()) return {};
+  KeepAflQueues(listing->files);
   std::erase_if(listing->files, [this](const FileEntry& file) {
     const auto known = known_.find(ContentHash(file.path));
     return file.size == 0 ||

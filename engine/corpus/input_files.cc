@@ -74,6 +74,28 @@ absl::StatusOr<std::vector<std::string>> ExtraSeedPaths(
   return paths;
 }
 
+size_t KeepAflQueues(std::vector<FileEntry>& files) {
+  std::vector<std::string> instances;
+  for (const FileEntry& file : files) {
+    const std::string folder = DirectoryOf(file.path);
+    if ((NameOf(file.path) == "fuzzer_stats" ||
+         NameOf(file.path) == "fuzzer_setup") &&
+        KindOfPath(JoinPath(folder, "queue")) == PathKind::kDirectory)
+      instances.push_back(JoinPath(folder, ""));
+  }
+  size_t crashes = 0;
+  std::erase_if(files, [&](const FileEntry& file) {
+    return std::ranges::any_of(instances, [&](const std::string& it) {
+      const bool is_dropped = file.path.starts_with(it) &&
+                              !file.path.starts_with(it + "queue/") &&
+                              !IsSha1(file.path.substr(it.size()));
+      crashes += is_dropped && file.path.starts_with(it + "crashes/id");
+      return is_dropped;
+    });
+  });
+  return crashes;
+}
+
 absl::StatusOr<FileListing> ListInputs(const std::vector<std::string>& paths) {
   FileListing all;
   for (const std::string& path : paths) {
@@ -89,6 +111,15 @@ absl::StatusOr<FileListing> ListInputs(const std::vector<std::string>& paths) {
     std::move(listing.files.begin(), listing.files.end(),
               std::back_inserter(all.files));
   }
+  return all;
+}
+
+absl::StatusOr<FileListing> ListSeedFiles(
+    const std::vector<std::string>& paths) {
+  absl::StatusOr<FileListing> all = ListInputs(paths);
+  if (const size_t crashes = all.ok() ? KeepAflQueues(all->files) : 0)
+    Log("INFO: AFL++'s %d crash(es) are no seeds; -regress=1 runs them\n",
+        crashes);
   return all;
 }
 

@@ -18,6 +18,13 @@ absl::StatusOr<FileListing> ListInputs(const std::vector<std::string>& paths);
 absl::StatusOr<std::vector<std::string>> ExtraSeedPaths(absl::string_view flag);
 
 // Sorts by size; equals keep their order.
+// Of an output folder of AFL++, only the queues are seeds, and what this engine
+// has put there. Returns how many crashes it has taken out.
+size_t KeepAflQueues(std::vector<FileEntry>& files);
+// Both of those.
+absl::StatusOr<FileListing> ListSeedFiles(
+    const std::vector<std::string>& paths);
+
 void SortSmallestFirst(std::vector<FileEntry>& files);
 
 // Reads an input whole, or cut to `max_len` unless that is 0. A trailer does

@@ -433,6 +433,8 @@ void FinishWorker(Channel& channel, cerebro::ExitStatus status) {
   AwaitChildren();
   channel.phase = Phase::kFinished;
   TakeLeaveOfSidecar(channel);
+  // A program's exit handlers and destructors belong to its runs.
+  if (channel.runs_program) ExitNow(status.value());
   cerebro::LeaveEngineCode();
   cerebro::ClearSpareRegisters();
   exit(status.value());

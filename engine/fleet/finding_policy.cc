@@ -6,6 +6,7 @@
 #include <bit>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "engine/base/command.h"
 #include "engine/base/files.h"
 #include "engine/base/log.h"
@@ -110,7 +111,7 @@ std::optional<Variant> FindingPolicy::ExamineProgram(
         "is no finding.\n",
         Printable(request.bug.signature.Title()));
   }
-  was_false_alarm_ = worker.channel().has_passed_in_fork && is_programs_own;
+  was_false_alarm_ = worker.channel().has_passed_in_fork;
   if (was_false_alarm_)
     fuzzed_program->StopLooping("the program has failed only in a loop");
   return std::nullopt;
@@ -208,9 +209,13 @@ void FindingPolicy::SaveArtifact(Variant& variant, bool may_use_exact_path,
   if (fuzzed_program == nullptr || saved.path.empty() || is_ignored) return;
   const std::string path = artifacts.Relative(saved.path);
   const std::string& kind = variant.bug.artifact_kind;
+  const char* const setting =
+      absl::StrContains(variant.bug.report, " runtime error: ")
+          ? "UBSAN_OPTIONS=halt_on_error=1"
+          : "";
   Log("To reproduce it:\n  $ %s\n",
       kind == "crash" || kind == "leak"
-          ? fuzzed_program->Command(path)
+          ? fuzzed_program->Command(path, setting)
           : ReplayCommand("", OwnCommandLine(), ShellWord(path)));
 }
 

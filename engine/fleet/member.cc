@@ -206,7 +206,7 @@ absl::StatusOr<ExitStatus> RunMember(const Options& options, Executor& executor,
   if (options.has_aim() || !options.run_dir.empty())
     hooks::observations = &notes.observations;
   notes.state->directory.UseJournal(executor.channel().journal,
-                                    executor.channel().is_confined);
+                                    executor.channel().runs_program);
   if (notes.state->aim != nullptr && notes.state->aim->IsHarmless())
     notes.part.max_runs = 0;
   FleetMember member(executor.channel(), *notes.exchange);

@@ -70,8 +70,8 @@ class Merge {
  private:
   absl::Status ListAll() {
     CEREBRO_ASSIGN_OR_RETURN(kept, ListInputs({options_.paths[0]}));
-    CEREBRO_ASSIGN_OR_RETURN(offered, ListInputs({options_.paths.begin() + 1,
-                                                  options_.paths.end()}));
+    CEREBRO_ASSIGN_OR_RETURN(offered, ListSeedFiles({options_.paths.begin() + 1,
+                                                     options_.paths.end()}));
     for (FileListing* listing : {&kept, &offered}) {
       kept_count_ = files_.size();
       SortSmallestFirst(listing->files);

@@ -49,8 +49,9 @@ class Program final : public FuzzedProgram {
   bool Fails(Supervisor& supervisor, absl::string_view input) override {
     return FailsByItself(supervisor, invocation_, plan_, facts_, input);
   }
-  std::string Command(const std::string& path) const override {
-    return invocation_.Command(path);
+  std::string Command(const std::string& path,
+                      absl::string_view setting) const override {
+    return invocation_.Command(path, setting);
   }
   void StopLooping(absl::string_view why) override { facts_.StopLooping(why); }
   void LogNotes() override { facts_.LogNotes(); }

@@ -54,6 +54,14 @@ bool ShareHookState() {
                  cerebro_run_state) != -1;
 }
 
+// With no signal at its end, so that a wait() of the program's in the loop does
+// not see it. TSan has to know of a fork, and has no loop.
+pid_t ForkUnseen() {
+  return __tsan_acquire != nullptr
+             ? fork()
+             : static_cast<pid_t>(syscall(SYS_clone, 0, 0, 0, 0, 0));
+}
+
 template <typename T>
 bool Transfer(int call, int socket, T& message) {
   return TEMP_FAILURE_RETRY(syscall(call, socket, &message, sizeof(message))) ==
@@ -75,7 +83,7 @@ absl::StatusOr<std::unique_ptr<ForkServer>> ForkServer::Start(
   const pid_t child =
       ShareHookState() &&
               socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0
-          ? ForkQuietly()
+          ? ForkUnseen()
           : -1;
   if (child < 0)
     return SystemError("cannot start a process of", ExecutablePath());

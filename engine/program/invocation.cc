@@ -48,10 +48,11 @@ Invocation::Invocation(std::vector<std::string> words)
 }
 
 // A program may tell the format by the suffix, which a finding's file lacks.
-std::string Invocation::Command(const std::string& path) const {
+std::string Invocation::Command(const std::string& path,
+                                absl::string_view setting) const {
   const bool needs_copy = input_name_ != kInputStem;
   std::vector<std::string> words;
-  words.reserve(words_.size());
+  if (!setting.empty()) words.emplace_back(setting);
   for (const std::string& word : words_)
     words.push_back(ShellWord(absl::StrReplaceAll(
         word, {{kPlaceholder, needs_copy ? kInputStem : path}})));

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/string_view.h"
+
 namespace cerebro::program {
 
 // The program's command line.
@@ -18,7 +20,8 @@ class Invocation {
   bool reads_stdin() const { return reads_stdin_; }
 
   // For a shell in the user's folder: runs the program on the file `path`.
-  std::string Command(const std::string& path) const;
+  // `setting` is shell text for its environment, or empty.
+  std::string Command(const std::string& path, absl::string_view setting) const;
 
  private:
   const std::vector<std::string> words_;

@@ -110,7 +110,6 @@ void PrepareMain(const Stub& stub, const std::vector<std::string>& arguments,
   program_invocation_name = (new std::string(arguments[0]))->data();
   program_invocation_short_name =
       program_invocation_name + (arguments[0].rfind('/') + 1);
-  on_exit([](int code, void*) { ExitNow(code); }, nullptr);
   if (patches_libc) ReplaceRawExit(fuzzer::OnRawExit);
 }
 

@@ -11,8 +11,8 @@
 
 namespace cerebro::program {
 
-// Call once in a worker. From then on it ends without the program's exit
-// handlers. Unless it `patches_libc`, a program's _exit() is not caught.
+// Call once in a worker. Unless it `patches_libc`, a program's _exit() is not
+// caught.
 void PrepareMain(const Stub& stub, const std::vector<std::string>& arguments,
                  const std::vector<std::string>& environment,
                  bool patches_libc);

@@ -53,7 +53,8 @@ std::vector<std::string> Environment(const WorkFolder& folder,
 bool HasReport(const WorkFolder& folder) {
   constexpr size_t kMaxBytes = size_t{1} << 20;
   bool has_report = false;
-  ForEachEntry(folder.descriptor(), [&](const char* name, ino_t) {
+  ForEachEntry(folder.descriptor(), [&](const dirent64& entry) {
+    const char* const name = entry.d_name;
     if (!absl::StartsWith(name, kReportName)) return;
     const std::string text = ReadFileStart(name, kMaxBytes).value_or("");
     has_report |= absl::StrContains(text, "SUMMARY: ") ||

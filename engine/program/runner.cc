@@ -36,8 +36,9 @@ constexpr uint64_t kRunsPerComparison = 2048;
 // An edge that depends on addresses or on chance passes for a lasting
 // difference once in millions.
 constexpr int kComparisons = 12;
-// The loop is of no use if it has to give up half of so many runs.
-constexpr uint64_t kLeastRunsToJudge = 32;
+// The loop is of no use if it has to give up nearly all of so many runs.
+constexpr uint64_t kLeastRunsToJudge = 256;
+constexpr double kNearlyAll = 0.95;
 
 // Its signal is the kernel's, which the sandbox lets through.
 void OpenWakePipe(Channel& channel) {
@@ -71,6 +72,7 @@ absl::StatusOr<std::unique_ptr<ProgramRunner>> ProgramRunner::Start(
     const WorkFolder::Plan& plan, const Options& options, Executor& executor,
     int log) {
   Channel& channel = executor.channel();
+  channel.runs_program = true;
   const Mailbox& mailbox = Mailbox::Of(channel);
   const bool patches_libc = options.patch_hooks != 0;
   // A report is the better for what the program has said before it.
@@ -92,7 +94,6 @@ absl::StatusOr<std::unique_ptr<ProgramRunner>> ProgramRunner::Start(
   OpenWakePipe(channel);
   const Sandbox sandbox(options.sandbox != 0);
   CEREBRO_RETURN_IF_ERROR(sandbox.Enter(setting.folder.descriptor()));
-  channel.is_confined = true;
   signal(SIGXFSZ, SIG_IGN);
   PrepareMain(stub, invocation.arguments(),
               EnvironmentFor(setting.folder.path()), patches_libc);
@@ -155,7 +156,7 @@ std::optional<RunEnd> ProgramRunner::InLoop() {
   const std::optional<RunEnd> end = loop_->Run(output_);
   if (end || loop_->deed() == nullptr) return end;
   ForgetRun();
-  if (++given_up_runs_ * 2 > std::max(loop_runs_, kLeastRunsToJudge)) {
+  if (++given_up_runs_ > kNearlyAll * std::max(loop_runs_, kLeastRunsToJudge)) {
     setting_.facts.StopLooping(absl::StrCat("the program ", loop_->deed()));
   } else {
     setting_.facts.Note(Facts::kSomeForks,

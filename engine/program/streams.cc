@@ -26,9 +26,9 @@ const bool* is_guarding;
 std::vector<int> OpenDescriptors() {
   std::vector<int> all;
   const int folder = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  ForEachEntry(folder, [&](const char* name, ino_t) {
-    if (int it = 0;
-        absl::SimpleAtoi(name, &it) && it > STDERR_FILENO && it != folder)
+  ForEachEntry(folder, [&](const dirent64& entry) {
+    if (int it = 0; absl::SimpleAtoi(entry.d_name, &it) && it > STDERR_FILENO &&
+                    it != folder)
       all.push_back(it);
   });
   close(folder);

@@ -87,6 +87,10 @@ class Finder {
             symbols[index].st_shndx >= file.sections().size() ||
             file.NameOf(file.sections()[symbols[index].st_shndx]) != ".bss")
           continue;
+        if (absl::StartsWith(file.TextAt(file.LinkOf(file.LinkOf(section)),
+                                         symbols[index].st_name),
+                             "__asan"))
+          continue;
         const uintptr_t begin = object.base + it.r_offset;
         regions.push_back({begin, begin + symbols[index].st_size, false});
       }

@@ -41,7 +41,7 @@ WorkFolder::Plan::Plan(std::string scratch_path, const Invocation& invocation)
   std::vector<std::string> names;
   const int folder = open(".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   ForEachEntry(folder,
-               [&](const char* name, ino_t) { names.emplace_back(name); });
+               [&](const dirent64& it) { names.emplace_back(it.d_name); });
   close(folder);
   std::ranges::sort(names);
   const auto others = std::ranges::stable_partition(
@@ -114,10 +114,14 @@ void WorkFolder::Tidy() {
   Refill();
 }
 
-bool WorkFolder::IsInOrder(absl::string_view name, ino_t inode) {
+// A file that replaces a link may get its number.
+bool WorkFolder::IsInOrder(const dirent64& entry) {
+  const absl::string_view name = entry.d_name;
+  const ino_t inode = entry.d_ino;
   if (name == plan_.input_name) return inode == input_inode_;
-  if (const auto good = good_links_.find(name);
-      good != good_links_.end() && good->second == inode)
+  if (const auto good = good_links_.find(name); good != good_links_.end() &&
+                                                good->second == inode &&
+                                                entry.d_type == DT_LNK)
     return true;
   const auto link = plan_.links.find(name);
   if (link == plan_.links.end()) return false;
@@ -132,8 +136,9 @@ bool WorkFolder::IsInOrder(absl::string_view name, ino_t inode) {
 void WorkFolder::Refill() {
   size_t links = 0;
   bool has_input = false;
-  ForEachEntry(folder_, [&](const char* name, ino_t inode) {
-    if (!IsInOrder(name, inode)) return RemoveTree(folder_, name);
+  ForEachEntry(folder_, [&](const dirent64& entry) {
+    const char* const name = entry.d_name;
+    if (!IsInOrder(entry)) return RemoveTree(folder_, name);
     has_input |= name == plan_.input_name;
     links += name != plan_.input_name;
   });

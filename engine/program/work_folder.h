@@ -1,7 +1,7 @@
 #ifndef CEREBRO_ENGINE_PROGRAM_WORK_FOLDER_H_
 #define CEREBRO_ENGINE_PROGRAM_WORK_FOLDER_H_
 
-#include <sys/types.h>
+#include <dirent.h>
 
 #include <cstdint>
 #include <memory>
@@ -47,7 +47,7 @@ class WorkFolder {
   WorkFolder(const Plan& plan, std::string path, int folder)
       : plan_(plan), path_(std::move(path)), folder_(folder) {}
 
-  bool IsInOrder(absl::string_view name, ino_t inode);
+  bool IsInOrder(const dirent64& entry);
   void Refill();
 
   const Plan& plan_;

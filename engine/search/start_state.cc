@@ -70,7 +70,7 @@ absl::Status ListSeeds(const Options& options, bool quiet, SearchState& state) {
   CEREBRO_ASSIGN_OR_RETURN(paths, ExtraSeedPaths(options.seed_inputs));
   paths.insert(paths.begin(), options.paths.begin(), options.paths.end());
   for (size_t i = 0; i < paths.size(); ++i) {
-    CEREBRO_ASSIGN_OR_RETURN(listing, ListInputs({AbsolutePath(paths[i])}));
+    CEREBRO_ASSIGN_OR_RETURN(listing, ListSeedFiles({AbsolutePath(paths[i])}));
     std::erase_if(listing.files,
                   [](const FileEntry& file) { return file.size == 0; });
     if (!quiet && i < options.paths.size()) {

@@ -22,8 +22,10 @@ class FuzzedProgram {
 
   // Whether the program crashes or leaks by itself, in a new process.
   virtual bool Fails(Supervisor& supervisor, absl::string_view input) = 0;
-  // A command for a shell, which has it run on that file.
-  virtual std::string Command(const std::string& path) const = 0;
+  // A command for a shell, which has it run on that file, with `setting` for
+  // its environment unless that is empty.
+  virtual std::string Command(const std::string& path,
+                              absl::string_view setting) const = 0;
   // From now on each input gets a fork. `why` follows "since".
   virtual void StopLooping(absl::string_view why) = 0;
   // Logs what workers have learned since the last call.

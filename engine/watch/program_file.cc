@@ -11,15 +11,17 @@
 
 namespace cerebro {
 
-ProgramKind KindOfProgram(const std::string& path) {
+std::string ExecutableOf(const std::string& path) {
   constexpr size_t kHeadBytes = 1024;
   const std::string head = ReadFileStart(path, kHeadBytes).value_or("");
-  const bool is_script =
-      head.starts_with("#!") &&
-      absl::StrContains(head, "temporary wrapper script for");
-  const ElfFile file(
-      (is_script ? JoinPath(DirectoryOf(path), ".libs/" + NameOf(path)) : path)
-          .c_str());
+  return head.starts_with("#!") &&
+                 absl::StrContains(head, "temporary wrapper script for")
+             ? JoinPath(DirectoryOf(path), ".libs/" + NameOf(path))
+             : path;
+}
+
+ProgramKind KindOfProgram(const std::string& path) {
+  const ElfFile file(ExecutableOf(path).c_str());
   const auto holds = [&](const void* mark, size_t size) {
     return memmem(file.bytes().data(), file.bytes().size(), mark, size) !=
            nullptr;

@@ -14,6 +14,9 @@ enum class ProgramKind : uint8_t {
   kOther,
 };
 
+// The file that runs: `path` itself, or the one behind libtool's script.
+std::string ExecutableOf(const std::string& path);
+
 ProgramKind KindOfProgram(const std::string& path);
 
 }  // namespace cerebro

@@ -26,3 +26,8 @@ foreach(test detect_test findings_test)
   target_compile_definitions(${test} PRIVATE
     REPORTER_PATH="$<TARGET_FILE:cerebro-report>")
 endforeach()
+
+cerebro_add_test(programs_test
+  SOURCES programs/loop_test.cc programs/sandbox_test.cc programs/verdicts_test.cc
+  LIBS cerebro_program e2e_fixture)
+add_dependencies(programs_test cerebro-cc cerebro-c++ cerebro-ci cerebro-report cerebro-run)

@@ -13,6 +13,7 @@
 #include "absl/strings/str_split.h"
 #include "analyzer/binary/elf_file.h"
 #include "engine/base/log.h"
+#include "engine/base/programs.h"
 #include "engine/base/status_macros.h"
 #include "engine/base/text.h"
 #include "engine/watch/program_file.h"
@@ -73,6 +74,11 @@ absl::Status ReadOptions(Fuzzer& fuzzer) {
       value = JoinPath(DirectoryOf(path), value);
     if (section == "LIBFUZZER" && !IsTheJobs(name))
       fuzzer.arguments.push_back(absl::StrCat("-", name, "=", value));
+    if (section == "PROGRAM" && name == "arguments") {
+      fuzzer.program =
+          absl::StrSplit(value, absl::ByAnyChar(" \t"), absl::SkipEmpty());
+      fuzzer.program.insert(fuzzer.program.begin(), fuzzer.path);
+    }
     if (section == "ENV")
       fuzzer.environment.push_back(absl::StrCat(name, "=", value));
     if (section.ends_with("SAN"))
@@ -111,12 +117,27 @@ class Finder {
     const std::string& path = request_.fuzzer;
     if (!IsProgram(path))
       return About(path, "it is not a program; build the fuzzer first");
+    if (KindOfProgram(path) == ProgramKind::kProgram)
+      return About(path,
+                   "it has no harness; to fuzz it as it is, put -- before it");
     Fuzzer fuzzer = {NameOf(path),
                      absl::StrContains(path, '/') ? path : "./" + path};
     for (absl::string_view it : request_.arguments) {
       if (absl::ConsumePrefix(&it, "--fuzz=")) fuzzer.test = std::string(it);
     }
     Add(std::move(fuzzer), true);
+    return absl::OkStatus();
+  }
+
+  // cerebro-run says what else may be wrong with it.
+  absl::Status AddCommand() {
+    const std::string path = FindProgram(request_.program[0]);
+    if (path.empty())
+      return About(request_.program[0], "it is not a program; build it first");
+    Add({.name = NameOf(path),
+         .path = ExecutableOf(path),
+         .program = request_.program},
+        true);
     return absl::OkStatus();
   }
 
@@ -146,7 +167,10 @@ class Finder {
     const ElfFile file(path.c_str());
     if (file.segments().empty() || path.ends_with(".so"))
       return absl::OkStatus();
-    if (KindOfProgram(path) != ProgramKind::kFuzzer) {
+    const ProgramKind kind = KindOfProgram(path);
+    if (kind != ProgramKind::kFuzzer &&
+        (kind != ProgramKind::kProgram ||
+         KindOfPath(path + ".options") == PathKind::kMissing)) {
       return Holds(file, "LLVMFuzzerTestOneInput")
                  ? About(path,
                          "it is not linked with this version of Cerebro; link "
@@ -159,6 +183,10 @@ class Finder {
     if (KindOfPath(path + ".dict") == PathKind::kFile)
       fuzzer.arguments.push_back("-dict=" + path + ".dict");
     CEREBRO_RETURN_IF_ERROR(ReadOptions(fuzzer));
+    if ((kind == ProgramKind::kProgram) == fuzzer.program.empty())
+      return About(path + ".options",
+                   "a program with no harness, and no other, has 'arguments = "
+                   "...' below [program]");
     CEREBRO_RETURN_IF_ERROR(AddSeeds(fuzzer, scratch_));
     if (!Holds(file, "--list_fuzz_tests"))
       return Add(std::move(fuzzer), true), absl::OkStatus();
@@ -225,8 +253,9 @@ absl::StatusOr<std::vector<Fuzzer>> FindFuzzers(const Request& request,
                  "--base-fuzzers needs a folder; build the base's fuzzers into "
                  "it first");
   Finder finder(request, launcher, scratch);
-  CEREBRO_RETURN_IF_ERROR(request.is_project() ? finder.AddAll()
-                                               : finder.AddNamed());
+  CEREBRO_RETURN_IF_ERROR(request.is_project()      ? finder.AddAll()
+                          : request.program.empty() ? finder.AddNamed()
+                                                    : finder.AddCommand());
   return std::move(finder.fuzzers);
 }
 

@@ -9,7 +9,8 @@
 
 namespace cerebro::ci {
 
-// A fuzzer, or one test of a program with fuzz tests.
+// A fuzzer, a program for cerebro-run, or one test of a program with fuzz
+// tests.
 struct Fuzzer {
   std::string name;  // Fit for a folder.
   std::string path;
@@ -17,6 +18,7 @@ struct Fuzzer {
   std::vector<std::string> arguments =
       {};  // Its own flags, and folders of seeds.
   std::vector<std::string> environment = {};
+  std::vector<std::string> program = {};  // Its command line.
 };
 
 // Those that the request names. Their seeds are unpacked into `scratch`.

@@ -136,13 +136,15 @@ class Job {
         JoinPath(scratch_, absl::StrCat("finds-", ++turns_));
     CEREBRO_RETURN_IF_ERROR(CreateDirectories(finds));
     std::vector<std::string> command = {
-        fuzzer.path,
+        fuzzer.program.empty()
+            ? fuzzer.path
+            : JoinPath(DirectoryOf(ExecutablePath()), kRunTool),
         finds,
         "-fail_on=new",
-        "-timeout=25",
         "-run_dir=" + folders.run,
         "-artifact_prefix=" + JoinPath(folders.findings, ""),
         absl::StrCat("-max_total_time=", seat.seconds)};
+    if (fuzzer.program.empty()) command.emplace_back("-timeout=25");
     if (request_.is_project() && !fuzzer.test.empty())
       command.push_back("--fuzz=" + fuzzer.test);
     if (request_.base.empty()) command.emplace_back("-prune_run_dir=1");
@@ -157,8 +159,11 @@ class Job {
     if (std::ranges::none_of(command, [](const std::string& it) {
           return it.starts_with("-base_fuzzer=");
         }))
-      std::ranges::replace(command, "-fail_on_difference=1",
-                           "-fail_on_difference=0");
+      std::erase_if(command, [](const std::string& it) {
+        return it.starts_with("-fail_on_difference=");
+      });
+    if (!fuzzer.program.empty()) command.emplace_back("--");
+    command.insert(command.end(), fuzzer.program.begin(), fuzzer.program.end());
     if (const auto stats = Read<StatsSample>(entrant); !stats.empty())
       entrant.last = stats.back();
     CEREBRO_ASSIGN_OR_RETURN(

@@ -2,10 +2,12 @@
 
 #include <sched.h>
 
+#include <algorithm>
 #include <map>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "engine/base/files.h"
 #include "engine/base/log.h"
 
 namespace cerebro::ci {
@@ -14,6 +16,7 @@ namespace {
 constexpr char kHelp[] =
     R"(Usage: cerebro-ci [OPTION...] FUZZER [FLAG or FOLDER...]
        cerebro-ci [OPTION...] --fuzzers DIR [FLAG...]
+       cerebro-ci [OPTION...] [FLAG or FOLDER...] -- PROGRAM [ARGUMENT...]
 
 Run it in a git checkout. It fails for a finding that neither the state nor the
 base has. With no state yet, it looks for seeds in the checkout's tracked files.
@@ -52,7 +55,8 @@ absl::StatusOr<Request> ParseRequest(const std::vector<std::string>& words) {
       {"--base-fuzzers", &request.base_fuzzers}};
   const std::map<std::string, int64_t*> numbers = {
       {"--seconds", &request.seconds}, {"--cores", &request.cores}};
-  for (size_t i = 0; i < words.size(); ++i) {
+  const bool has_separator = std::ranges::count(words, "--") > 0;
+  for (size_t i = 0; i < words.size() && request.program.empty(); ++i) {
     const std::string& word = words[i];
     const std::string name = word.substr(0, word.find('='));
     if (request.fuzzer.empty() &&
@@ -77,14 +81,22 @@ absl::StatusOr<Request> ParseRequest(const std::vector<std::string>& words) {
     } else if (!request.fuzzer.empty() ||
                (request.is_project() && !word.starts_with("--"))) {
       request.arguments.push_back(word);
+    } else if (word == "--" && !request.is_project()) {
+      request.program.assign(words.begin() + i + 1, words.end());
+    } else if (has_separator && !word.starts_with("--") &&
+               KindOfPath(word) != PathKind::kFile &&
+               NameOf(word) != kRunTool) {
+      request.arguments.push_back(word);
     } else if (word.starts_with("-")) {
       return Mistake(absl::StrCat("unknown option '", Printable(word), "'"));
-    } else {
+    } else if (NameOf(word) != kRunTool) {
       request.fuzzer = word;
     }
   }
-  if (request.fuzzer.empty() && !request.is_project())
-    return Mistake("name the fuzzer, or pass --fuzzers DIR");
+  if (request.fuzzer.empty() && request.program.empty() &&
+      !request.is_project())
+    return Mistake(
+        "name the fuzzer, or a program after --, or pass --fuzzers DIR");
   if (request.state.empty() || request.out.empty())
     return Mistake("--state and --out need a folder");
   if (cpu_set_t cores; request.cores == 0)

@@ -9,6 +9,8 @@
 
 namespace cerebro::ci {
 
+inline constexpr char kRunTool[] = "cerebro-run";
+
 // The command line of cerebro-ci.
 struct Request {
   std::string base;
@@ -16,8 +18,9 @@ struct Request {
   int64_t cores = 0;
   std::string state = ".cerebro-state";
   std::string out = "cerebro-out";
-  std::string fuzzer;   // Either this,
-  std::string fuzzers;  // or this.
+  std::string fuzzer;                // Either this,
+  std::vector<std::string> program;  // or this, with its arguments,
+  std::string fuzzers;               // or this.
   std::string base_fuzzers;
   std::vector<std::string> arguments;  // For each fuzzer.
   std::string reply;                   // To print in place of a job.

@@ -14,16 +14,16 @@ using testing::Not;
 using testing::StartsWith;
 
 std::string Rewritten(const std::string& line) {
-  return absl::StrJoin(
-      compiler::Rewrite(absl::StrSplit(line, ' '), {true, "ENGINE", "IDLE"}),
-      " ");
+  return absl::StrJoin(compiler::Rewrite(absl::StrSplit(line, ' '),
+                                         {true, "ENGINE", "BORDERS", "STUB"}),
+                       " ");
 }
 
 TEST(CompilerCommandTest, OnlyTheLinkOfAFuzzerGetsTheEngine) {
   const std::string link = Rewritten("-fsanitize=address,fuzzer,undefined a.o");
   EXPECT_THAT(link, StartsWith("-fsanitize=address,undefined a.o"));
   EXPECT_THAT(link, HasSubstr("ENGINE"));
-  EXPECT_THAT(Rewritten("-fsanitize=fuzzer-no-link a.o"), HasSubstr("IDLE"));
+  EXPECT_THAT(Rewritten("-fsanitize=fuzzer-no-link a.o"), HasSubstr("STUB"));
   for (const std::string rest : {"-c a.c", "-E -", "-shared a.o", "-r a.o",
                                  "a.h -o a.gch", "-x c-header a", "-MM a.c"}) {
     const std::string line = Rewritten("-fsanitize=fuzzer " + rest);
