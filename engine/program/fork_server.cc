@@ -121,7 +121,7 @@ void ForkServer::Serve(const Sandbox& sandbox) {
       if (!sandbox.ConfineSignals().ok())
         ExitNow(ExitStatus::Unfinished().value());
       LeaveEngineCode();
-      CallMain(EndRun);
+      CallMain(EndRun, request_.has_clean_stack);
     }
     int status = 0;
     if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) != child)
@@ -164,9 +164,8 @@ void ForkServer::AwaitInput(unsigned) {
   ResetStackDepth();
 }
 
-RunEnd ForkServer::Run(Streams::Output output, bool checks_leaks) {
+RunEnd ForkServer::Run(RunRequest request) {
   report() = {};
-  Request request = {output, checks_leaks};
   int status = 0;
   // Something has killed the server. This worker's successor has a new one.
   if (!Transfer(SYS_write, socket_, request) ||

@@ -22,17 +22,13 @@ class ForkServer {
 
   // Adds the run's counters to this process's. If the run fails, the worker
   // ends as the fork has.
-  RunEnd Run(Streams::Output output, bool checks_leaks);
+  RunEnd Run(RunRequest request);
 
  private:
   // The fork's answer, which its counters follow.
   struct Report {
     bool has_ended;
     RunEnd end;
-  };
-  struct Request {
-    Streams::Output output;
-    bool checks_leaks;
   };
 
   ForkServer(const Setting& setting, Channel& channel, SharedMemory memory)
@@ -50,7 +46,7 @@ class ForkServer {
   const SharedMemory memory_;
   int socket_ = -1;
   // These are of a fork.
-  Request request_ = {};
+  RunRequest request_ = {};
   size_t module_count_ = 0;
   bool has_had_input_ = false;
 };

@@ -61,21 +61,21 @@ bool Loop::Prepare() {
   return true;
 }
 
-std::optional<RunEnd> Loop::Run(Streams::Output output) {
+std::optional<RunEnd> Loop::Run(const RunRequest& request) {
   deed_ = nullptr;
   // The engine has loaded a library, which a snapshot must not undo.
   if (setting_.libraries.HaveChanged() && is_suspended_)
     fuzzer::EndWorker(Ending::kGaveUp);
   if ((!snapshot_ || setting_.libraries.HaveChanged()) && !Prepare())
     return std::nullopt;
-  setting_.streams.Connect(output);
+  setting_.streams.Connect(request.output);
   if (is_suspended_) {
     __fpurge(stdin);
     clearerr(stdin);
   }
   heap_.Watch();
   if (_setjmp(engine_) == 0) {
-    if (!std::exchange(is_suspended_, false)) Start();
+    if (!std::exchange(is_suspended_, false)) Start(request.has_clean_stack);
     jump(program_, 1);
   }
   is_in_main = false;
@@ -88,7 +88,7 @@ std::optional<RunEnd> Loop::Run(Streams::Output output) {
   return deed_ == nullptr ? std::optional(end_) : std::nullopt;
 }
 
-[[gnu::noinline]] void Loop::Start() {
+[[gnu::noinline]] void Loop::Start(bool has_clean_stack) {
   round_ = 0;
   end_ = {};
   if (setting_.stub.has_afl_loop) {
@@ -96,10 +96,12 @@ std::optional<RunEnd> Loop::Run(Streams::Output output) {
                              (engine_frame_ - kEngineStackBytes));
     asm volatile("" : : "r"(gap) : "memory");
   }
-  CallMain([](int code) {
-    active_->end_.exit_code = code;
-    Leave();
-  });
+  CallMain(
+      [](int code) {
+        active_->end_.exit_code = code;
+        Leave();
+      },
+      has_clean_stack);
 }
 
 void Loop::Leave() {

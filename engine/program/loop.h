@@ -22,7 +22,7 @@ class Loop {
 
   // Returns nothing, with the run's counters and its files left over, if the
   // input has to run in a fork. Ends the worker if the run cannot be undone.
-  std::optional<RunEnd> Run(Streams::Output output);
+  std::optional<RunEnd> Run(const RunRequest& request);
 
   // Of the latest run that has returned nothing; it follows "the program".
   const char* deed() const { return deed_; }
@@ -31,7 +31,7 @@ class Loop {
 
  private:
   bool Prepare();
-  [[noreturn]] void Start();
+  [[noreturn]] void Start(bool has_clean_stack);
   void Undo();
   [[noreturn]] static void Leave();
   static void AwaitInput(unsigned rounds);

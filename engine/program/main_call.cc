@@ -78,6 +78,15 @@ void AfterExitHandlers(int code, void*) {
   FlushAndEnd(code, nullptr);
 }
 
+// ASan's fake stack is switched off, until the caller of CallMain() puts that
+// back.
+[[gnu::noinline]] void CleanStack() {
+  volatile uintptr_t words[(size_t{1} << 20) / sizeof(uintptr_t)];
+  for (volatile uintptr_t& word : words) word = 0;
+  if (&__asan_option_detect_stack_use_after_return != nullptr)
+    __asan_option_detect_stack_use_after_return = 0;
+}
+
 void RunProgram() {
   stack_top = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
   cerebro::program::ResetStackDepth();
@@ -113,7 +122,8 @@ void PrepareMain(const Stub& stub, const std::vector<std::string>& arguments,
   if (patches_libc) ReplaceRawExit(fuzzer::OnRawExit);
 }
 
-void CallMain(void (*on_end)(int)) {
+void CallMain(void (*on_end)(int), bool has_clean_stack) {
+  if (has_clean_stack) fuzzer::CleanStack();
   fuzzer::on_end = on_end;
   is_in_main = true;
   fuzzer::CallUserCode(0, 0, reinterpret_cast<uintptr_t>(fuzzer::RunProgram));

@@ -19,7 +19,7 @@ void PrepareMain(const Stub& stub, const std::vector<std::string>& arguments,
 
 // Runs the constructors, main(), the exit handlers and the destructors. Then,
 // or at _exit(), calls `on_end`, which must not return.
-[[noreturn]] void CallMain(void (*on_end)(int code));
+[[noreturn]] void CallMain(void (*on_end)(int code), bool has_clean_stack);
 
 // Set by CallMain(), and to be cleared by whoever leaves it.
 extern bool is_in_main;

@@ -133,15 +133,15 @@ void ProgramRunner::ForgetRun() {
   hooks::hook_calls = 0;
   hooks::watches.Reset();
   if ((hooks::Mode() & hooks::kRecord) != 0) hooks::ResetCompareLog();
-  if (output_ != Streams::Output::kMuted) setting_.streams.TakeKept();
+  if (request_.output != Streams::Output::kMuted) setting_.streams.TakeKept();
 }
 
 // A library's counters are handed over once this process has it too.
-RunEnd ProgramRunner::InFork(bool checks_leaks) {
+RunEnd ProgramRunner::InFork() {
   for (;; ForgetRun()) {
     setting_.libraries.LoadNoted();
     PutInput();
-    const RunEnd end = server_->Run(output_, checks_leaks);
+    const RunEnd end = server_->Run(request_);
     if (!setting_.facts.has_read_input && setting_.folder.WasInputRead())
       setting_.facts.has_read_input = true;
     if (!setting_.libraries.LoadNoted()) return end;
@@ -153,7 +153,7 @@ std::optional<RunEnd> ProgramRunner::InLoop() {
   if (!setting_.facts.may_loop()) return std::nullopt;
   PutInput();
   ++loop_runs_;
-  const std::optional<RunEnd> end = loop_->Run(output_);
+  const std::optional<RunEnd> end = loop_->Run(request_);
   if (end || loop_->deed() == nullptr) return end;
   ForgetRun();
   if (++given_up_runs_ > kNearlyAll * std::max(loop_runs_, kLeastRunsToJudge)) {
@@ -197,7 +197,8 @@ std::optional<size_t> ProgramRunner::LastingDifference(
 RunEnd ProgramRunner::InBoth() {
   const uint8_t mode = hooks::Mode();
   hooks::SetMode(0);
-  InFork(options_.detect_leaks != 0);
+  InFork();
+  request_.checks_leaks = false;
   const std::string in_fork = ReadCounters();
   ClearCounters();
   hooks::SetMode(mode);
@@ -218,8 +219,16 @@ RunEnd ProgramRunner::InBoth() {
   }
   if (edges.empty()) return *end;
   hooks::SetMode(0);
+  int none = 0;
+  int& fake_stack = &__asan_option_detect_stack_use_after_return != nullptr
+                        ? __asan_option_detect_stack_use_after_return
+                        : none;
+  const int had_fake_stack = fake_stack;
+  request_.has_clean_stack = true;
   const std::optional<size_t> edge =
       LastingDifference(std::move(edges), in_fork);
+  request_.has_clean_stack = false;
+  fake_stack = had_fake_stack;
   hooks::SetMode(mode);
   if (!edge) {
     ClearCounters();
@@ -245,8 +254,8 @@ RunEnd ProgramRunner::Choose() {
     return InFork();
   }
   const bool is_given = executor_.origin() == Origin::kGiven;
-  if (!is_fuzzing_ || !setting_.facts.may_loop())
-    return InFork(is_given && options_.detect_leaks != 0);
+  request_.checks_leaks = is_given && options_.detect_leaks != 0;
+  if (!is_fuzzing_ || !setting_.facts.may_loop()) return InFork();
   const uint64_t hash = is_given ? ContentHash(input_) | 1 : 0;
   const bool is_due =
       is_given ? std::exchange(compared_input_, hash) != hash
@@ -261,7 +270,7 @@ void ProgramRunner::CheckThatItReads() {
   const std::string input(input_);
   const std::string probe(kProbeBytes, '\n');
   executor_.channel().inputs.Put(input_ = probe);
-  output_ = Streams::Output::kStderrKept;
+  request_.output = Streams::Output::kStderrKept;
   const RunEnd end = InFork();
   const std::string said = setting_.streams.TakeKept();
   if (!setting_.facts.has_read_input) {
@@ -291,7 +300,8 @@ void ProgramRunner::Run(absl::string_view input) {
     CheckThatItReads();
   input_ = input;
   const bool has_result = observed::IsOn() || executor_.target() != own_target_;
-  output_ = has_result ? Streams::Output::kStdoutKept : Streams::Output::kMuted;
+  request_ = {has_result ? Streams::Output::kStdoutKept
+                         : Streams::Output::kMuted};
   const RunEnd end = Choose();
   if (has_result) {
     const std::string result = absl::StrCat("exit code ", end.exit_code & 0xFF,

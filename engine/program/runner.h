@@ -32,7 +32,7 @@ class ProgramRunner {
                 const Options& options, Executor& executor);
 
   RunEnd Choose();
-  RunEnd InFork(bool checks_leaks = false);
+  RunEnd InFork();
   std::optional<RunEnd> InLoop();
   RunEnd InLoopOrFork();
   RunEnd InBoth();
@@ -55,7 +55,7 @@ class ProgramRunner {
 
   bool has_entered_ = false;  // The work folder.
   absl::string_view input_;
-  Streams::Output output_ = Streams::Output::kMuted;
+  RunRequest request_;
   uint64_t compared_input_ = 0;  // Its hash.
   uint64_t loop_runs_ = 0;
   uint64_t given_up_runs_ = 0;

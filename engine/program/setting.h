@@ -20,6 +20,13 @@ struct Setting {
   Libraries& libraries;
 };
 
+struct RunRequest {
+  Streams::Output output = Streams::Output::kMuted;
+  bool checks_leaks = false;  // Only a fork does.
+  // Its unwritten local variables are zeros, in the loop and in a fork alike.
+  bool has_clean_stack = false;
+};
+
 // How a run has ended, other than by a failure.
 struct RunEnd {
   int exit_code = 0;
