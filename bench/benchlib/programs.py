@@ -46,7 +46,7 @@ PROGRAMS = {it.name: it for it in (
     Program("dcraw", "dcraw", (("make", "CPPFLAGS=-DNODEPS", "LDLIBS=-lm", "dcraw"),),
             ("dcraw", "-D", "-4", "-c", "@@"), edit=mend_dcraw),
     Program("tcc", "tcc", (("./configure", "--cc={cc}", "--extra-cflags={flags}",
-                            "--extra-ldflags={flags}"), (*_MAKE, "tcc")),
+                            "--extra-ldflags={flags}"), (*_MAKE, "CONFIG_strip=no", "tcc")),
             ("tcc", "-xc", "-c", "@@", "-o", "out.o"), edit=unpool_tcc),
     Program("bc", "bc", (("./configure",), (*_MAKE, "-C", "lib"), ("make", "-C", "bc")),
             ("bc/bc", "-q")),

@@ -81,9 +81,11 @@ class ProgramReplayer(Replayer):
         return [0] * (len(inputs) - 1) + [logs.covered_edges(log)]
 
     def report(self, crash: Path, symbolize: bool = True) -> str:
-        """Of the program by itself."""
+        """Of the program by itself; but dcraw breaks its symbolizer, so names are a fork's."""
+        if symbolize:
+            return self._run([self.fuzzer, crash, "--", *self.build.command], {})
         words = [crash if word == "@@" else word for word in self.build.command]
         source = "/dev/null" if crash in words else crash
-        options = f"symbolize={symbolize:d}:detect_leaks=0:handle_abort=1:handle_sigill=1"
+        options = "symbolize=0:detect_leaks=0:handle_abort=1:handle_sigill=1"
         return self._run(["timeout", "-s", "KILL", "5", "sh", "-c", 'exec "$@" <"$0" >/dev/null',
                           source, *words], {"ASAN_OPTIONS": options})

@@ -74,6 +74,10 @@ inline Result CallIfLinked(Result (*function)(Parameters...),
   for (;;) syscall(SYS_exit_group, code);
 }
 
+// Whether workers are forked without the handlers of pthread_atfork(). ASan's
+// map megabytes, which makes each later fork slow.
+inline bool skips_fork_handlers;
+
 // True under ASan, LSan, MSan and TSan, but not UBSan.
 inline bool SanitizerOwnsHeap() { return __sanitizer_get_heap_size != nullptr; }
 

@@ -33,12 +33,6 @@ bool IsOnSignalStack() {
   return (stack.ss_flags & SS_ONSTACK) != 0;
 }
 
-void RestoreOldHandlers() {
-  for (size_t i = 0; has_watcher_handlers && i < std::size(kDeadly); ++i)
-    sigaction(kDeadly[i], &old_actions[i], nullptr);
-  has_watcher_handlers = false;
-}
-
 void OnWatcherCrash(int number, siginfo_t* signal, void*) {
   RestoreOldHandlers();
   if (!IsOnEngineThread() || !IsSelfInflicted(*signal)) {
@@ -51,6 +45,12 @@ void OnWatcherCrash(int number, siginfo_t* signal, void*) {
 }
 
 }  // namespace
+
+void RestoreOldHandlers() {
+  for (size_t i = 0; has_watcher_handlers && i < std::size(kDeadly); ++i)
+    sigaction(kDeadly[i], &old_actions[i], nullptr);
+  has_watcher_handlers = false;
+}
 
 // The target's own signal handlers run between two inputs too.
 bool IsEngineFailure(const cerebro::Channel& channel, const siginfo_t* signal) {

@@ -16,6 +16,8 @@ bool IsEngineFailure(const cerebro::Channel& channel, const siginfo_t* signal);
 // Has a crash of this thread end the process as the engine's failure. Its forks
 // get the old handlers back.
 void HandleWatcherCrashes();
+// Undoes that. A child of fork() does it by itself.
+void RestoreOldHandlers();
 
 }  // namespace fuzzer
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "engine/base/clock.h"
 #include "engine/exec/crash_handlers.h"
 #include "engine/exec/run_policy.h"
 #include "engine/process/channel.h"
@@ -55,6 +56,9 @@ class Executor {
   void SetLeastStackBytes(size_t bytes) { least_stack_bytes_ = bytes; }
 
   Origin origin() const { return origin_; }  // Of the latest run.
+  // Of the parent of the coming mutants.
+  void set_expected_time(Ticks time) { expected_time_ = time; }
+  Ticks expected_time() const { return expected_time_; }
   uint64_t runs() const { return runs_; }
 
   bool detects_leaks() const { return detect_leaks_; }
@@ -109,6 +113,7 @@ class Executor {
   size_t largest_input_ = 0;
   size_t least_stack_bytes_ = 0;
   Origin origin_ = Origin::kGiven;
+  Ticks expected_time_ = 0;
   uint64_t runs_ = 0;
   uint64_t calls_ = 0;
   bool suspects_leak_ = false;

@@ -94,7 +94,7 @@ void cerebro::seam::TakeShortcuts() {
 void cerebro::seam::PrepareForForks() {
   constexpr size_t kRuntimeBytes = size_t{10} << 20;
   constexpr int kPopulateRead = 22;  // Linux has it from 5.14 on.
-  if (real<fuzzer::Fill> == nullptr) return;
+  if (real<fuzzer::Fill> == nullptr || skips_fork_handlers) return;
   const uintptr_t page = getpagesize();
   const uintptr_t start =
       reinterpret_cast<uintptr_t>(&__asan_option_detect_stack_use_after_return);

@@ -17,8 +17,10 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/files.h"
 #include "engine/base/log.h"
+#include "engine/base/sanitizer.h"
 #include "engine/base/status_macros.h"
 #include "engine/base/text.h"
+#include "engine/process/children.h"
 #include "engine/process/exit_status.h"
 #include "engine/process/process_info.h"
 
@@ -107,7 +109,9 @@ absl::StatusOr<pid_t> Launcher::Fork(Output output,
   });
   const pid_t parent = getpid();
   int ends[2] = {-1, -1};
-  const pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+  const pid_t child = pipe2(ends, O_CLOEXEC) != 0 ? -1
+                      : skips_fork_handlers       ? ForkQuietly()
+                                                  : fork();
   if (child < 0) {
     absl::Status error =
         SystemError("cannot start a process of", ExecutablePath());

@@ -17,7 +17,9 @@
 #include "engine/base/sanitizer.h"
 #include "engine/base/status_macros.h"
 #include "engine/driver/worker_main.h"
+#include "engine/exec/engine_failure.h"
 #include "engine/flags/flags.h"
+#include "engine/process/process_info.h"
 #include "engine/program/diversion.h"
 #include "engine/program/libc.h"
 #include "engine/program/real_run.h"
@@ -127,6 +129,7 @@ int StandInFrontOfLibc(dl_phdr_info* info, size_t, void*) {
   if (!facts.ok()) Refuse(facts.status());
   fuzzed_program =
       new Program(stub, **facts, scratch, {separator + 1, words.end()});
+  skips_fork_handlers = CanFork();
   LeaveEngineCode();
   RunDriver({.argc = &argc,
              .argv = &argv,
@@ -135,6 +138,7 @@ int StandInFrontOfLibc(dl_phdr_info* info, size_t, void*) {
                    runner->Run({reinterpret_cast<const char*>(data), size});
                    return 0;
                  },
+             .prepare = fuzzer::RestoreOldHandlers,
              .is_before_main = true});
 }
 

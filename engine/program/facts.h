@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "engine/base/clock.h"
 
 namespace cerebro::program {
 
@@ -35,6 +36,9 @@ class Facts {
 
   std::atomic<bool> has_read_input;
   std::atomic<bool> has_diverted;  // See diversion.h.
+  // See pacer.h: the time of slow runs that were waited for, and since when.
+  std::atomic<Ticks> overrun;
+  std::atomic<Ticks> start;
 
  private:
   static constexpr size_t kMaxLibraries = 256;

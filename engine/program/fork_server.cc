@@ -36,6 +36,11 @@ constexpr size_t kMaxCounters = size_t{1} << 26;
 // The engine's handlers for these are not the program's.
 constexpr int kRequests[] = {SIGINT, SIGTERM, SIGUSR1, SIGUSR2};
 
+bool IsZeroPage(const void* page) {
+  static const auto& zeros = *new std::string(getpagesize(), '\0');
+  return std::memcmp(page, zeros.data(), zeros.size()) == 0;
+}
+
 // Most of it has never been touched.
 bool ShareHookState() {
   const size_t size = cerebro_run_state_end - cerebro_run_state;
@@ -47,7 +52,7 @@ bool ShareHookState() {
                       MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE));
   if (copy == MAP_FAILED) return false;
   for (size_t i = 0; i < is_resident.size(); ++i) {
-    if ((is_resident[i] & 1) != 0)
+    if ((is_resident[i] & 1) != 0 && !IsZeroPage(cerebro_run_state + i * page))
       std::memcpy(copy + i * page, cerebro_run_state + i * page, page);
   }
   return syscall(SYS_mremap, copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED,
@@ -71,12 +76,12 @@ bool Transfer(int call, int socket, T& message) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<ForkServer>> ForkServer::Start(
-    const Setting& setting, Channel& channel, const Sandbox& sandbox) {
+    const Setting& setting, const Sandbox& sandbox) {
   CEREBRO_ASSIGN_OR_RETURN(memory,
                            SharedMemory::Create(kCountersOffset + kMaxCounters,
                                                 /*survives_exec=*/false));
   std::unique_ptr<ForkServer> server(
-      new ForkServer(setting, channel, std::move(memory)));
+      new ForkServer(setting, std::move(memory)));
   active_ = server.get();
   int ends[2];
   const pid_t worker = getpid();
@@ -120,16 +125,24 @@ void ForkServer::Serve(const Sandbox& sandbox) {
       setting_.streams.Connect(request_.output);
       if (!sandbox.ConfineSignals().ok())
         ExitNow(ExitStatus::Unfinished().value());
+      if (request_.pace.allowed != 0) {
+        StartPacing(setting_.facts, setting_.channel, /*borders=*/nullptr, [] {
+          active_->report() = {true, {.is_cut_short = true}};
+          ExitNow(0);
+        });
+      }
+      BeginPacedRun(request_.pace);
       LeaveEngineCode();
       CallMain(EndRun, request_.has_clean_stack);
     }
     int status = 0;
     if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) != child)
       break;
-    channel_.stand_in = 0;
+    setting_.channel.stand_in = 0;
     // A child of the program's may be in the middle of a report.
-    while (channel_.is_sanitizer_reporting() &&
-           channel_.ending == Ending::kNone && waitpid(-1, nullptr, 0) > 0)
+    while (setting_.channel.is_sanitizer_reporting() &&
+           setting_.channel.ending == Ending::kNone &&
+           waitpid(-1, nullptr, 0) > 0)
       continue;
     KillChildren();
     Transfer(SYS_write, socket_, status);
@@ -143,10 +156,11 @@ void ForkServer::EndRun(int code) {
   EnterEngineCode();
   is_in_main = false;
   ExportCounters(server.counters(), server.module_count_);
-  if (syscall(SYS_getpid) != server.channel_.stand_in) ExitNow(code);
+  if (syscall(SYS_getpid) != server.setting_.channel.stand_in) ExitNow(code);
   server.setting_.libraries.NoteNew();
   server.report() = {true, {code, StackDepth()}};
-  if (server.channel_.has_raced) fuzzer::EndWorker(Ending::kSanitizerReport);
+  if (server.setting_.channel.has_raced)
+    fuzzer::EndWorker(Ending::kSanitizerReport);
   if (server.request_.checks_leaks) {
     ClearSpareRegisters();
     if (CallIfLinked(__lsan_do_recoverable_leak_check) != 0)
@@ -174,7 +188,8 @@ RunEnd ForkServer::Run(RunRequest request) {
   const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   const int code = signal != 0 ? 128 + signal : WEXITSTATUS(status);
   if (IsCrashSignal(signal)) DieBySignal(signal);
-  if (channel_.ending != Ending::kNone || channel_.is_sanitizer_reporting())
+  if (setting_.channel.ending != Ending::kNone ||
+      setting_.channel.is_sanitizer_reporting())
     ExitNow(code != 0 ? code : ExitStatus::Unfinished().value());
   ImportCounters(counters());
   return report().has_ended ? report().end : RunEnd{code, 0};

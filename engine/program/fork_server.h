@@ -18,7 +18,7 @@ namespace cerebro::program {
 class ForkServer {
  public:
   static absl::StatusOr<std::unique_ptr<ForkServer>> Start(
-      const Setting& setting, Channel& channel, const Sandbox& sandbox);
+      const Setting& setting, const Sandbox& sandbox);
 
   // Adds the run's counters to this process's. If the run fails, the worker
   // ends as the fork has.
@@ -31,8 +31,8 @@ class ForkServer {
     RunEnd end;
   };
 
-  ForkServer(const Setting& setting, Channel& channel, SharedMemory memory)
-      : setting_(setting), channel_(channel), memory_(std::move(memory)) {}
+  ForkServer(const Setting& setting, SharedMemory memory)
+      : setting_(setting), memory_(std::move(memory)) {}
 
   Report& report() const { return *static_cast<Report*>(memory_.data()); }
   uint8_t* counters() const;
@@ -42,7 +42,6 @@ class ForkServer {
 
   static inline ForkServer* active_;
   const Setting setting_;
-  Channel& channel_;
   const SharedMemory memory_;
   int socket_ = -1;
   // These are of a fork.

@@ -40,6 +40,10 @@ Loop::Loop(const Setting& setting)
       })) {
     setting.facts.StopLooping("libc cannot be patched");
   }
+  StartPacing(setting.facts, setting.channel, &setting.stub.borders, [] {
+    active_->end_.is_cut_short = true;
+    Leave();
+  });
 }
 
 bool Loop::Prepare() {
@@ -74,6 +78,7 @@ std::optional<RunEnd> Loop::Run(const RunRequest& request) {
     clearerr(stdin);
   }
   heap_.Watch();
+  BeginPacedRun(request.pace);
   if (_setjmp(engine_) == 0) {
     if (!std::exchange(is_suspended_, false)) Start(request.has_clean_stack);
     jump(program_, 1);

@@ -80,7 +80,10 @@ absl::StatusOr<std::unique_ptr<ProgramRunner>> ProgramRunner::Start(
                             (channel.is_aside && !channel.knows_all_crashes);
   CEREBRO_ASSIGN_OR_RETURN(folder, WorkFolder::Claim(plan));
   // These last as long as the process.
-  const Setting setting = {stub, facts, *folder.release(),
+  const Setting setting = {stub,
+                           channel,
+                           facts,
+                           *folder.release(),
                            *new Streams(invocation, log, shows_stderr),
                            *new Libraries(facts)};
   std::unique_ptr<ProgramRunner> runner(
@@ -108,8 +111,7 @@ absl::StatusOr<std::unique_ptr<ProgramRunner>> ProgramRunner::Start(
     return SystemError("cannot enter", setting.folder.path());
   setting.libraries.LoadNoted();
   setting.libraries.Settle();
-  CEREBRO_ASSIGN_OR_RETURN(server,
-                           ForkServer::Start(setting, channel, sandbox));
+  CEREBRO_ASSIGN_OR_RETURN(server, ForkServer::Start(setting, sandbox));
   runner->server_ = std::move(server);
   if (chdir(users_folder.c_str()) != 0)
     return SystemError("cannot enter", users_folder);
@@ -255,12 +257,20 @@ RunEnd ProgramRunner::Choose() {
   }
   const bool is_given = executor_.origin() == Origin::kGiven;
   request_.checks_leaks = is_given && options_.detect_leaks != 0;
+  // A run that is bounded by -runs has to repeat.
+  if (!is_given && options_.runs < 0 && options_.tuning.debt)
+    request_.pace = Pace::Of(executor_.expected_time(), setting_.facts);
   if (!is_fuzzing_ || !setting_.facts.may_loop()) return InFork();
-  const uint64_t hash = is_given ? ContentHash(input_) | 1 : 0;
-  const bool is_due =
-      is_given ? std::exchange(compared_input_, hash) != hash
-               : loop_runs_ % kRunsPerComparison == kRunsPerComparison - 1;
-  return is_due ? InBoth() : InLoopOrFork();
+  if (is_given) {
+    const uint64_t hash = ContentHash(input_) | 1;
+    return std::exchange(compared_input_, hash) != hash ? InBoth()
+                                                        : InLoopOrFork();
+  }
+  const RunEnd end = InLoopOrFork();
+  if (end.is_cut_short || loop_runs_ % kRunsPerComparison != 0) return end;
+  ForgetRun();
+  request_.pace = {};
+  return InBoth();
 }
 
 // It may look at the size first, and no seed may have had the right one.
@@ -303,6 +313,7 @@ void ProgramRunner::Run(absl::string_view input) {
   request_ = {has_result ? Streams::Output::kStdoutKept
                          : Streams::Output::kMuted};
   const RunEnd end = Choose();
+  if (end.is_cut_short) ForgetRun();
   if (has_result) {
     const std::string result = absl::StrCat("exit code ", end.exit_code & 0xFF,
                                             "\n", setting_.streams.TakeKept());

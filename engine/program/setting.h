@@ -5,6 +5,7 @@
 
 #include "engine/program/facts.h"
 #include "engine/program/libraries.h"
+#include "engine/program/pacer.h"
 #include "engine/program/streams.h"
 #include "engine/program/stub.h"
 #include "engine/program/work_folder.h"
@@ -14,6 +15,7 @@ namespace cerebro::program {
 // What a worker's two ways of running the program share.
 struct Setting {
   Stub& stub;
+  Channel& channel;
   Facts& facts;
   WorkFolder& folder;
   Streams& streams;
@@ -25,12 +27,14 @@ struct RunRequest {
   bool checks_leaks = false;  // Only a fork does.
   // Its unwritten local variables are zeros, in the loop and in a fork alike.
   bool has_clean_stack = false;
+  Pace pace = {};
 };
 
 // How a run has ended, other than by a failure.
 struct RunEnd {
   int exit_code = 0;
   size_t stack_depth = 0;
+  bool is_cut_short = false;
 };
 
 }  // namespace cerebro::program

@@ -28,14 +28,15 @@ inline constexpr char kEntryPoint[] = "cerebro_run_program";
   X(cov_trace_switch)                                                         \
   X(cov_trace_cmp1)                                                           \
   X(cov_trace_cmp2)                                                           \
-  X(cov_trace_cmp4) X(cov_trace_cmp8) X(cov_trace_const_cmp1)                 \
-      X(cov_trace_const_cmp2) X(cov_trace_const_cmp4) X(cov_trace_const_cmp8) \
-          X(cov_trace_cmpf) X(cov_trace_cmpd) X(cov_trace_div4)               \
-              X(cov_trace_div8) X(cov_trace_gep) X(weak_hook_memcmp)          \
-                  X(weak_hook_strcmp) X(weak_hook_strncmp)                    \
-                      X(weak_hook_strcasecmp) X(weak_hook_strncasecmp)        \
-                          X(weak_hook_strstr) X(weak_hook_strcasestr)         \
-                              X(weak_hook_memmem)
+  X(cov_trace_cmp4)                                                           \
+  X(cov_trace_cmp8)                                                           \
+  X(cov_trace_const_cmp1)                                                     \
+  X(cov_trace_const_cmp2) X(cov_trace_const_cmp4) X(cov_trace_const_cmp8)     \
+      X(cov_trace_cmpf) X(cov_trace_cmpd) X(cov_trace_div4) X(cov_trace_div8) \
+          X(cov_trace_gep) X(weak_hook_memcmp) X(weak_hook_strcmp)            \
+              X(weak_hook_strncmp) X(weak_hook_strcasecmp)                    \
+                  X(weak_hook_strncasecmp) X(weak_hook_strstr)                \
+                      X(weak_hook_strcasestr) X(weak_hook_memmem)
 
 // Stands for any of them: a tail call leaves the arguments where they are.
 using Hook = void (*)(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t,
@@ -46,6 +47,7 @@ using Destructor = void (*)();
 // A sanitizer's runtime is linked ahead of the program's first object. These
 // places lie between the two.
 struct Borders {
+  const void* code;
   const void* data;
   const void* bss;
   const void* thread_data;

@@ -118,7 +118,7 @@ void Runner::CountRun(absl::string_view input, uint8_t mode) {
 void Runner::Expect(Ticks cost, size_t size) {
   // Part of a short input's cost is there whatever its size.
   constexpr double kFixedBytes = 32;
-  expected_ = cost;
+  executor_.set_expected_time(expected_ = cost);
   expected_per_byte_ = cost / (size + kFixedBytes);
 }
 

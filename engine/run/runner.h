@@ -76,8 +76,8 @@ class Runner {
   // Reads the clock. The next run's time counts from here.
   Ticks Lap() { return now_ = clock_.Now(); }
   Ticks now() const { return now_; }  // As of the last run or Lap().
-  // These two are for a counted clock. It takes mutants to cost as much as
-  // their parent, or more if they are longer.
+  // These two are mostly for a counted clock. It takes mutants to cost as much
+  // as their parent, or more if they are longer.
   void Expect(Ticks cost, size_t size);
   void Count(Ticks work) { clock_.Count(work); }
 

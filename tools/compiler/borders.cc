@@ -14,5 +14,10 @@ cerebro::program::Destructor destructor = [] {};
 }  // namespace
 
 void cerebro_find_borders(cerebro::program::Borders* borders) {
-  *borders = {&data, &bss, &thread_data, &thread_bss, &destructor};
+  *borders = {reinterpret_cast<void*>(cerebro_find_borders),
+              &data,
+              &bss,
+              &thread_data,
+              &thread_bss,
+              &destructor};
 }
