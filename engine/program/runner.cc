@@ -267,7 +267,9 @@ RunEnd ProgramRunner::Choose() {
                                                         : InLoopOrFork();
   }
   const RunEnd end = InLoopOrFork();
-  if (end.is_cut_short || loop_runs_ % kRunsPerComparison != 0) return end;
+  if (end.is_cut_short || setting_.stub.has_afl_loop ||
+      loop_runs_ % kRunsPerComparison != 0)
+    return end;
   ForgetRun();
   request_.pace = {};
   return InBoth();

@@ -6,8 +6,8 @@ target_link_libraries(cerebro_compiler PUBLIC cerebro_base)
 # What is linked into a program that is no fuzzer, first and last. The hooks need
 # their tail calls in every kind of build.
 add_library(cerebro_borders STATIC borders.cc)
-add_library(cerebro_stub STATIC afl_macros.cc stub.cc)
-foreach(name cerebro_borders cerebro_stub)
+add_library(cerebro_idle_hooks STATIC afl_macros.cc stub.cc)
+foreach(name cerebro_borders cerebro_idle_hooks)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_options(${name} PRIVATE
     -Wall -Wextra -O2 -fno-exceptions -fno-stack-protector -fno-sanitize=all -fno-lto)
@@ -22,6 +22,6 @@ foreach(name cerebro-cc cerebro-c++)
   target_link_libraries(${name} PRIVATE cerebro_compiler_main)
   set_target_properties(${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-  add_dependencies(${name} cerebro_engine_archive cerebro_borders cerebro_stub)
+  add_dependencies(${name} cerebro_engine_archive cerebro_borders cerebro_idle_hooks)
   install(TARGETS ${name} RUNTIME DESTINATION bin)
 endforeach()

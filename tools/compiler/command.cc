@@ -236,6 +236,10 @@ void DefineAflMacros(Words& words) {
            call("unsigned char*", "__cerebro_afl_buffer", "void", ""),
        "-D__AFL_FUZZ_TESTCASE_LEN=" +
            call("unsigned", "__cerebro_afl_length", "void", "")});
+  for (const char* rest :
+       {"()=", "_START_OFF()=", "_ON()=((void)0)", "_OFF()=((void)0)",
+        "_DISCARD()=((void)0)", "_SKIP()=((void)0)"})
+    words.insert(words.begin(), absl::StrCat("-D__AFL_COVERAGE", rest));
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ struct Toolchain {
   bool is_clang = true;  // Or else GCC.
   std::string engine;    // The path of libcerebro_engine.a.
   std::string borders;   // Of libcerebro_borders.a.
-  std::string stub;      // Of libcerebro_stub.a.
+  std::string stub;      // Of libcerebro_idle_hooks.a.
 };
 
 // Returns the real compiler's arguments for those given to the stand-in. Code

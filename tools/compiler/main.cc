@@ -52,7 +52,7 @@ int Main(const std::vector<std::string>& arguments) {
       Rewrite(arguments, {absl::StrContains(names, "clang"),
                           InstalledLibrary("libcerebro_engine.a"),
                           InstalledLibrary("libcerebro_borders.a"),
-                          InstalledLibrary("libcerebro_stub.a")});
+                          InstalledLibrary("libcerebro_idle_hooks.a")});
   std::vector<char*> argv = {compiler.data()};
   for (std::string& word : words) argv.push_back(word.data());
   argv.push_back(nullptr);

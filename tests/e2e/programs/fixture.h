@@ -18,7 +18,7 @@ inline std::string BuildProgram(Recipe recipe) {
   recipe.compiler =
       Tool(recipe.compiler == "clang++" ? "cerebro-c++" : "cerebro-cc");
   recipe.links_engine = false;
-  recipe.headers = {recipe.compiler, Tool("../libcerebro_stub.a"),
+  recipe.headers = {recipe.compiler, Tool("../libcerebro_idle_hooks.a"),
                     Tool("../libcerebro_borders.a")};
   if (recipe.name == "fuzzer") recipe.name = "tool";
   return Build(recipe);

@@ -1,5 +1,7 @@
 // How cerebro-run runs a program: in a loop or in forks.
 
+#include "engine/program/main_call.h"
+#include "engine/program/pacer.h"
 #include "tests/e2e/programs/fixture.h"
 
 namespace cerebro::test {
@@ -10,7 +12,7 @@ using testing::IsEmpty;
 using testing::Not;
 
 // With no compares it does not reach the bug.
-const Words kHarmless = {"-runs=3000", "-use_cmp=0",        "-use_memmem=0",
+const Words kHarmless = {"-runs=1500", "-use_cmp=0",        "-use_memmem=0",
                          "-max_len=3", "-rss_limit_mb=600", "corpus"};
 
 class LoopTest : public ProgramTest,
@@ -101,6 +103,7 @@ TEST_P(LoopTest, AHarnessForAflKeepsItsSetUpAndRunsByItself) {
       #include <stdlib.h>
       #include <string.h>
       __AFL_FUZZ_INIT();
+      __AFL_COVERAGE();
       int main(void) {
         char* table = strdup("set up");
       #ifdef __AFL_HAVE_MANUAL_CONTROL
@@ -110,6 +113,7 @@ TEST_P(LoopTest, AHarnessForAflKeepsItsSetUpAndRunsByItself) {
         int rounds = 0;
         while (__AFL_LOOP(100)) {
           const int size = __AFL_FUZZ_TESTCASE_LEN;
+          __AFL_COVERAGE_ON();
           char local[8] = "";
           if (++rounds > 100 || strcmp(table, "set up") != 0) abort();
           memset(malloc(100000), 1, 100000);
@@ -167,6 +171,32 @@ TEST_F(ProgramTest, AFailureOfTheLoopAloneIsNoFindingAndCostsNoSeed) {
       Fuzz({"-runs=0", "corpus"}, {Program("address"), "-h", "fail-later"});
   EXPECT_TRUE(Ends(ended, 0, {"has failed only in a loop", "corp: 1/6b"}));
   EXPECT_THAT(Artifacts(), IsEmpty());
+}
+
+[[noreturn]] void SpinAtPace(program::Facts& facts, const program::Pace& pace) {
+  static Channel channel;
+  program::StartPacing(facts, channel, /*borders=*/nullptr, [] { _exit(7); });
+  program::is_in_main = true;
+  program::BeginPacedRun(pace);
+  while (facts.overrun == 0 || !program::Pace::Of(0, facts).cuts) continue;
+  _exit(0);
+}
+
+TEST(PacerTest, WaitsForSlowMutantsUntilTheyHaveHadTheirShareAndThenCuts) {
+  static program::Facts facts;
+  program::Pace pace = program::Pace::Of(/*expected=*/0, facts);
+  EXPECT_EXIT(SpinAtPace(facts, pace), testing::ExitedWithCode(0), "");
+  pace.cuts = true;
+  EXPECT_EXIT(SpinAtPace(facts, pace), testing::ExitedWithCode(7), "");
+}
+
+TEST_F(ProgramTest, ALoopGoesOnWholeAfterHangs) {
+  Write("corpus/seed", "I");
+  const Ended ended = Fuzz({"-max_total_time=3", "-timeout=1", "-keep_going=1",
+                            "-max_len=3", "corpus"},
+                           {Program("address"), "-h", "hang"});
+  EXPECT_TRUE(Ends(ended, 70, {"Findings: 1\n"}));
+  EXPECT_THAT(ended.log, Not(HasSubstr("no finding")));
 }
 
 TEST_F(ProgramTest, GccAndOtherLinkersServeToo) {

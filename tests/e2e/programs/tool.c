@@ -56,7 +56,7 @@ static void Memory(void) {
   assert(data++ == 7 && of_thread++ == 0 && handlers_run == 0);
   const size_t page = (unsigned char)input[0] * 32 + size % 32;
   assert(large[page * 4096]++ == 0);
-  for (int i = 0; i < 3; ++i) sink = memset(malloc(100000), 1, 100000);
+  for (int i = 0; i < 6; ++i) sink = memset(malloc(100000), 1, 100000);
   memset(mmap(NULL, 300000, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1,
          300000);
 }
@@ -192,6 +192,7 @@ static void Plugin(void) {
 }
 
 static void Hang(void) {
+  Memory();
   while (Starts("H")) sink = NULL;
 }
 

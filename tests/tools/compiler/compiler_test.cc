@@ -32,6 +32,13 @@ TEST(CompilerCommandTest, OnlyTheLinkOfAFuzzerGetsTheEngine) {
   }
 }
 
+TEST(CompilerCommandTest, OnlyTheSourceOfAProgramGetsTheMacrosOfAfl) {
+  for (const char* line : {"-c a.c", "a.cpp", "-E -x c -"})
+    EXPECT_THAT(Rewritten(line), HasSubstr("-D__AFL_LOOP"));
+  for (const char* line : {"-fsanitize=fuzzer a.c", "-fsanitize=fuzzer-no-link -c a.c", "-c a.s", "a.o"})
+    EXPECT_THAT(Rewritten(line), Not(HasSubstr("__AFL")));
+}
+
 TEST(CompilerCommandTest, QuestionsAndOptOutsPassUnchanged) {
   EXPECT_EQ(Rewritten("-v"), "-v");
   EXPECT_EQ(Rewritten("-target arm --version"), "-target arm --version");
@@ -48,7 +55,7 @@ TEST(CompilerCommandTest, ASharedLibraryMayLeaveTheHooksUndefined) {
 TEST(CompilerCommandTest, AResponseFileIsExpandedOnlyIfItMustChange) {
   const TempDir dir;
   const std::string plain = "@" + dir.Write("plain", "-c 'a b.c'");
-  EXPECT_THAT(Rewritten(plain), StartsWith(plain + " --start"));
+  EXPECT_THAT(Rewritten(plain), HasSubstr(plain + " --start"));
   const std::string line =
       Rewritten("@" + dir.Write("link", "a\\ b.o\n\"-fsanitize=fuzzer\""));
   EXPECT_THAT(line, StartsWith("a b.o --start"));
