@@ -85,7 +85,7 @@ class ProgramReplayer(Replayer):
         if symbolize:
             return self._run([self.fuzzer, crash, "--", *self.build.command], {})
         words = [crash if word == "@@" else word for word in self.build.command]
-        source = "/dev/null" if crash in words else crash
+        source = Path("/dev/null") if crash in words else crash
         options = "symbolize=0:detect_leaks=0:handle_abort=1:handle_sigill=1"
         return self._run(["timeout", "-s", "KILL", "5", "sh", "-c", 'exec "$@" <"$0" >/dev/null',
                           source, *words], {"ASAN_OPTIONS": options})

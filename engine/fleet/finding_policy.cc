@@ -94,6 +94,7 @@ std::optional<Variant> FindingPolicy::Examine(const Outcome& outcome,
 std::optional<Variant> FindingPolicy::ExamineProgram(
     const ReplayRequest& request, const SupervisedWorker& worker) {
   constexpr uint64_t kHitsAlwaysTried = 4;
+  constexpr uint64_t kRunsOfUsefulWorker = 1000;
   const Outcome& outcome = request.outcome;
   const absl::string_view kind = outcome.artifact_kind();
   const bool is_programs_own = kind == "crash" || kind == "leak";
@@ -111,9 +112,10 @@ std::optional<Variant> FindingPolicy::ExamineProgram(
         "is no finding.\n",
         Printable(request.bug.signature.Title()));
   }
-  was_false_alarm_ = worker.channel().has_passed_in_fork;
-  if (was_false_alarm_)
-    fuzzed_program->StopLooping("the program has failed only in a loop");
+  // The loop is of use as long as workers get somewhere between those.
+  if (worker.channel().runs >= kRunsOfUsefulWorker) strikes_ = 0;
+  if (++strikes_ == kMaxStrikes)
+    fuzzed_program->StopLooping("inputs fail again and again only in a loop");
   return std::nullopt;
 }
 
@@ -146,9 +148,9 @@ bool FindingPolicy::AskBase(Finding& finding, const Variant& variant,
 std::optional<ExitStatus> FindingPolicy::Handle(const Outcome& outcome,
                                                 const SupervisedWorker& worker,
                                                 double seconds) {
-  was_false_alarm_ = false;
   std::optional<Variant> variant = Examine(outcome, worker);
   if (!variant) return std::nullopt;
+  strikes_ = 0;
   Finding* finding = ledger_.Find(variant->bug.signature);
   if (finding == nullptr) {
     finding = &ledger_.findings().emplace_back(

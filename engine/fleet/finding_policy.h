@@ -45,13 +45,17 @@ class FindingPolicy {
   // A finding that the base has too then neither ends nor fails the run.
   void set_builds(Builds* builds) { builds_ = builds; }
 
-  // Whether the input of the latest Handle() has failed only in a program's
-  // loop.
-  bool was_false_alarm() const { return was_false_alarm_; }
+  // Whether the input of the latest Handle() may have failed only in a
+  // program's loop, and is worth another run.
+  bool was_false_alarm() const {
+    return strikes_ > 0 && strikes_ <= kMaxStrikes;
+  }
 
   FindingLedger& ledger() { return ledger_; }
 
  private:
+  static constexpr int kMaxStrikes = 4;
+
   // Returns whether `variant` shows that the finding is new after all.
   bool AskBase(Finding& finding, const Variant& variant, uint64_t hits);
   bool GoesOnPast(const Outcome& outcome) const;
@@ -70,7 +74,7 @@ class FindingPolicy {
   int engine_failures_ = 0;
   // By fingerprint: the failures that the real program has not shown.
   absl::flat_hash_map<uint64_t, uint64_t> false_alarms_;
-  bool was_false_alarm_ = false;
+  int strikes_ = 0;  // How many of those have come in a row.
 };
 
 }  // namespace cerebro

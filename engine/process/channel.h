@@ -117,7 +117,6 @@ struct Channel {
 
   // A fork of the worker that runs the input in its place, or 0.
   std::atomic<pid_t> stand_in;
-  bool has_passed_in_fork;  // The current input, which now runs in the worker.
   // Such a worker is in a sandbox, and may write no seed and signal nobody.
   // This pipe wakes the watcher instead.
   bool runs_program;

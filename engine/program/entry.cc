@@ -20,10 +20,10 @@
 #include "engine/exec/engine_failure.h"
 #include "engine/flags/flags.h"
 #include "engine/process/process_info.h"
-#include "engine/program/diversion.h"
 #include "engine/program/libc.h"
 #include "engine/program/real_run.h"
 #include "engine/program/runner.h"
+#include "engine/program/sandbox/diversion.h"
 #include "engine/watch/fuzzed_program.h"
 
 namespace cerebro::program {

@@ -35,7 +35,7 @@ class Facts {
   const char* library(size_t index) const;
 
   std::atomic<bool> has_read_input;
-  std::atomic<bool> has_diverted;  // See diversion.h.
+  std::atomic<bool> has_diverted;  // See sandbox/diversion.h.
   // See pacer.h: the time of slow runs that were waited for, and since when.
   std::atomic<Ticks> overrun;
   std::atomic<Ticks> start;

@@ -7,7 +7,7 @@
 #include "absl/status/statusor.h"
 #include "engine/process/channel.h"
 #include "engine/process/shared_memory.h"
-#include "engine/program/sandbox.h"
+#include "engine/program/sandbox/sandbox.h"
 #include "engine/program/setting.h"
 
 namespace cerebro::program {

@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "engine/program/loop/variables.h"
 #include "engine/program/main_call.h"
-#include "engine/program/variables.h"
 #include "sancov-hooks/modules.h"
 
 namespace cerebro::program {

@@ -15,7 +15,7 @@
 #include "engine/base/text.h"
 #include "engine/process/children.h"
 #include "engine/program/main_call.h"
-#include "engine/program/sandbox.h"
+#include "engine/program/sandbox/sandbox.h"
 #include "engine/program/streams.h"
 
 namespace cerebro::program {

@@ -3,7 +3,7 @@
 
 #include "absl/strings/string_view.h"
 #include "engine/program/facts.h"
-#include "engine/program/work_folder.h"
+#include "engine/program/sandbox/work_folder.h"
 #include "engine/watch/supervisor.h"
 
 namespace cerebro::program {

@@ -19,8 +19,8 @@
 #include "engine/exec/observed.h"
 #include "engine/feedback/raw_counters.h"
 #include "engine/process/process_info.h"
-#include "engine/program/diversion.h"
 #include "engine/program/main_call.h"
+#include "engine/program/sandbox/diversion.h"
 #include "engine/watch/mailbox.h"
 #include "sancov-hooks/modules.h"
 #include "sancov-hooks/sites.h"
@@ -204,10 +204,7 @@ RunEnd ProgramRunner::InBoth() {
   const std::string in_fork = ReadCounters();
   ClearCounters();
   hooks::SetMode(mode);
-  Channel& channel = executor_.channel();
-  channel.has_passed_in_fork = !setting_.stub.has_afl_loop;
   const std::optional<RunEnd> end = InLoop();
-  channel.has_passed_in_fork = false;
   if (!end) return InFork();
   if (setting_.stub.has_afl_loop) return *end;
 

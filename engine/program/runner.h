@@ -9,7 +9,7 @@
 #include "engine/exec/executor.h"
 #include "engine/flags/options.h"
 #include "engine/program/fork_server.h"
-#include "engine/program/loop.h"
+#include "engine/program/loop/loop.h"
 
 namespace cerebro::program {
 

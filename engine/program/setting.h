@@ -6,9 +6,9 @@
 #include "engine/program/facts.h"
 #include "engine/program/libraries.h"
 #include "engine/program/pacer.h"
+#include "engine/program/sandbox/work_folder.h"
 #include "engine/program/streams.h"
 #include "engine/program/stub.h"
-#include "engine/program/work_folder.h"
 
 namespace cerebro::program {
 

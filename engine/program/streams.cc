@@ -111,11 +111,10 @@ void Streams::CloseOthers() const {
 }
 
 std::string Streams::TakeKept() const {
-  std::string text(
-      std::clamp<off_t>(lseek(kept_, 0, SEEK_END), 0, observed::kMaxBytes),
-      '\0');
-  text.resize(
-      std::max(0L, syscall(SYS_pread64, kept_, text.data(), text.size(), 0)));
+  const off_t size = lseek(kept_, 0, SEEK_END);
+  std::string text(size > 0 ? std::min<size_t>(size, observed::kMaxBytes) : 0,
+                   '\0');
+  syscall(SYS_pread64, kept_, text.data(), text.size(), 0);
   syscall(SYS_ftruncate, kept_, 0);
   lseek(kept_, 0, SEEK_SET);
   return text;

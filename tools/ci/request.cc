@@ -43,6 +43,10 @@ absl::Status Mistake(const std::string& problem) {
   return absl::InvalidArgumentError(problem + "; see cerebro-ci --help");
 }
 
+bool NamesFuzzer(const std::string& word) {
+  return KindOfPath(word) == PathKind::kFile || NameOf(word) == kRunTool;
+}
+
 }  // namespace
 
 absl::StatusOr<Request> ParseRequest(const std::vector<std::string>& words) {
@@ -78,14 +82,13 @@ absl::StatusOr<Request> ParseRequest(const std::vector<std::string>& words) {
       } else {
         return Mistake(name + " needs a whole number above 0");
       }
-    } else if (!request.fuzzer.empty() ||
-               (request.is_project() && !word.starts_with("--"))) {
-      request.arguments.push_back(word);
-    } else if (word == "--" && !request.is_project()) {
+    } else if (word == "--" && request.fuzzer.empty() &&
+               !request.is_project()) {
       request.program.assign(words.begin() + i + 1, words.end());
-    } else if (has_separator && !word.starts_with("--") &&
-               KindOfPath(word) != PathKind::kFile &&
-               NameOf(word) != kRunTool) {
+    } else if (!request.fuzzer.empty() ||
+               (!word.starts_with("--") &&
+                (request.is_project() ||
+                 (has_separator && !NamesFuzzer(word))))) {
       request.arguments.push_back(word);
     } else if (word.starts_with("-")) {
       return Mistake(absl::StrCat("unknown option '", Printable(word), "'"));

@@ -44,7 +44,7 @@ cerebro-run -help=1 -- PROGRAM lists the flags.
 )";
 
 absl::StatusOr<std::string> CheckProgram(const std::string& name) {
-  const std::string path = FindProgram(name);
+  std::string path = FindProgram(name);
   const auto refuse = [&](const char* why) {
     return absl::InvalidArgumentError(
         absl::StrCat("'", Printable(name), "' ", why));

@@ -12,15 +12,17 @@ using testing::IsEmpty;
 using testing::Not;
 
 // With no compares it does not reach the bug.
-const Words kHarmless = {"-runs=1500", "-use_cmp=0",        "-use_memmem=0",
-                         "-max_len=3", "-rss_limit_mb=600", "corpus"};
+Words Harmless() {
+  return {"-runs=1500", "-use_cmp=0",        "-use_memmem=0",
+          "-max_len=3", "-rss_limit_mb=600", "corpus"};
+}
 
 class LoopTest : public ProgramTest,
                  public testing::WithParamInterface<std::string> {};
 
 TEST_P(LoopTest, PutsBackMemoryLibcAndTheKernelsState) {
   for (const char* habit : {"memory", "libc", "kernel"})
-    EXPECT_TRUE(Loops(Fuzz(kHarmless, {Program(GetParam()), "-h", habit})))
+    EXPECT_TRUE(Loops(Fuzz(Harmless(), {Program(GetParam()), "-h", habit})))
         << habit;
 }
 
@@ -28,8 +30,8 @@ TEST_P(LoopTest, EachRunHasTheSameFiles) {
   Write("work/settings", "the user's");
   Write("above", "");
   Command command = Fuzzer(Tool("cerebro-run"),
-                           Join(kHarmless, {"--", Program(GetParam()), "-h",
-                                            "files", "-a../above", "@@"}));
+                           Join(Harmless(), {"--", Program(GetParam()), "-h",
+                                             "files", "-a../above", "@@"}));
   command.directory = Path("work");
   EXPECT_TRUE(Loops(RunProcess(command)));
   EXPECT_THAT(List("work"), testing::ElementsAre("corpus", "settings"));
@@ -166,10 +168,10 @@ TEST_F(ProgramTest, ForksOnceTheLoopCoversOtherEdges) {
 }
 
 TEST_F(ProgramTest, AFailureOfTheLoopAloneIsNoFindingAndCostsNoSeed) {
-  Write("corpus/seed", "a seed");
-  const Ended ended =
-      Fuzz({"-runs=0", "corpus"}, {Program("address"), "-h", "fail-later"});
-  EXPECT_TRUE(Ends(ended, 0, {"has failed only in a loop", "corp: 1/6b"}));
+  Write("corpus/seed", "abc");
+  const Ended ended = Fuzz(Join(Harmless(), {"-runs=100"}),
+                           {Program("address"), "-h", "fail-later"});
+  EXPECT_TRUE(Ends(ended, 0, {"again and again only in a loop", "corp: 1/3b"}));
   EXPECT_THAT(Artifacts(), IsEmpty());
 }
 
@@ -209,7 +211,7 @@ TEST_F(ProgramTest, GccAndOtherLinkersServeToo) {
                     {std::string("CEREBRO_CC=") + compiler},
                     path()}),
         0));
-    EXPECT_TRUE(Loops(Fuzz(kHarmless, {"./tool", "-h", "libc"}))) << compiler;
+    EXPECT_TRUE(Loops(Fuzz(Harmless(), {"./tool", "-h", "libc"}))) << compiler;
     EXPECT_TRUE(Saved(Fuzz({"-runs=20000"}, {"./tool", "-h", "nothing"}),
                       "crash", "BUG!"));
     Remove(Artifacts().at(0));

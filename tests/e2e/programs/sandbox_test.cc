@@ -1,7 +1,7 @@
 // What a program under cerebro-run cannot do. All that it aims at is the test's
 // own.
 
-#include "engine/program/sandbox.h"
+#include "engine/program/sandbox/sandbox.h"
 
 #include <arpa/inet.h>
 #include <fcntl.h>

@@ -53,9 +53,9 @@ __attribute__((destructor)) static void Destroy(void) {
 }
 
 static void Memory(void) {
-  assert(data++ == 7 && of_thread++ == 0 && handlers_run == 0);
+  if (data++ != 7 || of_thread++ != 0 || handlers_run != 0) abort();
   const size_t page = (unsigned char)input[0] * 32 + size % 32;
-  assert(large[page * 4096]++ == 0);
+  if (large[page * 4096]++ != 0) abort();
   for (int i = 0; i < 6; ++i) sink = memset(malloc(100000), 1, 100000);
   memset(mmap(NULL, 300000, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1,
          300000);
@@ -116,8 +116,10 @@ static void Harm(void) {
   }
   open(other, O_WRONLY | O_CREAT, 0600);
   dprintf(7, "harm");
-  struct sockaddr_in port = {
-      AF_INET, htons(atoi(getenv("PORT"))), {htonl(INADDR_LOOPBACK)}, {0}};
+  struct sockaddr_in port = {AF_INET,
+                             htons(strtol(getenv("PORT"), NULL, 10)),
+                             {htonl(INADDR_LOOPBACK)},
+                             {0}};
   sink = (void*)(long)connect(socket(AF_INET, SOCK_STREAM, 0), (void*)&port,
                               sizeof(port));
   struct sockaddr_un named = {AF_UNIX, ""};
@@ -125,7 +127,7 @@ static void Harm(void) {
   int pair[2] = {-1, -1};
   socketpair(AF_UNIX, SOCK_DGRAM, 0, pair);
   sendto(pair[0], "x", 1, 0, (void*)&named, sizeof(named));
-  kill(atoi(getenv("BYSTANDER")), SIGKILL);
+  kill(strtol(getenv("BYSTANDER"), NULL, 10), SIGKILL);
   if (size % 16 == 1 && fork() == 0) {
     execlp("rm", "rm", "-f", victim, NULL);
     _exit(1);
@@ -160,7 +162,8 @@ static void Daemon(void) {
 }
 
 static void Shell(void) {
-  if (Starts("SHELL")) exit(system("true"));
+  if (Starts("SHELL"))
+    exit(system("true"));  // NOLINT(bugprone-command-processor)
 }
 
 // No run can put that back.

@@ -1,4 +1,4 @@
-#include "engine/program/loop.h"
+#include "engine/program/loop/loop.h"
 
 #include <alloca.h>
 #include <stdio_ext.h>
@@ -10,8 +10,8 @@
 #include "engine/base/sanitizer.h"
 #include "engine/exec/crash_handlers.h"
 #include "engine/feedback/raw_counters.h"
-#include "engine/program/kernel_state.h"
 #include "engine/program/libc.h"
+#include "engine/program/loop/kernel_state.h"
 #include "engine/program/main_call.h"
 
 extern "C" __attribute__((weak)) void __asan_handle_no_return();

@@ -1,4 +1,4 @@
-#include "engine/program/syscall_filter.h"
+#include "engine/program/sandbox/syscall_filter.h"
 
 #include <fcntl.h>
 #include <linux/audit.h>

@@ -1,4 +1,4 @@
-#include "engine/program/sandbox.h"
+#include "engine/program/sandbox/sandbox.h"
 
 #include <fcntl.h>
 #include <linux/capability.h>
@@ -13,7 +13,7 @@
 #include <cstring>
 
 #include "absl/strings/str_cat.h"
-#include "engine/program/syscall_filter.h"
+#include "engine/program/sandbox/syscall_filter.h"
 
 namespace cerebro::program {
 namespace {

@@ -1,13 +1,13 @@
-#ifndef CEREBRO_ENGINE_PROGRAM_LOOP_H_
-#define CEREBRO_ENGINE_PROGRAM_LOOP_H_
+#ifndef CEREBRO_ENGINE_PROGRAM_LOOP_LOOP_H_
+#define CEREBRO_ENGINE_PROGRAM_LOOP_LOOP_H_
 
 #include <csetjmp>
 #include <cstdint>
 #include <optional>
 
-#include "engine/program/run_heap.h"
+#include "engine/program/loop/run_heap.h"
+#include "engine/program/loop/snapshot.h"
 #include "engine/program/setting.h"
-#include "engine/program/snapshot.h"
 
 namespace cerebro::program {
 
@@ -51,4 +51,4 @@ class Loop {
 
 }  // namespace cerebro::program
 
-#endif  // CEREBRO_ENGINE_PROGRAM_LOOP_H_
+#endif  // CEREBRO_ENGINE_PROGRAM_LOOP_LOOP_H_

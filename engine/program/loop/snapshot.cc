@@ -1,4 +1,4 @@
-#include "engine/program/snapshot.h"
+#include "engine/program/loop/snapshot.h"
 
 #include <sys/mman.h>
 #include <sys/resource.h>

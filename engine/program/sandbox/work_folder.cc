@@ -1,4 +1,4 @@
-#include "engine/program/work_folder.h"
+#include "engine/program/sandbox/work_folder.h"
 
 #include <dirent.h>
 #include <fcntl.h>

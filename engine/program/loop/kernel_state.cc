@@ -1,4 +1,4 @@
-#include "engine/program/kernel_state.h"
+#include "engine/program/loop/kernel_state.h"
 
 #include <sys/mman.h>
 #include <sys/stat.h>

@@ -1,4 +1,4 @@
-#include "engine/program/variables.h"
+#include "engine/program/loop/variables.h"
 
 #include <link.h>
 #include <sys/auxv.h>

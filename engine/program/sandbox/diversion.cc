@@ -1,4 +1,4 @@
-#include "engine/program/diversion.h"
+#include "engine/program/sandbox/diversion.h"
 
 #include <fcntl.h>
 #include <sys/sendfile.h>

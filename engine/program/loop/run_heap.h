@@ -1,10 +1,10 @@
-#ifndef CEREBRO_ENGINE_PROGRAM_RUN_HEAP_H_
-#define CEREBRO_ENGINE_PROGRAM_RUN_HEAP_H_
+#ifndef CEREBRO_ENGINE_PROGRAM_LOOP_RUN_HEAP_H_
+#define CEREBRO_ENGINE_PROGRAM_LOOP_RUN_HEAP_H_
 
 #include <cstdint>
 #include <optional>
 
-#include "engine/program/variables.h"
+#include "engine/program/loop/variables.h"
 
 namespace cerebro::program {
 
@@ -32,4 +32,4 @@ class RunHeap {
 
 }  // namespace cerebro::program
 
-#endif  // CEREBRO_ENGINE_PROGRAM_RUN_HEAP_H_
+#endif  // CEREBRO_ENGINE_PROGRAM_LOOP_RUN_HEAP_H_

@@ -1,5 +1,5 @@
-#ifndef CEREBRO_ENGINE_PROGRAM_VARIABLES_H_
-#define CEREBRO_ENGINE_PROGRAM_VARIABLES_H_
+#ifndef CEREBRO_ENGINE_PROGRAM_LOOP_VARIABLES_H_
+#define CEREBRO_ENGINE_PROGRAM_LOOP_VARIABLES_H_
 
 #include <cstdint>
 #include <optional>
@@ -22,4 +22,4 @@ std::optional<std::vector<Region>> FindVariables(const Borders& borders);
 
 }  // namespace cerebro::program
 
-#endif  // CEREBRO_ENGINE_PROGRAM_VARIABLES_H_
+#endif  // CEREBRO_ENGINE_PROGRAM_LOOP_VARIABLES_H_

@@ -1,5 +1,5 @@
-#ifndef CEREBRO_ENGINE_PROGRAM_DIVERSION_H_
-#define CEREBRO_ENGINE_PROGRAM_DIVERSION_H_
+#ifndef CEREBRO_ENGINE_PROGRAM_SANDBOX_DIVERSION_H_
+#define CEREBRO_ENGINE_PROGRAM_SANDBOX_DIVERSION_H_
 
 #include <string>
 
@@ -14,4 +14,4 @@ void DivertWrites(const std::string& work_folder, Facts& facts);
 
 }  // namespace cerebro::program
 
-#endif  // CEREBRO_ENGINE_PROGRAM_DIVERSION_H_
+#endif  // CEREBRO_ENGINE_PROGRAM_SANDBOX_DIVERSION_H_

@@ -1,12 +1,12 @@
-#ifndef CEREBRO_ENGINE_PROGRAM_SNAPSHOT_H_
-#define CEREBRO_ENGINE_PROGRAM_SNAPSHOT_H_
+#ifndef CEREBRO_ENGINE_PROGRAM_LOOP_SNAPSHOT_H_
+#define CEREBRO_ENGINE_PROGRAM_LOOP_SNAPSHOT_H_
 
 #include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
 
-#include "engine/program/variables.h"
+#include "engine/program/loop/variables.h"
 
 namespace cerebro::program {
 
@@ -51,4 +51,4 @@ class Snapshot {
 
 }  // namespace cerebro::program
 
-#endif  // CEREBRO_ENGINE_PROGRAM_SNAPSHOT_H_
+#endif  // CEREBRO_ENGINE_PROGRAM_LOOP_SNAPSHOT_H_

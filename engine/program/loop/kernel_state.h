@@ -1,5 +1,5 @@
-#ifndef CEREBRO_ENGINE_PROGRAM_KERNEL_STATE_H_
-#define CEREBRO_ENGINE_PROGRAM_KERNEL_STATE_H_
+#ifndef CEREBRO_ENGINE_PROGRAM_LOOP_KERNEL_STATE_H_
+#define CEREBRO_ENGINE_PROGRAM_LOOP_KERNEL_STATE_H_
 
 // What a run of the program changes in the kernel's view of this process, other
 // than descriptors. It patches libc.
@@ -17,4 +17,4 @@ void RestoreKernelState();
 
 }  // namespace cerebro::program
 
-#endif  // CEREBRO_ENGINE_PROGRAM_KERNEL_STATE_H_
+#endif  // CEREBRO_ENGINE_PROGRAM_LOOP_KERNEL_STATE_H_

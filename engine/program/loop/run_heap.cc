@@ -1,4 +1,4 @@
-#include "engine/program/run_heap.h"
+#include "engine/program/loop/run_heap.h"
 
 #include <malloc.h>
 #include <unistd.h>

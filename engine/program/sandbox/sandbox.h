@@ -1,5 +1,5 @@
-#ifndef CEREBRO_ENGINE_PROGRAM_SANDBOX_H_
-#define CEREBRO_ENGINE_PROGRAM_SANDBOX_H_
+#ifndef CEREBRO_ENGINE_PROGRAM_SANDBOX_SANDBOX_H_
+#define CEREBRO_ENGINE_PROGRAM_SANDBOX_SANDBOX_H_
 
 #include "absl/status/status.h"
 
@@ -31,4 +31,4 @@ class Sandbox {
 
 }  // namespace cerebro::program
 
-#endif  // CEREBRO_ENGINE_PROGRAM_SANDBOX_H_
+#endif  // CEREBRO_ENGINE_PROGRAM_SANDBOX_SANDBOX_H_
