@@ -33,8 +33,6 @@ namespace {
 
 constexpr size_t kCountersOffset = 64;
 constexpr size_t kMaxCounters = size_t{1} << 26;
-// The engine's handlers for these are not the program's.
-constexpr int kRequests[] = {SIGINT, SIGTERM, SIGUSR1, SIGUSR2};
 
 bool IsZeroPage(const void* page) {
   static const auto& zeros = *new std::string(getpagesize(), '\0');
@@ -154,7 +152,7 @@ void ForkServer::Serve(const Sandbox& sandbox) {
 void ForkServer::EndRun(int code) {
   ForkServer& server = *active_;
   EnterEngineCode();
-  is_in_main = false;
+  LeaveMain();
   ExportCounters(server.counters(), server.module_count_);
   if (syscall(SYS_getpid) != server.setting_.channel.stand_in) ExitNow(code);
   server.setting_.libraries.NoteNew();

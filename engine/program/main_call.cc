@@ -58,6 +58,7 @@ Strings* arguments;
 Strings* environment;
 void (*on_end)(int);
 uintptr_t stack_top;
+bool had_fake_stack;
 
 [[noreturn]] void OnRawExit(int code) {
   if (is_in_main) on_end(code);
@@ -79,13 +80,13 @@ void AfterExitHandlers(int code, void*) {
   FlushAndEnd(code, nullptr);
 }
 
-// ASan's fake stack is switched off, until the caller of CallMain() puts that
-// back.
+// ASan's fake stack, which has leftovers of its own, is switched off.
 [[gnu::noinline]] void CleanStack() {
   volatile uintptr_t words[(size_t{1} << 20) / sizeof(uintptr_t)];
   for (volatile uintptr_t& word : words) word = 0;
   if (&__asan_option_detect_stack_use_after_return != nullptr)
-    __asan_option_detect_stack_use_after_return = 0;
+    had_fake_stack =
+        std::exchange(__asan_option_detect_stack_use_after_return, 0) != 0;
 }
 
 void RunProgram() {
@@ -129,6 +130,12 @@ void CallMain(void (*on_end)(int), bool has_clean_stack) {
   is_in_main = true;
   fuzzer::CallUserCode(0, 0, reinterpret_cast<uintptr_t>(fuzzer::RunProgram));
   __builtin_unreachable();
+}
+
+void LeaveMain() {
+  is_in_main = false;
+  if (std::exchange(fuzzer::had_fake_stack, false))
+    __asan_option_detect_stack_use_after_return = 1;
 }
 
 size_t StackDepth() { return fuzzer::stack_top - __sancov_lowest_stack; }

@@ -209,25 +209,19 @@ RunEnd ProgramRunner::InBoth() {
   if (setting_.stub.has_afl_loop) return *end;
 
   std::string in_loop = ReadCounters();
+  if (in_loop == in_fork) return *end;
   std::vector<size_t> edges;
-  for (size_t edge = 0;
-       edge < in_fork.size() && (edge > 0 || in_loop != in_fork); ++edge) {
+  for (size_t edge = 0; edge < in_fork.size(); ++edge) {
     if (IsHit(in_fork, edge) != IsHit(in_loop, edge) &&
         !unsteady_edges_.contains(edge))
       edges.push_back(edge);
   }
   if (edges.empty()) return *end;
   hooks::SetMode(0);
-  int none = 0;
-  int& fake_stack = &__asan_option_detect_stack_use_after_return != nullptr
-                        ? __asan_option_detect_stack_use_after_return
-                        : none;
-  const int had_fake_stack = fake_stack;
   request_.has_clean_stack = true;
   const std::optional<size_t> edge =
       LastingDifference(std::move(edges), in_fork);
   request_.has_clean_stack = false;
-  fake_stack = had_fake_stack;
   hooks::SetMode(mode);
   if (!edge) {
     ClearCounters();

@@ -15,6 +15,7 @@
 
 #include "engine/base/arena.h"
 #include "engine/heap/divert.h"
+#include "engine/process/children.h"
 #include "engine/program/libc.h"
 #include "engine/program/main_call.h"
 
@@ -100,18 +101,36 @@ int SetAction(int number, const struct sigaction* action,
               struct sigaction* old) {
   if (number <= 0 || number >= NSIG) return errno = EINVAL, -1;
   const uint64_t bit = uint64_t{1} << (number - 1);
-  if (is_in_main && action != nullptr && (changed_signals & bit) == 0) {
+  const bool is_untouched = is_in_main && (changed_signals & bit) == 0;
+  if (is_untouched && action != nullptr) {
     changed_signals |= bit;
     syscall(SYS_rt_sigaction, number, nullptr, &actions[number],
             sizeof(signal_mask));
   }
-  return set_action(number, action, old);
+  const int result = set_action(number, action, old);
+  if (is_untouched && old != nullptr &&
+      std::ranges::count(cerebro::program::kRequests, number) > 0)
+    *old = {};
+  return result;
 }
 
 int SetSignalStack(const stack_t* stack, stack_t* old) {
   if (is_in_main && stack != nullptr && !std::exchange(has_changed_stack, true))
     syscall(SYS_sigaltstack, nullptr, &signal_stack);
   return static_cast<int>(syscall(SYS_sigaltstack, stack, old));
+}
+
+// The engine would take most for a request of the user's.
+int Kill(pid_t pid, int number) {
+  if (is_in_main && number != 0 && number != SIGCHLD &&
+      !cerebro::IsCrashSignal(number))
+    give_up("sends a signal");
+  return static_cast<int>(syscall(SYS_kill, pid, number));
+}
+
+int Raise(int number) {
+  if (is_in_main && !cerebro::IsCrashSignal(number)) give_up("sends a signal");
+  return static_cast<int>(syscall(SYS_tgkill, getpid(), getpid(), number));
 }
 
 // A worker does none of these itself.
@@ -156,7 +175,8 @@ bool WatchKernelState(void (*chosen)(const char*)) {
   const bool is_patched =
       set_action != nullptr && ReplaceInLibc("mmap64", Map) &&
       ReplaceInLibc("munmap", Unmap) && ReplaceInLibc("mremap", Remap) &&
-      ReplaceInLibc("sigaction", SetAction) &&
+      ReplaceInLibc("sigaction", SetAction) && ReplaceInLibc("kill", Kill) &&
+      ReplaceInLibc("raise", Raise) &&
       ReplaceInLibc("sigaltstack", SetSignalStack) &&
       Forbid({"pthread_create"}, StartThread) &&
       Forbid({"fork", "_Fork", "vfork", "clone", "posix_spawn", "posix_spawnp",

@@ -83,7 +83,7 @@ std::optional<RunEnd> Loop::Run(const RunRequest& request) {
     if (!std::exchange(is_suspended_, false)) Start(request.has_clean_stack);
     jump(program_, 1);
   }
-  is_in_main = false;
+  LeaveMain();
   end_.stack_depth = StackDepth();
   if (setting_.libraries.HaveChanged()) {
     setting_.libraries.NoteNew();

@@ -166,6 +166,12 @@ static void Shell(void) {
     exit(system("true"));  // NOLINT(bugprone-command-processor)
 }
 
+static void Signal(void) {
+  assert(signal(SIGTERM, SIG_DFL) == SIG_DFL);
+  if (Starts("U")) raise(SIGUSR1);
+  if (Starts("I")) kill(getpid(), SIGINT);
+}
+
 // No run can put that back.
 static int WasHereBefore(void) {
   const int descriptor = 2000;
@@ -253,6 +259,7 @@ static const struct {
                {"suffix", Suffix},
                {"overflow", Overflow},
                {"print", Print},
+               {"signal", Signal},
                {"nothing", Nothing}};
 
 int main(int argc, char** argv) {

@@ -16,6 +16,14 @@ TEST_F(ProgramTest, ExitCodesAndOutputAreItsOwnBusiness) {
   EXPECT_THAT(ended.log + ended.out, Not(HasSubstr("chatter")));
 }
 
+TEST_F(ProgramTest, ItsOwnSignalsNeitherStopNorFailTheRun) {
+  Fill("corpus", {"U", "I"});
+  const Ended ended =
+      Fuzz({"-runs=300", "-max_len=3", "corpus"}, {Program(), "-h", "signal"});
+  EXPECT_TRUE(Ends(ended, 0, {"Done 300 runs", "sends a signal"}));
+  EXPECT_THAT(ended.log, Not(HasSubstr("killed")));
+}
+
 TEST_F(ProgramTest, TheLogGivesACommandThatFailsTheRealProgram) {
   Write("corpus/seed", "BUG!");
   for (const Words& rest :
