@@ -87,13 +87,14 @@ class Entry:
             tools = programs.copy_tools(store)
             self._launcher = partial(ProgramLauncher, tools,
                                      programs.build(workspace, library, engine), flags, seeds)
-            version = f"Cerebro {digest(tools / 'libcerebro_run.so')}"
         else:
             engine = CEREBRO if engine == CEREBRO_RUN else engine  # A library has no main().
             self._launcher = partial(
                 make_launcher, workspace, library, keep("fuzzer", engine, asan),
                 keep("cmplog", AFL_CMPLOG, asan) if engine == AFL else None, flags, seeds)
             version = workspace.version(workspace.fuzzer(library, engine, asan=asan))
+        if contestant.engine == CEREBRO_RUN:
+            version = f"Cerebro {digest(programs.TOOLS / 'libcerebro_run.so')}"
 
         self._scorer: Callable[[Path, int], Replayer]
         self._triager: Callable[[Path, int], Replayer] | None

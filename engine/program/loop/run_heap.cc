@@ -19,15 +19,21 @@ namespace {
 
 // glibc serves so much with no system call.
 constexpr int kKeptBytes = 16 << 20;
+// No pointer outlives its run, so ASan's quarantine is emptied after so much.
+constexpr size_t kBytesPerPurge = size_t{16} << 20;
+constexpr size_t kChunkOverhead = 64;
 
 absl::flat_hash_set<const void*>* live_blocks;
 bool has_freed_old_block;
+size_t unpurged_bytes;
 
 void OnBlock(const void* block, bool is_new) {
   const FastHeap* const heap = seam::StartedHeap();
   if (heap != nullptr && heap->IsChunk(block)) return;
   if (is_new) {
     live_blocks->insert(block);
+    unpurged_bytes +=
+        kChunkOverhead + asan::HeaderOf(const_cast<void*>(block)).size;
   } else if (live_blocks->erase(block) == 0) {
     has_freed_old_block = true;
   }
@@ -99,6 +105,10 @@ bool RunHeap::Release() {
       CallIfLinked(__interceptor_free, block);
     }
     live_blocks->clear();
+  }
+  if (unpurged_bytes > kBytesPerPurge) {
+    unpurged_bytes = 0;
+    CallIfLinked(__sanitizer_purge_allocator);
   }
   // Programs get away with taking fresh memory for zeros.
   if (used_end_ != nullptr)
