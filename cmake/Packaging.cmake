@@ -8,7 +8,7 @@ install(DIRECTORY cmake/package/ DESTINATION lib/cmake/Cerebro)
 install(FILES ${PROJECT_BINARY_DIR}/CerebroConfigVersion.cmake
         DESTINATION lib/cmake/Cerebro)
 
-foreach(name cerebro cerebro-fuzz-test)
+foreach(name cerebro cerebro-fuzz-test cerebro-fuzztest-api)
   configure_file(cmake/${name}.pc.in ${name}.pc @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION lib/pkgconfig)
 endforeach()

@@ -51,23 +51,25 @@ include("${CMAKE_CURRENT_LIST_DIR}/package/CerebroTargets.cmake")
 _cerebro_import_targets("${build}" "${PROJECT_SOURCE_DIR}/engine/gtest/include")
 add_dependencies(Cerebro::engine cerebro_archives)
 add_dependencies(Cerebro::fuzz_test cerebro_archives)
+if(FUZZTEST_API)
+  enable_language(CXX)
+  _cerebro_add_fuzztest_targets()
+endif()
 
-add_custom_target(cerebro_ci
-  COMMAND ${build_targets} cerebro-ci
-  BYPRODUCTS "${build}/bin/cerebro-ci"
-  COMMENT "Building cerebro-ci" USES_TERMINAL VERBATIM)
-# Two builds at once in one directory would collide.
-add_dependencies(cerebro_ci cerebro_archives)
-_cerebro_import_tool(ci "${build}/bin")
-add_dependencies(Cerebro::ci cerebro_ci)
+# Builds the program cerebro-<name> as `target`, and imports it.
+function(_cerebro_add_tool name target)
+  add_custom_target(${target}
+    COMMAND ${build_targets} cerebro-${name}
+    BYPRODUCTS "${build}/bin/cerebro-${name}"
+    COMMENT "Building cerebro-${name}" USES_TERMINAL VERBATIM)
+  # Two builds at once in one directory would collide.
+  add_dependencies(${target} cerebro_archives)
+  _cerebro_import_tool(${name} "${build}/bin")
+  add_dependencies(Cerebro::${name} ${target})
+endfunction()
 
+_cerebro_add_tool(ci cerebro_ci)
 load_cache("${build}" READ_WITH_PREFIX inner_ CEREBRO_LIBCLANG)
 if(inner_CEREBRO_LIBCLANG)
-  add_custom_target(cerebro_analyzer
-    COMMAND ${build_targets} cerebro-analyze
-    BYPRODUCTS "${build}/bin/cerebro-analyze"
-    COMMENT "Building cerebro-analyze" USES_TERMINAL VERBATIM)
-  add_dependencies(cerebro_analyzer cerebro_archives)
-  _cerebro_import_tool(analyze "${build}/bin")
-  add_dependencies(Cerebro::analyze cerebro_analyzer)
+  _cerebro_add_tool(analyze cerebro_analyzer)
 endif()

@@ -5,6 +5,7 @@
 #   SANITIZERS names...      By default CEREBRO_SANITIZERS; or none.
 #   CORPUS directory         The saved inputs, which CTest replays.
 #   DICTIONARY file          Tokens for the engine.
+#   FUZZTEST_API             Lets a fuzz test include "fuzztest/fuzztest.h".
 #   PROFILE                  Runs cerebro-analyze after each link.
 #   NO_TEST                  Registers nothing with CTest.
 #
@@ -17,6 +18,7 @@ cmake_policy(VERSION 3.20)
 
 include("${CMAKE_CURRENT_LIST_DIR}/CerebroInstrumentation.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/CerebroLibraryCopies.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/CerebroFuzzTestApi.cmake")
 
 set(CEREBRO_FUZZ_FOR 1m CACHE STRING
     "The time that the fuzz tests of one program share in its .fuzz target")
@@ -26,7 +28,7 @@ set(CEREBRO_CI_FLAGS "" CACHE STRING "More arguments of cerebro-ci, for cerebro.
 # Parses and checks the caller's arguments, into arg_*.
 macro(_cerebro_parse_arguments)
   set(call "${CMAKE_CURRENT_FUNCTION}(${name})")
-  cmake_parse_arguments(PARSE_ARGV 1 arg "PROFILE;NO_TEST" "CORPUS;DICTIONARY"
+  cmake_parse_arguments(PARSE_ARGV 1 arg "FUZZTEST_API;PROFILE;NO_TEST" "CORPUS;DICTIONARY"
                         "INSTRUMENT;SANITIZERS")
   if(arg_KEYWORDS_MISSING_VALUES)
     message(FATAL_ERROR "${call}: ${arg_KEYWORDS_MISSING_VALUES} needs a value.")
@@ -36,7 +38,8 @@ macro(_cerebro_parse_arguments)
   foreach(source IN LISTS arg_UNPARSED_ARGUMENTS)
     if(source MATCHES "^[A-Z_]+$")
       message(FATAL_ERROR "${call}: ${source} is no option. The options are "
-        "INSTRUMENT, SANITIZERS, CORPUS, DICTIONARY, PROFILE and NO_TEST.")
+        "INSTRUMENT, SANITIZERS, CORPUS, DICTIONARY, FUZZTEST_API, PROFILE "
+        "and NO_TEST.")
     endif()
   endforeach()
   foreach(library IN LISTS arg_INSTRUMENT)
@@ -101,7 +104,7 @@ function(_cerebro_check_links name)
     list(POP_FRONT queue item)
     string(REGEX REPLACE "^\\$<(LINK_ONLY|BUILD_INTERFACE):([^$>]+)>$" "\\2" item "${item}")
     if(NOT TARGET "${item}" OR item IN_LIST seen OR
-       item MATCHES "\\.cerebro_|(^|::)g(test|mock)(_main)?$")
+       item MATCHES "\\.cerebro_|^absl::|(^|::)g(test|mock)(_main)?$")
       continue()
     endif()
     list(APPEND seen ${item})
@@ -194,12 +197,16 @@ endfunction()
 
 function(cerebro_add_fuzzer name)
   _cerebro_parse_arguments()
+  if(arg_FUZZTEST_API)
+    message(FATAL_ERROR "${call}: FUZZTEST_API is for cerebro_add_fuzz_test.")
+  endif()
   _cerebro_find_obstacle(obstacle "${arg_SANITIZERS}")
   if(obstacle)
     message(FATAL_ERROR "${call}: ${obstacle}")
   endif()
   add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
   _cerebro_link(${name} Cerebro::engine)
+  _cerebro_add_assertions(${name})
   _cerebro_add_instrumented(${name})
 
   if(NOT DEFINED arg_CORPUS)
@@ -235,7 +242,12 @@ function(cerebro_add_fuzz_test name)
       "define GTest::gtest_main before this call.")
   endif()
   add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
+  if(arg_FUZZTEST_API OR FUZZTEST_API)
+    _cerebro_fuzztest_libraries(libraries)
+    _cerebro_link(${name} ${libraries})
+  endif()
   _cerebro_link(${name} Cerebro::fuzz_test GTest::gtest_main)
+  _cerebro_add_assertions(${name})
 
   set(obstacle "")
   if(CEREBRO_INSTRUMENT)

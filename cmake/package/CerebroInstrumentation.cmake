@@ -6,6 +6,31 @@ set(CEREBRO_SANITIZERS "address;undefined" CACHE STRING
     "Sanitizers for fuzzers and fuzz tests that name none; or none")
 option(CEREBRO_INSTRUMENT
        "Build fuzz tests with coverage instrumentation and sanitizers" ON)
+option(CEREBRO_ASSERTIONS
+       "Turn on the standard library's assertions in fuzzers and fuzz tests" ON)
+
+# Sets `result` to their macros, less those that the project has a word on. They
+# change no layout, so other code can do without.
+function(_cerebro_assertion_macros result)
+  get_directory_property(definitions COMPILE_DEFINITIONS)
+  get_directory_property(options COMPILE_OPTIONS)
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+  set(own "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}} ${definitions} ${options} ${ARGN}")
+  set(macros "")
+  if(CEREBRO_ASSERTIONS AND NOT own MATCHES "_GLIBCXX_ASSERTIONS")
+    list(APPEND macros _GLIBCXX_ASSERTIONS)
+  endif()
+  if(CEREBRO_ASSERTIONS AND NOT own MATCHES "_LIBCPP_HARDENING_MODE")
+    list(APPEND macros _LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_EXTENSIVE)
+  endif()
+  set(${result} ${macros} PARENT_SCOPE)
+endfunction()
+
+# ARGN is more of the project's settings.
+function(_cerebro_add_assertions target)
+  _cerebro_assertion_macros(macros ${ARGN})
+  target_compile_definitions(${target} PRIVATE ${macros})
+endfunction()
 
 function(_cerebro_coverage_flags result language)
   if(CMAKE_${language}_COMPILER_ID MATCHES "Clang")

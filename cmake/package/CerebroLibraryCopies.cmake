@@ -2,6 +2,32 @@
 
 include_guard(GLOBAL)
 
+# Sets `result` to the text of a generator expression, or of a piece of one,
+# with each file of `directory` that it names made absolute.
+function(_cerebro_anchor result text directory)
+  set(done "")
+  while(text MATCHES "^([^:,>]*)([:,>])(.*)$")
+    set(word "${CMAKE_MATCH_1}")
+    set(mark "${CMAKE_MATCH_2}")
+    set(text "${CMAKE_MATCH_3}")
+    if(NOT mark STREQUAL ":" AND NOT done MATCHES "\\$<(BOOL|TARGET_[A-Z_]+):$|>$")
+      _cerebro_anchor_file(word "${word}" "${directory}")
+    endif()
+    string(APPEND done "${word}${mark}")
+  endwhile()
+  if(NOT done MATCHES ">$")
+    _cerebro_anchor_file(text "${text}" "${directory}")
+  endif()
+  set(${result} "${done}${text}" PARENT_SCOPE)
+endfunction()
+
+function(_cerebro_anchor_file result word directory)
+  if(EXISTS "${directory}/${word}" AND NOT IS_DIRECTORY "${directory}/${word}" AND
+     NOT IS_ABSOLUTE "${word}")
+    set(${result} "${directory}/${word}" PARENT_SCOPE)
+  endif()
+endfunction()
+
 # Sets `result` to the absolute paths of the sources of `target`.
 function(_cerebro_sources result target)
   get_target_property(directory ${target} SOURCE_DIR)
@@ -9,7 +35,14 @@ function(_cerebro_sources result target)
   get_property(sources TARGET ${target} PROPERTY SOURCES)
   set(paths "")
   foreach(source IN LISTS sources)
-    if(source MATCHES "\\$<" OR IS_ABSOLUTE "${source}")
+    # A list inside an expression comes in pieces.
+    if(source MATCHES "\\$<|>")
+      if(source MATCHES "^[^$]*/\\$<" AND NOT IS_ABSOLUTE "${source}")
+        set(source "${directory}/${source}")
+      endif()
+      _cerebro_anchor(source "${source}" "${directory}")
+      list(APPEND paths "${source}")
+    elseif(IS_ABSOLUTE "${source}")
       list(APPEND paths "${source}")
     elseif(EXISTS "${directory}/${source}")
       list(APPEND paths "${directory}/${source}")
@@ -136,6 +169,8 @@ function(_cerebro_copy_library result library sanitizers)
     _cerebro_copy_sources(${copy} ${library} "${sanitizers}")
     _cerebro_copy_settings(${copy} ${library})
     _cerebro_instrument(${copy} "${sanitizers}")
+    get_property(definitions TARGET ${library} PROPERTY COMPILE_DEFINITIONS)
+    _cerebro_add_assertions(${copy} ${definitions})
   endif()
   foreach(name COMPILE_DEFINITIONS COMPILE_FEATURES COMPILE_OPTIONS
                INCLUDE_DIRECTORIES LINK_DIRECTORIES LINK_OPTIONS SOURCES

@@ -11,6 +11,10 @@ function(_cerebro_import_targets library_directory include_directory)
       INTERFACE_LINK_LIBRARIES "m;pthread;dl")
   endforeach()
   set_target_properties(Cerebro::fuzz_test PROPERTIES INTERFACE_COMPILE_FEATURES cxx_std_17)
+  add_library(Cerebro::fuzztest_api INTERFACE IMPORTED GLOBAL)
+  set_target_properties(Cerebro::fuzztest_api PROPERTIES
+    INTERFACE_INCLUDE_DIRECTORIES "${include_directory}/cerebro/fuzztest-api"
+    INTERFACE_LINK_LIBRARIES Cerebro::fuzz_test)
 endfunction()
 
 function(_cerebro_import_tool name directory)

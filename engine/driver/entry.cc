@@ -210,7 +210,7 @@ void OpenHeapSeam(const Harness& harness) {
   harness.job = TakeRestartValue(kJobVariable);
   const int descriptor = TakeRestartValue(kChannelVariable);
   if (descriptor >= 0) RunRestarted(harness, descriptor);
-  if (CanFork() && !HasTimers()) RunAsParent(harness, /*must_restart=*/false);
+  if (CanFork() && !HasTimers()) RunAsParent(harness, harness.must_restart);
   if (ShouldStayInPlace(harness)) RunInPlace(harness);
   RunAsParent(harness, /*must_restart=*/true);
 }

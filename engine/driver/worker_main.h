@@ -20,6 +20,8 @@ struct Harness {
   const char* source_file = nullptr;  // Unless `target` is in it.
   absl::Span<const Constructor> constructors = {};  // Those yet to be run.
   bool is_before_main = false;
+  bool must_restart =
+      false;     // A copy of this process lacks the target's threads.
   int job = -1;  // Which of -jobs this run is, if any.
 };
 

@@ -104,6 +104,8 @@ void NoteTestimony(cerebro::Channel& channel) {
     witness->Testify(WriterTo(channel.testimony));
 }
 
+std::atomic<cerebro::Channel*> raced_channel;
+
 void NoteRace(cerebro::Channel& channel) {
   const absl::string_view input = channel.input();
   if (channel.phase != cerebro::Phase::kTarget ||
@@ -113,6 +115,7 @@ void NoteRace(cerebro::Channel& channel) {
     return;
   channel.racing_input_size = input.copy(channel.racing_input, input.size());
   channel.has_raced = true;
+  raced_channel = &channel;
 }
 
 void NoteReportPath(cerebro::Channel& channel) {

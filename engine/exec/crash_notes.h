@@ -1,6 +1,7 @@
 #ifndef CEREBRO_ENGINE_EXEC_CRASH_NOTES_H_
 #define CEREBRO_ENGINE_EXEC_CRASH_NOTES_H_
 
+#include <atomic>
 #include <cstdint>
 
 #include "engine/process/channel.h"
@@ -29,6 +30,8 @@ void NoteTestimony(cerebro::Channel& channel);
 
 // Keeps the input for which TSan is writing a report.
 void NoteRace(cerebro::Channel& channel);
+// That channel, once this has happened; else null.
+extern std::atomic<cerebro::Channel*> raced_channel;
 
 void NoteReportPath(cerebro::Channel& channel);
 

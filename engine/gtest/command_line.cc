@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
@@ -15,8 +16,10 @@
 namespace cerebro::gtest {
 namespace {
 
-constexpr absl::string_view kOwnFlags[] = {"fuzz", "fuzz_for", "fuzz_input",
-                                           "fuzz_prune", "list_fuzz_tests"};
+constexpr absl::string_view kOwnFlags[] = {
+    "fuzz",       "fuzz_for",     "fuzz_input",     "fuzz_keep",
+    "fuzz_prune", "fuzz_samples", "list_fuzz_tests"};
+constexpr uint32_t kDefaultSamples = 10;
 // The engine's flags that limit fuzzing. They count with two dashes too.
 constexpr absl::string_view kLimits[] = {"max_total_time", "runs"};
 
@@ -41,25 +44,52 @@ Flag Split(absl::string_view argument) {
   return flag;
 }
 
-absl::Status ReadDuration(const std::string& text, CommandLine& line) {
+absl::Status ReadDuration(const Flag& flag, int64_t& seconds) {
+  const std::string text = flag.value.value_or("");
   absl::Duration duration;
   if ((absl::ParseDuration(text, &duration) ||
        absl::ParseDuration(text + "s", &duration)) &&
       duration > absl::ZeroDuration()) {
-    line.seconds = absl::ToInt64Seconds(absl::Ceil(
+    seconds = absl::ToInt64Seconds(absl::Ceil(
         std::min(duration, absl::Seconds(INT32_MAX)), absl::Seconds(1)));
     return absl::OkStatus();
   }
-  return absl::InvalidArgumentError(
-      absl::StrCat("--fuzz_for=", Printable(text),
-                   ": expected a time such as --fuzz_for=90s, 10m or 1h30m"));
+  return absl::InvalidArgumentError(absl::StrCat(
+      "--", flag.name, "=", Printable(text), ": expected a time such as --",
+      flag.name, "=90s, 10m or 1h30m"));
+}
+
+void ReadSamples(const Flag& flag, CommandLine& line) {
+  line.samples = kDefaultSamples;
+  if (!flag.value || absl::SimpleAtoi(*flag.value, &*line.samples)) return;
+  line.status.Update(absl::InvalidArgumentError(
+      absl::StrCat("--fuzz_samples=", Printable(*flag.value),
+                   ": expected a number of inputs")));
+}
+
+// These stay the program's, which may give them a meaning of its own.
+void NoteOtherFlag(const Flag& flag, CommandLine& line) {
+  const std::string value = flag.value.value_or("");
+  int64_t number = 0;
+  if (flag.name == "rss_limit_mb" && absl::SimpleAtoi(value, &number) &&
+      number >= 0 && number <= INT32_MAX)
+    line.from_fuzztest.push_back(absl::StrCat("-rss_limit_mb=", number));
+  if (flag.name == "time_limit_per_input" && ReadDuration(flag, number).ok())
+    line.from_fuzztest.push_back(absl::StrCat("-timeout=", number));
+  if (flag.name == "gtest_internal_run_death_test" &&
+      !absl::SimpleAtoi(value.substr(value.rfind('|') + 1),
+                        &line.death_test_pipe))
+    line.death_test_pipe = -1;
 }
 
 void ReadOwnFlag(const Flag& flag, CommandLine& line) {
   const std::string value = flag.value.value_or("");
   const bool is_on = value != "0" && value != "false";
   if (flag.name == "fuzz") line.patterns.push_back(value);
-  if (flag.name == "fuzz_for") line.status.Update(ReadDuration(value, line));
+  if (flag.name == "fuzz_for")
+    line.status.Update(ReadDuration(flag, line.seconds.emplace()));
+  if (flag.name == "fuzz_keep") line.keeps = is_on;
+  if (flag.name == "fuzz_samples") ReadSamples(flag, line);
   if (flag.name == "fuzz_input") line.input = value;
   if (flag.name == "fuzz_prune") line.prunes = is_on;
   if (flag.name == "list_fuzz_tests") line.lists = is_on;
@@ -86,6 +116,10 @@ This program also has fuzz tests. Each runs briefly as an ordinary test.
       Remove the saved inputs that add no coverage. Findings stay.
   --fuzz=NAME --fuzz_input=INPUT
       Run one input in this process, as a failure's text gives it.
+  --fuzz_keep
+      Save that input, or a new failure of an ordinary run, as a finding.
+  --fuzz_samples[=COUNT]
+      Print some of the values that each test was given.
   --list_fuzz_tests
       List their names.
 )";
@@ -102,6 +136,9 @@ CommandLine ParseCommandLine(const std::vector<std::string>& arguments) {
     line.wants_help |= argument == "--help" || argument == "-h";
     if (flag.IsIn(kOwnFlags)) {
       ReadOwnFlag(flag, line);
+      // A new run of the program is to have these too.
+      if (flag.name == "fuzz_keep" || flag.name == "fuzz_samples")
+        line.for_program.push_back(argument);
     } else if (flag.name == "gtest_filter") {
       line.filter = flag.value.value_or("");
     } else if (!is_for_target && flag.IsIn(kLimits)) {
@@ -117,6 +154,7 @@ CommandLine ParseCommandLine(const std::vector<std::string>& arguments) {
       line.for_engine.push_back(argument);
     } else if (flag.name != "gtest_output") {
       line.for_program.push_back(argument);
+      NoteOtherFlag(flag, line);
     }
   }
   if (!limit.empty() && !line.asks_for_fuzzing()) {

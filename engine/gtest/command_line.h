@@ -18,11 +18,16 @@ struct CommandLine {
   std::optional<int64_t> seconds;     // --fuzz_for
   std::optional<std::string> input;   // --fuzz_input
   bool prunes = false;                // --fuzz_prune
+  bool keeps = false;                 // --fuzz_keep
+  std::optional<uint32_t> samples;    // --fuzz_samples
   bool lists = false;                 // --list_fuzz_tests
   bool wants_help = false;
 
   std::vector<std::string> for_engine;   // Flags with one dash, and paths.
   std::vector<std::string> for_program;  // Less GoogleTest's filter and output.
+  // The engine's flags for those of FuzzTest, which the program gets as well.
+  std::vector<std::string> from_fuzztest;
+  int death_test_pipe = -1;  // In the child of a threadsafe death test.
   absl::Status status;
 
   bool asks_for_fuzzing() const {

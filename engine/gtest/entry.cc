@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "analyzer/binary/symbol_table.h"
@@ -16,6 +17,7 @@
 #include "engine/gtest/data/settings.h"
 #include "engine/gtest/one_test.h"
 #include "engine/gtest/rota/rota.h"
+#include "engine/gtest/run/helper.h"
 #include "engine/process/exit_status.h"
 
 namespace cerebro::gtest {
@@ -49,8 +51,13 @@ __attribute__((constructor)) void TakeFlags(int argc, char** argv) {
   CommandLine& line = ThisProgram().line;
   line = ParseCommandLine({argv, argv + argc});
   has_arguments = argc > 1;
-  const auto& filter = *new std::string(absl::StrCat(
-      "--gtest_filter=", line.patterns.empty() ? "*" : line.patterns[0]));
+  NoteProgramStart();
+  // A flag cannot be taken out. For an ordinary run it becomes an idle one.
+  const auto& filter = *new std::string(
+      !line.asks_for_fuzzing() && !line.lists
+          ? "--gtest_stack_trace_depth=100"
+          : absl::StrCat("--gtest_filter=",
+                         line.patterns.empty() ? "*" : line.patterns[0]));
   for (int i = 1; i < argc; ++i) {
     has_gtest_flag |= absl::StartsWith(argv[i], "--gtest_");
     if (IsOwnFlag(argv[i]) || (line.asks_for_fuzzing() &&
@@ -62,9 +69,42 @@ __attribute__((constructor)) void TakeFlags(int argc, char** argv) {
     setenv("GTEST_ALSO_RUN_DISABLED_TESTS", "1", /*replace=*/1);
 }
 
+// The flag, or else the variable that GoogleTest would go by.
+std::string FilterOf(const CommandLine& line) {
+  if (!line.filter.empty()) return line.filter;
+  for (const char* name : {"GTEST_FILTER", "TESTBRIDGE_TEST_ONLY"}) {
+    const char* filter = getenv(name);
+    if (filter != nullptr && *filter != '\0') return filter;
+  }
+  return "*";
+}
+
+// GoogleTest has checked the variables by now.
+Tests OwnShard(const Tests& tests) {
+  size_t count = 0;
+  size_t index = 0;
+  if (!absl::SimpleAtoi(absl::NullSafeStringView(getenv("GTEST_TOTAL_SHARDS")),
+                        &count) ||
+      !absl::SimpleAtoi(absl::NullSafeStringView(getenv("GTEST_SHARD_INDEX")),
+                        &index) ||
+      count == 0)
+    return tests;
+  Tests own;
+  for (; index < tests.size(); index += count) own.push_back(tests[index]);
+  return own;
+}
+
 Tests Select(const Program& program, std::vector<std::string> patterns) {
-  if (patterns.empty())
-    patterns = {program.line.filter.empty() ? "*" : program.line.filter};
+  // FuzzTest takes any part of a name.
+  for (std::string& pattern : patterns) {
+    if (!pattern.empty() && pattern.find_first_of("*?:-") == pattern.npos &&
+        std::ranges::none_of(
+            program.tests,
+            [&](auto* it) { return FullName(*it) == pattern; }) &&
+        std::ranges::any_of(program.tests, &internal::FuzzTest::is_of_fuzztest))
+      pattern = absl::StrCat("*", pattern, "*");
+  }
+  if (patterns.empty()) patterns = {FilterOf(program.line)};
   Tests tests;
   for (const internal::FuzzTest* test : program.tests) {
     const std::string name = FullName(*test);
@@ -86,10 +126,13 @@ std::string AsFlags(const Tests& tests) {
 
 // A filter would let in other tests, so the program starts again with the name.
 [[noreturn]] void RestartFor(const internal::FuzzTest& test,
-                             const CommandLine& line) {
+                             const CommandLine& line,
+                             const std::string& output_flag) {
   std::vector<std::string> arguments = {ExecutablePath(),
                                         "--fuzz=" + FullName(test)};
   if (line.input) arguments.push_back("--fuzz_input=" + *line.input);
+  if (!output_flag.empty())
+    arguments.push_back("--gtest_output=" + output_flag);
   for (const auto* more : {&line.for_engine, &line.for_program})
     arguments.insert(arguments.end(), more->begin(), more->end());
   fflush(nullptr);
@@ -122,11 +165,12 @@ void Start(const Program& program, const std::string& output_flag) {
       line.patterns[0] == FullName(*tests[0]))
     return;
   if (line.seconds || line.prunes) {
-    const absl::StatusOr<int> code = RunRota(tests, line, output_flag);
+    const absl::StatusOr<int> code =
+        RunRota(OwnShard(tests), line, output_flag);
     if (!code.ok()) Refuse(code.status().message());
     exit(*code);
   }
-  if (tests.size() == 1) RestartFor(*tests[0], line);
+  if (tests.size() == 1) RestartFor(*tests[0], line, output_flag);
   Refuse(absl::StrCat(tests.size(),
                       " fuzz tests are selected. Add --fuzz_for=TIME to share "
                       "a time among them, or choose one:",
@@ -168,7 +212,7 @@ void OnExit(int code, void* /*unused*/) {
 
 namespace cerebro::internal {
 
-void cerebro_fuzz_test_v2_register(FuzzTest* test, const Framework* framework) {
+void cerebro_fuzz_test_v3_register(FuzzTest* test, const Framework* framework) {
   gtest::Program& program = gtest::ThisProgram();
   if (program.tests.empty()) {
     gtest::first_process = getpid();
@@ -178,25 +222,26 @@ void cerebro_fuzz_test_v2_register(FuzzTest* test, const Framework* framework) {
   program.tests.push_back(test);
 }
 
-void cerebro_fuzz_test_v2_set(FuzzTest* test, Setting setting, Text text) {
+void cerebro_fuzz_test_v3_set(FuzzTest* test, Setting setting, Text text) {
   gtest::TestSettings::Note(*test, setting, {text.data, text.size});
 }
 
-void cerebro_fuzz_test_v2_on_program_start(const char* output_flag) {
+void cerebro_fuzz_test_v3_on_program_start(const char* output_flag) {
   gtest::has_started = true;
   gtest::Start(gtest::ThisProgram(), output_flag);
 }
 
-void cerebro_fuzz_test_v2_on_program_end() {
+void cerebro_fuzz_test_v3_on_program_end() {
   if (gtest::fuzzer_exit_code != 0) exit(gtest::fuzzer_exit_code);
-  if (gtest::ThisProgram().line.asks_for_fuzzing() && !gtest::has_run_a_test) {
+  if (gtest::ThisProgram().line.asks_for_fuzzing() && !gtest::has_run_a_test &&
+      !gtest::ThisHelper()) {
     gtest::Refuse(
         "GoogleTest has not run the test that --fuzz names; see above for a "
         "skipped environment or suite, a shard, or a filter that main() sets");
   }
 }
 
-void cerebro_fuzz_test_v2_run(const FuzzTest* test) {
+void cerebro_fuzz_test_v3_run(const FuzzTest* test) {
   gtest::has_run_a_test = true;
   const int code = gtest::RunOneTest(gtest::ThisProgram(), *test);
   if (code != 0) gtest::fuzzer_exit_code = code;

@@ -1,5 +1,8 @@
 #include "engine/gtest/one_test.h"
 
+#include <unistd.h>
+
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 
@@ -10,16 +13,19 @@
 #include "engine/gtest/data/orphans.h"
 #include "engine/gtest/modes/modes.h"
 #include "engine/gtest/rota/rota.h"
+#include "engine/gtest/run/death_tests.h"
 #include "engine/gtest/run/fixture.h"
+#include "engine/gtest/run/helper.h"
+#include "engine/gtest/run/narration.h"
+#include "engine/gtest/run/sandbox.h"
+#include "engine/gtest/run/summary.h"
 #include "engine/process/launcher.h"
+#include "engine/process/process_info.h"
 
 namespace cerebro::gtest {
 namespace {
 
 using internal::Result;
-
-// A search that skips more has checked little.
-constexpr uint64_t kMaxSkippedPercent = 90;
 
 void ReportOrphans(const Program& program, const Subject& subject) {
   for (const Orphan& orphan : OrphansOf(subject.test(), program.tests)) {
@@ -36,65 +42,102 @@ void ReportOrphans(const Program& program, const Subject& subject) {
   }
 }
 
-// Returns false after an interruption.
-absl::StatusOr<bool> Run(const Program& program, const internal::FuzzTest& test,
-                         Board& board) {
-  CEREBRO_ASSIGN_OR_RETURN(settings, TestSettings::Of(test));
-  Subject subject(test, *program.framework, std::move(settings), board);
-  CEREBRO_RETURN_IF_ERROR(subject.types().status());
+absl::Status Run(const Program& program, const internal::FuzzTest& test,
+                 Board& board) {
   const CommandLine& line = program.line;
-  if (line.input) {
-    CEREBRO_RETURN_IF_ERROR(RunOneInput(subject, *line.input));
-    return true;
+  CEREBRO_ASSIGN_OR_RETURN(settings, TestSettings::Of(test));
+  if (test.is_of_fuzztest) {
+    settings.flags.insert(settings.flags.end(), line.from_fuzztest.begin(),
+                          line.from_fuzztest.end());
   }
-  const bool goes_on = RunWithFixture(subject, [&](std::vector<Input>* passed) {
-    return line.patterns.empty() ? RunAsTest(subject, passed)
-                                 : RunAsFuzzer(subject, line, passed);
-  });
+  Subject subject(test, *program.framework, std::move(settings), board);
+  CEREBRO_RETURN_IF_ERROR(subject.status());
+  if (line.input) return RunOneInput(subject, line);
+  if (ThisHelper()) {
+    NarrateIfAsked(subject);
+    if (IsRestartedByEngine()) RunAsWorker(subject);
+  }
+  board.is_counting = true;
+  board.samples.set_wanted(std::min<size_t>(
+      line.samples.value_or(subject.settings().samples), Samples::kCapacity));
+  const bool is_ordinary = line.patterns.empty();
+  board.is_interrupted =
+      !RunWithFixture(subject, [&](std::vector<Input>* passed) {
+        return is_ordinary ? RunAsTest(subject, line, passed)
+                           : RunAsFuzzer(subject, line, passed);
+      });
+  if (!board.is_interrupted)
+    Review(subject, /*is_strict=*/is_ordinary && subject.settings().runs > 0);
   if (line.for_engine.empty() || board.is_searching)
     ReportOrphans(program, subject);
-  return goes_on;
+  return absl::OkStatus();
 }
 
-void ReportCounts(const internal::Framework& framework,
-                  const internal::FuzzTest& test, const Board& board) {
-  const uint64_t runs = board.runs;
-  const uint64_t skips = board.skips;
-  absl::PrintF("[   FUZZ   ] %d input%s ran, %d skipped\n", runs,
-               runs == 1 ? "" : "s", skips);
-  fflush(stdout);
-  framework.record("fuzz_runs", absl::StrCat(runs).c_str());
-  framework.record("fuzz_skips", absl::StrCat(skips).c_str());
-  if (100 * skips <= kMaxSkippedPercent * runs || board.messages.size() > 0)
-    return;
-  Log("WARNING: %s skipped %d%% of its inputs, and so has checked little; give "
-      "it domains or examples that meet its conditions\n",
-      FullName(test), 100 * skips / runs);
-  if (skips == runs) {
-    framework.report(Result::kSkip, test.file, test.line,
-                     "Every input was skipped.");
+void RunHere(const Program& program, const internal::FuzzTest& test,
+             Board& board) {
+  const absl::Status status = Run(program, test, board);
+  board.has_error = !status.ok();
+  if (status.ok()) return;
+  board.messages.Add(Result::kFailure, test.file, test.line,
+                     absl::StrCat("ERROR: ", status.message()));
+}
+
+void RunAsHelper(const Program& program, const internal::FuzzTest& test) {
+  if (ThisHelper()->test != FullName(test)) return;
+  const auto memory = SharedMemory::Attach(ThisHelper()->board);
+  if (!memory.ok() || memory->size() != sizeof(Board)) return;
+  Board& board = *static_cast<Board*>(memory->data());
+  board.has_begun = true;
+  SetHelperMuted(false);
+  RunHere(program, test, board);
+  SetHelperMuted(true);
+  board.is_done = true;
+}
+
+// Returns false if the delegate does not get as far as the test.
+bool Delegate(const internal::FuzzTest& test, const SharedMemory& memory) {
+  Board& board = *static_cast<Board*>(memory.data());
+  const absl::StatusOr<int> code = RunDelegate(FullName(test), memory);
+  if (board.is_done) return true;
+  board.is_interrupted = code.value_or(0) == ExitStatus::Interrupted().value();
+  if (board.is_interrupted) return true;
+  if (!board.has_begun) {
+    Log("WARNING: this program has threads, and a second run of it does not "
+        "get "
+        "to %s; does its set-up need something that this run holds?\n",
+        FullName(test));
+    return false;
   }
+  board.messages.Add(Result::kFailure, test.file, test.line,
+                     absl::StrCat("The process that ran the test ",
+                                  DescribeEnd(*code), "; see above."));
+  return true;
 }
 
 }  // namespace
 
 int RunOneTest(const Program& program, const internal::FuzzTest& test) {
+  if (program.line.death_test_pipe >= 0)
+    RefuseDeathTest(program.line.death_test_pipe);
+  if (ThisHelper()) {
+    RunAsHelper(program, test);
+    return 0;
+  }
   const internal::Framework& framework = *program.framework;
+  const bool needs_delegate = !CanFork() && !IsUnderDebugger(getpid()) &&
+                              !IsRestartedByEngine() && !program.line.input;
   const int descriptor = TakeRestartValue(kBoardVariable);
   const absl::StatusOr<SharedMemory> memory =
       descriptor >= 0 ? SharedMemory::Attach(descriptor)
-                      : SharedMemory::Create(sizeof(Board), false);
+                      : SharedMemory::Create(sizeof(Board), needs_delegate);
   if (!memory.ok()) {
     framework.report(Result::kFailure, test.file, test.line,
                      std::string(memory.status().message()).c_str());
     return 0;
   }
   Board& board = *static_cast<Board*>(memory->data());
-  const absl::StatusOr<bool> goes_on = Run(program, test, board);
-  if (!goes_on.ok()) {
-    board.messages.Add(Result::kFailure, test.file, test.line,
-                       absl::StrCat("ERROR: ", goes_on.status().message()));
-  }
+  if (!needs_delegate || !Delegate(test, *memory))
+    RunHere(program, test, board);
   for (const Message& message : board.messages.Read()) {
     framework.report(message.result,
                      message.file.empty() ? nullptr : message.file.c_str(),
@@ -102,8 +145,9 @@ int RunOneTest(const Program& program, const internal::FuzzTest& test) {
   }
   fflush(nullptr);
   for (const Message& message : board.afterword.Read()) LogText(message.text);
-  if (!goes_on.value_or(true)) DieBySignal(SIGINT);
-  if (goes_on.ok() && !program.line.input) ReportCounts(framework, test, board);
+  if (board.is_interrupted) DieBySignal(SIGINT);
+  if (!board.has_error && !program.line.input)
+    ReportCounts(framework, test, board);
   return board.exit_code;
 }
 

@@ -61,12 +61,24 @@ std::string ArtifactWriter::Shown(const Saved& saved) const {
   return Printable(saved.problem.ok() ? Relative(saved.path) : saved.path);
 }
 
+static std::string& ProvisionalPrefix() {
+  static auto& prefix = *new std::string;
+  return prefix;
+}
+
+void ArtifactWriter::SetProvisionalPrefix(std::string prefix) {
+  ProvisionalPrefix() = std::move(prefix);
+}
+
 void ArtifactWriter::Announce(const Saved& saved, absl::string_view input,
                               bool is_ignored) const {
   if (!saved.problem.ok()) Log("WARNING: %s\n", saved.problem.message());
   if (saved.path.empty()) {
     Log("ERROR: the input could not be saved anywhere; decode the next line "
         "with base64 -d\n");
+  } else if (saved.problem.ok() && prefix_ == ProvisionalPrefix() &&
+             !prefix_.empty() && !IsExactPath(saved.path)) {
+    if (is_ignored) Log("INFO: that failure is ignored\n");
   } else if (is_ignored) {
     Log("INFO: that failure is ignored; its input is %s\n", Shown(saved));
     return;

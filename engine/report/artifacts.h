@@ -32,6 +32,10 @@ class ArtifactWriter {
   void Announce(const Saved& saved, absl::string_view input,
                 bool is_ignored = false) const;
 
+  // Files with this prefix are then not announced, in this process and its
+  // copies. The caller is going to replace them, and to name the new ones.
+  static void SetProvisionalPrefix(std::string prefix);
+
   // `saved.path` as the log shows it.
   std::string Shown(const Saved& saved) const;
 

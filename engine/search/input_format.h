@@ -28,11 +28,14 @@ class InputFormat {
   virtual std::vector<std::string> Propose(absl::string_view input,
                                            Recorder record) const = 0;
 
-  // Returns `input` with an edit or two of its values, unless edits of its
-  // bytes do as well.
+  // Returns the next mutant: `input` with an edit or two of its values, or new
+  // values. Nothing if it is the turn of an edit of its bytes.
   virtual std::optional<std::string> Edit(absl::string_view input,
                                           EditSources& sources,
                                           Random& random) const = 0;
+
+  // What Edit() returns may be so long, unless -max_len is given.
+  virtual size_t longest() const = 0;
 
   // Whether the target has turned its last input down. Such an input may lead
   // the search on, but is not saved.

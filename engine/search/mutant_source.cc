@@ -1,5 +1,7 @@
 #include "engine/search/mutant_source.h"
 
+#include <algorithm>
+
 #include "engine/base/log.h"
 #include "engine/base/sanitizer.h"
 
@@ -88,13 +90,19 @@ bool MutantSource::MakeOtherwise(absl::string_view parent) {
                          !sources_.donors->empty();
   if (!HasCustomMutator() && !(can_cross && random_.OneIn(8))) {
     if (format_ == nullptr || !options_.tuning.value_edits ||
-        options_.only_ascii != 0 || random_.OneIn(2))
+        options_.only_ascii != 0)
       return false;
     const std::optional<std::string> edited =
         format_->Edit(parent, sources_, random_);
     if (!edited) return false;
     label_ = "1 EditValue-";
-    size_ = Load(*edited);
+    const size_t asked = options_.max_len > 0
+                             ? 0
+                             : std::min(format_->longest(),
+                                        executor_.channel().inputs.capacity());
+    size_ = std::min(edited->size(), std::max(limit_, asked));
+    if (buffer_.size() < size_) buffer_.resize(size_);
+    edited->copy(reinterpret_cast<char*>(buffer_.data()), size_);
     return true;
   }
   const int64_t depth = HasCustomMutator()

@@ -24,7 +24,7 @@ struct Mutant {
 
 // Makes random mutants: with the operators of mutate/, with the harness's own
 // mutator and cross-over where it has them, and for a target with an
-// InputFormat, half of them by editing its values.
+// InputFormat, by editing its values.
 class MutantSource {
  public:
   // All must outlive it. `format` may be null.
@@ -33,7 +33,8 @@ class MutantSource {
                const InputFormat* format);
   ~MutantSource();
 
-  // The mutants until the next call have at most `limit` bytes, above 0.
+  // The mutants until the next call have at most `limit` bytes, above 0, unless
+  // the format asks for more.
   void BeginTurn(absl::string_view parent, size_t focus, size_t limit);
   // The result lasts until the next call.
   Mutant Make(absl::string_view parent) {

@@ -253,6 +253,47 @@ TEST_F(AdoptionTest, ALibraryThatIsLinkedWithNoCoverageGetsAWarning) {
             "");
 }
 
+TEST_F(AdoptionTest, SourcesInsideGeneratorExpressionsAreCopied) {
+  for (const char* name : {"two.cc", "three.cc", "four.cc"})
+    dir_.Write(absl::StrCat("my project/url/", name), "");
+  dir_.Write("my project/url/CMakeLists.txt",
+             "add_library(url url.cc $<$<BOOL:ON>:two.cc three.cc>\n"
+             "            $<IF:$<BOOL:two.cc>,four.cc,absent.cc>)\n");
+  EXPECT_EQ(Complaint("add_subdirectory(url)\n"
+                      "cerebro_add_fuzz_test(t url_test.cc SANITIZERS none "
+                      "INSTRUMENT url FUZZTEST_API)",
+                      {Install()}),
+            "");
+}
+
+TEST_F(AdoptionTest, AProjectThatFetchesFuzzTestBuildsUnchanged) {
+  Install();
+  dir_.Write("my project/CMakeLists.txt",
+             R"(cmake_minimum_required(VERSION 3.20)
+project(P CXX)
+include(FetchContent)
+FetchContent_Declare(fuzztest GIT_REPOSITORY nowhere)
+FetchContent_MakeAvailable(fuzztest)
+fuzztest_setup_fuzzing_flags()
+add_executable(t t.cc)
+target_link_libraries(t PRIVATE gtest)
+link_fuzztest(t))");
+  dir_.Write("my project/t.cc", R"(#include "fuzztest/fuzztest.h"
+void Reads(std::optional<int> number) { EXPECT_EQ(*number, *number); }
+FUZZ_TEST(Optional, Reads);)");
+  Must(Configure({"-DCMAKE_CXX_COMPILER=g++", "-DFUZZTEST_FUZZING_MODE=on",
+                  "-DFETCHCONTENT_SOURCE_DIR_FUZZTEST=" +
+                      dir_.Path("prefix/lib/cmake/Cerebro/fuzztest")}));
+  Must({CMAKE, "--build", "build"});
+  // Only the standard library's assertions see that bug.
+  EXPECT_THAT(Run({dir_.Path("build/t"), "--fuzz=Reads", "-runs=100"}).out,
+              HasSubstr("argument1 = std::nullopt;"));
+  environment_.push_back("PKG_CONFIG_PATH=" +
+                         dir_.Path("prefix/lib/pkgconfig"));
+  EXPECT_THAT(Must({"pkg-config", "--cflags", "cerebro-fuzztest-api"}),
+              HasSubstr("include/cerebro/fuzztest-api"));
+}
+
 TEST_F(AdoptionTest, FromAGitUrlTheProjectsFlagsStayOutOfTheEngine) {
   // The sources as they are now, committed or not.
   dir_.MakeDir("repository");

@@ -19,6 +19,7 @@
 #include "engine/flags/flags.h"
 #include "engine/gtest/command_line.h"
 #include "engine/gtest/data/signature.h"
+#include "engine/gtest/values/canonical.h"
 #include "engine/gtest/values/language.h"
 #include "engine/gtest/values/names.h"
 #include "engine/gtest/values/unicode.h"
@@ -165,6 +166,9 @@ void FuzzPattern(absl::string_view text) {
   if (!pattern.ok()) return;
   const auto language = gtest::Language::Of(*pattern);
   if (!language.ok() || language->shortest() > 100) return;
+  Random random(text.size());
+  const std::string sample = language->Sample(text, 3, 100, random);
+  Require(language->Fit(sample, 0, 100) == sample);
   const std::string fitted = language->Fit(text, 3, 100);
   Require(gtest::IsUtf8(fitted) && fitted.size() <= 100 &&
           language->Fit(fitted, 0, SIZE_MAX) == fitted);
@@ -177,6 +181,28 @@ void FuzzTestSignature(absl::string_view text) {
   if (!signature.ok()) return;
   const auto again = gtest::Signature::Parse(signature->Format());
   Require(again.ok() && *again == *signature && again->StillHolds(*signature));
+}
+
+void FuzzCalls(absl::string_view text) {
+  using gtest::Shape;
+  using gtest::Type;
+  const Type number = {
+      {.kind = Shape::kInteger, .width = 2, .is_signed = true}};
+  const Type real = {{.kind = Shape::kFloat, .width = 8}};
+  const Type word = {{.kind = Shape::kText}};
+  const Type reals = {.shape = {.kind = Shape::kList}, .parts = {&real}};
+  const Type put = {.shape = {.style = Shape::kCall, .label = "Put"},
+                    .parts = {&number, &word, &reals}};
+  const Type clear = {{.style = Shape::kCall, .label = "Clear"}};
+  const Type call = {.shape = {.kind = Shape::kChoice},
+                     .parts = {&clear, &put}};
+  const Type calls = {.shape = {.kind = Shape::kList}, .parts = {&call}};
+  const Type sequence = {.shape = {}, .parts = {&calls, &clear}};
+  const std::optional<gtest::Value> value = gtest::ParseCalls(sequence, text);
+  if (!value) return;
+  Require(gtest::IsWithin(sequence, *value) &&
+          gtest::ParseCalls(sequence, gtest::Canonical(sequence, *value)) ==
+              value);
 }
 
 void FuzzTrailer(absl::string_view text) {
@@ -225,6 +251,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (name == "diff") cerebro::FuzzDiff(text);
   if (name == "pattern") cerebro::FuzzPattern(text);
   if (name == "test") cerebro::FuzzTestSignature(text);
+  if (name == "calls") cerebro::FuzzCalls(text);
   if (name == "profile") cerebro::FuzzProfile(text);
   if (name == "structure") cerebro::FuzzStructure(text);
   if (name == "operands") cerebro::FuzzOperands(text);

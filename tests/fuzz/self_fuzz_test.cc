@@ -26,9 +26,11 @@ std::string BuildParsersFuzzer() {
                              "engine/flags/flags.cc",
                              "engine/gtest/command_line.cc",
                              "engine/gtest/data/signature.cc",
+                             "engine/gtest/values/canonical.cc",
                              "engine/gtest/values/language.cc",
                              "engine/gtest/values/names.cc",
                              "engine/gtest/values/pattern.cc",
+                             "engine/gtest/values/type.cc",
                              "engine/language/sentence.cc",
                              "engine/mutate/dictionary_file.cc",
                              "engine/process/ending.cc",
@@ -81,6 +83,10 @@ void Fuzz(const std::string& parser, const std::string& seed, int runs) {
 TEST(SelfFuzzTest, Flags) {
   Fuzz("flags", "f -runs=5 --x -score_factor=0.5 -schedule=moo -Max-len dir",
        20000);
+}
+
+TEST(SelfFuzzTest, Calls) {
+  Fuzz("calls", R"(([(Put(-3,"a\"\n",[0.5])),(Clear())],Clear()))", 20000);
 }
 
 TEST(SelfFuzzTest, Dictionary) {

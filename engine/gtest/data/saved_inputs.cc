@@ -14,7 +14,7 @@
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
 #include "engine/gtest/data/settings.h"
-#include "engine/gtest/values/type_tree.h"
+#include "engine/gtest/values/versions.h"
 #include "engine/process/ending.h"
 
 namespace cerebro::gtest {
@@ -63,7 +63,7 @@ absl::StatusOr<SavedInputs> SavedInputs::Of(const internal::FuzzTest& test,
       if ((found >= 0 && found <= kEncodingVersion) || NamesIn(path).empty())
         continue;
       return absl::FailedPreconditionError(absl::StrCat(
-          "'", Printable(path), "' is not in version 1 or ", kEncodingVersion,
+          "'", Printable(path), "' is not in version 1 to ", kEncodingVersion,
           " of the encoding; upgrade Cerebro, or remove the folder"));
     }
   }
@@ -86,7 +86,7 @@ std::vector<SavedInputs::Entry> SavedInputs::Folders() const {
     for (int version = 1; version <= kEncodingVersion; ++version) {
       std::string path = Folder(root, is_findings, version);
       if (KindOfPath(path) != PathKind::kMissing)
-        folders.push_back({std::move(path), version, is_findings});
+        folders.push_back({std::move(path), is_findings});
     }
   };
   add(root_, true);
@@ -103,15 +103,16 @@ absl::StatusOr<std::vector<SavedInputs::Entry>> SavedInputs::Files() const {
       return absl::FailedPreconditionError(listing.warnings[0]);
     }
     for (FileEntry& file : listing.files)
-      files.push_back(
-          {std::move(file.path), folder.version, folder.is_finding});
+      files.push_back({std::move(file.path), folder.is_finding});
   }
   return files;
 }
 
-int VersionOfFile(const std::string& path, int otherwise) {
-  const int version = VersionOfFolder(NameOf(DirectoryOf(AbsolutePath(path))));
-  return version > 0 && version <= kEncodingVersion ? version : otherwise;
+int VersionAt(const std::string& path) {
+  const int version = VersionOfFolder(NameOf(NormalPath(AbsolutePath(
+      KindOfPath(path) == PathKind::kDirectory ? path : DirectoryOf(path)))));
+  return version > 0 && version <= kEncodingVersion ? version
+                                                    : kEncodingVersion;
 }
 
 std::vector<std::string> NamesIn(const std::string& folder) {

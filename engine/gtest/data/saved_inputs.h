@@ -20,7 +20,6 @@ class SavedInputs {
  public:
   struct Entry {
     std::string path;
-    int version;  // Of the encoding.
     bool is_finding;
   };
 
@@ -51,8 +50,9 @@ class SavedInputs {
   int version_ = 0;
 };
 
-// The version that the name of a file's folder gives, or `otherwise`.
-int VersionOfFile(const std::string& path, int otherwise);
+// The version of the encoding that the name of a folder, or of a file's folder,
+// gives. By default it is the latest.
+int VersionAt(const std::string& path);
 
 // Whether a file is named as the engine names an input that fails.
 bool IsNamedAsFinding(absl::string_view name);

@@ -59,6 +59,16 @@ absl::Status AddFlag(const std::string& flag, TestSettings& settings) {
   return absl::OkStatus();
 }
 
+absl::Status AddLeastShare(const std::string& text, TestSettings& settings) {
+  const size_t space = text.find(' ');
+  double& percent = settings.least_shares[text.substr(space + 1)];
+  if (absl::SimpleAtod(text.substr(0, space), &percent) && percent >= 0 &&
+      percent <= 100)
+    return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      "LeastShare takes a percentage from 0 to 100");
+}
+
 absl::Status Apply(const internal::FuzzTest& test, Setting setting,
                    const std::string& text, TestSettings& settings) {
   const auto path = [&] {
@@ -86,6 +96,8 @@ absl::Status Apply(const internal::FuzzTest& test, Setting setting,
           absl::StrCat("'", Printable(path()), "' is no folder of seeds"));
     case Setting::kFlag:
       return AddFlag(text, settings);
+    case Setting::kLeastShare:
+      return AddLeastShare(text, settings);
   }
   return absl::OkStatus();
 }
@@ -125,6 +137,7 @@ absl::StatusOr<TestSettings> TestSettings::Of(const internal::FuzzTest& test) {
   for (const auto& [name, value] :
        {std::pair("CEREBRO_FUZZ_RUNS", &settings.runs),
         std::pair("CEREBRO_FUZZ_SEED", &settings.seed),
+        std::pair("CEREBRO_FUZZ_SAMPLES", &settings.samples),
         std::pair("CEREBRO_FUZZ_SECONDS", &settings.seconds),
         std::pair("CEREBRO_FUZZ_TIMEOUT", &settings.timeout)}) {
     const char* text = getenv(name);

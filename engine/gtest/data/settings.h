@@ -2,6 +2,7 @@
 #define CEREBRO_ENGINE_GTEST_DATA_SETTINGS_H_
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -23,10 +24,12 @@ struct TestSettings {
   uint32_t seed = 1;
   uint32_t seconds = 10;  // Ends the search early if the body is slow.
   uint32_t timeout = 20;  // For one input.
+  uint32_t samples = 0;   // To print.
   bool has_own_timeout = false;
   std::vector<std::string> tokens;
   std::vector<std::string> seed_folders;
   std::vector<std::string> flags;
+  std::map<std::string, double> least_shares;  // Of labels, in percent.
 
   // Before main().
   static void Note(const internal::FuzzTest& test, internal::Setting setting,

@@ -14,17 +14,20 @@
 #include "engine/flags/flags.h"
 #include "engine/gtest/modes/harvest.h"
 #include "engine/gtest/modes/modes.h"
-#include "engine/gtest/modes/signing.h"
+#include "engine/gtest/modes/saved_files.h"
 #include "engine/gtest/modes/starting_inputs.h"
 #include "engine/gtest/run/argument_format.h"
+#include "engine/gtest/run/helper.h"
 #include "engine/gtest/run/narration.h"
-#include "engine/process/process_info.h"
+#include "engine/gtest/search/sampler.h"
 #include "engine/run_dir/records.h"
 
 namespace cerebro::gtest {
 namespace {
 
 constexpr size_t kMaxHeldBytes = size_t{1} << 20;
+// A starting input that takes longer is left for the engine to judge.
+constexpr int kSecondsToSift = 2;
 
 // Whether the engine is to work on the given paths rather than search.
 bool IsToolRun(const Options& options) {
@@ -65,14 +68,10 @@ class FuzzerRun {
     if (line_.prunes) return Prune();
     if (!IsToolRun(given_)) return Search();
     if (given_.regress != 0 && given_.paths.empty()) return Regress();
-    // A file goes by the version of its folder.
-    if (!given_.paths.empty())
-      board_.version = VersionOfFile(given_.paths[0], kEncodingVersion);
+    CEREBRO_RETURN_IF_ERROR(TranslateFiles(subject_, given_.paths));
     for (const std::string& path : given_.paths) {
       if (KindOfPath(path) != PathKind::kFile) continue;
-      CEREBRO_ASSIGN_OR_RETURN(bytes, ReadFile(path, kMaxInputSize));
-      const Input input = {std::move(bytes),
-                           VersionOfFile(path, kEncodingVersion)};
+      CEREBRO_ASSIGN_OR_RETURN(input, OpenFile(subject_, path));
       LogText(absl::StrCat(Printable(path), " holds:\n",
                            Narrate(subject_, input, Listing::kForFile).text));
       if (passed_ != nullptr) passed_->push_back(input);
@@ -105,13 +104,12 @@ class FuzzerRun {
     CEREBRO_ASSIGN_OR_RETURN(files, saved_.Files());
     for (const SavedInputs::Entry& file : files) {
       if (!file.is_finding) continue;
-      CEREBRO_ASSIGN_OR_RETURN(bytes, ReadFile(file.path, kMaxInputSize));
-      const Input input = {std::move(bytes), file.version};
+      CEREBRO_ASSIGN_OR_RETURN(input, OpenFile(subject_, file.path));
       const absl::Status status = CheckSignature(subject_, file.path, input);
       CEREBRO_RETURN_IF_ERROR(
           absl::IsNotFound(status) ? Sign(subject_, file.path, input) : status);
     }
-    if (inputs.empty() || !CanFork()) return absl::OkStatus();
+    if (inputs.empty() || !subject_.has_workers()) return absl::OkStatus();
     Sandbox sandbox(subject_, given_);
     for (const Input& input : inputs) {
       CEREBRO_ASSIGN_OR_RETURN(failure, sandbox.Run(input));
@@ -123,20 +121,50 @@ class FuzzerRun {
     return absl::OkStatus();
   }
 
+  // Those that the test skips are not saved.
+  absl::Status SaveStartingInputs(const std::string& corpus) {
+    Options limits = given_;
+    limits.timeout = kSecondsToSift;
+    std::optional<Sandbox> sandbox;
+    if (subject_.has_workers()) sandbox.emplace(subject_, limits);
+    board_.is_counting = false;
+    const absl::Status status = ForEachStartingInput(
+        subject_, saved_, /*takes_findings=*/true,
+        [&](const std::string& input) -> absl::Status {
+          if (KindOfPath(JoinPath(corpus, Sha1(input))) == PathKind::kFile)
+            return absl::OkStatus();
+          if (sandbox) {
+            CEREBRO_ASSIGN_OR_RETURN(failure, sandbox->Run({input}));
+            if (!failure && sandbox->was_skipped()) return absl::OkStatus();
+            // The run is going to end at this one.
+            if (failure &&
+                (given_.keep_going == 0 || failure->artifact_kind == "timeout"))
+              sandbox.reset();
+          }
+          return SaveInput(corpus, "", input).status();
+        });
+    board_.is_counting = true;
+    return status;
+  }
+
   absl::Status Search() {
     CEREBRO_RETURN_IF_ERROR(CheckOwner(given_.run_dir, subject_.name()));
     CEREBRO_RETURN_IF_ERROR(PrepareFolders());
-    CEREBRO_RETURN_IF_ERROR(CheckKnownInputs());
-    if (board_.exit_code != 0 && given_.keep_going == 0)
-      return absl::OkStatus();
     // The user's first folder is the one that is written.
     const std::string corpus =
         !given_.paths.empty() &&
                 KindOfPath(given_.paths[0]) == PathKind::kDirectory
             ? given_.paths[0]
             : saved_.corpus();
-    CEREBRO_ASSIGN_OR_RETURN(folders, PrepareCorpus(subject_, saved_, corpus,
-                                                    /*takes_findings=*/true));
+    if (!IsRestartedByEngine()) {
+      WarnOfUntriedSizes(subject_.name(), subject_.arguments(), given_.max_len);
+      CEREBRO_RETURN_IF_ERROR(CheckKnownInputs());
+      if (board_.exit_code != 0 && given_.keep_going == 0)
+        return absl::OkStatus();
+      CEREBRO_RETURN_IF_ERROR(SaveStartingInputs(corpus));
+    }
+    std::vector<std::string> folders =
+        ReadableFolders(subject_, saved_, /*takes_findings=*/true);
     std::erase(folders, saved_.corpus());
     folders.insert(folders.begin(), saved_.corpus());
     board_.is_searching = true;
@@ -144,14 +172,18 @@ class FuzzerRun {
     return board_.exit_code == 0 ? AddFiles(corpus, passed_) : absl::OkStatus();
   }
 
+  // The same bytes may stand in both kinds of folder, for other values.
   absl::Status Regress() {
-    std::vector<std::string> folders[kEncodingVersion];
-    for (const SavedInputs::Entry& folder : saved_.Folders())
-      folders[folder.version - 1].push_back(folder.path);
-    for (int version = 1; version <= kEncodingVersion; ++version) {
-      board_.version = version;
-      if (!folders[version - 1].empty())
-        CEREBRO_RETURN_IF_ERROR(RunEngine(folders[version - 1], false));
+    std::vector<std::string> current;
+    std::vector<std::string> old;
+    for (const SavedInputs::Entry& folder : saved_.Folders()) {
+      (subject_.versions().IsCurrent(VersionAt(folder.path)) ? current : old)
+          .push_back(folder.path);
+    }
+    for (const auto* folders : {&current, &old}) {
+      if (folders->empty()) continue;
+      CEREBRO_RETURN_IF_ERROR(TranslateFiles(subject_, *folders));
+      CEREBRO_RETURN_IF_ERROR(RunEngine(*folders, false));
     }
     return saved_.Folders().empty() ? RunEngine({}, false) : absl::OkStatus();
   }
@@ -159,10 +191,11 @@ class FuzzerRun {
   // Files that someone has named are not the engine's to remove.
   absl::Status Prune() {
     CEREBRO_RETURN_IF_ERROR(PrepareFolders());
-    if (!CanFork() || IsToolRun(given_) || !given_.paths.empty()) {
+    if (!subject_.has_workers() || IsToolRun(given_) || !given_.paths.empty()) {
       return absl::FailedPreconditionError(
-          "--fuzz_prune takes no path and no other mode, and needs a program "
-          "with no thread or debugger");
+          "--fuzz_prune takes no path and no other mode, and does not work "
+          "under "
+          "a debugger");
     }
     const std::string corpus = saved_.corpus();
     std::vector<std::string> old = NamesIn(corpus);
@@ -191,12 +224,10 @@ class FuzzerRun {
     std::vector<std::string> arguments = arguments_;
     for (const auto* more : {&line_.for_engine, &folders})
       arguments.insert(arguments.end(), more->begin(), more->end());
-    // The engine may have started this program again as a part of its run.
-    if (getenv(kJobVariable) != nullptr || getenv(kChannelVariable) != nullptr)
-      BecomeEngine(subject_, arguments);
-    if (!CanFork()) {
-      Log("INFO: this process has threads or a debugger, so a finding is saved "
-          "as it is; the next ordinary run prints its values\n");
+    if (IsRestartedByEngine()) BecomeEngine(subject_, arguments);
+    if (!subject_.has_workers()) {
+      Log("INFO: the test runs in this process, so a finding is saved as it "
+          "is; the next ordinary run prints its values\n");
       for (const Message& message : board_.messages.Read())
         Log("WARNING: %s\n", message.text);
       board_.messages.Clear();
@@ -205,11 +236,15 @@ class FuzzerRun {
     const Options options = ParseFlags(arguments)->options;
     Sandbox sandbox(subject_, options);
     Harvest harvest(subject_, saved_, sandbox, options);
+    if (gathers) ArtifactWriter::SetProvisionalPrefix(saved_.findings() + "/");
     CEREBRO_ASSIGN_OR_RETURN(exit_code, Supervise(sandbox, arguments, options));
     if (board_.exit_code == 0) board_.exit_code = exit_code;
     if (gathers) CEREBRO_RETURN_IF_ERROR(harvest.Gather());
-    if (exit_code != 0 && exit_code != ExitStatus::Interrupted().value() &&
-        harvest.is_empty()) {
+    if (exit_code == 0 || exit_code == ExitStatus::Interrupted().value())
+      return absl::OkStatus();
+    if (board_.is_searching && harvest.is_empty())
+      CEREBRO_RETURN_IF_ERROR(harvest.ReportKnown());
+    if (harvest.is_empty()) {
       subject_.Fail(
           absl::StrCat("The engine ended with ", exit_code, "; see above."));
     }
@@ -226,7 +261,8 @@ class FuzzerRun {
         options.has_aim() || !options.detectors.empty() ||
         !options.base_fuzzer.empty())
       return sandbox.RunEngine(arguments, -1);
-    const int held = memfd_create("report", MFD_CLOEXEC);
+    const int held =
+        memfd_create("report", subject_.restarts() ? 0 : MFD_CLOEXEC);
     board_.held_output = held;
     absl::StatusOr<int> exit_code = sandbox.RunEngine(arguments, -1);
     board_.held_output = 0;
@@ -260,7 +296,7 @@ class FuzzerRun {
 absl::Status RunAsFuzzer(Subject& subject, const CommandLine& line,
                          std::vector<Input>* passed) {
   CEREBRO_ASSIGN_OR_RETURN(
-      saved, SavedInputs::Of(subject.test(), subject.types().version()));
+      saved, SavedInputs::Of(subject.test(), subject.versions().lowest()));
   std::vector<std::string> arguments = EngineDefaults(subject);
   arguments.insert(arguments.end(), line.for_engine.begin(),
                    line.for_engine.end());
@@ -269,6 +305,15 @@ absl::Status RunAsFuzzer(Subject& subject, const CommandLine& line,
       FuzzerRun(subject, saved, line, parsed.options, passed).Run());
   if (passed != nullptr && subject.board().exit_code != 0) passed->clear();
   return absl::OkStatus();
+}
+
+void RunAsWorker(Subject& subject) {
+  const std::vector<std::string> arguments = subject.board().Arguments();
+  const absl::StatusOr<ParsedFlags> parsed = ParseFlags(arguments);
+  // The delegate has reported any mistake.
+  if (parsed.ok() && IsToolRun(parsed->options))
+    TranslateFiles(subject, parsed->options.paths).IgnoreError();
+  BecomeEngine(subject, arguments);
 }
 
 }  // namespace cerebro::gtest

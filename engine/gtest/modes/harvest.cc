@@ -10,7 +10,7 @@
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
 #include "engine/exec/trailer.h"
-#include "engine/gtest/modes/signing.h"
+#include "engine/gtest/modes/saved_files.h"
 
 namespace cerebro::gtest {
 
@@ -44,8 +44,8 @@ absl::Status Harvest::Gather() {
     const auto old = before_.find(path);
     if (old != before_.end() && old->second == time) continue;
     // What the user has asked for elsewhere stays as the engine left it.
-    const bool is_ours = absl::StartsWith(path, saved_.findings() + "/") &&
-                         old == before_.end() && options_.run_dir.empty();
+    const bool is_ours =
+        absl::StartsWith(path, saved_.findings() + "/") && old == before_.end();
     CEREBRO_RETURN_IF_ERROR(Keep(path, /*may_remove=*/is_ours));
   }
   return absl::OkStatus();
@@ -65,23 +65,45 @@ absl::Status Harvest::Keep(const std::string& path, bool may_remove) {
         {.input = input,
          .cause = {.file = test.file, .line = test.line, .text = kPassesAlone}},
         absl::StrCat("Saved in ", Printable(path)), path);
+    Announce(path);
     return absl::OkStatus();
   }
   if (AddIfNew(bugs_, failure->signature)) {
-    Log("INFO: Shrinking %s\n", Printable(path));
+    Log("INFO: Shrinking the input\n");
     const Failure least = sandbox_.Shrink(*std::move(failure));
     CEREBRO_ASSIGN_OR_RETURN(
-        kept, SaveInput(saved_.findings(), least.artifact_kind + "-",
-                        least.input.bytes));
+        kept, SaveFinding(subject_, saved_, least.artifact_kind, least.input));
     kept_.insert(kept);
-    Report(subject_, least,
-           absl::StrCat("Saved in ", Printable(kept),
-                        "\nEvery ordinary run of the test replays it."),
-           kept);
-    CEREBRO_RETURN_IF_ERROR(Sign(subject_, kept, least.input));
+    Report(subject_, least, NoteOfSaving(kept), kept);
+    Announce(kept);
   }
   if (may_remove && !kept_.contains(path)) unlink(path.c_str());
   return absl::OkStatus();
+}
+
+absl::Status Harvest::ReportKnown() {
+  CEREBRO_ASSIGN_OR_RETURN(files, saved_.Files());
+  for (const SavedInputs::Entry& file : files) {
+    if (!file.is_finding) break;
+    CEREBRO_ASSIGN_OR_RETURN(input, OpenFile(subject_, file.path));
+    CEREBRO_ASSIGN_OR_RETURN(failure, sandbox_.RunAlone(input));
+    if (!failure || !AddIfNew(bugs_, failure->signature)) continue;
+    Report(subject_, *failure,
+           absl::StrCat("That is saved in ", Printable(file.path)), file.path);
+    Announce(file.path);
+    if (options_.keep_going == 0) break;
+  }
+  return absl::OkStatus();
+}
+
+void Harvest::Announce(const std::string& path) const {
+  if (options_.artifact_prefix != saved_.findings() + "/" ||
+      !options_.exact_artifact_path.empty())
+    return;
+  subject_.board().afterword.Add(
+      {.text = absl::StrCat(
+           "artifact_prefix='", Printable(options_.artifact_prefix),
+           "'; Test unit written to ", Printable(path), "\n")});
 }
 
 }  // namespace cerebro::gtest

@@ -22,6 +22,9 @@ class Harvest {
   // After it.
   absl::Status Gather();
   bool is_empty() const { return bugs_.empty(); }
+  // Reports the first finding of earlier runs that fails. The engine stops at
+  // one, but need not write its file again.
+  absl::Status ReportKnown();
 
  private:
   // Paths, each with its time of writing.
@@ -29,6 +32,9 @@ class Harvest {
 
   Artifacts List() const;
   absl::Status Keep(const std::string& path, bool may_remove);
+
+  // The engine has left that to us, as it is one of the test's own files.
+  void Announce(const std::string& path) const;
 
   Subject& subject_;
   const SavedInputs& saved_;

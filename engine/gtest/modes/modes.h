@@ -15,8 +15,9 @@
 namespace cerebro::gtest {
 
 // Replays the examples, seeds and saved inputs, then searches briefly with a
-// fixed seed. Saves nothing.
-absl::Status RunAsTest(Subject& subject, std::vector<Input>* passed);
+// fixed seed. Saves nothing, but for a new failure under --fuzz_keep.
+absl::Status RunAsTest(Subject& subject, const CommandLine& line,
+                       std::vector<Input>* passed);
 
 // Runs the engine; then shrinks and saves what it has found. Leaves the
 // engine's exit code on the board.
@@ -24,8 +25,11 @@ absl::Status RunAsFuzzer(Subject& subject, const CommandLine& line,
                          std::vector<Input>* passed);
 
 // Runs the input that --fuzz_input names as an ordinary test would, for a
-// debugger.
-absl::Status RunOneInput(Subject& subject, const std::string& text);
+// debugger; or under --fuzz_keep, saves it as a finding.
+absl::Status RunOneInput(Subject& subject, const CommandLine& line);
+
+// For a helper that the engine has started as one of its processes.
+[[noreturn]] void RunAsWorker(Subject& subject);
 
 }  // namespace cerebro::gtest
 

@@ -6,6 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "engine/base/files.h"
 #include "engine/base/status_macros.h"
+#include "engine/gtest/modes/saved_files.h"
+#include "engine/gtest/search/sampler.h"
 #include "engine/gtest/values/encoding.h"
 #include "engine/gtest/values/generator.h"
 #include "engine/process/channel.h"
@@ -20,6 +22,11 @@ size_t FirstString(const Type& arguments) {
   return std::find_if(arguments.parts.begin(), arguments.parts.end(),
                       [](const Type* part) { return part->is_text(); }) -
          arguments.parts.begin();
+}
+
+bool AreSeedsInputs(const Type& arguments) {
+  return arguments.parts.size() == 1 ||
+         FirstString(arguments) == arguments.parts.size();
 }
 
 }  // namespace
@@ -61,48 +68,55 @@ absl::StatusOr<std::vector<std::string>> ListSeeds(const Subject& subject) {
   return paths;
 }
 
-absl::StatusOr<std::vector<std::string>> PrepareCorpus(
-    const Subject& subject, const SavedInputs& saved, const std::string& corpus,
-    bool takes_findings) {
+std::vector<std::string> ReadableFolders(const Subject& subject,
+                                         const SavedInputs& saved,
+                                         bool takes_findings) {
+  std::vector<std::string> folders;
+  for (const SavedInputs::Entry& folder : saved.Folders()) {
+    if ((takes_findings || !folder.is_finding) &&
+        subject.versions().IsCurrent(VersionAt(folder.path)))
+      folders.push_back(folder.path);
+  }
+  const std::vector<std::string>& seeds = subject.settings().seed_folders;
+  if (AreSeedsInputs(subject.arguments()))
+    folders.insert(folders.end(), seeds.begin(), seeds.end());
+  return folders;
+}
+
+absl::Status ForEachStartingInput(
+    const Subject& subject, const SavedInputs& saved, bool takes_findings,
+    absl::FunctionRef<absl::Status(const std::string& input)> take) {
   const Type& type = subject.arguments();
-  const auto save = [&corpus](const std::string& bytes) {
+  const auto give = [&take](const std::string& bytes) {
     // The engine always runs the empty one.
-    return bytes.empty() ? absl::OkStatus()
-                         : SaveInput(corpus, "", bytes).status();
+    return bytes.empty() ? absl::OkStatus() : take(bytes);
   };
   CEREBRO_ASSIGN_OR_RETURN(examples, subject.Examples());
   for (const Input& example : examples)
-    CEREBRO_RETURN_IF_ERROR(save(example.bytes));
-  CEREBRO_RETURN_IF_ERROR(save(Encode(type, Least(type))));
+    CEREBRO_RETURN_IF_ERROR(give(example.bytes));
+  for (const std::string& input : SeededInputs(type))
+    CEREBRO_RETURN_IF_ERROR(give(input));
+  CEREBRO_RETURN_IF_ERROR(give(Encode(type, Least(type))));
   Random random(0);
   for (int i = 0; i < kGeneratedSeeds; ++i)
-    CEREBRO_RETURN_IF_ERROR(save(Encode(type, Generate(type, random))));
+    CEREBRO_RETURN_IF_ERROR(give(Encode(type, Generate(type, random))));
 
-  std::vector<std::string> folders;
-  for (const SavedInputs::Entry& folder : saved.Folders()) {
-    if (folder.is_finding && !takes_findings) continue;
-    if (folder.version >= subject.types().version()) {
-      folders.push_back(folder.path);
+  CEREBRO_ASSIGN_OR_RETURN(files, saved.Files());
+  for (const SavedInputs::Entry& file : files) {
+    if (file.is_finding ? !takes_findings
+                        : subject.versions().IsCurrent(VersionAt(file.path)))
       continue;
-    }
-    const Type& old = subject.arguments(folder.version);
-    CEREBRO_ASSIGN_OR_RETURN(listing, ListFiles(folder.path));
-    for (const FileEntry& file : listing.files) {
-      CEREBRO_ASSIGN_OR_RETURN(bytes, ReadFile(file.path, kMaxInputSize));
-      CEREBRO_RETURN_IF_ERROR(save(Encode(old, Decode(old, bytes))));
-    }
+    CEREBRO_ASSIGN_OR_RETURN(input, OpenFile(subject, file.path));
+    if (input.bytes != ReadFile(file.path, kMaxInputSize).value_or(""))
+      CEREBRO_RETURN_IF_ERROR(give(Encode(type, subject.Decode(input))));
   }
-  if (type.parts.size() == 1 || FirstString(type) == type.parts.size()) {
-    const std::vector<std::string>& seeds = subject.settings().seed_folders;
-    folders.insert(folders.end(), seeds.begin(), seeds.end());
-    return folders;
-  }
+  if (AreSeedsInputs(type)) return absl::OkStatus();
   CEREBRO_ASSIGN_OR_RETURN(paths, ListSeeds(subject));
   for (const std::string& path : paths) {
     CEREBRO_ASSIGN_OR_RETURN(seed, ReadSeed(subject, path));
-    CEREBRO_RETURN_IF_ERROR(save(seed.bytes));
+    CEREBRO_RETURN_IF_ERROR(give(seed.bytes));
   }
-  return folders;
+  return absl::OkStatus();
 }
 
 absl::Status AddFiles(const std::string& folder, std::vector<Input>* inputs) {

@@ -20,12 +20,17 @@ std::vector<std::string> EngineDefaults(const Subject& subject);
 absl::StatusOr<Input> ReadSeed(const Subject& subject, const std::string& path);
 absl::StatusOr<std::vector<std::string>> ListSeeds(const Subject& subject);
 
-// Writes to `corpus` what the engine cannot read where it is: the examples, the
-// seed files, saved inputs of another version, and a few generated ones, always
-// the same. Returns the folders that it can read.
-absl::StatusOr<std::vector<std::string>> PrepareCorpus(
-    const Subject& subject, const SavedInputs& saved, const std::string& corpus,
-    bool takes_findings);
+// The folders that the engine can read as they are.
+std::vector<std::string> ReadableFolders(const Subject& subject,
+                                         const SavedInputs& saved,
+                                         bool takes_findings);
+
+// Calls `take` with the rest of what it is to start from: the examples, the
+// seeds, saved inputs that mean something else by now, and a few generated
+// ones, always the same.
+absl::Status ForEachStartingInput(
+    const Subject& subject, const SavedInputs& saved, bool takes_findings,
+    absl::FunctionRef<absl::Status(const std::string& input)> take);
 
 // Adds the inputs of a folder to `inputs`, unless that is null.
 absl::Status AddFiles(const std::string& folder, std::vector<Input>* inputs);

@@ -3,63 +3,84 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "engine/base/command.h"
 #include "engine/base/files.h"
 #include "engine/base/log.h"
 #include "engine/base/scratch.h"
 #include "engine/base/status_macros.h"
 #include "engine/flags/flags.h"
 #include "engine/gtest/modes/modes.h"
-#include "engine/gtest/modes/signing.h"
+#include "engine/gtest/modes/saved_files.h"
 #include "engine/gtest/modes/starting_inputs.h"
 #include "engine/gtest/run/narration.h"
 #include "engine/gtest/run/sandbox.h"
+#include "engine/gtest/search/sampler.h"
 #include "engine/gtest/values/encoding.h"
-#include "engine/gtest/values/generator.h"
-#include "engine/process/process_info.h"
 
 namespace cerebro::gtest {
 namespace {
 
 // With coverage to guide it, the engine makes better use of most of the runs.
 constexpr uint32_t kRunsPerGeneratedValue = 20;
+// It spends its first runs on studies of a few seeds, which vary little.
+constexpr uint32_t kLeastGeneratedValues = 500;
 constexpr size_t kMaxLogBytes = size_t{1} << 20;
+// The command that keeps a longer input finds it again.
+constexpr size_t kMaxBytesInCommand = 256;
 
 class TestRun {
  public:
-  TestRun(Subject& subject, const SavedInputs& saved,
+  TestRun(Subject& subject, const SavedInputs& saved, bool keeps,
           std::vector<Input>* passed)
       : subject_(subject),
         settings_(subject.settings()),
         saved_(saved),
+        keeps_(keeps),
         passed_(passed),
         arguments_(EngineDefaults(subject)) {
     arguments_.insert(arguments_.begin() + 1,
                       absl::StrCat("-timeout=", settings_.timeout));
-    if (CanFork()) {
-      sandbox_.emplace(subject, ParseFlags(arguments_)->options);
+    const Options options = ParseFlags(arguments_)->options;
+    max_len_ = options.max_len;
+    if (subject.has_workers()) {
+      sandbox_.emplace(subject, options);
     } else {
-      Log("INFO: %s runs in this process, which has threads or a debugger: "
-          "with no coverage guidance, and no shrinking\n",
+      Log("INFO: %s runs in this process: with no coverage guidance, no "
+          "timeout and no shrinking\n",
           subject.name());
     }
   }
 
   absl::Status Run() {
     CEREBRO_RETURN_IF_ERROR(Replay());
+    if (settings_.runs > 0)
+      WarnOfUntriedSizes(subject_.name(), subject_.arguments(), max_len_);
     deadline_ = NowMicros() + settings_.seconds * kMicrosPerSecond;
     const bool is_guided = sandbox_ && IsInstrumented();
     const uint32_t blind_runs =
-        settings_.runs / (is_guided ? kRunsPerGeneratedValue : 1);
+        !is_guided
+            ? settings_.runs
+            : std::max(settings_.runs / kRunsPerGeneratedValue,
+                       std::min(settings_.runs / 2, kLeastGeneratedValues));
     CEREBRO_RETURN_IF_ERROR(TryGenerated(blind_runs));
     if (blind_runs == settings_.runs || IsOver()) return absl::OkStatus();
     return Fuzz(settings_.runs - blind_runs);
   }
 
  private:
+  // Where an input is from.
+  struct Origin {
+    std::string note = {};  // Empty for one that the search has made.
+    std::string path = {};  // A file that holds it.
+    bool is_kept = false;   // Someone has chosen it, so it is not shrunk.
+  };
+
   bool IsOver() const {
     return !bugs_.empty() || (settings_.seconds > 0 && NowMicros() > deadline_);
   }
@@ -67,20 +88,25 @@ class TestRun {
   absl::Status Replay() {
     CEREBRO_ASSIGN_OR_RETURN(examples, subject_.Examples());
     for (size_t i = 0; i < examples.size(); ++i) {
-      CEREBRO_RETURN_IF_ERROR(
-          Try(examples[i], absl::StrCat("That is example ", i + 1, ".")));
+      CEREBRO_RETURN_IF_ERROR(Try(
+          examples[i],
+          {absl::StrCat("That is example ",
+                        examples[i].example > 0 ? examples[i].example : i + 1,
+                        "."),
+           "", true}));
     }
     CEREBRO_ASSIGN_OR_RETURN(files, saved_.Files());
     for (const SavedInputs::Entry& file : files) {
-      CEREBRO_ASSIGN_OR_RETURN(bytes, ReadFile(file.path, kMaxInputSize));
-      const Input input = {std::move(bytes), file.version};
+      CEREBRO_ASSIGN_OR_RETURN(input, OpenFile(subject_, file.path));
       if (file.is_finding) {
         const absl::Status status = CheckSignature(subject_, file.path, input);
         if (!status.ok() && !absl::IsNotFound(status)) return status;
       }
-      CEREBRO_RETURN_IF_ERROR(
-          Try(input, absl::StrCat("That is saved in ", Printable(file.path)),
-              file.path));
+      CEREBRO_RETURN_IF_ERROR(Try(
+          input,
+          {absl::StrCat(file.is_finding ? "That is saved in " : "That is from ",
+                        Printable(file.path)),
+           file.path, file.is_finding}));
     }
     CEREBRO_ASSIGN_OR_RETURN(paths, ListSeeds(subject_));
     for (const std::string& path : paths) {
@@ -88,18 +114,18 @@ class TestRun {
       const bool is_file = seed.bytes.size() == FileSize(path) &&
                            subject_.arguments().parts.size() == 1;
       CEREBRO_RETURN_IF_ERROR(
-          Try(seed, absl::StrCat("That is from the seed ", Printable(path)),
-              is_file ? path : ""));
+          Try(seed, {absl::StrCat("That is from the seed ", Printable(path)),
+                     is_file ? path : ""}));
     }
+    for (std::string& input : SeededInputs(subject_.arguments()))
+      CEREBRO_RETURN_IF_ERROR(
+          Try({std::move(input)}, {"That is from the seed of a domain"}));
     return absl::OkStatus();
   }
 
-  // `origin` says where the input is kept. One that has none is new, and is
-  // shrunk if it fails.
-  absl::Status Try(const Input& input, const std::string& origin = "",
-                   const std::string& path = "") {
+  absl::Status Try(const Input& input, const Origin& origin) {
     if (!sandbox_) {
-      TryInThisProcess(input, origin, path);
+      TryInThisProcess(input, origin);
       return absl::OkStatus();
     }
     CEREBRO_ASSIGN_OR_RETURN(failure, sandbox_->Run(input));
@@ -111,33 +137,55 @@ class TestRun {
       CEREBRO_ASSIGN_OR_RETURN(alone, sandbox_->RunAlone(input));
       if (!alone) {
         Report(subject_, *failure,
-               absl::StrCat(origin, origin.empty() ? "" : "\n", kPassesAlone),
-               path);
+               absl::StrCat(origin.note, origin.note.empty() ? "" : "\n",
+                            kPassesAlone),
+               origin.path);
         return absl::OkStatus();
       }
       failure = std::move(alone);
     }
-    if (origin.empty()) {
-      ReportNew(sandbox_->Shrink(*std::move(failure)));
-    } else {
-      Report(subject_, *failure, origin, path);
-    }
+    if (!origin.is_kept) return ReportNew(*std::move(failure), origin.note);
+    Report(subject_, *failure, origin.note, origin.path);
     return absl::OkStatus();
   }
 
-  void ReportNew(const Failure& failure) {
+  absl::Status ReportNew(Failure found, std::string note = "") {
+    const Failure failure = sandbox_->Shrink(std::move(found));
+    if (keeps_) {
+      CEREBRO_ASSIGN_OR_RETURN(
+          path,
+          SaveFinding(subject_, saved_, failure.artifact_kind, failure.input));
+      Report(subject_, failure, NoteOfSaving(path), path);
+      return absl::OkStatus();
+    }
+    if (note.empty())
+      note = absl::StrCat("That was found with CEREBRO_FUZZ_SEED=",
+                          settings_.seed);
     const std::string example =
         Narrate(subject_, failure.input, Listing::kAsExample).text;
-    Report(
-        subject_, failure,
-        absl::StrCat("That was found with CEREBRO_FUZZ_SEED=", settings_.seed,
-                     ". To keep it, run with --fuzz=", subject_.name(),
-                     example.empty() ? "" : ", or add:\n",
-                     absl::StripTrailingAsciiWhitespace(example)));
+    Report(subject_, failure,
+           absl::StrCat(note, ". To keep it, run:\n  ", KeepCommand(failure),
+                        example.empty() ? "" : "\nOr add:\n",
+                        absl::StripTrailingAsciiWhitespace(example)));
+    return absl::OkStatus();
   }
 
-  void TryInThisProcess(const Input& input, const std::string& origin,
-                        const std::string& path) {
+  std::string KeepCommand(const Failure& failure) const {
+    const std::string program = ShellWord(ExecutablePath());
+    if (failure.input.bytes.size() <= kMaxBytesInCommand &&
+        failure.artifact_kind == "crash") {
+      return absl::StrCat(
+          program, " ", ShellWord("--fuzz=" + subject_.name()),
+          " --fuzz_input=", absl::BytesToHexString(failure.input.bytes),
+          " --fuzz_keep");
+    }
+    return absl::StrCat("CEREBRO_FUZZ_SEED=", settings_.seed,
+                        " CEREBRO_FUZZ_RUNS=", settings_.runs, " ", program,
+                        " ", ShellWord("--gtest_filter=" + subject_.name()),
+                        " --fuzz_keep");
+  }
+
+  void TryInThisProcess(const Input& input, const Origin& origin) {
     if (!bugs_.empty() || subject_.RunHere(input)) return;
     bugs_.emplace_back();
     const internal::FuzzTest& test = subject_.test();
@@ -145,17 +193,21 @@ class TestRun {
         subject_,
         {.input = input,
          .cause = {.file = test.file, .line = test.line, .text = "See above."}},
-        absl::StrCat(origin, origin.empty() ? "" : "\n",
+        absl::StrCat(origin.note, origin.note.empty() ? "" : "\n",
                      "It ran in this process, behind any earlier inputs."),
-        path);
+        origin.path);
   }
 
   absl::Status TryGenerated(uint32_t count) {
     const Type& type = subject_.arguments();
-    Random random(settings_.seed);
+    // The engine is going to have the seed itself.
+    Random random(~uint64_t{settings_.seed});
+    Sampler sampler(type);
     for (uint32_t i = 0; i < count && !IsOver(); ++i) {
-      CEREBRO_RETURN_IF_ERROR(
-          Try({Encode(type, i == 0 ? Least(type) : Generate(type, random))}));
+      std::string input =
+          i == 0 ? Encode(type, Least(type)) : sampler.Next(random);
+      if (max_len_ > 0) input.resize(std::min(input.size(), max_len_));
+      CEREBRO_RETURN_IF_ERROR(Try({std::move(input)}, {}));
     }
     return absl::OkStatus();
   }
@@ -167,8 +219,13 @@ class TestRun {
     const std::string finding = JoinPath(scratch.path(), "finding");
     const std::string log = JoinPath(scratch.path(), "log");
     CEREBRO_RETURN_IF_ERROR(CreateDirectories(corpus));
-    CEREBRO_ASSIGN_OR_RETURN(folders, PrepareCorpus(subject_, saved_, corpus,
-                                                    /*takes_findings=*/false));
+    CEREBRO_RETURN_IF_ERROR(
+        ForEachStartingInput(subject_, saved_, /*takes_findings=*/false,
+                             [&](const std::string& input) {
+                               return SaveInput(corpus, "", input).status();
+                             }));
+    const std::vector<std::string> folders =
+        ReadableFolders(subject_, saved_, /*takes_findings=*/false);
     arguments_.insert(
         arguments_.end(),
         {absl::StrCat("-runs=", runs), absl::StrCat("-seed=", settings_.seed),
@@ -192,10 +249,7 @@ class TestRun {
     std::string message = absl::StrCat("the engine ended with ", *exit_code);
     if (const auto bytes = ReadFile(finding, kMaxInputSize); bytes.ok()) {
       CEREBRO_ASSIGN_OR_RETURN(failure, sandbox_->RunAlone({*bytes}));
-      if (failure) {
-        ReportNew(sandbox_->Shrink(*std::move(failure)));
-        return absl::OkStatus();
-      }
+      if (failure) return ReportNew(*std::move(failure));
       absl::StrAppend(&message, " for:\n\n",
                       Narrate(subject_, {*bytes}, Listing::kForFailure).text,
                       "\n", kPassesAlone);
@@ -207,7 +261,9 @@ class TestRun {
   Subject& subject_;
   const TestSettings& settings_;
   const SavedInputs& saved_;
+  const bool keeps_;
   std::vector<Input>* const passed_;
+  size_t max_len_;
   std::vector<std::string> arguments_;
   std::optional<Sandbox> sandbox_;
   std::vector<BugSignature> bugs_;
@@ -216,15 +272,16 @@ class TestRun {
 
 }  // namespace
 
-absl::Status RunAsTest(Subject& subject, std::vector<Input>* passed) {
+absl::Status RunAsTest(Subject& subject, const CommandLine& line,
+                       std::vector<Input>* passed) {
   CEREBRO_ASSIGN_OR_RETURN(
-      saved, SavedInputs::Of(subject.test(), subject.types().version()));
+      saved, SavedInputs::Of(subject.test(), subject.versions().lowest()));
   if (!saved.is_reachable()) {
     Log("WARNING: nothing is replayed, as '%s' is out of reach; set "
         "CEREBRO_FUZZ_DATA_DIR\n",
         Printable(saved.findings()));
   }
-  return TestRun(subject, saved, passed).Run();
+  return TestRun(subject, saved, line.keeps, passed).Run();
 }
 
 }  // namespace cerebro::gtest

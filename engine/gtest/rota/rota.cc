@@ -15,11 +15,11 @@
 #include "engine/base/log.h"
 #include "engine/base/scratch.h"
 #include "engine/base/status_macros.h"
-#include "engine/base/text.h"
 #include "engine/flags/flags.h"
 #include "engine/gtest/data/saved_inputs.h"
 #include "engine/gtest/rota/results.h"
 #include "engine/gtest/rota/time_shares.h"
+#include "engine/gtest/run/helper.h"
 #include "engine/gtest/run/sandbox.h"
 
 namespace cerebro::gtest {
@@ -154,6 +154,10 @@ class Rota {
     // One hang must not take the time of all.
     if (const auto settings = TestSettings::Of(test); settings.ok())
       arguments.push_back(absl::StrCat("-timeout=", settings->timeout));
+    if (test.is_of_fuzztest) {
+      arguments.insert(arguments.end(), line_.from_fuzztest.begin(),
+                       line_.from_fuzztest.end());
+    }
     for (const auto* more : {&line_.for_engine, &flags, &line_.for_program})
       arguments.insert(arguments.end(), more->begin(), more->end());
     return arguments;
@@ -170,16 +174,12 @@ class Rota {
         open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC,
              0600);
     if (output < 0) return SystemError("cannot create", path);
-    std::vector<std::string> arguments = ArgumentsFor(*result.test, flags);
+    const std::vector<std::string> arguments =
+        ArgumentsFor(*result.test, flags);
     const int descriptor = memory.descriptor();
     const absl::StatusOr<pid_t> child = launcher_.Fork({output, output}, [&] {
-      for (const char* name : {"GTEST_OUTPUT", "XML_OUTPUT_FILE",
-                               "GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX"})
-        unsetenv(name);
       setenv(kBoardVariable, absl::StrCat(descriptor).c_str(), 1);
-      execv(arguments[0].c_str(), AsArgv(arguments).data());
-      // A rebuild may have replaced the file.
-      execv(kOwnExecutable, AsArgv(arguments).data());
+      RunProgramAgain(arguments);
     });
     close(output);
     CEREBRO_RETURN_IF_ERROR(child.status());

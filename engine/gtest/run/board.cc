@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+
 namespace cerebro::gtest {
 
 void MessageList::Add(internal::Result result, absl::string_view file, int line,
@@ -25,6 +28,16 @@ std::vector<Message> MessageList::Read() const {
                         {entry.text, entry.text_size}});
   }
   return messages;
+}
+
+void Board::SetArguments(const std::vector<std::string>& words) {
+  arguments_size = absl::StrJoin(words, absl::string_view("\0", 1))
+                       .copy(arguments, sizeof(arguments));
+}
+
+std::vector<std::string> Board::Arguments() const {
+  return absl::StrSplit(absl::string_view(arguments, arguments_size),
+                        absl::ByChar('\0'));
 }
 
 }  // namespace cerebro::gtest

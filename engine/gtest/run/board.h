@@ -8,6 +8,7 @@
 
 #include "absl/strings/string_view.h"
 #include "cerebro/internal/abi.h"
+#include "engine/gtest/run/tallies.h"
 
 namespace cerebro::gtest {
 
@@ -49,27 +50,41 @@ class MessageList {
 
 // What all processes of one test share. It starts as zeros.
 struct Board {
+  void SetArguments(const std::vector<std::string>& words);
+  std::vector<std::string> Arguments() const;
+
   // How workers are to run their next inputs.
-  int version;
   size_t example;     // As in Input.
   bool is_soft;       // A failed assertion does not end the worker.
   bool is_searching;  // Skipped inputs may lead on.
   bool is_counting;
+  // The engine's command line, for workers that are started afresh. Zeros
+  // stand between the arguments.
+  size_t arguments_size;
+  char arguments[2 << 20];
   // If above 0, where the report of the first failed assertion is to go.
   int held_output;
   std::atomic<bool> is_holding;
 
   std::atomic<uint64_t> runs;
   std::atomic<uint64_t> skips;
+  MessageList skip_reason;  // The first that was given.
+  Tallies tallies;
+  Samples samples;
 
   // The first assertion that a worker has failed.
   MessageList assertion;
-  uintptr_t assertion_caller;  // Where in the body it was, or 0.
+  uintptr_t assertion_caller;  // Tells the lines of the body apart.
 
   MessageList messages;   // For GoogleTest.
   MessageList afterword;  // For the log, once those are out.
   int exit_code;
   bool fixture_has_threads;
+  bool is_interrupted;
+  bool has_error;  // In the set-up, so that there is nothing to count.
+  // Of the delegate, if the test has one.
+  bool has_begun;
+  bool is_done;
 };
 
 }  // namespace cerebro::gtest

@@ -22,8 +22,7 @@ std::string DebugCommand(const Subject& subject, const Input& input,
                         ShellWord(path));
   }
   const bool uses_path =
-      !path.empty() && (input.bytes.size() > kMaxBytesInCommand ||
-                        input.version < subject.types().version());
+      !path.empty() && input.bytes.size() > kMaxBytesInCommand;
   const std::string value = input.example > 0
                                 ? absl::StrCat("example:", input.example)
                             : uses_path ? "file:" + path

@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/base/files.h"
+#include "engine/gtest/run/helper.h"
 #include "engine/gtest/run/sandbox.h"
 #include "engine/process/process_info.h"
 
@@ -58,15 +59,22 @@ void ReplayAndTearDown(Subject& subject, const std::vector<Input>& inputs) {
   TearDownAfter(subject, runs);
 }
 
-// Runs `work` in a child that has set the fixture up. It and the result are
-// false after an interruption.
+bool WithFixture(Subject& subject, absl::FunctionRef<bool()> work) {
+  subject.SetRole(Role::kCollector);
+  const bool goes_on = !subject.SetUp() || work();
+  subject.TearDown();
+  subject.SetRole(Role::kBystander);
+  return goes_on;
+}
+
+// Runs `work` in a child that has set the fixture up; a delegate with threads
+// is such a child itself. It and the result are false after an interruption.
 bool InHost(Subject& subject, absl::FunctionRef<bool()> work) {
+  if (subject.restarts()) return WithFixture(subject, work);
   SignalInbox inbox;
   const Launcher launcher(inbox, CurrentDirectory());
   const absl::StatusOr<pid_t> host = launcher.Fork({}, [&] {
-    subject.SetRole(Role::kCollector);
-    const bool goes_on = !subject.SetUp() || work();
-    subject.TearDown();
+    const bool goes_on = WithFixture(subject, work);
     fflush(nullptr);
     _exit(goes_on ? 0 : ExitStatus::Interrupted().value());
   });
@@ -75,10 +83,7 @@ bool InHost(Subject& subject, absl::FunctionRef<bool()> work) {
   if (code == ExitStatus::Interrupted().value()) return false;
   if (code != 0) {
     subject.Fail(absl::StrCat(
-        "The process of the shared fixture ",
-        code == 128 + SIGALRM ? "hung"
-        : code > 128          ? absl::StrCat("died of signal ", code - 128)
-                              : absl::StrCat("exited with ", code),
+        "The process of the shared fixture ", DescribeEnd(code),
         " in SetUp(), in TearDown(), or with inputs that pass alone; see "
         "above."));
   }
@@ -88,9 +93,7 @@ bool InHost(Subject& subject, absl::FunctionRef<bool()> work) {
 }  // namespace
 
 bool RunWithFixture(Subject& subject, Mode mode) {
-  // The engine may have started this program again as a part of its run.
-  if (!CanFork() || getenv(kJobVariable) != nullptr ||
-      getenv(kChannelVariable) != nullptr) {
+  if (!subject.has_workers() || IsRestartedByEngine()) {
     subject.SetRole(Role::kCollector);
     const bool goes_on = !subject.SetUp() || Conclude(subject, mode(nullptr));
     TearDownAfter(subject, subject.board().runs);
@@ -106,7 +109,7 @@ bool RunWithFixture(Subject& subject, Mode mode) {
   };
   bool& has_threads = subject.board().fixture_has_threads;
   const bool goes_on = InHost(subject, [&] {
-    has_threads = !CanFork();
+    has_threads = subject.restarts() || !CanFork();
     if (!has_threads) return Conclude(subject, mode(&passed)) && replay();
     subject.SetRole(Role::kDeaf);
     return true;

@@ -17,7 +17,7 @@ using Mode = absl::FunctionRef<absl::Status(std::vector<Input>* passed)>;
 //
 // A shared fixture lives in a child, the host, from which workers are forked.
 // Its TearDown() and its mocks must see what the body does, so the host then
-// runs the passed inputs itself. If the fixture starts a thread, which a fork
+// runs the passed inputs itself. If there is a thread by then, which a fork
 // would lack, each worker makes its own.
 bool RunWithFixture(Subject& subject, Mode mode);
 

@@ -19,6 +19,9 @@ struct Narration {
 // muted child runs it as far as it gets.
 Narration Narrate(Subject& subject, const Input& input, Listing listing);
 
+// In a helper that Narrate() has started, does its work and exits.
+void NarrateIfAsked(Subject& subject);
+
 }  // namespace cerebro::gtest
 
 #endif  // CEREBRO_ENGINE_GTEST_RUN_NARRATION_H_

@@ -48,29 +48,32 @@ Sandbox::Sandbox(Subject& subject, const Options& options)
       supervisor_(
           WorkerMainOf({&argc_, &argv_, Subject::Target, nullptr,
                         Subject::PrepareWorker, nullptr, subject.test().file}),
-          options_, inbox_, launcher_,
-          /*must_restart=*/false),
-      target_(supervisor_, RemoteTarget::Manner::kQuiet) {}
+          options_, inbox_, launcher_, subject.restarts()),
+      target_(supervisor_, RemoteTarget::Manner::kQuiet) {
+  subject.board().SetArguments(arguments_);
+}
 
 Sandbox::~Sandbox() {
   // A worker that exits by itself writes its coverage profile.
+  const bool was_interrupted = supervisor_.is_interrupted();
   target_.Finish().IgnoreError();
   inbox_.Restore();
+  // Nobody else is going to hear of one that came just now.
+  if (!was_interrupted && supervisor_.is_interrupted()) raise(SIGINT);
 }
 
 absl::StatusOr<std::optional<Failure>> Sandbox::Run(const Input& input) {
   Board& board = subject_.board();
   board.assertion.Clear();
   board.is_soft = true;
-  const int version = std::exchange(board.version, input.version);
   board.example = input.example;
   const absl::StatusOr<RemoteTarget::Result> result = target_.Run(input.bytes);
   board.is_soft = false;
-  board.version = version;
   board.example = 0;
   CEREBRO_RETURN_IF_ERROR(result.status());
   if (board.assertion.size() > 0) return OfAssertion(input);
   if (result->failure) return OfCrash(input, *result);
+  was_skipped_ = !result->accepted;
   return std::nullopt;
 }
 
@@ -129,32 +132,38 @@ absl::StatusOr<bool> Sandbox::Shows(const Input& input, bool is_alone,
 }
 
 Failure Sandbox::Search(Failure failure, bool is_each_alone, int64_t deadline) {
-  const int version = failure.input.version;
-  const Type& type = subject_.arguments(version);
+  const Type& type = subject_.arguments();
   int runs = 0;
   const auto judge = [&](const Value& candidate) {
     if (++runs > kMaxShrinkRuns || NowMicros() > deadline)
       return Verdict::kGiveUp;
     const absl::StatusOr<bool> shows = Shows(
-        {absl::StrCat(Encode(type, candidate), TrailerOf(failure.input.bytes)),
-         version},
+        {absl::StrCat(Encode(type, candidate), TrailerOf(failure.input.bytes))},
         is_each_alone, failure);
     return !shows.ok() ? Verdict::kGiveUp
            : *shows    ? Verdict::kSameBug
                        : Verdict::kNotThatBug;
   };
   // A drawn number may have been folded into its range, and only shrinks well
-  // once it stands as it was taken.
-  const auto settle = [&] {
+  // once it stands as it was taken. A long fill waits until its size has
+  // shrunk.
+  const bool has_pools =
+      AnyPart(type, [](const Type& it) { return it.is_pool(); });
+  const auto settle = [&](size_t most_growth) {
+    if (!has_pools) return false;
     const std::string settled =
         Narrate(subject_, failure.input, Listing::kAsExample).settled_bytes;
     return settled != failure.input.body() &&
+           settled.size() <= failure.input.bytes.size() + most_growth &&
            judge(Decode(type, settled)) == Verdict::kSameBug;
   };
   constexpr int kMaxRounds = 4;
-  settle();
-  for (int round = 0; round == 0 || (settle() && round < kMaxRounds); ++round)
-    gtest::Shrink(type, Decode(type, failure.input.body()), judge);
+  constexpr size_t kShortFill = 4096;
+  constexpr size_t kLongFill = 256 << 10;
+  settle(kShortFill);
+  for (int round = 0; round == 0 || (settle(kLongFill) && round < kMaxRounds);
+       ++round)
+    gtest::Shrink(type, subject_.Decode(failure.input), judge);
   return failure;
 }
 
@@ -180,10 +189,13 @@ Failure Sandbox::Shrink(Failure failure) {
 
 absl::StatusOr<int> Sandbox::RunEngine(
     const std::vector<std::string>& arguments, int output) {
+  subject_.board().SetArguments(arguments);
   CEREBRO_ASSIGN_OR_RETURN(child, launcher_.Fork({output, output}, [&] {
     BecomeEngine(subject_, arguments);
   }));
-  return WaitFor(child, inbox_);
+  const int code = WaitFor(child, inbox_);
+  subject_.board().SetArguments(arguments_);
+  return code;
 }
 
 int WaitFor(pid_t child, SignalInbox& inbox) {
@@ -196,6 +208,12 @@ int WaitFor(pid_t child, SignalInbox& inbox) {
   return signal == SIGINT || signal == SIGTERM
              ? ExitStatus::Interrupted().value()
              : 128 + signal;
+}
+
+std::string DescribeEnd(int code) {
+  return code == 128 + SIGALRM ? "hung"
+         : code > 128          ? absl::StrCat("died of signal ", code - 128)
+                               : absl::StrCat("exited with ", code);
 }
 
 }  // namespace cerebro::gtest

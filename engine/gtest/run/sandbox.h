@@ -24,6 +24,9 @@ class Sandbox {
   absl::StatusOr<std::optional<Failure>> Run(const Input& input);
   absl::StatusOr<std::optional<Failure>> RunAlone(const Input& input);
 
+  // Whether the input that passed last was skipped.
+  bool was_skipped() const { return was_skipped_; }
+
   // Returns the simplest failure of the same bug that a bounded search finds.
   // `failure` is from RunAlone(), and so is the result.
   Failure Shrink(Failure failure);
@@ -51,12 +54,15 @@ class Sandbox {
   const Launcher launcher_;
   Supervisor supervisor_;
   RemoteTarget target_;
+  bool was_skipped_ = false;
   int64_t last_micros_ = 0;  // Of RunAlone().
 };
 
 // Passes signals on to `child` until it ends. Returns its exit code, or 128 and
 // the signal that has ended it. An interruption has one code however it came.
 int WaitFor(pid_t child, SignalInbox& inbox);
+// Says what such a code means, as in "died of signal 6".
+std::string DescribeEnd(int code);
 
 }  // namespace cerebro::gtest
 

@@ -10,12 +10,13 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "engine/exec/trailer.h"
 #include "engine/gtest/data/settings.h"
 #include "engine/gtest/run/board.h"
-#include "engine/gtest/values/type_tree.h"
+#include "engine/gtest/values/versions.h"
 
 namespace cerebro::gtest {
 
@@ -25,7 +26,6 @@ struct Input {
   absl::string_view body() const { return BodyOf(bytes); }
 
   std::string bytes;  // A finding of -detect has a trailer.
-  int version = kEncodingVersion;
   // If not 0, the number of an example that has no bytes: a domain or a
   // Fuzzable cannot be traced back from its values.
   size_t example = 0;
@@ -49,16 +49,24 @@ class Subject {
   ~Subject();
 
   static Subject& current() { return *current_; }
+  static bool IsRunning() { return current_ != nullptr; }
 
   const internal::FuzzTest& test() const { return test_; }
   std::string name() const { return FullName(test_); }
   const TestSettings& settings() const { return settings_; }
   Board& board() const { return board_; }
-  // Unless its status is OK, nothing may be run.
-  const TypeTree& types() const { return types_; }
-  const Type& arguments(int version = kEncodingVersion) const {
-    return (version == 1 ? old_types_ : types_).root();
+  // Unless this is OK, nothing may be run.
+  const absl::Status& status() const { return status_; }
+  const Type& arguments() const { return types_.root(); }
+  const Versions& versions() const { return versions_; }
+  Value Decode(const Input& input) const {
+    return versions_.Decode(input.body());
   }
+
+  // Whether other processes can run the body, and whether they are helpers
+  // rather than copies of this one.
+  bool has_workers() const { return has_workers_; }
+  bool restarts() const { return restarts_; }
 
   // Fails for one that is outside its bounds.
   absl::StatusOr<std::vector<Input>> Examples() const;
@@ -81,6 +89,11 @@ class Subject {
   // With notes, and with a fixture only if the arguments depend on it.
   void RunForNarration(const Input& input);
 
+  // Has workers run `input` when the engine gives them `content`.
+  void Translate(std::string content, std::string input) {
+    translations_[std::move(content)] = std::move(input);
+  }
+
   // Of the last run in this process.
   bool was_skipped() const { return is_skipped_; }
   const Value& last_value() const { return value_; }
@@ -98,15 +111,18 @@ class Subject {
                 const char* text);
   bool Begin(const internal::Node* values, uintptr_t caller);
   void Reject() { is_skipped_ = true; }
+  void Count(internal::Tally kind, absl::string_view name, int line);
 
  private:
-  void Run(absl::string_view bytes, int version, size_t example);
-  void Pass(absl::string_view bytes, int version, void* fixture);
+  void Run(absl::string_view bytes, size_t example);
+  void Pass(absl::string_view bytes, void* fixture);
+  void CountRun(absl::string_view bytes, size_t example);
   void PassExample(size_t number, void* fixture) const;
   // Returns whether `work` has not failed.
   bool Guard(absl::FunctionRef<void()> work);
   void OnWorkerFailure(const char* file, int line, const char* text);
   static void TearDownAtExit();
+  static void LeaveAsHelper(int code, void* unused);
 
   static inline Subject* current_;
 
@@ -115,8 +131,12 @@ class Subject {
   const TestSettings settings_;
   Board& board_;
   const internal::Arguments arguments_;
-  const TypeTree types_;
-  const TypeTree old_types_;
+  TypeTree types_;
+  absl::Status status_;
+  const Versions versions_;
+  const bool restarts_;
+  const bool has_workers_;
+  absl::flat_hash_map<std::string, std::string> translations_;
 
   Role role_ = Role::kBystander;
   void* interception_ = nullptr;
@@ -124,6 +144,7 @@ class Subject {
   void* fixture_ = nullptr;  // Unless it is fresh.
   pid_t fixture_owner_ = 0;
   bool is_setting_up_ = false;
+  mutable bool has_warned_of_seeds_ = false;
   bool is_engine_in_place_ = false;
 
   Value value_;
@@ -131,6 +152,11 @@ class Subject {
   std::atomic<bool> is_skipped_ = false;
   std::atomic<bool> has_failed_ = false;
   std::atomic<bool> has_ended_ = false;  // By a fatal failure.
+  std::atomic<bool> has_results_ =
+      false;  // Which GoogleTest has yet to forget.
+  // Of the running input: a bit for each tally, and whether any is set.
+  std::atomic<uint64_t> labels_[Tallies::kCapacity / 64] = {};
+  std::atomic<bool> has_labels_ = false;
 };
 
 // Whether the program has coverage instrumentation.

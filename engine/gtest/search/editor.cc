@@ -128,6 +128,8 @@ class Editor {
   }
 
   std::string OtherText(const Type& type) {
+    if (!type.words.empty() && random_.OneIn(3))
+      return random_.Pick(type.words).bytes;
     const size_t way = random_.Below(4);
     if (way == 0 && !sources_.literals.empty())
       return random_.Pick(sources_.literals);
@@ -166,13 +168,16 @@ class Editor {
       return;
     }
     const std::vector<Value> more = NewRun(type, std::min(run, room), way);
-    items.insert(items.begin() + at, more.begin(), more.end());
+    items.insert(items.begin() + at, more.begin(),
+                 more.begin() + std::min(room, more.size()));
   }
 
   // Elements that are borrowed, or alike but for one number, or all new.
   std::vector<Value> NewRun(const Type& list, size_t count, size_t way) {
     const Type& type = *list.parts[0];
     std::vector<Value> run;
+    if (!list.words.empty() && random_.OneIn(3))
+      return random_.Pick(list.words).parts;
     if (way == 3 || way == 4) {
       run = Borrow(list).value_or(Value()).parts;
       run.erase(run.begin(), run.begin() + random_.Below(run.size()));

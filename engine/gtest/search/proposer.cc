@@ -58,7 +58,7 @@ class Proposer {
       if (slot.type->is_text()) texts_.push_back(slot);
       if (slot.type->is_list() && slot.type->max_size() > 1)
         lists_.push_back(slot);
-      if (slot.type->shape.style != Shape::kPool) continue;
+      if (!slot.type->is_pool()) continue;
       for (Value& number : slot.value->parts[0].parts)
         drawn_.push_back(&number);
     }
@@ -82,6 +82,7 @@ class Proposer {
       const std::string old = std::exchange(
           text, all[i].type->Fit(text + kPadding.substr(text.size()).data()));
       texts_ = {all[i]};
+      padding_start_ = old.size();
       if (text != old) Study(record);
       text = old;
     }
@@ -138,6 +139,7 @@ class Proposer {
                                  unused)});
     }
     for (const Slot& slot : texts_) {
+      if (!slot.type->is_wide()) MeetInPadding(slot, found, wanted);
       if (slot.type->is_wide()) {
         MeetWide(slot, found, wanted);
       } else if (width >= 4 && slot.value->bytes.size() == found &&
@@ -157,6 +159,17 @@ class Proposer {
       resized.parts.resize(wanted, Least(*type.parts[0]));
       Add(slot, std::move(resized));
     }
+  }
+
+  // The byte behind a string's end stands nowhere in the input, for the solver
+  // to find.
+  void MeetInPadding(const Slot& slot, uint64_t found, uint64_t wanted) {
+    const std::string& text = slot.value->bytes;
+    if (padding_start_ >= text.size() || wanted > UINT8_MAX ||
+        found != static_cast<uint8_t>(text[padding_start_]))
+      return;
+    Add(slot,
+        {.bytes = text.substr(0, padding_start_) + static_cast<char>(wanted)});
   }
 
   // `found` may be its size or any of its characters.
@@ -197,6 +210,7 @@ class Proposer {
   absl::flat_hash_set<std::string> tried_;
   std::vector<std::string> proposals_;
   size_t limit_ = 0;
+  size_t padding_start_ = SIZE_MAX;  // Of the one string that is studied.
 };
 
 }  // namespace

@@ -31,7 +31,9 @@ class LinkedShrinker {
     ShrinkEquals();
     if (trial_.gains() > gains) return;
     for (const Slot& slot : slots_) {
-      if (CutWithIntegers(slot) || (slot.type->is_list() && CutTwo(slot)))
+      if (trial_.is_over()) return;
+      if (CutWithIntegers(slot) ||
+          (slot.type->is_list() && (Merge(slot) || CutTwo(slot))))
         return;
     }
     Relabel();
@@ -113,13 +115,11 @@ class LinkedShrinker {
     const Type& type = *slot.type;
     if (!type.is_list() && !type.is_text()) return false;
     Value& value = *slot.value;
-    const std::vector<Slot> inside = SlotsOf(type, value);
+    absl::flat_hash_set<const Value*> inside;
+    for (const Slot& it : SlotsOf(type, value)) inside.insert(it.value);
     std::vector<Slot> outside;
     for (const Slot& integer : integers_) {
-      if (outside.size() < kMaxIntegers &&
-          std::none_of(inside.begin(), inside.end(), [&](const Slot& it) {
-            return it.value == integer.value;
-          }))
+      if (outside.size() < kMaxIntegers && !inside.contains(integer.value))
         outside.push_back(integer);
     }
     if (outside.empty()) return false;
@@ -156,6 +156,63 @@ class LinkedShrinker {
       large.push_back(slot);
     }
     return large.size() > 1 && trial_.TryNumbers(large, lower);
+  }
+
+  // Drops elements whose integers others can take on, as of calls that add up.
+  bool Merge(const Slot& list) {
+    const size_t gains = trial_.gains();
+    std::vector<Value>& items = list.value->parts;
+    size_t misses = 0;
+    for (size_t at = 0; at < items.size() && misses < kMaxElements &&
+                        items.size() > list.type->min_size();) {
+      if (MergeAway(list, at)) continue;
+      ++at;
+      ++misses;
+    }
+    return trial_.gains() > gains;
+  }
+
+  // The takers begin at the list's start, or beside the gap. Each takes all
+  // that its bounds allow.
+  bool MergeAway(const Slot& list, size_t at) {
+    Value gone = list.value->parts[at];
+    for (const Slot& giver : SlotsOf(*list.type->parts[0], gone)) {
+      const Type& type = *giver.type;
+      if (!IsCount(type) || giver.value->number == 0) continue;
+      for (const size_t first : {size_t{0}, at - 1, at}) {
+        Value fewer = *list.value;
+        fewer.parts.erase(fewer.parts.begin() + at);
+        uint64_t left = type.Widened(giver.value->number);
+        for (size_t i = first; i < fewer.parts.size() && left != 0; ++i) {
+          for (const Slot& taker :
+               SlotsOf(*list.type->parts[0], fewer.parts[i])) {
+            if (taker.type == &type)
+              left = Pour(type, left, taker.value->number);
+          }
+        }
+        if (left == 0 && trial_.Try(list.value->parts, std::move(fewer.parts)))
+          return true;
+      }
+    }
+    return false;
+  }
+
+  // Returns what is left of `amount`.
+  static uint64_t Pour(const Type& type, uint64_t amount, uint64_t& number) {
+    const bool goes_down =
+        type.shape.is_signed && static_cast<int64_t>(amount) < 0;
+    const uint64_t top = type.shape.is_signed ? type.mask() / 2 : type.mask();
+    const uint64_t bound = type.shape.is_bounded
+                               ? (goes_down ? type.shape.low : type.shape.high)
+                               : top + goes_down;
+    const uint64_t room =
+        (goes_down ? number - bound : bound - number) & type.mask();
+    uint64_t step = std::min(room, goes_down ? -amount : amount);
+    if (goes_down) step = -step;
+    const uint64_t sum = (number + step) & type.mask();
+    if (type.Allowed(sum) != sum) return amount;
+    number = sum;
+    return amount - step;
   }
 
   // Such as a call and the one that undoes it.

@@ -54,13 +54,16 @@ class Shrinker {
  public:
   explicit Shrinker(Trial& trial) : trial_(trial) {}
 
-  // Each sort of step runs only once the cheaper ones gain nothing.
+  // Each sort of step runs only once the cheaper ones gain nothing. But linked
+  // numbers may creep down in turns, a step in each round.
   void Run() {
-    for (size_t gains = SIZE_MAX; gains != trial_.gains();) {
+    constexpr size_t kRoundsAlone = 2;
+    for (size_t gains = SIZE_MAX, round = 0; gains != trial_.gains(); ++round) {
       gains = trial_.gains();
       Prune(trial_.type(), trial_.root());
       Simplify(trial_.type(), trial_.root(), /*is_thorough=*/false);
-      if (gains == trial_.gains()) ShrinkLinked(trial_);
+      if (gains == trial_.gains() || round >= kRoundsAlone)
+        ShrinkLinked(trial_);
       if (gains == trial_.gains())
         Simplify(trial_.type(), trial_.root(), /*is_thorough=*/true);
     }
@@ -108,6 +111,15 @@ class Shrinker {
                     {},
                     {LeastLike(earlier, type.part(value, 0), value.parts[0])}});
       }
+    }
+    if (type.is_list() && value.parts.size() > kMaxElementsToSort) {
+      const Value least = Least(*type.parts[0]);
+      ForEachHalf(trial_, 0, value.parts.size(), [&](size_t begin, size_t end) {
+        std::vector<Value> plainer = value.parts;
+        std::fill(plainer.begin() + begin, plainer.begin() + end, least);
+        return plainer == value.parts ||
+               trial_.Try(value.parts, std::move(plainer));
+      });
     }
     for (size_t i = 0; i < value.parts.size(); ++i)
       Simplify(type.part(value, i), value.parts[i], is_thorough);

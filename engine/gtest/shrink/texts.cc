@@ -8,7 +8,7 @@
 namespace cerebro::gtest {
 namespace {
 
-// Longer strings are made plain as a whole or not at all.
+// Longer strings are made plain in blocks.
 constexpr size_t kMaxOneByOne = 256;
 constexpr size_t kMaxForPairs = 48;
 
@@ -38,9 +38,16 @@ class TextShrinker {
       return Try(std::u32string(codes_).erase(begin, end - begin));
     });
     if (is_thorough && codes_.size() <= kMaxForPairs) CutPairs();
-    if (Try(std::u32string(codes_.size(), plain_)) ||
-        codes_.size() > kMaxOneByOne)
-      return;
+    if (codes_.size() > kMaxOneByOne) {
+      return ForEachHalf(
+          trial_, 0, codes_.size(), [&](size_t begin, size_t end) {
+            std::u32string codes = codes_;
+            codes.replace(begin, end - begin, end - begin, plain_);
+            return codes == codes_ || Try(std::move(codes)) ||
+                   end - begin < codes_.size() / kMaxOneByOne;
+          });
+    }
+    if (Try(std::u32string(codes_.size(), plain_))) return;
     for (size_t i = 0; i < codes_.size(); ++i) MakePlain(i, is_thorough);
   }
 

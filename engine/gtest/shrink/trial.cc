@@ -40,13 +40,29 @@ bool Trial::TryNumbers(absl::Span<const Slot> slots,
 
 void ForEachBlock(Trial& trial, size_t size, size_t least,
                   absl::FunctionRef<bool(size_t begin, size_t end)> cut) {
+  // Where so many blocks have stayed, it is the size that matters.
+  constexpr size_t kMaxFruitlessBlocks = 512;
+  size_t fruitless = 0;
   for (size_t length = size - std::min(size, least); length > 0; length /= 2) {
     for (size_t end = size; end > 0 && !trial.is_over();) {
       const size_t begin = end - std::min(end, length);
-      if (size - (end - begin) >= least && cut(begin, end)) size -= end - begin;
+      if (size - (end - begin) >= least && cut(begin, end)) {
+        size -= end - begin;
+        fruitless = 0;
+      } else if (++fruitless > kMaxFruitlessBlocks) {
+        break;
+      }
       end = begin;
     }
   }
+}
+
+void ForEachHalf(Trial& trial, size_t begin, size_t end,
+                 absl::FunctionRef<bool(size_t begin, size_t end)> make_plain) {
+  if (trial.is_over() || make_plain(begin, end) || end - begin < 2) return;
+  const size_t middle = begin + (end - begin) / 2;
+  ForEachHalf(trial, begin, middle, make_plain);
+  ForEachHalf(trial, middle, end, make_plain);
 }
 
 }  // namespace cerebro::gtest

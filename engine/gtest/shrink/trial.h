@@ -66,6 +66,10 @@ void ShrinkLinked(Trial& trial);
 void ForEachBlock(Trial& trial, size_t size, size_t least,
                   absl::FunctionRef<bool(size_t begin, size_t end)> cut);
 
+// Calls `make_plain` for the whole range, and where it fails, for each half.
+void ForEachHalf(Trial& trial, size_t begin, size_t end,
+                 absl::FunctionRef<bool(size_t begin, size_t end)> make_plain);
+
 }  // namespace cerebro::gtest
 
 #endif  // CEREBRO_ENGINE_GTEST_SHRINK_TRIAL_H_

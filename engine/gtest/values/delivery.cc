@@ -14,12 +14,21 @@ namespace {
 using internal::Node;
 
 // A size that depends on another value may be anything.
-constexpr size_t kMaxDrawnSize = size_t{1} << 20;
+constexpr size_t kMaxDrawnSize = kLargestSize;
 
 size_t CountParts(const Value& value) {
   size_t count = value.parts.size();
-  for (const Value& part : value.parts) count += CountParts(part);
+  for (const Value& part : value.parts) {
+    if (!part.parts.empty()) count += CountParts(part);
+  }
   return count;
+}
+
+// Room for the nodes of the arguments, which each delivery uses again.
+Node* RootNodes(size_t count) {
+  static auto& nodes = *new std::vector<Node>;
+  if (nodes.size() < count) nodes.resize(count);
+  return nodes.data();
 }
 
 template <typename Unit, typename Units>
@@ -36,7 +45,8 @@ Unit* CopyToHeap(const Units& units, bool adds_zero) {
 }  // namespace
 
 Delivery::Delivery(const Type& type, Value& value, bool takes_notes)
-    : takes_notes_(takes_notes), root_(MakeNode(type, value)) {
+    : takes_notes_(takes_notes),
+      root_(MakeNode(type, value, RootNodes(CountParts(value)))) {
   current_ = this;
 }
 
@@ -45,8 +55,7 @@ Delivery::~Delivery() {
   for (void* block : blocks_) free(block);
 }
 
-Node Delivery::MakeNode(const Type& type, Value& value) {
-  Node* free_node = nodes_.emplace_back(new Node[CountParts(value)]).get();
+Node Delivery::MakeNode(const Type& type, Value& value, Node* free_node) {
   Node node;
   Fill(type, value, node, free_node);
   return node;
@@ -57,14 +66,26 @@ void Delivery::Fill(const Type& type, Value& value, Node& node,
   Node* const parts = free_node;
   node = {value.number, value.parts.size(), nullptr, parts, &value};
   if (type.is_text()) return FillText(type, value.bytes, node);
-  if (type.shape.style == Shape::kPool) return;
+  if (type.is_pool()) return;
   free_node += value.parts.size();
-  for (size_t i = 0; i < value.parts.size(); ++i)
-    Fill(type.part(value, i), value.parts[i], parts[i], free_node);
+  for (size_t i = 0; i < value.parts.size(); ++i) {
+    const Type& inner = type.part(value, i);
+    Value& part = value.parts[i];
+    if (inner.is_number()) {
+      parts[i] = {part.number, 0, nullptr, nullptr, &part};
+    } else {
+      Fill(inner, part, parts[i], free_node);
+    }
+  }
 }
 
 void Delivery::FillText(const Type& type, const std::string& bytes,
                         Node& node) {
+  if (type.shape.is_copied && !type.is_wide()) {
+    node.size = bytes.size();
+    node.text = bytes.data();
+    return;
+  }
   void* block = nullptr;
   if (!type.is_wide()) {
     node.size = bytes.size();
@@ -96,8 +117,10 @@ const Node* Delivery::Draw(const Node& pool, const Shape& shape) {
         return !part.is_number() && part.min_size() > kMaxDrawnSize;
       }))
     return nullptr;
-  extra.value = gtest::Draw(type, *static_cast<Value*>(pool.origin));
-  extra.node = MakeNode(type, extra.value);
+  extra.value =
+      gtest::Draw(type, *static_cast<Value*>(pool.origin), takes_notes_);
+  extra.parts.resize(CountParts(extra.value));
+  extra.node = MakeNode(type, extra.value, extra.parts.data());
   if (takes_notes_) {
     RemarkOn(pool).type = &type;
     RemarkOn(pool).value = &extra.value;
@@ -107,10 +130,8 @@ const Node* Delivery::Draw(const Node& pool, const Shape& shape) {
 
 void Delivery::Show(const Node& node, const Shape& shape,
                     internal::Writer write, const void* value) {
-  internal::Draft holder;
-  write(value, &holder);
   Extra& extra = extras_.emplace_back(shape);
-  std::optional<Value> shown = ValueOf(extra.types.root(), holder.parts[0]);
+  std::optional<Value> shown = ValueOf(extra.types.root(), write, value);
   if (!shown) return;
   extra.value = *std::move(shown);
   RemarkOn(node).type = &extra.types.root();
@@ -123,23 +144,23 @@ namespace internal {
 
 using gtest::Delivery;
 
-const Node* cerebro_fuzz_test_v2_draw(const Node* pool, const Shape* shape) {
+const Node* cerebro_fuzz_test_v3_draw(const Node* pool, const Shape* shape) {
   return Delivery::current()->Draw(*pool, *shape);
 }
 
-bool cerebro_fuzz_test_v2_takes_notes() {
+bool cerebro_fuzz_test_v3_takes_notes() {
   return Delivery::current()->takes_notes();
 }
 
-void cerebro_fuzz_test_v2_note(const Node* node, Note note, Text text) {
-  if (!cerebro_fuzz_test_v2_takes_notes()) return;
+void cerebro_fuzz_test_v3_note(const Node* node, Note note, Text text) {
+  if (!cerebro_fuzz_test_v3_takes_notes()) return;
   gtest::Remark& remark = Delivery::current()->RemarkOn(*node);
   if (note == Note::kOmitted) remark.is_omitted = true;
   if (note == Note::kComment) remark.comment.assign(text.data, text.size);
   if (note == Note::kSource) remark.source.emplace(text.data, text.size);
 }
 
-void cerebro_fuzz_test_v2_show(const Node* node, const Shape* shape,
+void cerebro_fuzz_test_v3_show(const Node* node, const Shape* shape,
                                Writer write, const void* value) {
   Delivery::current()->Show(*node, *shape, write, value);
 }

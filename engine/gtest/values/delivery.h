@@ -2,7 +2,6 @@
 #define CEREBRO_ENGINE_GTEST_VALUES_DELIVERY_H_
 
 #include <list>
-#include <memory>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -11,9 +10,9 @@
 
 namespace cerebro::gtest {
 
-// A value while the test's code reads it. Each string is a block of exactly its
-// size on the program's heap, so that a sanitizer sees a read past the end of a
-// view. There is one delivery at a time, which the functions of abi.h serve.
+// A value while the test's code reads it. The text of a view is a block of
+// exactly its size on the program's heap, so that a sanitizer sees a read past
+// its end. There is one delivery at a time, which the functions of abi.h serve.
 class Delivery {
  public:
   // Both arguments must outlive it. Drawing settles the pools in `value`.
@@ -45,9 +44,11 @@ class Delivery {
     TypeTree types;
     Value value;
     internal::Node node = {};
+    std::vector<internal::Node> parts;
   };
 
-  internal::Node MakeNode(const Type& type, Value& value);
+  internal::Node MakeNode(const Type& type, Value& value,
+                          internal::Node* free_node);
   void Fill(const Type& type, Value& value, internal::Node& node,
             internal::Node*& free_node);
   void FillText(const Type& type, const std::string& bytes,
@@ -56,7 +57,6 @@ class Delivery {
   static inline Delivery* current_;
 
   const bool takes_notes_;
-  std::vector<std::unique_ptr<internal::Node[]>> nodes_;
   std::vector<void*> blocks_;
   internal::Node root_;
   std::list<Extra> extras_;

@@ -1,6 +1,9 @@
 #include "engine/gtest/values/encoding.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
+#include <utility>
 
 namespace cerebro::gtest {
 namespace {
@@ -18,46 +21,82 @@ bool TakesTheRest(const Type& arguments, size_t index) {
          arguments.parts[index]->is_text();
 }
 
+// How many bytes come before the first special one.
+size_t CountPlain(absl::string_view bytes) {
+  constexpr uint64_t kOnes = 0x0101010101010101;
+  const auto has = [](uint64_t word, char byte) {
+    word ^= kOnes * static_cast<uint8_t>(byte);
+    return (word - kOnes) & ~word & kOnes << 7;
+  };
+  size_t count = 0;
+  for (uint64_t word = 0; count + sizeof(word) <= bytes.size();
+       count += sizeof(word)) {
+    std::memcpy(&word, &bytes[count], sizeof(word));
+    if ((has(word, kEndOfString) | has(word, kEscape)) != 0) break;
+  }
+  while (count < bytes.size() && !IsSpecial(bytes[count])) ++count;
+  return count;
+}
+
+// It writes over a value of the same type, or over an empty one.
 class Decoder {
  public:
   explicit Decoder(absl::string_view input) : rest_(input) {}
 
-  Value ReadArguments(const Type& arguments) {
-    Value value;
-    value.parts.reserve(arguments.parts.size());
+  void ReadArguments(const Type& arguments, Value& value) {
+    value.parts.resize(arguments.parts.size());
     for (size_t i = 0; i < arguments.parts.size(); ++i) {
       const Type& type = *arguments.parts[i];
-      value.parts.push_back(TakesTheRest(arguments, i)
-                                ? Value{.bytes = type.Fit(std::string{rest_})}
-                                : Read(type, 0));
+      if (TakesTheRest(arguments, i)) {
+        value.parts[i].bytes.assign(rest_.data(), rest_.size());
+        Fit(type, value.parts[i].bytes);
+      } else {
+        Read(type, 0, value.parts[i]);
+      }
     }
-    return value;
   }
 
-  Value Read(const Type& type, int nesting) {
-    if (type.is_number()) return {type.Allowed(ReadNumber(type.shape.width))};
-    if (type.is_text()) return {.bytes = type.Fit(ReadString())};
-    Value value;
-    std::vector<Value>& parts = value.parts;
-    if (type.is_choice()) {
-      const size_t index = IndexOf(type, ReadNumber(type.shape.width));
-      value.number = nesting < kMaxNesting ? index : 0;
-      parts.push_back(Read(*type.parts[value.number], nesting + 1));
-    } else if (type.is_list()) {
-      const size_t most = nesting < kMaxNesting ? type.max_size() : 0;
-      while (parts.size() < type.min_size() ||
-             (parts.size() < type.max_size() && ReadNumber(1) != 0 &&
-              parts.size() < most)) {
-        parts.push_back(Read(*type.parts[0], nesting + 1));
-      }
-    } else {
-      parts.reserve(type.parts.size());
-      for (const Type* part : type.parts) parts.push_back(Read(*part, nesting));
-    }
-    return value;
+  void Read(const Type& type, int nesting, Value& value) {
+    if (!type.is_number()) return ReadOther(type, nesting, value);
+    value.number = ReadNumber(type.shape.width);
+    if (!type.allows_any_bits()) value.number = type.Allowed(value.number);
   }
 
  private:
+  static void Fit(const Type& type, std::string& bytes) {
+    if (type.language != nullptr || type.shape.is_bounded)
+      bytes = type.Fit(std::move(bytes));
+  }
+
+  void ReadOther(const Type& type, int nesting, Value& value) {
+    std::vector<Value>& parts = value.parts;
+    if (type.is_text()) {
+      ReadString(value.bytes);
+      Fit(type, value.bytes);
+    } else if (type.is_choice()) {
+      size_t index = IndexOf(type, ReadNumber(type.shape.width));
+      if (nesting >= kMaxNesting) index = 0;
+      if (std::exchange(value.number, index) != index) parts.clear();
+      parts.resize(1);
+      Read(*type.parts[index], nesting + 1, parts[0]);
+    } else if (type.is_list()) {
+      const size_t least = type.min_size();
+      const size_t most = type.max_size();
+      size_t count = 0;
+      for (; count < least ||
+             (count < most && ReadNumber(1) != 0 && nesting < kMaxNesting);
+           ++count) {
+        if (count == parts.size()) parts.emplace_back();
+        Read(*type.parts[0], nesting + 1, parts[count]);
+      }
+      parts.resize(count);
+    } else {
+      parts.resize(type.parts.size());
+      for (size_t i = 0; i < parts.size(); ++i)
+        Read(*type.parts[i], nesting, parts[i]);
+    }
+  }
+
   static size_t IndexOf(const Type& choice, uint64_t tag) {
     for (size_t i = 0; i < choice.choices.size(); ++i) {
       if (choice.choices[i].bits == tag) return i;
@@ -67,23 +106,26 @@ class Decoder {
 
   // Bytes past the end are zero.
   uint64_t ReadNumber(size_t width) {
+    static_assert(std::endian::native == std::endian::little);
     uint64_t bits = 0;
-    width = std::min(width, rest_.size());
-    for (size_t i = 0; i < width; ++i) {
-      bits |= uint64_t{static_cast<uint8_t>(rest_[i])} << (8 * i);
+    if (rest_.size() >= sizeof(bits)) {
+      std::memcpy(&bits, rest_.data(), sizeof(bits));
+      bits &= ~uint64_t{0} >> (64 - 8 * width);
+    } else {
+      width = std::min(width, rest_.size());
+      for (size_t i = 0; i < width; ++i)
+        bits |= uint64_t{static_cast<uint8_t>(rest_[i])} << (8 * i);
     }
     rest_.remove_prefix(width);
     return bits;
   }
 
-  std::string ReadString() {
-    std::string bytes;
-    for (;;) {
-      const size_t plain =
-          std::find_if(rest_.begin(), rest_.end(), IsSpecial) - rest_.begin();
+  void ReadString(std::string& bytes) {
+    for (bytes.clear();;) {
+      const size_t plain = CountPlain(rest_);
       bytes.append(rest_.data(), plain);
       rest_.remove_prefix(plain);
-      if (static_cast<char>(ReadNumber(1)) != kEscape) return bytes;
+      if (static_cast<char>(ReadNumber(1)) != kEscape) return;
       const bool escapes = !rest_.empty() && IsSpecial(rest_[0]);
       bytes += escapes ? static_cast<char>(ReadNumber(1)) : kEscape;
     }
@@ -93,13 +135,15 @@ class Decoder {
 };
 
 void WriteString(absl::string_view bytes, std::string& out) {
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    const bool precedes_special =
-        i + 1 == bytes.size() || IsSpecial(bytes[i + 1]);
-    if (bytes[i] == kEndOfString || (bytes[i] == kEscape && precedes_special)) {
+  for (;;) {
+    const size_t plain = CountPlain(bytes);
+    out.append(bytes.data(), plain);
+    if (plain == bytes.size()) break;
+    const char special = bytes[plain];
+    bytes.remove_prefix(plain + 1);
+    if (special == kEndOfString || bytes.empty() || IsSpecial(bytes[0]))
       out += kEscape;
-    }
-    out += bytes[i];
+    out += special;
   }
   out += kEndOfString;
 }
@@ -124,13 +168,25 @@ void Write(const Type& type, const Value& value, std::string& out) {
 }  // namespace
 
 Value Decode(const Type& arguments, absl::string_view input) {
-  return Decoder(input).ReadArguments(arguments);
+  Value value;
+  DecodeInto(arguments, input, value);
+  return value;
 }
 
-Value Least(const Type& type) { return Decoder("").Read(type, 0); }
+void DecodeInto(const Type& arguments, absl::string_view input, Value& value) {
+  Decoder(input).ReadArguments(arguments, value);
+}
+
+Value Least(const Type& type) {
+  Value value;
+  Decoder("").Read(type, 0, value);
+  return value;
+}
 
 std::string Encode(const Type& arguments, const Value& value) {
+  constexpr size_t kUsualSize = 240;
   std::string input;
+  input.reserve(kUsualSize);
   for (size_t i = 0; i < value.parts.size(); ++i) {
     if (TakesTheRest(arguments, i)) {
       input += value.parts[i].bytes;

@@ -16,6 +16,8 @@ namespace cerebro::gtest {
 // `arguments` is the tuple of a test's parameters. Any input gives a value that
 // is within the type's bounds.
 Value Decode(const Type& arguments, absl::string_view input);
+// The same, in the memory that `value` has from an earlier input.
+void DecodeInto(const Type& arguments, absl::string_view input, Value& value);
 
 // Decode() gives `value` back if, and only if, it is within the bounds.
 std::string Encode(const Type& arguments, const Value& value);

@@ -56,7 +56,7 @@ void AddDeclared(Type& type) {
   for (const Member& member : members.list) {
     const uint64_t bits = member.bits & type.mask();
     if (!IsSentinel(member) && seen.insert(bits).second)
-      type.choices.push_back({bits, scope + member.name});
+      type.choices.push_back({bits, scope + member.name, true});
   }
 }
 
@@ -87,19 +87,15 @@ void Sort(Type& type) {
 
 }  // namespace
 
-bool FindChoices(Type& type, int version) {
+void FindChoices(Type& type) {
   AddListed(type);
   if (!type.shape.choices_are_guesses) {
     type.is_flags = type.shape.choices_combine;
-    return false;
+    return;
   }
-  const size_t guessed = type.choices.size();
-  if (version > 1) {
-    AddDeclared(type);
-    type.is_flags = AreFlags(type);
-  }
+  AddDeclared(type);
+  type.is_flags = AreFlags(type);
   Sort(type);
-  return type.is_flags || type.choices.size() > guessed;
 }
 
 }  // namespace cerebro::gtest

@@ -5,10 +5,8 @@
 
 namespace cerebro::gtest {
 
-// Sets `choices` and `is_flags` from the shape, whose pointers are still good,
-// as this version of the encoding has them. Returns whether version 1 has them
-// otherwise.
-bool FindChoices(Type& type, int version);
+// Sets `choices` and `is_flags` from the shape, whose pointers are still good.
+void FindChoices(Type& type);
 
 }  // namespace cerebro::gtest
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 
@@ -147,6 +148,7 @@ absl::StatusOr<Language> Language::Of(const Pattern& pattern) {
     }
   }
   language.MeasureDistances();
+  language.MeasureReach();
   return language;
 }
 
@@ -163,6 +165,82 @@ void Language::MeasureDistances() {
       states_[source].distance = states_[queue[i]].distance + 1;
       queue.push_back(source);
     }
+  }
+}
+
+// From the ends backwards. The states that are left lead to a loop.
+void Language::MeasureReach() {
+  std::vector<std::vector<uint32_t>> sources(states_.size());
+  std::vector<uint32_t> open_steps(states_.size());
+  std::vector<uint32_t> longest(states_.size());
+  std::vector<uint32_t> queue;
+  for (uint32_t at = 0; at < states_.size(); ++at) {
+    for (const Step& step : states_[at].steps) {
+      if (states_[step.next].distance == kNever) continue;
+      sources[step.next].push_back(at);
+      ++open_steps[at];
+    }
+    if (open_steps[at] == 0) queue.push_back(at);
+  }
+  for (size_t i = 0; i < queue.size(); ++i) {
+    const uint32_t reach = states_[queue[i]].reach = longest[queue[i]];
+    for (const uint32_t source : sources[queue[i]]) {
+      longest[source] = std::max(longest[source], reach + 1);
+      if (--open_steps[source] == 0) queue.push_back(source);
+    }
+  }
+}
+
+const Language::Step* Language::Wander(const State& state, size_t wanted,
+                                       size_t room, bool favours_wide,
+                                       Random& random) const {
+  const Step* chosen = nullptr;
+  size_t best = 0;
+  size_t total = 0;
+  for (const Step& step : state.steps) {
+    const State& next = states_[step.next];
+    const size_t reach = std::min(wanted, size_t{next.reach} + 1);
+    if (next.distance >= std::min<size_t>(room, kNever) || reach < best)
+      continue;
+    if (reach > std::exchange(best, reach)) total = 0;
+    const size_t weight = favours_wide ? step.high - step.low + 1 : 1;
+    if (random.Below(total += weight) < weight) chosen = &step;
+  }
+  return chosen;
+}
+
+std::string Language::Sample(absl::string_view hint, size_t least, size_t most,
+                             Random& random) const {
+  // So far past the hint it still wanders, before it takes the shortest way.
+  constexpr size_t kSlack = 24;
+  const size_t size_wanted = std::max(hint.size(), size_t{shortest()});
+  const bool follows_hint = random.OneIn(2);
+  const bool favours_wide = !random.OneIn(3);
+  std::string text;
+  for (const State* state = states_.data();;) {
+    const size_t size = text.size();
+    if (state->distance == 0 && size >= std::max(least, hint.size()))
+      return text;
+    const size_t room = size < std::max(least, size_wanted) + kSlack
+                            ? most - size
+                            : state->distance;
+    const size_t wanted = least - std::min(least, size);
+    const Step* step = nullptr;
+    uint8_t byte = 0;
+    if (follows_hint && size < hint.size()) {
+      step = Choose(*state, room, byte = hint[size]);
+      if (byte != static_cast<uint8_t>(hint[size]) ||
+          (step != nullptr && size_t{states_[step->next].reach} + 1 < wanted))
+        step = nullptr;
+    }
+    if (step == nullptr) {
+      step = Wander(*state, wanted, room, favours_wide && size < size_wanted,
+                    random);
+      if (step == nullptr) return text;
+      byte = random.Between(step->low, step->high);
+    }
+    text += static_cast<char>(byte);
+    state = &states_[step->next];
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "engine/base/random.h"
 #include "engine/gtest/values/pattern.h"
 
 namespace cerebro::gtest {
@@ -29,6 +30,11 @@ class Language {
   // above `most`.
   std::string Fit(absl::string_view bytes, size_t least, size_t most) const;
 
+  // A random string of about the size of `hint`, with its bytes where they fit.
+  // It goes out of its way to have `least` bytes, and has at most `most`.
+  std::string Sample(absl::string_view hint, size_t least, size_t most,
+                     Random& random) const;
+
  private:
   struct Step {
     uint8_t low;
@@ -38,9 +44,15 @@ class Language {
   struct State {
     std::vector<Step> steps;     // In the order of their bytes.
     uint32_t distance = kNever;  // To the nearest end of a string.
+    uint32_t reach = kNever;     // To the farthest.
   };
 
   void MeasureDistances();
+  void MeasureReach();
+  // A random step that can end in under `room` more bytes, and can go on for
+  // `wanted` if any can. Null if there is none.
+  const Step* Wander(const State& state, size_t wanted, size_t room,
+                     bool favours_wide, Random& random) const;
   // Returns the step for `byte` that can reach an end within `room` more
   // bytes. If there is none, `byte` picks another. Null if no byte can follow.
   const Step* Choose(const State& state, size_t room, uint8_t& byte) const;

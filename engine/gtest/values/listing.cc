@@ -31,7 +31,8 @@ class Lister {
                              return part.shape.style > Shape::kCustom;
                            });
       // A macro may stand for several parameters.
-      const bool is_written = written.size() == value_.parts.size();
+      const bool is_written =
+          written.size() == value_.parts.size() && *test_.parameters != '\0';
       std::string declaration =
           is_written ? std::string{written[i]} : type.name();
       if (!is_written || (!is_flat && ParameterName(declaration).empty()))
@@ -55,11 +56,14 @@ class Lister {
     if (test_.parameters == nullptr || absl::StrContains(test_.suite, '/'))
       return "";
     Speller speller(options_);
-    Phrase list = {Phrase::kList,
-                   absl::StrCat("CEREBRO_FUZZ_EXAMPLES(", test_.suite, ", ",
-                                test_.name, ", {"),
-                   {},
-                   "});"};
+    Phrase list =
+        test_.is_of_fuzztest
+            ? Phrase{Phrase::kList, ".WithSeeds({{", {}, "}})"}
+            : Phrase{Phrase::kList,
+                     absl::StrCat("CEREBRO_FUZZ_EXAMPLES(", test_.suite, ", ",
+                                  test_.name, ", {"),
+                     {},
+                     "});"};
     for (size_t i = 0; i < value_.parts.size(); ++i)
       list.items.push_back(
           speller.Typed(*arguments_.parts[i], value_.parts[i]));

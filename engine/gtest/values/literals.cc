@@ -2,13 +2,12 @@
 
 #include <algorithm>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "engine/base/log.h"
+#include "engine/gtest/values/canonical.h"
 #include "engine/gtest/values/debug_info.h"
 #include "engine/gtest/values/names.h"
 #include "engine/gtest/values/scalar_literals.h"
@@ -217,33 +216,6 @@ Phrase Speller::Made(const Type& type, const Value& value) {
   if (type.shape.kind == Shape::kTuple && type.shape.style == Shape::kMade)
     return Parts("made from (", type, value, kAny, ")");
   return Phrase::Word("made from " + Canonical(type, value));
-}
-
-std::string Canonical(const Type& type, const Value& value) {
-  if (type.is_text())
-    return absl::StrCat("\"", absl::CEscape(value.bytes), "\"");
-  if (type.is_float())
-    return absl::StrFormat("%.17g", type.AsDouble(value.number));
-  if (type.is_number()) {
-    for (const Type::Choice& choice : type.choices) {
-      if (choice.bits == value.number && !choice.name.empty())
-        return std::string{LastWord(choice.name)};
-    }
-    return type.shape.is_signed ? absl::StrCat(type.AsSigned(value.number))
-                                : absl::StrCat(value.number);
-  }
-  std::string text = type.shape.style == Shape::kCall ? type.shape.label : "";
-  if (type.is_choice() && type.parts[0]->shape.style != Shape::kCall) {
-    absl::StrAppend(&text, type.choices.empty()
-                               ? value.number
-                               : type.choices[value.number].bits);
-  }
-  text += type.is_list() ? '[' : '(';
-  for (size_t i = 0; i < value.parts.size(); ++i) {
-    absl::StrAppend(&text, i > 0 ? "," : "",
-                    Canonical(type.part(value, i), value.parts[i]));
-  }
-  return text + (type.is_list() ? ']' : ')');
 }
 
 }  // namespace cerebro::gtest

@@ -45,10 +45,6 @@ class Speller {
   bool is_exact_ = true;
 };
 
-// A text of the value alone, which holds no C++ type. It stays the same under a
-// change of the type that keeps the value.
-std::string Canonical(const Type& type, const Value& value);
-
 }  // namespace cerebro::gtest
 
 #endif  // CEREBRO_ENGINE_GTEST_VALUES_LITERALS_H_

@@ -119,8 +119,9 @@ class Parser {
       Pattern& row = choice.parts.emplace_back();
       while (!EndsRow()) {
         // The whole string has to match anyway.
-        if (depth == 0 && row.parts.empty() && Take("^")) continue;
-        if (depth == 0 && Take("$")) {
+        if (depth == 0 && row.parts.empty() && (Take("^") || Take("\\A")))
+          continue;
+        if (depth == 0 && (Take("$") || Take("\\z"))) {
           if (!EndsRow()) Fail("'$' may only stand at the end");
         } else if (std::optional<Pattern> atom = ParseAtom(depth)) {
           row.parts.push_back(ParseRepeat(*std::move(atom)));
@@ -201,6 +202,10 @@ class Parser {
       if (!Take("}")) Fail("a '}' is missing");
       if (repeat.high != Pattern::kEndless && repeat.high < repeat.low)
         Fail("give the lower count first");
+      if (Take("*")) {
+        repeat.parts.push_back(std::move(atom));
+        atom = std::exchange(repeat, {Pattern::kRepeat, 0, Pattern::kEndless});
+      }
     } else if (!Take("*")) {
       return atom;
     }

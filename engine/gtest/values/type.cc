@@ -103,22 +103,39 @@ uint64_t Type::FromDouble(double value) const {
 }
 
 std::vector<Slot> SlotsOf(const Type& type, Value& value) {
+  constexpr size_t kUsualCount = 16;
   std::vector<Slot> slots;
+  slots.reserve(kUsualCount);
   AddSlots(type, value, slots);
   return slots;
 }
 
-bool AnyPart(const Type& type, bool (*test)(const Type&)) {
+bool IsWithin(const Type& type, const Value& value) {
+  if (type.is_number()) return type.Allowed(value.number) == value.number;
+  if (type.is_text()) return type.Fit(value.bytes) == value.bytes;
+  if (type.is_list() && (value.parts.size() < type.min_size() ||
+                         value.parts.size() > type.max_size()))
+    return false;
+  for (size_t i = 0; i < value.parts.size(); ++i) {
+    if (!IsWithin(type.part(value, i), value.parts[i])) return false;
+  }
+  return true;
+}
+
+std::vector<const Type*> PartsOf(const Type& type) {
   std::set<const Type*> seen = {&type};
-  for (std::vector<const Type*> open = {&type}; !open.empty();) {
-    const Type& next = *open.back();
-    open.pop_back();
-    if (test(next)) return true;
-    for (const Type* part : next.parts) {
-      if (seen.insert(part).second) open.push_back(part);
+  std::vector<const Type*> all = {&type};
+  for (size_t i = 0; i < all.size(); ++i) {
+    for (const Type* part : all[i]->parts) {
+      if (seen.insert(part).second) all.push_back(part);
     }
   }
-  return false;
+  return all;
+}
+
+bool AnyPart(const Type& type, bool (*test)(const Type&)) {
+  return std::ranges::any_of(PartsOf(type),
+                             [test](const Type* it) { return test(*it); });
 }
 
 }  // namespace cerebro::gtest

@@ -7,6 +7,7 @@
 #include "cerebro/internal/codec.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
+#include "engine/gtest/values/drafts.h"
 #include "engine/gtest/values/enumerators.h"
 #include "engine/gtest/values/unicode.h"
 
@@ -73,7 +74,7 @@ bool Ends(const Type& type, std::map<const Type*, bool>& open) {
 
 }  // namespace
 
-TypeTree::TypeTree(const Shape& root, int version) : rules_(version) {
+TypeTree::TypeTree(const Shape& root) {
   root_ = &Add(root);
   if (types_.size() > 1) CheckForEndlessValues();
 }
@@ -93,8 +94,10 @@ const Type& TypeTree::Add(const Shape& shape) {
   const Shape& whole =
       shape.style == Shape::kPool ? internal::ShapeOf<Pool>() : shape;
   for (size_t i = 0; i < whole.part_count; ++i) {
-    type.parts.push_back(
-        &Add(whole.parts != nullptr ? *whole.parts[i] : whole.getters[i]()));
+    type.parts.push_back(&Add(whole.late_part != nullptr
+                                  ? whole.late_part(whole.late_context)
+                              : whole.parts != nullptr ? *whole.parts[i]
+                                                       : whole.getters[i]()));
   }
   if (shape.choice_count > 0) AddChoices(shape, type);
   if (type.is_choice() && shape.width == 0)
@@ -104,10 +107,9 @@ const Type& TypeTree::Add(const Shape& shape) {
 
 void TypeTree::AddChoices(const Shape& shape, Type& type) {
   // Guesses are slow to read. They are constants, so their address is a name.
-  static auto& known =
-      *new std::map<std::pair<const void*, int>, std::pair<Type, bool>>;
+  static auto& known = *new std::map<const void*, Type>;
   if (!shape.choices_are_guesses) {
-    FindChoices(type, rules_);
+    FindChoices(type);
     if (!type.is_number() || type.parts.empty()) return;
     // Its part is the whole enumeration.
     for (Type::Choice& choice : type.choices) {
@@ -117,13 +119,36 @@ void TypeTree::AddChoices(const Shape& shape, Type& type) {
     }
     return type.parts.clear();
   }
-  const auto [entry, is_new] =
-      known.try_emplace({shape.type_signature, rules_}, type, false);
-  auto& [model, differs] = entry->second;
-  if (is_new) differs = FindChoices(model, rules_);
+  const auto [entry, is_new] = known.try_emplace(shape.type_signature, type);
+  Type& model = entry->second;
+  if (is_new) FindChoices(model);
   type.choices = model.choices;
   type.is_flags = model.is_flags;
-  if (differs) version_ = kEncodingVersion;
+}
+
+absl::Status TypeTree::AddSuggestions() {
+  absl::Status status;
+  for (auto& [shape, type] : types_) {
+    for (auto* list = shape->suggestions; list != nullptr; list = list->next) {
+      internal::Draft all;
+      list->write(list->context, &all);
+      for (const internal::Draft& draft : all.parts) {
+        std::optional<Value> value = ValueOf(type, draft);
+        if (value && (list->are_words || IsWithin(type, *value))) {
+          (list->are_words ? type.words : type.seeds)
+              .push_back(*std::move(value));
+          continue;
+        }
+        status.Update(absl::InvalidArgumentError(absl::StrCat(
+            list->are_words ? "word " : "seed ", &draft - all.parts.data() + 1,
+            " of a domain of ", type.name(),
+            value ? " is outside that domain; change one of the two"
+                  : " is not of that domain, or cannot be traced back through "
+                    "a function; give it to a domain further inside")));
+      }
+    }
+  }
+  return status;
 }
 
 void TypeTree::AddLanguage(Type& type) {

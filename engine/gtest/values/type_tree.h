@@ -8,13 +8,11 @@
 
 namespace cerebro::gtest {
 
-// Version 2 knows more values of some enumerations. That is all that differs.
-inline constexpr int kEncodingVersion = 2;
-
-// The Type of a Shape, and those of all its parts. The shapes may then go.
+// The Type of a Shape, and those of all its parts. The shapes may then go,
+// unless their suggestions are wanted.
 class TypeTree {
  public:
-  explicit TypeTree(const Shape& root, int version = kEncodingVersion);
+  explicit TypeTree(const Shape& root);
   TypeTree(const TypeTree&) = delete;
   TypeTree& operator=(const TypeTree&) = delete;
 
@@ -24,8 +22,11 @@ class TypeTree {
   // some part has no values.
   const absl::Status& status() const { return status_; }
 
-  // The lowest version of the encoding that means the same.
-  int version() const { return version_; }
+  const std::map<const Shape*, Type>& all() const { return types_; }
+
+  // Asks the domains for their seeds and words. Leaves out the seeds that are
+  // not of their domain, and returns an error for the first.
+  absl::Status AddSuggestions();
 
  private:
   const Type& Add(const Shape& shape);
@@ -33,8 +34,6 @@ class TypeTree {
   void AddLanguage(Type& type);
   void CheckForEndlessValues();
 
-  const int rules_;
-  int version_ = 1;
   absl::Status status_;
   std::map<const Shape*, Type> types_;
   const Type* root_;

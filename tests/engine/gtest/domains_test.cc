@@ -1,5 +1,6 @@
 // Runs programs/domain_tests.cc, and the examples with planted bugs.
 
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "gmock/gmock.h"
 #include "tests/engine/gtest/program_fixture.h"
@@ -122,6 +123,20 @@ TEST(HeadersTest, GiveNoWarningWithAnyCompiler) {
                      "cerebro/protobuf.h", ProgramPath("domain_tests.cc")}});
     EXPECT_EQ(ended.status, 0) << compiler << ended;
   }
+}
+
+TEST(HeadersTest, UseWhatNewerProtobufsDoNotLetBeDropped) {
+  const TempDir dir;
+  const std::string name = "google/protobuf/text_format.h";
+  const std::string call = "  static bool PrintToString(";
+  const std::string old = ReadWholeFile("/usr/include/" + name);
+  dir.Write(name, absl::StrReplaceAll(
+                      old, {{"\n" + call, "\n[[nodiscard]]" + call}}));
+  const Ended ended = RunProcess(
+      {{"clang++-19", "-std=c++17", "-fsyntax-only", "-Werror=unused-result",
+        "-isystem", dir.path(), "-I" + SourcePath("engine/gtest/include"),
+        dir.Write("test.cc", "#include <cerebro/protobuf.h>\n")}});
+  EXPECT_EQ(ended.status, 0) << ended;
 }
 
 class PlantedTest : public ProgramFixture {

@@ -162,8 +162,10 @@ TEST(EncodingTest, Version1KeepsItsFewerEnumerators) {
   EXPECT_EQ(Shown<sample::Access>("\x03"),
             "sample::Access::kRead | sample::Access::kWrite");
   EXPECT_EQ((Shown<sample::Access, 1>("\x03")), "sample::Access::kRead");
-  EXPECT_EQ(TypeTree(internal::ShapeOf<sample::Far>()).version(), 2);
-  EXPECT_EQ(TypeTree(internal::ShapeOf<Everything>()).version(), 1);
+  EXPECT_EQ(Versions(TreeOf<sample::Far>()).lowest(), 2);
+  EXPECT_EQ(Versions(TreeOf<Everything>()).lowest(), 1);
+  // With no near enumerator, it took any number.
+  EXPECT_EQ((Shown<sample::Far, 1>(Encoded(7))), "static_cast<sample::Far>(7)");
 }
 
 enum class Size { kByte = 1, kHalf = 2, kWord = 4, kForce32 = INT32_MAX };
@@ -171,7 +173,7 @@ enum class Id : uint32_t { kNone = 0x12345678 };
 
 TEST(EncodingTest, SizesAreNoFlagsAndAHandleIsAnyNumber) {
   EXPECT_EQ(Shown<Size>(Encoded(3)), "cerebro::gtest::Size::kByte");
-  EXPECT_EQ(TypeTree(internal::ShapeOf<Size>()).version(), 1);
+  EXPECT_EQ(Versions(TreeOf<Size>()).lowest(), 1);
   EXPECT_EQ(Shown<Id>(Encoded(3)), "static_cast<cerebro::gtest::Id>(3)");
 }
 

@@ -116,16 +116,6 @@ TEST_F(FuzzTestTest, SeesFixturesAndOtherThreadsAssertions) {
   EXPECT_THAT(Test("Bug.OnAnotherThread").out, HasSubstr("int number = 50;"));
 }
 
-TEST_F(FuzzTestTest, AProcessWithThreadsIsNotForked) {
-  const Ended tested = Test("Threaded.Fails");
-  EXPECT_TRUE(tested.Logged("runs in this process")) << tested;
-  EXPECT_THAT(tested.out, HasSubstr("bool flag = true;"));
-  EXPECT_THAT(tested.out, Not(HasSubstr("Skipped")));
-
-  EXPECT_EQ(Fuzz("Threaded.Fails").status, 77);
-  EXPECT_EQ(Findings("Threaded.Fails").size(), 1u);
-}
-
 TEST_F(FuzzTestTest, ExamplesAreRunAndChecked) {
   const std::string out = Test("Bug.OnlyInAnExample").out;
   EXPECT_THAT(out, HasSubstr("text = \"secret\";\n  int number = 99;"));
@@ -183,10 +173,10 @@ TEST_F(FuzzTestTest, AnInterruptionIsNoFinding) {
 TEST_F(FuzzTestTest, MistakesInTheSetUpFailTheTest) {
   EXPECT_THAT(Test("Sound.Skips", {"CEREBRO_FUZZ_RUNS=lots"}).out,
               HasSubstr("CEREBRO_FUZZ_RUNS=lots: expected a whole number"));
-  dir_.Write("data/Sound.Skips/findings-v3/crash-1", "x");
+  dir_.Write("data/Sound.Skips/findings-v4/crash-1", "x");
   const Ended ended = Test("Sound.Skips");
   EXPECT_EQ(ended.status, 1);
-  EXPECT_THAT(ended.out, HasSubstr("findings-v3' is not in version 1"));
+  EXPECT_THAT(ended.out, HasSubstr("findings-v4' is not in version 1"));
 }
 
 }  // namespace

@@ -63,8 +63,9 @@ class ProgramFixture : public testing::Test {
   Ended Run(const Words& arguments, const Words& environment = {}) const {
     return RunProcess(Make(arguments, environment));
   }
-  Words Findings(const std::string& name) const {
-    return dir_.Contents("data/" + name + "/findings-v1");
+  Words Findings(const std::string& name, int version = 1) const {
+    return dir_.Contents("data/" + name + "/findings-v" +
+                         std::to_string(version));
   }
 
   std::string program_;

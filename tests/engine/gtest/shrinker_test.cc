@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <numeric>
 #include <set>
 
 #include "gtest/gtest.h"
@@ -107,6 +108,37 @@ TEST(ShrinkerTest, LinkedValuesShrinkTogether) {
                      return !it.first.empty() && it.first == it.second;
                    }),
             "{\"a\", \"a\"}");
+}
+
+TEST(ShrinkerTest, NeighboursComeDownFromTheTopOfTheirRange) {
+  using Number = InRange<int, 1, INT_MAX>;
+  using Pair = std::pair<Number, Number>;
+  EXPECT_EQ(Shrunk(Pair(INT_MAX, INT_MAX - 1),
+                   [](Pair it) {
+                     return it.first >= 10 &&
+                            std::abs(it.first - it.second) == 1;
+                   }),
+            "{10, 9}");
+}
+
+TEST(ShrinkerTest, ElementsThatAddUpAreMerged) {
+  const auto add_up_to = [](int goal) {
+    return [goal](const auto& amounts) {
+      return std::accumulate(amounts.begin(), amounts.end(), 0) == goal;
+    };
+  };
+  EXPECT_EQ(Shrunk(std::vector<InRange<int, 1, 400>>(111, 9), add_up_to(999)),
+            "{199, 400, 400}");
+  EXPECT_EQ(Shrunk(std::vector<InRange<int, -50, -1>>(20, -5), add_up_to(-100)),
+            "{-50, -50}");
+}
+
+TEST(ShrinkerTest, ALongStringBecomesPlainAroundWhatMatters) {
+  const std::string least =
+      Shrunk(Sized<std::string, 400, 400>(std::string(400, 'x')),
+             [](const std::string& text) { return text[300] == 'x'; });
+  EXPECT_EQ(least,
+            '"' + std::string(300, 'a') + 'x' + std::string(99, 'a') + '"');
 }
 
 TEST(ShrinkerTest, KeysThatNeedOnlyDifferCountUpFromZero) {

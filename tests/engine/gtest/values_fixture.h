@@ -13,6 +13,7 @@
 #include "engine/gtest/values/encoding.h"
 #include "engine/gtest/values/generator.h"
 #include "engine/gtest/values/literals.h"
+#include "engine/gtest/values/versions.h"
 #include "tests/engine/gtest/programs/types.h"
 
 enum Plain { kOff, kOn, kAuto = 5 };
@@ -40,10 +41,15 @@ std::tuple<Declared...> TupleOfParameters(void (*)(Declared...));
 using Samples = decltype(TupleOfParameters(
     static_cast<void (*)(SAMPLE_PARAMETERS)>(nullptr)));
 
-template <typename Tuple, int kVersion = kEncodingVersion>
+template <typename Tuple>
+const TypeTree& TreeOf() {
+  static const TypeTree kTree(internal::ShapeOf<Tuple>());
+  return kTree;
+}
+
+template <typename Tuple>
 const Type& TypeOf() {
-  static const TypeTree kTree(internal::ShapeOf<Tuple>(), kVersion);
-  return kTree.root();
+  return TreeOf<Tuple>().root();
 }
 
 template <typename Tuple>
@@ -72,8 +78,10 @@ inline std::string Literal(const Type& type, const Value& value) {
 
 template <typename T, int kVersion = kEncodingVersion>
 std::string Shown(absl::string_view input) {
-  const Type& type = TypeOf<std::tuple<T>, kVersion>();
-  return Literal(*type.parts[0], Decode(type, input).parts[0]);
+  const Versions versions(TreeOf<std::tuple<T>>());
+  return Literal(
+      *TypeOf<std::tuple<T>>().parts[0],
+      versions.Decode(versions.Open(kVersion, std::string(input))).parts[0]);
 }
 
 inline std::string HostileBytes(Random& random) {

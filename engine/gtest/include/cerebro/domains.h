@@ -63,9 +63,39 @@ class Domain {
     return WithSize(source_->shape.low, most);
   }
 
+  // Values that the search starts from, and comes back to. A function that
+  // returns them is called when the test begins.
+  Domain WithSeeds(std::vector<T> seeds) const {
+    return Suggest(std::move(seeds), /*are_words=*/false);
+  }
+  template <typename Function, typename = std::invoke_result_t<Function&>>
+  Domain WithSeeds(Function give) const {
+    return Suggest(std::move(give), /*are_words=*/false);
+  }
+  // For a string or a container: pieces that the search puts into it.
+  Domain WithDictionary(std::vector<T> words) const {
+    return Suggest(std::move(words), /*are_words=*/true);
+  }
+  template <typename Function, typename = std::invoke_result_t<Function&>>
+  Domain WithDictionary(Function give) const {
+    return Suggest(std::move(give), /*are_words=*/true);
+  }
+
   const internal::Source<T>& source() const { return *source_; }
 
  private:
+  template <typename Given>
+  Domain Suggest(Given given, bool are_words) const {
+    if constexpr (std::is_invocable_v<Given&>) {
+      return Domain(std::make_shared<internal::SuggestingSource<T, Given>>(
+          *this, std::move(given), are_words));
+    } else {
+      return Suggest(
+          [held = std::move(given)]() -> const Given& { return held; },
+          are_words);
+    }
+  }
+
   std::shared_ptr<const internal::Source<T>> source_;
 };
 
@@ -211,14 +241,18 @@ auto Just(T value) {
 
 // Any union of these flags, also that of none.
 template <typename T>
-Domain<T> FlagsOf(std::initializer_list<T> flags) {
+Domain<T> FlagsOf(std::vector<T> flags) {
   static_assert(std::is_integral_v<T> || std::is_enum_v<T>,
                 "FlagsOf takes integers or enumerators");
   auto source =
-      std::make_shared<internal::FilterSource<T, internal::IsLongEnough>>(
-          ElementOf(flags), internal::IsLongEnough{0});
+      std::make_shared<internal::WrapperSource<T>>(ElementOf(std::move(flags)));
   source->shape.choices_combine = true;
   return Domain<T>(std::move(source));
+}
+
+template <typename T>
+Domain<T> FlagsOf(std::initializer_list<T> flags) {
+  return FlagsOf(std::vector<T>(flags));
 }
 
 // Domains made of others.
@@ -231,11 +265,16 @@ Domain<T> Either(Domain<T> first, Others... others) {
 }
 
 // An element that fails `predicate` is left out of its container. For any other
-// value, the input is skipped.
+// value, the input is skipped. The place is for a warning, if nearly all fail.
 template <typename Predicate, typename T>
-Domain<T> Filter(Predicate predicate, Domain<T> domain) {
-  return Domain<T>(std::make_shared<internal::FilterSource<T, Predicate>>(
-      std::move(domain), std::move(predicate)));
+Domain<T> Filter(Predicate predicate, Domain<T> domain,
+                 const char* file = __builtin_FILE(),
+                 int line = __builtin_LINE()) {
+  auto source = std::make_shared<internal::FilterSource<T, Predicate>>(
+      std::move(domain), std::move(predicate));
+  source->file = internal::TextOf(file);
+  source->line = line;
+  return Domain<T>(std::move(source));
 }
 
 // What `function` returns for a value of each domain.
@@ -353,8 +392,7 @@ template <typename T, typename Function>
 Domain<T> Recursive(Function define) {
   const auto self = std::make_shared<internal::SelfSource<T>>();
   Domain<T> whole = define(Domain<T>(self));
-  self->whole = &whole.source();
-  self->parts[0] = &whole.source().shape;
+  self->Close(whole.source());
   return whole;
 }
 

@@ -103,8 +103,23 @@
 // A method that the sequence may call. With(), If() and First() may follow.
 #define CEREBRO_CALL(method) CEREBRO_INTERNAL_OPERATION(method, kAnywhere)
 
-// A method that is called at the start, and after each call.
+// A method that is called at the start, and after each call. If it has a
+// result, that must be true or ok().
 #define CEREBRO_INVARIANT(method) CEREBRO_INTERNAL_OPERATION(method, kAfterEach)
+
+// Calls to try first and to start fuzzing from:
+//
+//   auto& push = CEREBRO_CALL(Push);
+//   auto& pop = CEREBRO_CALL(Pop);
+//   CEREBRO_EXAMPLE(push(1), push(2), pop());
+#define CEREBRO_EXAMPLE(...) cerebro_sequence.AddExample({__VA_ARGS__})
+
+// In a body, or in what it calls: the test ends with the share of its inputs
+// that have got each text.
+#define CEREBRO_LABEL(text)                                                  \
+  ::cerebro::internal::cerebro_fuzz_test_v3_count(                           \
+      ::cerebro::internal::Tally::kLabel, ::cerebro::internal::TextOf(text), \
+      0)
 
 // The macros from here on stand below their test.
 
@@ -118,17 +133,28 @@
             cerebro_use({__VA_ARGS__});                     \
           }))
 
+// The same, from an expression that is evaluated when the test runs. It gives a
+// container of tuples, or of the values of the only parameter.
+#define CEREBRO_FUZZ_EXAMPLES_FROM(suite, name, ...)        \
+  CEREBRO_INTERNAL_FOR_EACH(                                \
+      suite, name, _examples_,                              \
+      CerebroOwn::AddExamples(                              \
+          [](typename CerebroOwn::ExampleUse cerebro_use) { \
+            cerebro_use.TakeAll(__VA_ARGS__);               \
+          }))
+
 // One domain of <cerebro/domains.h> for each parameter. They are made when the
 // test begins.
-#define CEREBRO_FUZZ_DOMAINS(suite, name, ...)                            \
-  [[maybe_unused]] inline ::std::true_type CerebroHasDomains(             \
-      suite##_##name##_Fuzz*) {                                           \
-    return {};                                                            \
-  }                                                                       \
-  CEREBRO_INTERNAL_FOR_EACH(suite, name, _domains_,                       \
-                            CerebroOwn::SetDomains([] {                   \
-                              return CerebroOwn::PrepareRow(__VA_ARGS__); \
-                            }))
+#define CEREBRO_FUZZ_DOMAINS(suite, name, ...)                          \
+  [[maybe_unused]] inline ::std::true_type CerebroHasDomains(           \
+      suite##_##name##_Fuzz*) {                                         \
+    return {};                                                          \
+  }                                                                     \
+  CEREBRO_INTERNAL_FOR_EACH(                                            \
+      suite, name, _domains_,                                           \
+      CerebroOwn::SetDomains([](const ::cerebro::internal::FuzzTest&) { \
+        return CerebroOwn::PrepareRow(__VA_ARGS__);                     \
+      }))
 
 // Calls of the methods of Settings follow it, as in
 // .Runs(100).Seeds("samples").
@@ -141,12 +167,11 @@
   [[maybe_unused]] static const auto GTEST_CONCAT_TOKEN_(word, __LINE__) =
 // NOLINTEND(bugprone-throwing-static-initialization)
 
-#define CEREBRO_INTERNAL_FACTS(suite, name, lifetime, text)                 \
-  ::cerebro::internal::FuzzTest {                                           \
-#suite, #name, text, __FILE__, __LINE__, CEREBRO_FUZZ_DATA_DIR,         \
-        CEREBRO_FUZZ_DICTIONARY, __cplusplus,                               \
-        ::cerebro::internal::FuzzTest::lifetime, nullptr, nullptr, nullptr, \
-        nullptr                                                             \
+#define CEREBRO_INTERNAL_FACTS(suite, name, lifetime, text)         \
+  ::cerebro::internal::FuzzTest {                                   \
+#suite, #name, text, __FILE__, __LINE__, CEREBRO_FUZZ_DATA_DIR, \
+        CEREBRO_FUZZ_DICTIONARY, __cplusplus,                       \
+        ::cerebro::internal::FuzzTest::lifetime                     \
   }
 
 #define CEREBRO_INTERNAL_MEMBERS(test)        \
@@ -180,9 +205,9 @@
     __VA_ARGS__;                                                          \
   })
 
-#define CEREBRO_INTERNAL_OPERATION(method, place)                        \
-  cerebro_sequence.Add(#method, ::fuzzer::Operation<CerebroName>::place, \
-                       &CerebroName::method)
+#define CEREBRO_INTERNAL_OPERATION(method, place)                \
+  cerebro_sequence.Add<::fuzzer::Operation<CerebroName>::place>( \
+      {#method, __FILE__, __LINE__}, &CerebroName::method)
 
 // NOLINTEND(bugprone-macro-parentheses)
 

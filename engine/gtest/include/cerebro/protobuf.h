@@ -47,6 +47,14 @@ namespace internal {
   X(ENUM, EnumValue, int32_t)               \
   X(STRING, String, std::string)
 
+CEREBRO_INTERNAL_UNTRACED inline void ShowMessage(
+    const Node& node, const google::protobuf::Message& message) {
+  if (!cerebro_fuzz_test_v3_takes_notes()) return;
+  std::string text;
+  if (google::protobuf::TextFormat::PrintToString(message, &text))
+    cerebro_fuzz_test_v3_note(&node, Note::kSource, TextOf(text));
+}
+
 // The shape of one type of message. It lasts as long as the program.
 class MessageShape {
  public:
@@ -202,8 +210,9 @@ class MessageShape {
 };
 
 template <typename T>
-struct Known<
-    T, std::enable_if_t<std::is_base_of_v<google::protobuf::Message, T>>> {
+struct Known<T,
+             std::enable_if_t<std::is_base_of_v<google::protobuf::Message, T> &&
+                              !std::is_abstract_v<T>>> {
   static const MessageShape& Own() {
     static const MessageShape& own = MessageShape::Of(T::descriptor());
     return own;
@@ -219,11 +228,7 @@ struct Known<
   CEREBRO_INTERNAL_UNTRACED static T Read(const Node& node) {
     T message;
     Own().Read(node, message);
-    if (cerebro_fuzz_test_v2_takes_notes()) {
-      std::string text;
-      google::protobuf::TextFormat::PrintToString(message, &text);
-      cerebro_fuzz_test_v2_note(&node, Note::kSource, TextOf(text));
-    }
+    ShowMessage(node, message);
     return message;
   }
   static void Write(const T& message, Draft* parent) {

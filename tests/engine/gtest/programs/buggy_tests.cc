@@ -90,14 +90,4 @@ CEREBRO_FUZZ_TEST_F(Prepared, SeesItsFixture, uint16_t number) {
   EXPECT_LE(number, limit_);
 }
 
-class Threaded : public testing::Test {
- protected:
-  static void SetUpTestSuite() { std::thread(pause).detach(); }
-};
-
-CEREBRO_FUZZ_TEST_F(Threaded, Fails, bool flag) {
-  if (!flag) GTEST_SKIP();
-  ADD_FAILURE();
-}
-
 }  // namespace

@@ -24,6 +24,22 @@ struct Text {
   size_t size;
 };
 
+// A value on its way from the test, which the library holds.
+struct Draft;
+using Writer = void (*)(const void* value, Draft* parent);
+
+// The number of a choice's draft that has a part for each alternative. The
+// first that is within its bounds counts.
+inline constexpr uint64_t kAnyAlternative = ~uint64_t{0};
+
+// The seeds of a domain, or the words of its dictionary.
+struct Suggestions {
+  Writer write;  // Adds each to `parent`.
+  const void* context;
+  bool are_words;
+  const Suggestions* next;
+};
+
 // What the library needs to know of a type or a domain.
 struct Shape {
   // How values are encoded and searched.
@@ -78,6 +94,8 @@ struct Shape {
   bool is_move_only = false;
   bool has_printer = false;  // Such as PrintTo().
   bool is_filtered = false;  // The test may turn a value down.
+  bool is_copied = false;    // The test's code keeps no pointer to this text.
+  bool is_unique = false;    // Equal elements of this list, or keys, are one.
 
   uint8_t width = 0;  // Of a number or of a choice's tag, in bytes.
   bool is_signed = false;
@@ -104,9 +122,14 @@ struct Shape {
   const Text* words = nullptr;
   size_t word_count = 0;
 
-  // One of the two. Functions let a type contain itself.
+  const Suggestions* suggestions = nullptr;
+
+  // One of the three. Functions let a type contain itself. A late part is the
+  // only one, and is not asked for before the test begins.
   const Getter* getters = nullptr;
   const Shape* const* parts = nullptr;
+  const Shape& (*late_part)(const void* context) = nullptr;
+  const void* late_context = nullptr;
   size_t part_count = 0;
 };
 
@@ -119,10 +142,6 @@ struct Node {
   void* origin;  // The library's.
 };
 
-// A value on its way from the test, which the library holds.
-struct Draft;
-using Writer = void (*)(const void* value, Draft* parent);
-
 // How a test's arguments are made and passed to its body.
 struct Arguments {
   const Shape* shape;  // A tuple.
@@ -132,10 +151,11 @@ struct Arguments {
 
 // The examples of one macro.
 struct ExampleList {
-  // Adds one tuple to `parent` for each.
-  void (*write)(const void* context, Draft* parent);
+  // Adds one tuple to `parent` for each. `context` is that of the Arguments.
+  // `fixture` is null unless this process has one.
+  void (*write)(const void* context, void* fixture, Draft* parent);
   // Passes one to the body as it is.
-  void (*run)(size_t index, void* fixture);
+  void (*run)(const void* context, void* fixture, size_t index);
   const ExampleList* next;
 };
 
@@ -145,17 +165,21 @@ struct FuzzTest {
 
   const char* suite;
   const char* name;
-  const char* parameters;  // As written; null for a call sequence.
+  // As written; empty if that is not known, and null for a call sequence.
+  const char* parameters;
   const char* file;
   int line;
   const char* data_directory;  // Empty for the default.
   const char* dictionary;      // Empty for none.
   long standard;               // __cplusplus
   Lifetime lifetime;
-  void* (*set_up)();
-  void (*tear_down)(void* fixture);  // Also destroys it.
-  Arguments (*prepare)();            // Called once, when the test begins.
-  const ExampleList* examples;
+  void* (*set_up)() = nullptr;
+  void (*tear_down)(void* fixture) = nullptr;  // Also destroys it.
+  void (*tear_down_suite)() = nullptr;         // May be null.
+  // Called once, when the test begins.
+  Arguments (*prepare)(const FuzzTest& test) = nullptr;
+  const ExampleList* examples = nullptr;
+  bool is_of_fuzztest = false;  // It keeps FuzzTest's rules where ours differ.
 };
 
 enum class Setting : uint8_t {
@@ -166,13 +190,23 @@ enum class Setting : uint8_t {
   kToken,
   kSeeds,
   kFlag,
+  kLeastShare,  // The percentage, a space and the label.
+};
+
+// What is counted of a test's inputs.
+enum class Tally : uint8_t {
+  kLabel,
+  kCall,
+  kKept,     // By the filter in this file.
+  kDropped,  // The same.
+  kMisfit,   // A domain's value that this type cannot hold.
 };
 
 enum class Result : uint8_t { kFailure, kFatalFailure, kSkip };
 
 // GoogleTest, as the library uses it.
 struct Framework {
-  // Until release(), results go to cerebro_fuzz_test_v2_on_result() alone.
+  // Until release(), results go to cerebro_fuzz_test_v3_on_result() alone.
   void* (*intercept)();
   void (*release)(void* interception);
   // An exception that leaves `work` becomes a failure.
@@ -182,6 +216,10 @@ struct Framework {
   void (*record)(const char* property, const char* value);
   // Whether the running test has been skipped or has a fatal failure.
   bool (*has_ended)();
+  // Makes it forget the results that were intercepted.
+  void (*forget)();
+  // How many death tests the running test has begun.
+  int (*count_death_tests)();
   // Mocks that are alive at exit are then no error.
   void (*allow_leaked_mocks)();
 };
@@ -194,33 +232,55 @@ enum class Note : uint8_t {
 };
 
 extern "C" {
-void cerebro_fuzz_test_v2_register(FuzzTest* test, const Framework* framework);
-void cerebro_fuzz_test_v2_set(FuzzTest* test, Setting setting, Text text);
+void cerebro_fuzz_test_v3_register(FuzzTest* test, const Framework* framework);
+void cerebro_fuzz_test_v3_set(FuzzTest* test, Setting setting, Text text);
 // Exits, unless the command line leaves the running of tests to GoogleTest.
-void cerebro_fuzz_test_v2_on_program_start(const char* output_flag);
+void cerebro_fuzz_test_v3_on_program_start(const char* output_flag);
 // After --fuzz, exits with the engine's code unless that is 0.
-void cerebro_fuzz_test_v2_on_program_end();
-void cerebro_fuzz_test_v2_run(const FuzzTest* test);
-void cerebro_fuzz_test_v2_on_result(Result result, const char* file, int line,
+void cerebro_fuzz_test_v3_on_program_end();
+void cerebro_fuzz_test_v3_run(const FuzzTest* test);
+void cerebro_fuzz_test_v3_on_result(Result result, const char* file, int line,
                                     const char* message);
 
 // Returns whether the body or call that takes `values` is to be run.
-bool cerebro_fuzz_test_v2_begin(const Node* values);
+bool cerebro_fuzz_test_v3_begin(const Node* values);
 // The input counts as skipped.
-void cerebro_fuzz_test_v2_reject();
+void cerebro_fuzz_test_v3_reject();
 // Returns a value of `shape`, or null if it has none.
-const Node* cerebro_fuzz_test_v2_draw(const Node* pool, const Shape* shape);
+const Node* cerebro_fuzz_test_v3_draw(const Node* pool, const Shape* shape);
 
-bool cerebro_fuzz_test_v2_takes_notes();
-void cerebro_fuzz_test_v2_note(const Node* node, Note note, Text text);
+// On any thread. Does nothing outside a fuzz test.
+void cerebro_fuzz_test_v3_count(Tally tally, Text name, int line);
+
+bool cerebro_fuzz_test_v3_takes_notes();
+void cerebro_fuzz_test_v3_note(const Node* node, Note note, Text text);
 // Has `node` printed as `value`, unless that has an opaque part.
-void cerebro_fuzz_test_v2_show(const Node* node, const Shape* shape,
+void cerebro_fuzz_test_v3_show(const Node* node, const Shape* shape,
                                Writer write, const void* value);
 
 // Returns the new part, which lasts until `parent` gets another. The size of
 // `text` is in bytes.
-Draft* cerebro_fuzz_test_v2_add(Draft* parent, uint64_t number, Text text);
-void cerebro_fuzz_test_v2_add_opaque(Draft* parent);
+Draft* cerebro_fuzz_test_v3_add(Draft* parent, uint64_t number, Text text);
+void cerebro_fuzz_test_v3_add_opaque(Draft* parent);
+// The same, for a value that is known not to be of its domain.
+void cerebro_fuzz_test_v3_add_stranger(Draft* parent);
+// Adds the pool from which `value` would be drawn.
+void cerebro_fuzz_test_v3_add_pool(Draft* parent, const Shape* shape,
+                                   Writer write, const void* value);
+// Whether `value` can be taken apart, and is within the bounds of `shape`.
+bool cerebro_fuzz_test_v3_holds(const Shape* shape, Writer write,
+                                const void* value);
+
+// Calls `take` with the content of each file below a folder for which `wants`
+// holds; if that is null, `path` is one file. Exits if one cannot be read.
+void cerebro_fuzz_test_v3_read_files(Text path, void* context,
+                                     bool (*wants)(void* context, Text path),
+                                     void (*take)(void* context, Text content));
+// Calls `take` with each entry of a dictionary's text, and `refuse` with each
+// mistake.
+void cerebro_fuzz_test_v3_parse_dictionary(
+    Text text, void* context, void (*take)(void* context, Text entry),
+    void (*refuse)(void* context, Text why));
 }
 
 }  // namespace cerebro::internal

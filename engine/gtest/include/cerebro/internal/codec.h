@@ -3,6 +3,8 @@
 
 // Chooses the codec of each type.
 
+#include <limits>
+
 #include "cerebro/arguments.h"
 #include "cerebro/internal/number_codecs.h"
 #include "cerebro/internal/struct_codecs.h"
@@ -26,7 +28,7 @@ struct OpaqueCodec {
     __builtin_unreachable();
   }
   static void Write(const T& /*value*/, Draft* parent) {
-    cerebro_fuzz_test_v2_add_opaque(parent);
+    cerebro_fuzz_test_v3_add_opaque(parent);
   }
 };
 
@@ -89,6 +91,64 @@ using MakeOf = decltype(&Fuzzable<T>::Make);
 template <typename T>
 using SplitOf = decltype(&Fuzzable<T>::Split);
 
+// A view of a domain's string. The text is a heap block of exactly its size, so
+// that a sanitizer sees a read past its end.
+template <typename View>
+class ExactCopy {
+ public:
+  CEREBRO_INTERNAL_UNTRACED explicit ExactCopy(const std::string& text)
+      : size_(text.size()), block_(new char[size_ + kIsCString]) {
+    __builtin_memcpy(block_, text.c_str(), size_ + kIsCString);
+  }
+  ExactCopy(const ExactCopy&) = delete;
+  ExactCopy& operator=(const ExactCopy&) = delete;
+  CEREBRO_INTERNAL_UNTRACED ~ExactCopy() { delete[] block_; }
+
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  CEREBRO_INTERNAL_UNTRACED operator View() const {
+    if constexpr (kIsCString) {
+      return block_;
+    } else {
+      return View(block_, size_);
+    }
+  }
+
+ private:
+  static constexpr bool kIsCString = std::is_pointer_v<View>;
+
+  const size_t size_;
+  char* const block_;
+};
+
+template <typename T>
+inline constexpr bool kIsView =
+    std::is_same_v<T, const char*> ||
+    (std::is_trivially_destructible_v<T> &&
+     std::is_constructible_v<T, const char*, size_t>);
+
+// Whether a parameter that was declared so keeps the value of a domain.
+template <typename Declared, typename T>
+CEREBRO_INTERNAL_UNTRACED bool Fits([[maybe_unused]] const T& value) {
+  using To = std::decay_t<Declared>;
+  bool fits = true;
+  if constexpr (std::is_same_v<T, To>) {
+    return true;
+  } else if constexpr (std::is_integral_v<T> && std::is_integral_v<To>) {
+    fits = CanHold<To>(value);
+  } else if constexpr (std::is_floating_point_v<T> &&
+                       std::is_floating_point_v<To> && sizeof(To) < sizeof(T)) {
+    using Limits = std::numeric_limits<To>;
+    const T size = value < 0 ? -value : value;
+    fits = !__builtin_isfinite(size) ||
+           (size <= T{Limits::max()} &&
+            (size <= 0 || size >= T{Limits::denorm_min()}));
+  }
+  if (!fits)
+    cerebro_fuzz_test_v3_count(Tally::kMisfit, TextOf(SignatureOfType<To>()),
+                               0);
+  return fits;
+}
+
 // Passes a variable as a parameter that was declared so.
 template <typename Declared, typename T>
 CEREBRO_INTERNAL_UNTRACED decltype(auto) Pass(T& variable) {
@@ -102,8 +162,9 @@ CEREBRO_INTERNAL_UNTRACED decltype(auto) Pass(T& variable) {
                   "one of the domain and its parameter is an integer and the "
                   "other is not; name the type, as in Between<double>(0, 1)");
     return static_cast<std::decay_t<Declared>>(variable);
-  } else if constexpr (std::is_same_v<Declared, const char*>) {
-    return variable.c_str();
+  } else if constexpr (std::is_same_v<T, std::string> &&
+                       kIsView<std::decay_t<Declared>>) {
+    return ExactCopy<std::decay_t<Declared>>(variable);
   } else {
     return std::move(variable);
   }
@@ -138,7 +199,7 @@ struct CustomCodec<T, Result(Declared...)> {
                                  std::tuple<std::decay_t<Declared>...>>) {
       Codec<Values>::Write(Fuzzable<T>::Split(value), parent);
     } else {
-      cerebro_fuzz_test_v2_add_opaque(parent);
+      cerebro_fuzz_test_v3_add_opaque(parent);
     }
   }
 

@@ -30,6 +30,11 @@ template <typename T>
 using MappedOf = typename T::mapped_type;
 template <typename T>
 using KeyOf = typename T::key_type;
+// Not a multiset or multimap, which takes any element.
+template <typename T>
+using SetOrMapOf = decltype(std::declval<T&>()
+                                .insert(std::declval<typename T::value_type>())
+                                .second);
 template <typename T>
 using SizeOf = decltype(std::declval<const T&>().size());
 
@@ -81,13 +86,18 @@ inline constexpr Shape::Style kListStyle =
     : kHas<MappedOf, T>                                    ? Shape::kMap
                                                            : Shape::kContainer;
 
+template <typename T, typename... Items>
+constexpr Shape DescribeList() {
+  Shape shape = Describe<T, Items...>(Shape::kList, kListStyle<T>);
+  shape.is_unique = kHas<SetOrMapOf, T>;
+  return shape;
+}
+
 template <typename T>
 struct ListCodec {
   using Item = typename Element<T>::Type;
 
-  static constexpr Shape Describe() {
-    return internal::Describe<T, Item>(Shape::kList, kListStyle<T>);
-  }
+  static constexpr Shape Describe() { return DescribeList<T, Item>(); }
   CEREBRO_INTERNAL_UNTRACED static T Read(const Node& node) {
     std::vector<Item> items;
     items.reserve(node.size);
@@ -126,7 +136,7 @@ struct Known<Sized<Container, kMin, kMax>> {
     Container container = Codec<Container>::Read(node);
     if constexpr (kHas<KeyOf, Container> && kMin > 1) {
       // Equal keys have become one.
-      if (container.size() < kMin) cerebro_fuzz_test_v2_reject();
+      if (container.size() < kMin) cerebro_fuzz_test_v3_reject();
     }
     return container;
   }

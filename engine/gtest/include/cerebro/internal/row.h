@@ -56,7 +56,7 @@ class Row {
       const auto& domain = Resolve(spec, std::as_const(earlier)...);
       const Node* part = &node.parts[kIndex];
       if constexpr (!kHas<ValueOf, std::decay_t<decltype(spec)>>) {
-        part = cerebro_fuzz_test_v2_draw(part, &domain.source().shape);
+        part = cerebro_fuzz_test_v3_draw(part, &domain.source().shape);
         if (part == nullptr) return false;
       }
       auto value = domain.source().Read(*part);
@@ -118,7 +118,7 @@ class Row {
         return spec.source().Write(Own(value), tuple);
       }
     }
-    cerebro_fuzz_test_v2_add_opaque(tuple);
+    cerebro_fuzz_test_v3_add_opaque(tuple);
   }
 
   std::tuple<Specs...> specs_;

@@ -11,13 +11,53 @@
 // Tools that read a stack trace pass over the frames of this namespace.
 namespace fuzzer {
 
+// Where a sequence names a method.
+struct Mention {
+  std::string_view name;  // Of a literal.
+  const char* file;
+  int line;
+};
+
+template <typename T>
+using OkOf = decltype(static_cast<bool>(std::declval<const T&>().ok()));
+
+template <typename T>
+inline constexpr bool kIsVerdict =
+    std::is_same_v<T, bool> || std::is_same_v<T, testing::AssertionResult> ||
+    cerebro::internal::kHas<OkOf, T>;
+
+// Fails the test unless `result` is true or ok().
+template <typename T>
+CEREBRO_INTERNAL_UNTRACED void Expect(const Mention& method, const T& result) {
+  std::string words;
+  if constexpr (cerebro::internal::kHas<OkOf, T>) {
+    if (result.ok()) return;
+    words = testing::PrintToString(result);
+  } else if constexpr (std::is_same_v<T, bool>) {
+    if (result) return;
+    words = "false";
+  } else {
+    if (result) return;
+    words = std::string("a failure: ") + result.message();
+  }
+  cerebro::internal::GoogleTest::Report(
+      cerebro::internal::Result::kFailure, method.file, method.line,
+      (std::string(method.name) + "() has returned " + words).c_str());
+}
+
 template <typename Test>
 struct Operation {
   enum Place { kFirst, kAnywhere, kAfterEach };
+  // One call of an example.
+  struct Step {
+    const Operation* operation;
+    std::function<void(cerebro::internal::Draft* parent)> write;
+    std::function<void(Test& fixture)> call;
+  };
 
-  Operation(const char* name, Place where) : place(where) {
+  Operation(const Mention& named, Place where) : mention(named), place(where) {
     shape.style = cerebro::internal::Shape::kCall;
-    shape.label = name;
+    shape.label = named.name.data();
   }
   Operation(const Operation&) = delete;
   Operation& operator=(const Operation&) = delete;
@@ -27,6 +67,7 @@ struct Operation {
   virtual bool Call(Test& fixture,
                     const cerebro::internal::Node& node) const = 0;
 
+  const Mention mention;
   Place place;
   cerebro::internal::Shape shape;
 };
@@ -37,9 +78,9 @@ class MethodOperation : public Operation<Test> {
   using Node = cerebro::internal::Node;
   using Values = std::tuple<std::decay_t<Declared>...>;
 
-  MethodOperation(const char* name, typename Operation<Test>::Place where,
+  MethodOperation(const Mention& named, typename Operation<Test>::Place where,
                   Method method)
-      : Operation<Test>(name, where), method_(method) {
+      : Operation<Test>(named, where), method_(method) {
     this->shape.getters =
         cerebro::internal::kGetters<std::decay_t<Declared>...>;
     this->shape.part_count = sizeof...(Declared);
@@ -58,6 +99,10 @@ class MethodOperation : public Operation<Test> {
     this->shape.parts = parts_.data();
     read_ = [row](const Node& node, const Caller& caller, Test& fixture) {
       row->Read(node, caller, fixture);
+    };
+    write_ = [row](const Values& values, cerebro::internal::Draft* parent) {
+      std::apply([&](const auto&... each) { row->Write(parent, each...); },
+                 values);
     };
     return *this;
   }
@@ -80,11 +125,29 @@ class MethodOperation : public Operation<Test> {
     return *this;
   }
 
+  // For CEREBRO_EXAMPLE.
+  typename Operation<Test>::Step operator()(
+      std::decay_t<Declared>... arguments) const {
+    const Values values(std::move(arguments)...);
+    return {this,
+            [this, values](cerebro::internal::Draft* parent) {
+              if (write_) return write_(values, parent);
+              cerebro::internal::Codec<Values>::Write(values, parent);
+            },
+            [this, values](Test& fixture) {
+              Values own = values;
+              bool is_called = false;
+              if (is_ready_ && !is_ready_(fixture)) return;
+              Caller{*this, nullptr, is_called}.Spread(
+                  fixture, own, std::index_sequence_for<Declared...>());
+            }};
+  }
+
   CEREBRO_INTERNAL_UNTRACED bool Call(Test& fixture,
                                       const Node& node) const override {
     if (is_ready_ && !is_ready_(fixture)) return false;
     bool is_called = false;
-    const Caller caller = {*this, node, is_called};
+    const Caller caller = {*this, &node, is_called};
     if (read_) {
       read_(node, caller, fixture);
     } else {
@@ -100,12 +163,28 @@ class MethodOperation : public Operation<Test> {
     CEREBRO_INTERNAL_UNTRACED void operator()(Test& fixture,
                                               Given&... given) const {
       using cerebro::internal::Pass;
+      if (!(cerebro::internal::Fits<Declared>(given) && ...)) return;
       if (self.allows_ &&
           !self.allows_(fixture, Pass<const std::decay_t<Declared>&>(given)...))
         return;
       is_called = true;
-      if (cerebro::internal::cerebro_fuzz_test_v2_begin(&node))
+      if (!cerebro::internal::cerebro_fuzz_test_v3_begin(node)) return;
+      if (self.place == Operation<Test>::kAnywhere) {
+        cerebro::internal::cerebro_fuzz_test_v3_count(
+            cerebro::internal::Tally::kCall,
+            cerebro::internal::TextOf(self.mention.name), 0);
+      }
+      using Result =
+          std::decay_t<std::invoke_result_t<Method, Test&, Declared...>>;
+      if constexpr (kIsVerdict<Result>) {
+        const auto& result = (fixture.*self.method_)(Pass<Declared>(given)...);
+        // An ordinary call may well say "no".
+        if (std::is_same_v<Result, testing::AssertionResult> ||
+            self.place == Operation<Test>::kAfterEach)
+          Expect(self.mention, result);
+      } else {
         static_cast<void>((fixture.*self.method_)(Pass<Declared>(given)...));
+      }
     }
     template <size_t... kIndex>
     CEREBRO_INTERNAL_UNTRACED void Spread(
@@ -115,13 +194,14 @@ class MethodOperation : public Operation<Test> {
     }
 
     const MethodOperation& self;
-    const Node& node;
+    const Node* node;
     bool& is_called;
   };
 
   const Method method_;
   std::vector<const cerebro::internal::Shape*> parts_;
   std::function<void(const Node&, const Caller&, Test&)> read_;
+  std::function<void(const Values&, cerebro::internal::Draft*)> write_;
   std::function<bool(Test&)> is_ready_;
   std::function<bool(Test&, const std::decay_t<Declared>&...)> allows_;
 };
@@ -131,19 +211,27 @@ class Sequence {
  public:
   using Any = Operation<Test>;
 
-  template <typename Result, typename Class, typename... Declared>
-  auto& Add(const char* name, typename Any::Place place,
-            Result (Class::*method)(Declared...)) {
-    return Keep<Declared...>(name, place, method);
+  template <typename Any::Place kPlace, typename Result, typename Class,
+            typename... Declared>
+  auto& Add(const Mention& named, Result (Class::*method)(Declared...)) {
+    return Keep<kPlace, Result, Declared...>(named, method);
   }
-  template <typename Result, typename Class, typename... Declared>
-  auto& Add(const char* name, typename Any::Place place,
-            Result (Class::*method)(Declared...) const) {
-    return Keep<Declared...>(name, place, method);
+  template <typename Any::Place kPlace, typename Result, typename Class,
+            typename... Declared>
+  auto& Add(const Mention& named, Result (Class::*method)(Declared...) const) {
+    return Keep<kPlace, Result, Declared...>(named, method);
   }
 
-  static cerebro::internal::Arguments Prepare() {
+  void AddExample(std::vector<typename Any::Step> steps) {
+    examples_.push_back(std::move(steps));
+  }
+
+  static cerebro::internal::Arguments Prepare(
+      const cerebro::internal::FuzzTest& /*test*/) {
     static const auto* const sequence = new Sequence;
+    static constexpr cerebro::internal::ExampleList kExamples = {
+        WriteExamples, RunExample, nullptr};
+    cerebro::internal::test_of<Test>.examples = &kExamples;
     return {&sequence->whole_, sequence, Run};
   }
 
@@ -169,6 +257,18 @@ class Sequence {
     choice_.style = Shape::kTransparent;
     list_.style = Shape::kCalls;
     if (calls_.empty()) whole_.problem = "the sequence needs a CEREBRO_CALL";
+    for (const Any* invariant : placed_[Any::kAfterEach]) {
+      if (invariant->shape.part_count > 0 && !examples_.empty())
+        whole_.problem =
+            "a CEREBRO_EXAMPLE needs invariants with no parameters";
+    }
+    for (const auto& steps : examples_) {
+      if (BeginsRightly(steps)) continue;
+      whole_.problem =
+          "a CEREBRO_EXAMPLE begins with each First() call, in their order, "
+          "and "
+          "then has only the other calls";
+    }
   }
 
   static void Describe(Shape& shape, Shape::Kind kind,
@@ -178,12 +278,57 @@ class Sequence {
     shape.part_count = count;
   }
 
-  template <typename... Declared, typename Method>
-  auto& Keep(const char* name, typename Any::Place place, Method method) {
+  template <typename Any::Place kPlace, typename Result, typename... Declared,
+            typename Method>
+  auto& Keep(const Mention& named, Method method) {
+    static_assert(kPlace != Any::kAfterEach || std::is_void_v<Result> ||
+                      kIsVerdict<std::decay_t<Result>>,
+                  "an invariant returns void, bool, an AssertionResult or a "
+                  "status with ok(); check any other result inside it");
     auto* operation =
-        new MethodOperation<Test, Method, Declared...>(name, place, method);
+        new MethodOperation<Test, Method, Declared...>(named, kPlace, method);
     owned_.emplace_back(operation);
     return *operation;
+  }
+
+  bool BeginsRightly(const std::vector<typename Any::Step>& steps) const {
+    const std::vector<const Any*>& first = placed_[Any::kFirst];
+    for (size_t i = 0; i < steps.size(); ++i) {
+      if (i < first.size() ? steps[i].operation != first[i]
+                           : steps[i].operation->place != Any::kAnywhere)
+        return false;
+    }
+    return steps.size() >= first.size();
+  }
+
+  static void WriteExamples(const void* context, void* /*fixture*/,
+                            cerebro::internal::Draft* parent) {
+    const Sequence& self = *static_cast<const Sequence*>(context);
+    const std::vector<const Any*>& calls = self.placed_[Any::kAnywhere];
+    for (const auto& steps : self.examples_) {
+      auto* whole = cerebro::internal::Add(parent);
+      size_t i = 0;
+      for (; i < self.placed_[Any::kFirst].size(); ++i) steps[i].write(whole);
+      for (auto* list = cerebro::internal::Add(whole); i < steps.size(); ++i) {
+        size_t index = 0;
+        while (calls[index] != steps[i].operation) ++index;
+        steps[i].write(cerebro::internal::Add(list, index));
+      }
+      for (i = 0; i < self.placed_[Any::kAfterEach].size(); ++i)
+        cerebro::internal::Add(whole);
+    }
+  }
+
+  static void RunExample(const void* context, void* fixture, size_t index) {
+    const Sequence& self = *static_cast<const Sequence*>(context);
+    Test& test = *static_cast<Test*>(fixture);
+    const std::vector<typename Any::Step>& steps = self.examples_[index];
+    for (size_t i = 0; i <= steps.size(); ++i) {
+      for (const Any* invariant : self.placed_[Any::kAfterEach]) {
+        if (i >= self.placed_[Any::kFirst].size()) invariant->Call(test, {});
+      }
+      if (i < steps.size()) steps[i].call(test);
+    }
   }
 
   CEREBRO_INTERNAL_UNTRACED static void Run(const void* context, void* fixture,
@@ -195,12 +340,12 @@ class Sequence {
   CEREBRO_INTERNAL_UNTRACED void Play(Test& fixture, const Node* next) const {
     for (const Any* first : placed_[Any::kFirst]) {
       if (!first->Call(fixture, *next++))
-        return cerebro::internal::cerebro_fuzz_test_v2_reject();
+        return cerebro::internal::cerebro_fuzz_test_v3_reject();
     }
     const Node& list = *next++;
     Check(fixture, next);
     for (size_t i = 0; i < list.size; ++i) {
-      if (!cerebro::internal::cerebro_fuzz_test_v2_begin(nullptr)) return;
+      if (!cerebro::internal::cerebro_fuzz_test_v3_begin(nullptr)) return;
       const Node& call = list.parts[i];
       if (placed_[Any::kAnywhere][call.number]->Call(fixture, call.parts[0]))
         Check(fixture, next);
@@ -214,6 +359,7 @@ class Sequence {
 
   std::vector<std::unique_ptr<Any>> owned_;
   std::vector<const Any*> placed_[3];  // By place.
+  std::vector<std::vector<typename Any::Step>> examples_;
   std::vector<const Shape*> calls_;
   std::vector<const Shape*> parts_;
   Shape choice_;

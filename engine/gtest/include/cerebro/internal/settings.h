@@ -1,6 +1,8 @@
 #ifndef CEREBRO_INTERNAL_SETTINGS_H_
 #define CEREBRO_INTERNAL_SETTINGS_H_
 
+#include <locale>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -40,6 +42,15 @@ class Settings {
     return Set(Setting::kFlag, flag);
   }
 
+  // An ordinary run fails unless so many in a hundred of the inputs that are
+  // not skipped get this CEREBRO_LABEL.
+  const Settings& LeastShare(const std::string& label, double percent) const {
+    std::ostringstream text;
+    text.imbue(std::locale::classic());
+    text << percent << ' ' << label;
+    return Set(Setting::kLeastShare, text.str());
+  }
+
   template <typename Name>
   static Settings Of() {
     Settings settings;
@@ -53,7 +64,7 @@ class Settings {
  private:
   const Settings& Set(Setting setting, const std::string& text) const {
     for (FuzzTest* test : tests_)
-      cerebro_fuzz_test_v2_set(test, setting, TextOf(text));
+      cerebro_fuzz_test_v3_set(test, setting, TextOf(text));
     return *this;
   }
 

@@ -10,6 +10,7 @@
 #include <ostream>
 #include <sstream>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -64,6 +65,28 @@ template <typename T>
 using ShiftOf = decltype(operator<<(std::declval<std::ostream&>(),
                                     std::declval<const T&>()));
 
+// What AbslStringify() and FuzzTestPrintSourceCode() write to.
+struct Sink {
+  void Append(size_t count, char c) { text.append(count, c); }
+  void Append(const char* more) { text += more; }
+  template <typename View>
+  void Append(const View& more) {
+    text.append(more.data(), more.size());
+  }
+  template <typename View>
+  friend void AbslFormatFlush(Sink* sink, View more) {
+    sink->Append(more);
+  }
+
+  std::string text;
+};
+template <typename T>
+using StringifyOf =
+    decltype(AbslStringify(std::declval<Sink&>(), std::declval<const T&>()));
+template <typename T>
+using SourceCodeOf = decltype(FuzzTestPrintSourceCode(
+    std::declval<Sink&>(), std::declval<const T&>()));
+
 // A codec says kIsUsers of the types that a user may have given a printer.
 template <typename T>
 using IsUsers = std::enable_if_t<Codec<T>::kIsUsers>;
@@ -71,13 +94,14 @@ using IsUsers = std::enable_if_t<Codec<T>::kIsUsers>;
 template <typename T>
 constexpr bool HasPrinter() {
   if constexpr (kHas<IsUsers, T>) {
-    return kHas<PrintToOf, T> || (std::is_class_v<T> && kHas<ShiftOf, T>);
+    return kHas<PrintToOf, T> || kHas<SourceCodeOf, T> ||
+           kHas<StringifyOf, T> || (std::is_class_v<T> && kHas<ShiftOf, T>);
   } else {
     return false;
   }
 }
 
-inline Text TextOf(const std::string& text) {
+CEREBRO_INTERNAL_UNTRACED inline Text TextOf(std::string_view text) {
   return {text.data(), text.size()};
 }
 
@@ -86,14 +110,20 @@ template <typename T>
 CEREBRO_INTERNAL_UNTRACED void Comment([[maybe_unused]] const Node& node,
                                        [[maybe_unused]] const T& value) {
   if constexpr (HasPrinter<T>()) {
-    if (!cerebro_fuzz_test_v2_takes_notes()) return;
+    if (!cerebro_fuzz_test_v3_takes_notes()) return;
     std::ostringstream stream;
+    Sink sink;
     if constexpr (kHas<PrintToOf, T>) {
       PrintTo(value, &stream);
+    } else if constexpr (kHas<SourceCodeOf, T>) {
+      FuzzTestPrintSourceCode(sink, value);
+    } else if constexpr (kHas<StringifyOf, T>) {
+      AbslStringify(sink, value);
     } else {
       stream << value;
     }
-    cerebro_fuzz_test_v2_note(&node, Note::kComment, TextOf(stream.str()));
+    cerebro_fuzz_test_v3_note(&node, Note::kComment,
+                              TextOf(stream.str() + sink.text));
   }
 }
 
@@ -144,7 +174,7 @@ constexpr Shape Bound(Shape shape, uint64_t low, uint64_t high) {
 
 // For a number, or for a node that is to get parts.
 inline Draft* Add(Draft* parent, uint64_t number = 0) {
-  return cerebro_fuzz_test_v2_add(parent, number, {});
+  return cerebro_fuzz_test_v3_add(parent, number, {});
 }
 
 template <typename... Parts>

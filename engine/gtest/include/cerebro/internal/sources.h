@@ -3,6 +3,7 @@
 
 // What is behind a Domain.
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -27,8 +28,10 @@ struct Source {
   virtual std::optional<T> Read(const Node& node) const = 0;
   // By default a value cannot be traced back to a node.
   virtual void Write(const T& /*value*/, Draft* parent) const {
-    cerebro_fuzz_test_v2_add_opaque(parent);
+    cerebro_fuzz_test_v3_add_opaque(parent);
   }
+  // False for a value that a filter turns down.
+  virtual bool Allows(const T& /*value*/) const { return true; }
 
   void SetParts(std::vector<const Shape*> shapes) {
     parts = std::move(shapes);
@@ -40,6 +43,18 @@ struct Source {
   Shape shape;
   std::vector<const Shape*> parts;
 };
+
+// Spare room would hide a read past the end from a sanitizer.
+template <typename T>
+using RoomOf =
+    std::enable_if_t<std::is_trivially_copyable_v<typename T::value_type>,
+                     decltype(std::declval<T&>().shrink_to_fit(),
+                              std::declval<T&>().capacity())>;
+
+template <typename T>
+CEREBRO_INTERNAL_UNTRACED void Tighten([[maybe_unused]] T& value) {
+  if constexpr (kHas<RoomOf, T>) value.shrink_to_fit();
+}
 
 template <typename T>
 CEREBRO_INTERNAL_UNTRACED std::optional<T> Some(T value) {
@@ -77,8 +92,8 @@ using TextSource = TypeSource<std::string, Known<std::string>>;
 // Has `node` printed as `value`, or else with what its printer says.
 template <typename T>
 CEREBRO_INTERNAL_UNTRACED void Show(const Node& node, const T& value) {
-  if (!cerebro_fuzz_test_v2_takes_notes()) return;
-  cerebro_fuzz_test_v2_show(
+  if (!cerebro_fuzz_test_v3_takes_notes()) return;
+  cerebro_fuzz_test_v3_show(
       &node, &ShapeOf<T>(),
       [](const void* shown, Draft* parent) {
         Codec<T>::Write(*static_cast<const T*>(shown), parent);
@@ -87,27 +102,69 @@ CEREBRO_INTERNAL_UNTRACED void Show(const Node& node, const T& value) {
   Comment(node, value);
 }
 
+// The values of another domain, with a shape of its own to change.
+template <typename T>
+struct WrapperSource : Source<T> {
+  explicit WrapperSource(Domain<T> from)
+      : Source<T>(from.source().shape), inner(std::move(from)) {}
+
+  CEREBRO_INTERNAL_UNTRACED std::optional<T> Read(
+      const Node& node) const override {
+    return inner.source().Read(node);
+  }
+  void Write(const T& value, Draft* parent) const override {
+    inner.source().Write(value, parent);
+  }
+  bool Allows(const T& value) const override {
+    return inner.source().Allows(value);
+  }
+
+  const Domain<T> inner;
+};
+
+// `give` is called when the test begins, and returns a range of values.
+template <typename T, typename Function>
+struct SuggestingSource : WrapperSource<T> {
+  SuggestingSource(Domain<T> from, Function function, bool are_words)
+      : WrapperSource<T>(std::move(from)),
+        give(std::move(function)),
+        suggestions{WriteAll, this, are_words, this->shape.suggestions} {
+    this->shape.suggestions = &suggestions;
+  }
+
+  static void WriteAll(const void* context, Draft* parent) {
+    const auto& self = *static_cast<const SuggestingSource*>(context);
+    for (const auto& value : self.give()) self.Write(value, parent);
+  }
+
+  mutable Function give;
+  const Suggestions suggestions;
+};
+
 template <typename T, typename Predicate>
-struct FilterSource : Source<T> {
+struct FilterSource : WrapperSource<T> {
   FilterSource(Domain<T> from, Predicate by)
-      : Source<T>(from.source().shape),
-        inner(std::move(from)),
-        predicate(std::move(by)) {
+      : WrapperSource<T>(std::move(from)), predicate(std::move(by)) {
     this->shape.is_filtered = true;
   }
 
   CEREBRO_INTERNAL_UNTRACED std::optional<T> Read(
       const Node& node) const override {
-    std::optional<T> value = inner.source().Read(node);
-    if (value && !predicate(std::as_const(*value))) value.reset();
+    std::optional<T> value = this->inner.source().Read(node);
+    if (!value) return value;
+    if (!predicate(std::as_const(*value))) value.reset();
+    if (line > 0)
+      cerebro_fuzz_test_v3_count(value ? Tally::kKept : Tally::kDropped, file,
+                                 line);
     return value;
   }
-  void Write(const T& value, Draft* parent) const override {
-    inner.source().Write(value, parent);
+  bool Allows(const T& value) const override {
+    return this->inner.source().Allows(value) && predicate(value);
   }
 
-  const Domain<T> inner;
   const Predicate predicate;
+  Text file = {};  // Where a user has asked for it.
+  int line = 0;
 };
 
 // Equal keys and rejected elements can leave a container too small.
@@ -125,24 +182,36 @@ struct IsLongEnough {
   size_t least;
 };
 
+// Whether a copy is sure to compile. A container claims so whatever it holds.
+template <typename T>
+inline constexpr bool kIsPlainToCopy =
+    std::is_trivially_copyable_v<T> || std::is_same_v<T, std::string>;
+template <typename First, typename Second>
+inline constexpr bool kIsPlainToCopy<std::pair<First, Second>> =
+    kIsPlainToCopy<First>&& kIsPlainToCopy<Second>;
+template <typename T>
+inline constexpr bool kIsPlainToCopy<std::vector<T>> = kIsPlainToCopy<T>;
+
 template <typename T, typename Item>
 struct ListSource : Source<T> {
   explicit ListSource(Domain<Item> of)
-      : Source<T>(Describe<T>(Shape::kList, kListStyle<T>)),
-        item(std::move(of)) {
+      : Source<T>(DescribeList<T>()), item(std::move(of)) {
     this->SetParts({&item.source().shape});
   }
 
   CEREBRO_INTERNAL_UNTRACED std::optional<T> Read(
       const Node& node) const override {
     std::vector<Item> items;
+    items.reserve(node.size);
     for (size_t i = 0; i < node.size; ++i) {
-      if (std::optional<Item> value = item.source().Read(node.parts[i])) {
+      std::optional<Item> value = item.source().Read(node.parts[i]);
+      if (value && Fits<typename T::value_type>(*value)) {
         items.push_back(*std::move(value));
       } else {
-        cerebro_fuzz_test_v2_note(&node.parts[i], Note::kOmitted, {});
+        cerebro_fuzz_test_v3_note(&node.parts[i], Note::kOmitted, {});
       }
     }
+    if (items.size() < node.size) items.shrink_to_fit();
     return Some(Gather<T>(std::move(items)));
   }
   void Write(const T& container, Draft* parent) const override {
@@ -150,6 +219,11 @@ struct ListSource : Source<T> {
       ForEachElement(container, [&, list = Add(parent)](const Item& element) {
         item.source().Write(element, list);
       });
+    } else if constexpr (kHas<MappedOf, T> &&
+                         std::is_same_v<Item, typename Element<T>::Type> &&
+                         kIsPlainToCopy<Item>) {
+      Draft* list = Add(parent);
+      for (const auto& entry : container) item.source().Write(entry, list);
     } else {
       Source<T>::Write(container, parent);
     }
@@ -197,9 +271,26 @@ struct EitherSource : Source<T> {
       const Node& node) const override {
     return domains[node.number].source().Read(node.parts[0]);
   }
+  void Write(const T& value, Draft* parent) const override {
+    Draft* choice = Add(parent, kAnyAlternative);
+    for (const Domain<T>& domain : domains) {
+      if (domain.source().Allows(value)) {
+        domain.source().Write(value, choice);
+      } else {
+        cerebro_fuzz_test_v3_add_stranger(choice);
+      }
+    }
+  }
 
   const std::vector<Domain<T>> domains;
 };
+
+// Whether == is sure to compile. A container claims so whatever it holds.
+template <typename T>
+using EqualityOf = std::enable_if_t<
+    std::is_same_v<T, std::string> ||
+        (std::is_trivially_copyable_v<T> && !std::is_aggregate_v<T>),
+    decltype(std::declval<const T&>() == std::declval<const T&>())>;
 
 // Values that are neither numbers nor strings go by their index.
 template <typename T>
@@ -215,7 +306,17 @@ struct IndexSource : Source<T> {
   CEREBRO_INTERNAL_UNTRACED std::optional<T> Read(
       const Node& node) const override {
     Show(node, values[node.number]);
-    return Some(values[node.number]);
+    return Some<T>(values[node.number]);
+  }
+  void Write(const T& value, Draft* parent) const override {
+    if constexpr (kHas<EqualityOf, T>) {
+      for (size_t i = 0; i < values.size(); ++i) {
+        if (values[i] == value) return static_cast<void>(Add(parent, i));
+      }
+      cerebro_fuzz_test_v3_add_stranger(parent);
+    } else {
+      Source<T>::Write(value, parent);
+    }
   }
 
   const std::vector<T> values;
@@ -236,8 +337,23 @@ struct SelfSource : Source<T> {
     whole->Write(value, Add(parent));
   }
 
+  void Close(const Source<T>& source) {
+    whole = &source;
+    this->parts[0] = &source.shape;
+  }
+
   const Source<T>* whole = nullptr;
 };
+
+template <typename... Declared, typename... Values>
+CEREBRO_INTERNAL_UNTRACED bool AllFit(
+    List<Declared...> /*unused*/, [[maybe_unused]] const Values&... values) {
+  if constexpr (sizeof...(Declared) == sizeof...(Values)) {
+    return (Fits<Declared>(values) && ...);
+  } else {
+    return false;  // Its caller does not compile.
+  }
+}
 
 // Makes a T of the values of a row. `maker` has Make(), and may have Write().
 template <typename T, typename Maker, typename... Specs>
@@ -254,6 +370,7 @@ struct RowSource : Source<T> {
     row.Read(node, Use{maker, value});
     if (!value) return value;
     if constexpr (Maker::kStyle == Shape::kMade) {
+      Tighten(*value);
       Show(node, *value);
     } else {
       Comment(node, *value);
@@ -272,6 +389,9 @@ struct RowSource : Source<T> {
   struct Use {
     template <typename... Values>
     CEREBRO_INTERNAL_UNTRACED void operator()(Values&... values) const {
+      if constexpr (Maker::kStyle == Shape::kStruct && Maker::kCanSplit) {
+        if (!AllFit(FieldsOf<T>(), values...)) return;
+      }
       result.emplace(how.Make(values...));
     }
 

@@ -170,7 +170,7 @@ struct DerivedCodec {
     return Own::template Make<T, NodeReader>(node.parts);
   }
   static void Write(const T& /*value*/, Draft* parent) {
-    cerebro_fuzz_test_v2_add_opaque(parent);
+    cerebro_fuzz_test_v3_add_opaque(parent);
   }
 };
 

@@ -16,7 +16,9 @@ template <typename Test, typename... Declared>
 struct BodyCaller {
   template <typename... Values>
   CEREBRO_INTERNAL_UNTRACED void operator()(Values&... values) const {
-    if (cerebro::internal::cerebro_fuzz_test_v2_begin(node)) {
+    if (!(cerebro::internal::Fits<Declared>(values) && ...))
+      return cerebro::internal::cerebro_fuzz_test_v3_reject();
+    if (cerebro::internal::cerebro_fuzz_test_v3_begin(node)) {
       static_cast<Test*>(fixture)->Body(
           cerebro::internal::Pass<Declared>(values)...);
     }
@@ -42,7 +44,7 @@ struct BodyCaller {
   CEREBRO_INTERNAL_UNTRACED static void RunRow(
       const void* row, void* fixture, const cerebro::internal::Node& node) {
     if (!static_cast<const Row*>(row)->Read(node, BodyCaller{fixture, &node}))
-      cerebro::internal::cerebro_fuzz_test_v2_reject();
+      cerebro::internal::cerebro_fuzz_test_v3_reject();
   }
 
   void* fixture;
@@ -54,8 +56,9 @@ struct FixtureAccess : testing::Test {
   template <typename Test>
   CEREBRO_INTERNAL_UNTRACED static void* Begin() {
     auto* fixture = new Test;
-    if (cerebro::internal::cerebro_fuzz_test_v2_begin(nullptr))
+    if (cerebro::internal::cerebro_fuzz_test_v3_begin(nullptr))
       (static_cast<testing::Test*>(fixture)->*&FixtureAccess::SetUp)();
+    cerebro::internal::ForkForDeathTests();
     return fixture;
   }
   template <typename Test>
@@ -115,7 +118,7 @@ struct Parameters<Test, void(Declared...)> {
   static inline void (*write_with_domains)(const void* row, const Values&,
                                            Draft* parent);
 
-  static Arguments Prepare() {
+  static Arguments Prepare(const FuzzTest& /*test*/) {
     using Name = typename Test::CerebroName;
     if constexpr (decltype(CerebroHasDomains(std::declval<Name*>()))::value) {
       return {};
@@ -148,18 +151,26 @@ struct Parameters<Test, void(Declared...)> {
 
   // Writes the examples if there is a parent, and else runs one.
   struct ExampleUse {
-    void operator()(Examples examples) const {
-      if (parent == nullptr) {
-        return Caller{fixture, nullptr}.Spread(
-            examples.begin()[index].values,
-            std::index_sequence_for<Declared...>());
+    void operator()(Examples examples) {
+      for (const auto& example : examples) Take(example.values);
+    }
+    // Of tuples, or of the values of the only parameter.
+    template <typename Range>
+    void TakeAll(Range examples) {
+      for (auto&& example : examples) {
+        Values values(std::move(example));
+        Take(values);
       }
-      for (const auto& example : examples) {
-        if (write_with_domains != nullptr) {
-          write_with_domains(context, example.values, parent);
-        } else {
-          Codec<Values>::Write(example.values, parent);
-        }
+    }
+    void Take(Values& values) {
+      if (parent == nullptr) {
+        if (index-- != 0) return;
+        Caller{fixture, nullptr}.Spread(values,
+                                        std::index_sequence_for<Declared...>());
+      } else if (write_with_domains != nullptr) {
+        write_with_domains(context, values, parent);
+      } else {
+        Codec<Values>::Write(values, parent);
       }
     }
 
@@ -174,10 +185,10 @@ struct Parameters<Test, void(Declared...)> {
   static void AddExamples(Lambda lambda) {
     static const Lambda kGive = lambda;
     static const ExampleList kNode = {
-        [](const void* context, Draft* parent) {
+        [](const void* context, void* /*fixture*/, Draft* parent) {
           kGive(ExampleUse{context, parent, 0, nullptr});
         },
-        [](size_t index, void* fixture) {
+        [](const void* /*context*/, void* fixture, size_t index) {
           kGive(ExampleUse{nullptr, nullptr, index, fixture});
         },
         test_of<Test>.examples};
@@ -191,7 +202,8 @@ struct Parameters<Test, void(Declared...)> {
 };
 
 template <typename Test>
-void Define(const FuzzTest& like, const Suite& suite, Arguments (*prepare)()) {
+void Define(const FuzzTest& like, const Suite& suite,
+            Arguments (*prepare)(const FuzzTest&)) {
   FuzzTest& test = test_of<Test> = like;
   test.set_up = fuzzer::FixtureAccess::Begin<Test>;
   test.tear_down = fuzzer::FixtureAccess::End<Test>;

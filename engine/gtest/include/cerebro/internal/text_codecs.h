@@ -16,7 +16,7 @@ namespace cerebro::internal {
 
 template <typename Unit>
 void WriteText(const Unit* units, size_t count, Draft* parent) {
-  cerebro_fuzz_test_v2_add(
+  cerebro_fuzz_test_v3_add(
       parent, 0, {reinterpret_cast<const char*>(units), count * sizeof(Unit)});
 }
 
@@ -24,9 +24,12 @@ template <typename T, typename Unit, Shape::Style kStyle>
 struct TextCodec {
   static constexpr Shape Describe() {
     if constexpr (kStyle == Shape::kByteVector) {
-      return internal::Describe<T, Unit>(Shape::kText, kStyle);
+      Shape shape = internal::Describe<T, Unit>(Shape::kText, kStyle);
+      shape.is_copied = true;
+      return shape;
     } else {
       Shape shape = internal::Describe<T>(Shape::kText, kStyle);
+      shape.is_copied = !std::is_trivially_destructible_v<T>;
       shape.width = sizeof(Unit);
       shape.label = kStyle != Shape::kUnicode        ? ""
                     : std::is_same_v<Unit, wchar_t>  ? "L"
@@ -78,7 +81,7 @@ struct Known<const char*> {
     return node.text;
   }
   static void Write(const char* value, Draft* parent) {
-    if (value == nullptr) return cerebro_fuzz_test_v2_add_opaque(parent);
+    if (value == nullptr) return cerebro_fuzz_test_v3_add_opaque(parent);
     WriteText(value, std::string_view(value).size(), parent);
   }
 };
@@ -97,7 +100,7 @@ struct Known<char[kSize]> {
   static void Write(const char (&array)[kSize], Draft* parent) {
     const std::string_view text(array, kSize);
     if (text.find('\0') == std::string_view::npos)
-      return cerebro_fuzz_test_v2_add_opaque(parent);
+      return cerebro_fuzz_test_v3_add_opaque(parent);
     Known<const char*>::Write(array, parent);
   }
 };

@@ -1,0 +1,6 @@
+#ifndef CEREBRO_FUZZTEST_API_FUZZTEST_CORE_H_
+#define CEREBRO_FUZZTEST_API_FUZZTEST_CORE_H_
+
+#include "fuzztest/fuzztest.h"
+
+#endif  // CEREBRO_FUZZTEST_API_FUZZTEST_CORE_H_

@@ -1,0 +1,1 @@
+#error "Cerebro leaves out InGrammar; use DomainBuilder, OneOf and Map"
