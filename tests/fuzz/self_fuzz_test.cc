@@ -61,7 +61,8 @@ std::string BuildParsersFuzzer() {
                .files = {SourcePath(source)},
                .flags = {sanitizers, "-c", "-O0", "-gline-tables-only",
                          "-std=c++20", "-ffunction-sections", "-include",
-                         "tests/fuzz/plain_abseil.h", "-I" + SourcePath("")},
+                         "tests/fuzz/plain_abseil.h", "-I" + SourcePath(""),
+                         "-I" + SourcePath("engine/gtest/include")},
                .name = "part.o"}));
   }
   link.flags.insert(link.flags.end(), {ABSEIL, "-Wl,--end-group"});

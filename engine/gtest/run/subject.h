@@ -90,8 +90,8 @@ class Subject {
   void RunForNarration(const Input& input);
 
   // Has workers run `input` when the engine gives them `content`.
-  void Translate(std::string content, std::string input) {
-    translations_[std::move(content)] = std::move(input);
+  void Translate(const std::string& content, std::string input) {
+    translations_[content] = std::move(input);
   }
 
   // Of the last run in this process.

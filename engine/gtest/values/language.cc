@@ -204,7 +204,8 @@ const Language::Step* Language::Wander(const State& state, size_t wanted,
       continue;
     if (reach > std::exchange(best, reach)) total = 0;
     const size_t weight = favours_wide ? step.high - step.low + 1 : 1;
-    if (random.Below(total += weight) < weight) chosen = &step;
+    total += weight;
+    if (random.Below(total) < weight) chosen = &step;
   }
   return chosen;
 }

@@ -241,7 +241,8 @@ CEREBRO_FUZZ_TEST_F(Served, Crashes, const std::string& word, int number) {
   if (Echo('a') == 'a' && word == "magic-word" && number > 500) abort();
 }
 CEREBRO_FUZZ_TEST_FRESH(Served, Hangs, bool waits) {
-  while (waits) pause();
+  if (!waits) return;
+  for (;;) pause();
 }
 CEREBRO_FUZZ_SEQUENCE(Served, Calls) {
   CEREBRO_CALL(Send);

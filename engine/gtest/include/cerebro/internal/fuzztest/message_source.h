@@ -205,6 +205,7 @@ class MessageSource : public Source<Cell> {
   void Build(const Rules& rules, Inner& inner) {
     const google::protobuf::Descriptor* descriptor = prototype_.GetDescriptor();
     std::vector<const Field*> fields;
+    fields.reserve(descriptor->field_count());
     for (int i = 0; i < descriptor->field_count(); ++i)
       fields.push_back(descriptor->field(i));
     descriptor->file()->pool()->FindAllExtensions(descriptor, &fields);
@@ -219,6 +220,7 @@ class MessageSource : public Source<Cell> {
     for (int i = 0; i < descriptor->real_oneof_decl_count(); ++i)
       AddOneof(*descriptor->oneof_decl(i), rules, inner);
     std::vector<const Shape*> shapes;
+    shapes.reserve(groups_.size());
     for (const Group& group : groups_)
       shapes.push_back(group.is_oneof ? &group.choice
                                       : &group.entries[0].cells.source().shape);
@@ -319,6 +321,7 @@ class MessageSource : public Source<Cell> {
     if (field.type() == Field::TYPE_STRING) return AsCell<std::string>(Utf8());
     if (const auto* labels = field.enum_type()) {
       std::vector<int32_t> numbers;
+      numbers.reserve(labels->value_count());
       for (int i = 0; i < labels->value_count(); ++i)
         numbers.push_back(labels->value(i)->number());
       return AsCell<int32_t>(ElementOf(std::move(numbers)));
