@@ -45,7 +45,8 @@ class ArgumentFormat final : public InputFormat {
   }
 
   std::string Normalize(absl::string_view input) const override {
-    return Encode(type_, Decode(type_, input));
+    DecodeInto(type_, input, edited_);
+    return Encode(type_, edited_);
   }
 
   std::vector<std::string> Propose(absl::string_view input,
@@ -67,7 +68,7 @@ class ArgumentFormat final : public InputFormat {
     if (!random.OneIn(mutants_per_edit_)) return std::nullopt;
     DecodeInto(type_, input, edited_);
     do {
-      EditValue(type_, edited_, sources, random);
+      EditValue(type_, edited_, donor_, sources, random);
     } while (random.OneIn(3));
     return Encode(type_, edited_);
   }
@@ -89,6 +90,7 @@ class ArgumentFormat final : public InputFormat {
   const size_t mutants_per_edit_;
   std::vector<std::string> tokens_;
   mutable Value edited_;
+  mutable Value donor_;
   mutable Sampler sampler_;
   mutable uint64_t mutants_ = 0;
 };

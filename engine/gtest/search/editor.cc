@@ -4,7 +4,6 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
-#include <optional>
 
 #include "engine/gtest/values/encoding.h"
 #include "engine/gtest/values/generator.h"
@@ -18,10 +17,11 @@ constexpr size_t kLongestRun = 16;
 
 class Editor {
  public:
-  Editor(const Type& arguments, Value& value, EditSources& sources,
-         Random& random)
+  Editor(const Type& arguments, Value& value, Value& donor,
+         EditSources& sources, Random& random)
       : arguments_(arguments),
         slots_(SlotsOf(arguments, value)),
+        donor_(donor),
         sources_(sources),
         random_(random) {}
 
@@ -61,18 +61,18 @@ class Editor {
     return FindIn(slots_, test);
   }
 
-  // A value of this very type, from this input or another.
-  std::optional<Value> Borrow(const Type& type) {
+  // A value of this very type, from this input or another; or null.
+  const Value* Borrow(const Type& type) {
     const auto is_same = [&type](const Type& it) { return &it == &type; };
     if (sources_.donors == nullptr || sources_.donors->empty() ||
         random_.OneIn(2)) {
       const Slot* slot = Find(is_same);
-      return slot != nullptr ? std::optional(*slot->value) : std::nullopt;
+      return slot != nullptr ? slot->value : nullptr;
     }
-    Value donor = Decode(arguments_, random_.Pick(*sources_.donors));
-    const std::vector<Slot> slots = SlotsOf(arguments_, donor);
+    DecodeInto(arguments_, random_.Pick(*sources_.donors), donor_);
+    const std::vector<Slot> slots = SlotsOf(arguments_, donor_);
     const Slot* slot = FindIn(slots, is_same);
-    return slot != nullptr ? std::optional(*slot->value) : std::nullopt;
+    return slot != nullptr ? slot->value : nullptr;
   }
 
   Value New(const Type& type) { return Generate(type, random_, kNewElements); }
@@ -179,13 +179,17 @@ class Editor {
     if (!list.words.empty() && random_.OneIn(3))
       return random_.Pick(list.words).parts;
     if (way == 3 || way == 4) {
-      run = Borrow(list).value_or(Value()).parts;
-      run.erase(run.begin(), run.begin() + random_.Below(run.size()));
-      run.resize(std::min(run.size(), count));
-      if (!run.empty()) return run;
+      const Value* other = Borrow(list);
+      if (other != nullptr && !other->parts.empty()) {
+        const std::vector<Value>& items = other->parts;
+        const size_t from = random_.Below(items.size());
+        return {items.begin() + from,
+                items.begin() + std::min(from + count, items.size())};
+      }
     }
     if (way == 5) {
-      Value model = Borrow(type).value_or(New(type));
+      const Value* borrowed = Borrow(type);
+      Value model = borrowed != nullptr ? *borrowed : New(type);
       const std::vector<Slot> slots = SlotsOf(type, model);
       const Slot* counter = FindIn(slots, [](const Type& it) {
         return it.shape.kind == Shape::kInteger;
@@ -203,9 +207,8 @@ class Editor {
   }
 
   void Replace(const Type& type, Value& value) {
-    std::optional<Value> borrowed;
-    if (random_.OneIn(2)) borrowed = Borrow(type);
-    Value other = borrowed ? *std::move(borrowed) : New(type);
+    const Value* borrowed = random_.OneIn(2) ? Borrow(type) : nullptr;
+    Value other = borrowed != nullptr ? *borrowed : New(type);
     // In a tree, the old part may live on below the new one.
     std::vector<Slot> inside = SlotsOf(type, other);
     inside.erase(inside.begin());
@@ -217,15 +220,17 @@ class Editor {
 
   const Type& arguments_;
   const std::vector<Slot> slots_;
+  Value& donor_;
   EditSources& sources_;
   Random& random_;
 };
 
 }  // namespace
 
-void EditValue(const Type& arguments, Value& value, EditSources& sources,
-               Random& random) {
-  if (!value.parts.empty()) Editor(arguments, value, sources, random).Run();
+void EditValue(const Type& arguments, Value& value, Value& donor,
+               EditSources& sources, Random& random) {
+  if (!value.parts.empty())
+    Editor(arguments, value, donor, sources, random).Run();
 }
 
 }  // namespace cerebro::gtest

@@ -9,8 +9,9 @@ namespace cerebro::gtest {
 // Makes one random edit that knows the types: adds, drops or moves elements and
 // subtrees, picks another alternative, or gives a number or a string the value
 // of another. The result may be out of bounds, which decoding mends.
-void EditValue(const Type& arguments, Value& value, EditSources& sources,
-               Random& random);
+// Other inputs are decoded into `donor`, whose memory the next edit uses again.
+void EditValue(const Type& arguments, Value& value, Value& donor,
+               EditSources& sources, Random& random);
 
 }  // namespace cerebro::gtest
 

@@ -153,9 +153,7 @@ void Write(const Type& type, const Value& value, std::string& out) {
     const uint64_t bits = type.is_choice() && !type.choices.empty()
                               ? type.choices[value.number].bits
                               : value.number;
-    for (size_t i = 0; i < type.shape.width; ++i) {
-      out += static_cast<char>(bits >> (8 * i));
-    }
+    out.append(reinterpret_cast<const char*>(&bits), type.shape.width);
   }
   if (type.is_text()) return WriteString(value.bytes, out);
   for (size_t i = 0; i < value.parts.size(); ++i) {

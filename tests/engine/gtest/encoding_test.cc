@@ -137,11 +137,12 @@ TEST(EncodingTest, EveryOrdinaryTypeSurvives) {
   const Type& type = TypeOf<Samples>();
   Random random(4);
   EditSources sources;
+  Value donor;
   for (int i = 0; i < 300 && !HasFailure(); ++i) {
     Value value = Generate(type, random, 200);
     ExpectSurvival(value);
     for (int edits = 0; edits < 5; ++edits)
-      EditValue(type, value, sources, random);
+      EditValue(type, value, donor, sources, random);
     ExpectSurvival(Decode(type, Encode(type, value)));
     ExpectSurvival(Decode(type, HostileBytes(random) + HostileBytes(random)));
   }
