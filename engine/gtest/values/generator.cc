@@ -59,6 +59,7 @@ struct Place {
   int nesting = 0;
   size_t elements = 0;  // That a list may have to spare.
   size_t crowd = 1;     // How many such parts there are.
+  size_t row = 0;  // Unless 0, sizes are even up to this, whatever is left.
   Mood mood = {};
 };
 
@@ -224,8 +225,10 @@ class Generator {
   // The longer, the rarer, so that no size takes most of the time.
   std::optional<size_t> MakeLargeSize(const Type& type, const Place& place) {
     if (!is_bold_ || place.nesting >= kMaxNesting) return std::nullopt;
-    const size_t cheap = type.is_text() ? 1024 : 128;
     const size_t least = type.min_size();
+    if (place.row > 0)
+      return least + UpTo(std::min(place.row, type.max_size() - least));
+    const size_t cheap = type.is_text() ? 1024 : 128;
     const size_t room =
         type.declares_max_size()
             ? std::max(least, std::min(type.max_size(), kLargestSize)) - least
@@ -263,11 +266,21 @@ class Generator {
             random_.OneIn(2), random_.OneIn(3) ? 0 : random_.Next()};
   }
 
+  // Now and then a list is a table: long, and with long elements too.
+  size_t MakeRowSize(const Type& list, size_t count) {
+    constexpr size_t kCells = 1600;
+    if (!is_bold_ || list.parts[0]->is_number() ||
+        list.shape.style == Shape::kCalls || !random_.OneIn(8))
+      return 0;
+    return std::min(size_t{16} << random_.Below(4), kCells / count);
+  }
+
   Value MakeList(const Type& type, size_t count, Place place) {
     constexpr size_t kLeastElements = 4;
     if (count > 2 && place.crowd == 1) place.mood = MakeMood();
     // The elements at the end are to be as rich as the first.
     const bool is_outermost = place.crowd == 1 && count > 1;
+    place.row = is_outermost ? MakeRowSize(type, count) : 0;
     if (is_outermost) elements_left_ += kLeastElements * count;
     choices_left_ += is_outermost ? kChoicesPerElement * count : count;
     place.elements =

@@ -88,6 +88,25 @@ TEST(SamplerTest, TheEndOfALongListIsAsRichAsItsStart) {
             50);
 }
 
+TEST(SamplerTest, SomeListsHaveManyLongElements) {
+  const Type& type = TypeOf<
+      std::tuple<std::vector<std::vector<int>>, std::vector<std::string>>>();
+  Sampler sampler(type);
+  Random random(1);
+  int tables[2] = {};
+  for (int i = 0; i < 4000; ++i) {
+    const Value value = Decode(type, sampler.Next(random));
+    for (const int at : {0, 1}) {
+      tables[at] +=
+          std::ranges::count_if(value.parts[at].parts, [](const Value& row) {
+            return row.parts.size() + row.bytes.size() > 20;
+          }) >= 10;
+    }
+  }
+  EXPECT_GT(tables[0], 5);
+  EXPECT_GT(tables[1], 5);
+}
+
 TEST(SamplerTest, ASetGetsAsManyKeysAsItNeeds) {
   using Digits = Sized<std::set<InRange<int, 0, 9>>, 10>;
   Random random(1);
