@@ -39,6 +39,7 @@ _TABLES = {
     "cpu": "cpu --seconds 20",
     "scale": "scale --engine {engine}",
     "growth": "growth --build {build}",
+    "typed": "typed --build {build}",
     "fresh": f"{_RACE} --libraries fresh --trials 4 {_PEERS} cerebro "
              "--baseline libfuzzer-fuzzbench",
     "faults": f"bugs --libraries {_FAULTY} --trials 4 --seconds 15 {{both}} {{results}} "
