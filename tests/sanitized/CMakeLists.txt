@@ -8,8 +8,8 @@ function(add_sanitized name source part)
   add_custom_command(
     OUTPUT ${name}.o
     COMMAND ${CEREBRO_CLANG} -c -g -O1 -fPIC -fsanitize=fuzzer-no-link ${ARGN}
-            ${source} -o ${name}.o
-    DEPENDS ${source} VERBATIM)
+            -MD -MF ${name}.d ${source} -o ${CMAKE_CURRENT_BINARY_DIR}/${name}.o
+    DEPENDS ${source} DEPFILE ${name}.d VERBATIM)
   add_executable(${name} ${name}.o)
   if(part STREQUAL "driver")
     target_sources(${name} PRIVATE $<TARGET_OBJECTS:cerebro_main>)
