@@ -22,21 +22,31 @@ inline constexpr char kEntryPoint[] = "cerebro_run_program";
 // a module.
 #define CEREBRO_FOR_EACH_MODULE_HOOK(X) \
   X(cov_8bit_counters_init) X(cov_pcs_init) X(cov_cfs_init)
-#define CEREBRO_FOR_EACH_RUN_HOOK(X)                                          \
-  X(cov_trace_pc)                                                             \
-  X(cov_trace_pc_indir)                                                       \
-  X(cov_trace_switch)                                                         \
-  X(cov_trace_cmp1)                                                           \
-  X(cov_trace_cmp2)                                                           \
-  X(cov_trace_cmp4)                                                           \
-  X(cov_trace_cmp8)                                                           \
-  X(cov_trace_const_cmp1)                                                     \
-  X(cov_trace_const_cmp2) X(cov_trace_const_cmp4) X(cov_trace_const_cmp8)     \
-      X(cov_trace_cmpf) X(cov_trace_cmpd) X(cov_trace_div4) X(cov_trace_div8) \
-          X(cov_trace_gep) X(weak_hook_memcmp) X(weak_hook_strcmp)            \
-              X(weak_hook_strncmp) X(weak_hook_strcasecmp)                    \
-                  X(weak_hook_strncasecmp) X(weak_hook_strstr)                \
-                      X(weak_hook_strcasestr) X(weak_hook_memmem)
+#define CEREBRO_FOR_EACH_RUN_HOOK(X) \
+  X(cov_trace_pc)                    \
+  X(cov_trace_pc_indir)              \
+  X(cov_trace_switch)                \
+  X(cov_trace_cmp1)                  \
+  X(cov_trace_cmp2)                  \
+  X(cov_trace_cmp4)                  \
+  X(cov_trace_cmp8)                  \
+  X(cov_trace_const_cmp1)            \
+  X(cov_trace_const_cmp2)            \
+  X(cov_trace_const_cmp4)            \
+  X(cov_trace_const_cmp8)            \
+  X(cov_trace_cmpf)                  \
+  X(cov_trace_cmpd)                  \
+  X(cov_trace_div4)                  \
+  X(cov_trace_div8)                  \
+  X(cov_trace_gep)                   \
+  X(weak_hook_memcmp)                \
+  X(weak_hook_strcmp)                \
+  X(weak_hook_strncmp)               \
+  X(weak_hook_strcasecmp)            \
+  X(weak_hook_strncasecmp)           \
+  X(weak_hook_strstr)                \
+  X(weak_hook_strcasestr)            \
+  X(weak_hook_memmem)
 
 // Stands for any of them: a tail call leaves the arguments where they are.
 using Hook = void (*)(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t,

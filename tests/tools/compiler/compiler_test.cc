@@ -35,7 +35,8 @@ TEST(CompilerCommandTest, OnlyTheLinkOfAFuzzerGetsTheEngine) {
 TEST(CompilerCommandTest, OnlyTheSourceOfAProgramGetsTheMacrosOfAfl) {
   for (const char* line : {"-c a.c", "a.cpp", "-E -x c -"})
     EXPECT_THAT(Rewritten(line), HasSubstr("-D__AFL_LOOP"));
-  for (const char* line : {"-fsanitize=fuzzer a.c", "-fsanitize=fuzzer-no-link -c a.c", "-c a.s", "a.o"})
+  for (const char* line : {"-fsanitize=fuzzer a.c",
+                           "-fsanitize=fuzzer-no-link -c a.c", "-c a.s", "a.o"})
     EXPECT_THAT(Rewritten(line), Not(HasSubstr("__AFL")));
 }
 
