@@ -217,7 +217,7 @@ void FindingPolicy::SaveArtifact(Variant& variant, bool may_use_exact_path,
           : "";
   Log("To reproduce it:\n  $ %s\n",
       kind == "crash" || kind == "leak"
-          ? fuzzed_program->Command(path, setting)
+          ? fuzzed_program->Command(supervisor_, path, setting)
           : ReplayCommand("", OwnCommandLine(), ShellWord(path)));
 }
 

@@ -51,9 +51,16 @@ class Program final : public FuzzedProgram {
   bool Fails(Supervisor& supervisor, absl::string_view input) override {
     return FailsByItself(supervisor, invocation_, plan_, facts_, input);
   }
-  std::string Command(const std::string& path,
+  // A crash may need the suffix, or even the length, of the input's name.
+  std::string Command(Supervisor& supervisor, const std::string& path,
                       absl::string_view setting) const override {
-    return invocation_.Command(path, setting);
+    WorkFolder::Plan plan = plan_;
+    plan.links[NameOf(path)] = AbsolutePath(path);
+    const bool needs_copy =
+        !invocation_.reads_stdin() &&
+        (invocation_.has_suffix() ||
+         !FailsByItself(supervisor, invocation_.On(path), plan, facts_, ""));
+    return invocation_.Command(path, needs_copy, setting);
   }
   void StopLooping(absl::string_view why) override { facts_.StopLooping(why); }
   void LogNotes() override { facts_.LogNotes(); }

@@ -47,10 +47,18 @@ Invocation::Invocation(std::vector<std::string> words)
   }
 }
 
-// A program may tell the format by the suffix, which a finding's file lacks.
-std::string Invocation::Command(const std::string& path,
+Invocation Invocation::On(const std::string& path) const {
+  Invocation other = *this;
+  for (size_t i = 0; i < words_.size(); ++i)
+    other.arguments_[i] = WithoutRelativeParent(
+        absl::StrReplaceAll(words_[i], {{kPlaceholder, path}}));
+  return other;
+}
+
+bool Invocation::has_suffix() const { return input_name_ != kInputStem; }
+
+std::string Invocation::Command(const std::string& path, bool needs_copy,
                                 absl::string_view setting) const {
-  const bool needs_copy = input_name_ != kInputStem;
   std::vector<std::string> words;
   if (!setting.empty()) words.emplace_back(setting);
   for (const std::string& word : words_)

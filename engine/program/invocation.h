@@ -19,9 +19,15 @@ class Invocation {
   const std::string& input_name() const { return input_name_; }
   bool reads_stdin() const { return reads_stdin_; }
 
-  // For a shell in the user's folder: runs the program on the file `path`.
-  // `setting` is shell text for its environment, or empty.
-  std::string Command(const std::string& path, absl::string_view setting) const;
+  // The same, with the file `path` in place of the work folder's.
+  Invocation On(const std::string& path) const;
+  bool has_suffix() const;
+
+  // For a shell in the user's folder: runs the program on the file `path`, or
+  // on a copy with the name that fuzzing gives it. `setting` is shell text for
+  // its environment, or empty.
+  std::string Command(const std::string& path, bool needs_copy,
+                      absl::string_view setting) const;
 
  private:
   const std::vector<std::string> words_;

@@ -24,7 +24,7 @@ class FuzzedProgram {
   virtual bool Fails(Supervisor& supervisor, absl::string_view input) = 0;
   // A command for a shell, which has it run on that file, with `setting` for
   // its environment unless that is empty.
-  virtual std::string Command(const std::string& path,
+  virtual std::string Command(Supervisor& supervisor, const std::string& path,
                               absl::string_view setting) const = 0;
   // From now on each input gets a fork. `why` follows "since".
   virtual void StopLooping(absl::string_view why) = 0;

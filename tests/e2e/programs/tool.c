@@ -222,6 +222,10 @@ static void Suffix(void) {
   if (strcmp(strchr(path, '.'), ".tar.gz") != 0) exit(1);
 }
 
+static void ShortName(void) {
+  if (strlen(path) > 20) exit(1);
+}
+
 static void Overflow(void) { data += Starts("O") ? INT_MAX : 0; }
 
 static void Print(void) {
@@ -257,6 +261,7 @@ static const struct {
                {"assert", Assert},
                {"allocate", Allocate},
                {"suffix", Suffix},
+               {"short-name", ShortName},
                {"overflow", Overflow},
                {"print", Print},
                {"signal", Signal},

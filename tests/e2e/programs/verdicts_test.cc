@@ -28,12 +28,19 @@ TEST_F(ProgramTest, TheLogGivesACommandThatFailsTheRealProgram) {
   Write("corpus/seed", "BUG!");
   for (const Words& rest :
        {Words{"nothing"}, Words{"nothing", "-a", "it's $odd", "@@"},
-        Words{"suffix", "@@.tar.gz"}}) {
+        Words{"suffix", "@@.tar.gz"}, Words{"short-name", "@@"}}) {
     const Ended real = Reproduce(
         Fuzz({"-runs=0", "corpus"}, Join({Program("address"), "-h"}, rest)));
     EXPECT_TRUE(Ends(real, 1, {"AddressSanitizer: SEGV"}));
     EXPECT_THAT(real.log, Not(HasSubstr("Cerebro")));
   }
+}
+
+TEST_F(ProgramTest, ThatCommandCopiesTheFileOnlyIfItMust) {
+  Write("corpus/seed", "BUG!");
+  EXPECT_TRUE(
+      Ends(Fuzz({"-runs=0", "corpus"}, {Program(), "-h", "nothing", "@@"}), 77,
+           {"-h nothing ./crash-"}));
 }
 
 TEST_F(ProgramTest, WhatTheRealProgramPassesIsNoFinding) {
