@@ -12,6 +12,7 @@ namespace cerebro {
   X(trim)                             \
   X(pump)                             \
   X(climb)                            \
+  X(words)                            \
   X(generate)                         \
   X(text_edits)                       \
   X(value_edits)                      \
@@ -21,7 +22,6 @@ namespace cerebro {
   X(checksums)                        \
   X(lengths)                          \
   X(streams)                          \
-  X(record_edits)                     \
   X(solve)                            \
   X(colouring)                        \
   X(indirect_operands)                \

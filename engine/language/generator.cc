@@ -55,7 +55,8 @@ bool Generator::Push(Kind kind) {
                         : acceptance_.AcceptsStrictly(sentence_.text());
   if (kind == ";") semicolon_misses_ = fits ? INT64_MIN : semicolon_misses_ + 1;
   ends_in_built_in_ &= fits;
-  if (fits) follow_sets_.Add(sentence_, index);
+  // A parser that looks ahead objects to a token only when it has the next.
+  if (fits && index > 0) follow_sets_.Add(sentence_, index - 1);
   sentence_.Truncate(index + fits);
   return fits;
 }
@@ -85,11 +86,17 @@ bool Generator::PushFirstThatFits() {
   for (const Kind kind : kDelimiters) {
     if (kind != "\n" && Push(kind)) return true;
   }
+  // Most such places are dead ends, and few want one certain keyword.
+  uint64_t& misses = dead_ends_[sentence_.last()];
+  if (!random_.OneIn(1 + misses * misses)) return false;
   const auto& keywords = vocabulary_.keywords();
   const size_t first = random_.Below(keywords.size());
   for (size_t i = 0; i < std::min(keywords.size(), kMaxKeywordsTried); ++i) {
-    if (Push(keywords[(first + i) % keywords.size()]->bytes)) return true;
+    if (!Push(keywords[(first + i) % keywords.size()]->bytes)) continue;
+    misses /= 2;
+    return true;
   }
+  ++misses;
   return false;
 }
 
@@ -126,7 +133,7 @@ void Generator::Read(const std::vector<absl::string_view>& tokens,
        next = (good + bad) / 2)
     (acceptance_.AcceptsStrictly(sentence_.Prefix(next)) ? good : bad) = next;
   sentence_.Truncate(good);
-  for (size_t i = 0; i < good; ++i) follow_sets_.Add(sentence_, i);
+  for (size_t i = 0; i + 1 < good; ++i) follow_sets_.Add(sentence_, i);
 }
 
 void Generator::Vary(absl::string_view seed, Try try_input) {

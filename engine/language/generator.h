@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "engine/language/acceptance.h"
 #include "engine/language/follow_sets.h"
@@ -47,6 +48,7 @@ class Generator {
   Random& random_;
   FollowSets follow_sets_;
   Sentence sentence_;
+  absl::flat_hash_map<Kind, uint64_t> dead_ends_;  // By the last token.
   bool ends_in_built_in_ = false;
   int64_t semicolon_misses_ = 0;  // Far below 0 once one has been accepted.
 };

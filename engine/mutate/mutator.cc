@@ -121,8 +121,7 @@ Mutator::Mutator(const Options& options, Random& random, EditSources& sources)
   for (size_t i = 0; i < kOperatorCount; ++i) {
     const bool allowed =
         (options.cross_over || kOperators[i].kind != Operator::kSplices) &&
-        (options.tuning.record_edits ||
-         kOperators[i].kind != Operator::kRecords) &&
+        (options.tuning.lengths || kOperators[i].kind != Operator::kRecords) &&
         (options.tuning.text_edits || kOperators[i].kind != Operator::kText);
     for_binary[i] = allowed ? kOperators[i].for_binary : 0;
     for_text[i] = allowed ? kOperators[i].for_text : 0;

@@ -17,6 +17,7 @@ namespace cerebro {
   X(given, MakeGivenStage)        \
   X(rare, MakeRareStage)          \
   X(generate, MakeGenerateStage)  \
+  X(words, MakeWordStage)         \
   X(climb, MakeClimbStage)        \
   X(alloc, MakeAllocStage)        \
   X(uninit, MakeUninitStage)      \

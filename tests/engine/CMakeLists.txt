@@ -10,7 +10,8 @@ cerebro_add_test(engine_test
           detect/detect_test.cc
           feedback/feedback_test.cc fleet/member_mirror_test.cc
           fleet/seed_exchange_test.cc heap/shadow_test.cc
-          language/sentence_test.cc mutate/mutate_test.cc solve/solve_test.cc
+          language/gaps_test.cc language/sentence_test.cc
+          mutate/mutate_test.cc solve/solve_test.cc
           structure/checksums_test.cc structure/structure_test.cc
           process/exit_status_test.cc process/input_ring_test.cc
           report/bug_signature_test.cc

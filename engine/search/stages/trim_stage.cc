@@ -7,8 +7,6 @@
 namespace cerebro {
 namespace {
 
-constexpr uint32_t kLeastCut = 16;
-
 class TrimStage : public Study {
  public:
   explicit TrimStage(const Search& search)
@@ -18,7 +16,10 @@ class TrimStage : public Study {
   void Examine(Subject& subject) override {
     Reducer reducer(*this, subject);
     if (!reducer.can_reduce()) return;
-    ForEachCut(subject.input.bytes, kLeastCut, [&](const Patch& cut) {
+    // A stray word spoils a short text as a donor.
+    const uint32_t least_cut =
+        std::clamp<size_t>(subject.input.bytes.size() / 8, 4, 16);
+    ForEachCut(subject.input.bytes, least_cut, [&](const Patch& cut) {
       const Trace* const trace = slice.Try(subject, {cut}, "1 Trim-");
       if (trace) reducer.Offer(*trace);
       return slice.GoesOn();

@@ -298,6 +298,34 @@ OPAQUE bool Keyword(Input in) {
   return in.size() > 3 && kKeywords.count(std::string(in)) > 0;
 }
 
+// It takes a call of each built-in, and none has an edge of its own.
+struct BuiltIns {
+  constexpr BuiltIns() {
+    for (int i = 0; i < 512; ++i) {
+      names[i][0] = 'w';
+      for (int digit = 0; digit < 3; ++digit)
+        names[i][3 - digit] = static_cast<char>('a' + (i >> 3 * digit) % 8);
+    }
+  }
+  char names[512][8] = {};
+};
+constexpr BuiltIns kBuiltIns;
+OPAQUE bool HasCalledAll(const BuiltIns& table, const char* in, size_t size) {
+  static bool is_called[512];
+  int calls = 0;
+  for (int i = 0; i < 512; ++i) {
+    const char* const name = table.names[i];
+    is_called[i] |= size == 8 && in[1] == '.' && in[2] == name[0] &&
+                    in[3] == name[1] && in[4] == name[2] && in[5] == name[3];
+    calls += is_called[i];
+  }
+  return calls == 512;
+}
+TRACED bool WordTable(Input in) {
+  const BuiltIns* volatile table = &kBuiltIns;
+  return HasCalledAll(*table, in.data(), in.size());
+}
+
 TRACED bool Wide(Input in) {
   using Number = unsigned __int128;
   return Read<Number>(in) ==
@@ -362,6 +390,7 @@ OPAQUE Puzzle Choose(const char* name) {
   PUZZLE(WideningLengths);
   PUZZLE(Varint);
   PUZZLE(Grammar);
+  PUZZLE(WordTable);
   PUZZLE(Shifted);
   PUZZLE(Keystream);
   PUZZLE(Widened);
