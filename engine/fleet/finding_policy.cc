@@ -6,12 +6,9 @@
 #include <bit>
 #include <utility>
 
-#include "absl/strings/match.h"
-#include "engine/base/command.h"
 #include "engine/base/files.h"
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
-#include "engine/process/process_info.h"
 #include "engine/report/outcome_log.h"
 #include "engine/run_dir/records.h"
 #include "engine/watch/fuzzed_program.h"
@@ -79,7 +76,7 @@ std::optional<Variant> FindingPolicy::Examine(const Outcome& outcome,
                               CanConfirmHangs(options_)));
   const auto history = [&worker] { return worker.channel().inputs.History(); };
   if (fuzzed_program != nullptr && (is_worthwhile || options_.keep_going == 0))
-    return ExamineProgram(
+    return program_check_.Confirm(
         {outcome, std::move(bug), history, false, /*wants_sequence=*/false},
         worker);
   if (!is_worthwhile) return Variant{std::move(bug), *outcome.input};
@@ -87,36 +84,6 @@ std::optional<Variant> FindingPolicy::Examine(const Outcome& outcome,
       supervisor_,
       {outcome, std::move(bug), history, worker.channel().patches_code,
        /*wants_sequence=*/like == nullptr || !GoesOnPast(outcome)});
-}
-
-// A crash or a leak counts if the real program shows it. It knows no limits and
-// no trials, so for those a fork has the last word. A replay gives the report.
-std::optional<Variant> FindingPolicy::ExamineProgram(
-    const ReplayRequest& request, const SupervisedWorker& worker) {
-  constexpr uint64_t kHitsAlwaysTried = 4;
-  constexpr uint64_t kRunsOfUsefulWorker = 1000;
-  const Outcome& outcome = request.outcome;
-  const absl::string_view kind = outcome.artifact_kind();
-  const bool is_programs_own = kind == "crash" || kind == "leak";
-  uint64_t& alarms = false_alarms_[outcome.fingerprint];
-  if (!is_programs_own ||
-      ((alarms < kHitsAlwaysTried || std::has_single_bit(alarms) ||
-        outcome.fingerprint == 0) &&
-       fuzzed_program->Fails(supervisor_, *outcome.input))) {
-    std::optional<Variant> variant = CheckReplay(supervisor_, request);
-    if (variant && is_programs_own) variant->replay = Variant::kAlone;
-    if (variant && variant->can_be_replayed()) return variant;
-  }
-  if (alarms++ == 0) {
-    Log("INFO: an input has failed (%s), but does not in a new process. That "
-        "is no finding.\n",
-        Printable(request.bug.signature.Title()));
-  }
-  // The loop is of use as long as workers get somewhere between those.
-  if (worker.channel().runs >= kRunsOfUsefulWorker) strikes_ = 0;
-  if (++strikes_ == kMaxStrikes)
-    fuzzed_program->StopLooping("inputs fail again and again only in a loop");
-  return std::nullopt;
 }
 
 bool FindingPolicy::IsWorthKeeping(Finding& finding,
@@ -150,7 +117,7 @@ std::optional<ExitStatus> FindingPolicy::Handle(const Outcome& outcome,
                                                 double seconds) {
   std::optional<Variant> variant = Examine(outcome, worker);
   if (!variant) return std::nullopt;
-  strikes_ = 0;
+  program_check_.OnFinding();
   Finding* finding = ledger_.Find(variant->bug.signature);
   if (finding == nullptr) {
     finding = &ledger_.findings().emplace_back(
@@ -208,17 +175,8 @@ void FindingPolicy::SaveArtifact(Variant& variant, bool may_use_exact_path,
       variant.bug.artifact_kind, variant.input, may_use_exact_path);
   artifacts.Announce(saved, variant.input, is_ignored);
   variant.path = saved.path;
-  if (fuzzed_program == nullptr || saved.path.empty() || is_ignored) return;
-  const std::string path = artifacts.Relative(saved.path);
-  const std::string& kind = variant.bug.artifact_kind;
-  const char* const setting =
-      absl::StrContains(variant.bug.report, " runtime error: ")
-          ? "UBSAN_OPTIONS=halt_on_error=1"
-          : "";
-  Log("To reproduce it:\n  $ %s\n",
-      kind == "crash" || kind == "leak"
-          ? fuzzed_program->Command(supervisor_, path, setting)
-          : ReplayCommand("", OwnCommandLine(), ShellWord(path)));
+  if (fuzzed_program != nullptr && !saved.path.empty() && !is_ignored)
+    program_check_.LogCommand(variant, artifacts.Relative(saved.path));
 }
 
 // Saves `variant`, and removes the files of the one that it replaces.

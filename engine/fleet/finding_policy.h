@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "absl/container/flat_hash_map.h"
 #include "engine/baseline/builds.h"
+#include "engine/fleet/program_check.h"
 #include "engine/process/exit_status.h"
 #include "engine/report/finding_ledger.h"
 #include "engine/report/progress_log.h"
@@ -45,24 +45,16 @@ class FindingPolicy {
   // A finding that the base has too then neither ends nor fails the run.
   void set_builds(Builds* builds) { builds_ = builds; }
 
-  // Whether the input of the latest Handle() may have failed only in a
-  // program's loop, and is worth another run.
-  bool was_false_alarm() const {
-    return strikes_ > 0 && strikes_ <= kMaxStrikes;
-  }
+  bool was_false_alarm() const { return program_check_.was_false_alarm(); }
 
   FindingLedger& ledger() { return ledger_; }
 
  private:
-  static constexpr int kMaxStrikes = 4;
-
   // Returns whether `variant` shows that the finding is new after all.
   bool AskBase(Finding& finding, const Variant& variant, uint64_t hits);
   bool GoesOnPast(const Outcome& outcome) const;
   std::optional<Variant> Examine(const Outcome& outcome,
                                  const SupervisedWorker& worker);
-  std::optional<Variant> ExamineProgram(const ReplayRequest& request,
-                                        const SupervisedWorker& worker);
   bool IsWorthKeeping(Finding& finding, const Variant& variant) const;
   void Keep(Finding& finding, Variant variant);
   void SaveArtifact(Variant& variant, bool may_use_exact_path, bool is_ignored);
@@ -72,9 +64,7 @@ class FindingPolicy {
   FindingLedger ledger_;
   Builds* builds_ = nullptr;
   int engine_failures_ = 0;
-  // By fingerprint: the failures that the real program has not shown.
-  absl::flat_hash_map<uint64_t, uint64_t> false_alarms_;
-  int strikes_ = 0;  // How many of those have come in a row.
+  ProgramCheck program_check_{supervisor_};
 };
 
 }  // namespace cerebro

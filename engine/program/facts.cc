@@ -48,6 +48,14 @@ void Facts::LogNotes() {
   }
 }
 
+bool Facts::NoteComparison(bool agrees) {
+  constexpr int kCostOfDifference = 8;
+  constexpr int kMaxCredit = 32 * kCostOfDifference;
+  if (!agrees) return (loop_credit_ -= kCostOfDifference) >= 0;
+  if (loop_credit_ < kMaxCredit) ++loop_credit_;
+  return true;
+}
+
 void Facts::StopLooping(absl::string_view why) {
   has_stopped_looping_ = true;
   Note(kForks,

@@ -29,6 +29,10 @@ class Facts {
   void StopLooping(absl::string_view why);
   bool may_loop() const { return !has_stopped_looping_; }
 
+  // Counts a comparison of the loop with a fork. Returns false once they differ
+  // too often: a run that reads unwritten memory may differ by itself.
+  bool NoteComparison(bool agrees);
+
   // Those that the program loads, in the order in which workers have to.
   void AddLibrary(absl::string_view path);
   // Null past the last.
@@ -55,6 +59,7 @@ class Facts {
   };
 
   std::atomic<bool> has_stopped_looping_;
+  std::atomic<int> loop_credit_;
   Text notes_[kTopics];
   Text libraries_[kMaxLibraries];
 };

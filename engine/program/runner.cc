@@ -174,14 +174,22 @@ RunEnd ProgramRunner::InLoopOrFork() {
 }
 
 std::optional<size_t> ProgramRunner::LastingDifference(
-    std::vector<size_t> edges, const std::string& in_fork) {
+    const std::string& in_fork, const std::string& in_loop) {
+  if (in_loop == in_fork) return std::nullopt;
+  std::vector<size_t> edges;
+  for (size_t edge = 0; edge < in_fork.size(); ++edge) {
+    if (IsHit(in_fork, edge) != IsHit(in_loop, edge) &&
+        !unsteady_edges_.contains(edge))
+      edges.push_back(edge);
+  }
+  request_.has_clean_stack = true;
   for (int i = 0; i < 2 * kComparisons && !edges.empty(); ++i) {
     const bool forks = i % 2 == 0;
     ClearCounters();
     if (forks) {
       InFork();
     } else if (!InLoop()) {
-      return std::nullopt;
+      edges.clear();
     }
     const std::string counters = ReadCounters();
     std::erase_if(edges, [&](size_t edge) {
@@ -191,6 +199,7 @@ std::optional<size_t> ProgramRunner::LastingDifference(
       return is_unsteady;
     });
   }
+  request_.has_clean_stack = false;
   return edges.empty() ? std::nullopt : std::optional(edges[0]);
 }
 
@@ -201,7 +210,7 @@ RunEnd ProgramRunner::InBoth() {
   hooks::SetMode(0);
   InFork();
   request_.checks_leaks = false;
-  const std::string in_fork = ReadCounters();
+  std::string in_fork = ReadCounters();
   ClearCounters();
   hooks::SetMode(mode);
   const std::optional<RunEnd> end = InLoop();
@@ -209,23 +218,13 @@ RunEnd ProgramRunner::InBoth() {
   if (setting_.stub.has_afl_loop) return *end;
 
   std::string in_loop = ReadCounters();
-  if (in_loop == in_fork) return *end;
-  std::vector<size_t> edges;
-  for (size_t edge = 0; edge < in_fork.size(); ++edge) {
-    if (IsHit(in_fork, edge) != IsHit(in_loop, edge) &&
-        !unsteady_edges_.contains(edge))
-      edges.push_back(edge);
-  }
-  if (edges.empty()) return *end;
   hooks::SetMode(0);
-  request_.has_clean_stack = true;
-  const std::optional<size_t> edge =
-      LastingDifference(std::move(edges), in_fork);
-  request_.has_clean_stack = false;
+  const std::optional<size_t> edge = LastingDifference(in_fork, in_loop);
   hooks::SetMode(mode);
-  if (!edge) {
+  if (setting_.facts.NoteComparison(/*agrees=*/!edge)) {
     ClearCounters();
-    ImportCounters(reinterpret_cast<uint8_t*>(in_loop.data()));
+    ImportCounters(
+        reinterpret_cast<uint8_t*>(edge ? in_fork.data() : in_loop.data()));
     return *end;
   }
   const absl::string_view function = CodePlace::Of(EdgePc(*edge)).name;

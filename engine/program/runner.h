@@ -16,7 +16,7 @@ namespace cerebro::program {
 // The target of a worker. It alone chooses between the loop and a fork.
 //
 // The fork is the plain run, so each given input has one. A worker that fuzzes
-// runs mutants in the loop, for as long as the two cover the same edges.
+// runs mutants in the loop, for as long as the two mostly cover the same edges.
 class ProgramRunner {
  public:
   // Puts this process into the sandbox. All arguments must outlive the runner.
@@ -36,9 +36,9 @@ class ProgramRunner {
   std::optional<RunEnd> InLoop();
   RunEnd InLoopOrFork();
   RunEnd InBoth();
-  // Of `edges`, which the two have not run alike: one that they never do.
-  std::optional<size_t> LastingDifference(std::vector<size_t> edges,
-                                          const std::string& in_fork);
+  // Takes the counters of the two. Returns an edge that they never run alike.
+  std::optional<size_t> LastingDifference(const std::string& in_fork,
+                                          const std::string& in_loop);
   void PutInput();
   void ForgetRun();
   void CheckThatItReads();

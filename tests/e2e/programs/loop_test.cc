@@ -167,6 +167,18 @@ TEST_F(ProgramTest, ForksOnceTheLoopCoversOtherEdges) {
   EXPECT_TRUE(Saved(ended, "crash", "BUG!"));
 }
 
+TEST_F(ProgramTest, OneInputInManyThatDiffersDoesNotEndTheLoop) {
+  const auto log = [this] {
+    return Fuzz({"-runs=0"}, {Program(), "-h", "differ-rarely"}).log;
+  };
+  Write("corpus/rare", "RARE");
+  Write("corpus/first", "a");
+  EXPECT_THAT(log(), HasSubstr("covers other edges in a loop"));
+  for (int i = 10; i < 30; ++i)
+    Write("corpus/" + std::to_string(i), std::to_string(i));
+  EXPECT_THAT(log(), ::testing::Not(HasSubstr("covers other edges")));
+}
+
 TEST_F(ProgramTest, AFailureOfTheLoopAloneIsNoFindingAndCostsNoSeed) {
   Write("corpus/seed", "abc");
   const Ended ended = Fuzz(Join(Harmless(), {"-runs=100"}),

@@ -182,6 +182,11 @@ static void Differ(void) {
   if (WasHereBefore()) exit(0);
 }
 
+static void DifferRarely(void) {
+  const int was_here = fcntl(2000, F_GETFD) >= 0;
+  if ((dup2(STDIN_FILENO, 2000) >= 0) & Starts("RARE") & was_here) exit(0);
+}
+
 static void FailLater(void) {
   if (WasHereBefore()) abort();
 }
@@ -253,6 +258,7 @@ static const struct {
                {"daemon", Daemon},
                {"shell", Shell},
                {"differ", Differ},
+               {"differ-rarely", DifferRarely},
                {"fail-later", FailLater},
                {"fail-in-engine", FailInEngine},
                {"plugin", Plugin},
