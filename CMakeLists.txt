@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(Cerebro VERSION 0.1.0 LANGUAGES NONE
+project(Cerebro VERSION 1.0.0 LANGUAGES NONE
         DESCRIPTION "An in-process, coverage-guided fuzzing engine")
 
 include(cmake/package/CerebroFunctions.cmake)
@@ -14,7 +14,7 @@ endif()
 enable_language(C)
 enable_language(CXX)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-option(BUILD_TESTING "Build the tests, examples and benchmarks" ON)
+option(BUILD_TESTING "Build the tests and examples" ON)
 option(CEREBRO_SANITIZE "Build the engine with sanitizers, for tools/test-sanitized" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -39,7 +39,6 @@ if(BUILD_TESTING)
   include(cmake/Testing.cmake)
   if(NOT CMAKE_CROSSCOMPILING AND NOT CEREBRO_SANITIZE)
     add_subdirectory(harness-examples)
-    add_subdirectory(bench)
   endif()
   add_subdirectory(tests)
 endif()

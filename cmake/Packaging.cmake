@@ -3,7 +3,7 @@
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/CerebroConfigVersion.cmake
-                                 COMPATIBILITY SameMinorVersion)
+                                 COMPATIBILITY AnyNewerVersion)
 install(DIRECTORY cmake/package/ DESTINATION lib/cmake/Cerebro)
 install(FILES ${PROJECT_BINARY_DIR}/CerebroConfigVersion.cmake
         DESTINATION lib/cmake/Cerebro)

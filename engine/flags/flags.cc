@@ -388,6 +388,8 @@ bool IsForSupervisor(absl::string_view argument) {
 
 std::string HelpText(const std::string& program) {
   std::string text = absl::StrReplaceAll(
+      "Cerebro " CEREBRO_VERSION
+      "\n\n"
       "Usage:\n"
       "  $ [-flag=value ...] [CORPUS [MORE_SEEDS ...]]   fuzz\n"
       "  $ [-flag=value ...] FILE ...                    run these files\n\n"

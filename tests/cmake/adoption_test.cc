@@ -188,6 +188,11 @@ TEST_F(AdoptionTest, FromTheDebianPackage) {
   EXPECT_THAT(Must({"dpkg-deb", "--field", package, "Depends"}),
               HasSubstr("libc6"));
   Must({"dpkg-deb", "--extract", package, "root"});
+  const std::string version = Must({"dpkg-deb", "--field", package, "Version"});
+  for (const std::string& tool : dir_.List("root/usr/bin")) {
+    EXPECT_THAT(Must({dir_.Path("root/usr/bin/" + tool), "--version"}),
+                HasSubstr(tool + " " + version.substr(0, version.find('\n'))));
+  }
   BuildAndRunBothTargets({"-DCMAKE_PREFIX_PATH=" + dir_.Path("root/usr"),
                           "-DCMAKE_CXX_COMPILER=g++",
                           "-DCMAKE_BUILD_TYPE=Debug"});

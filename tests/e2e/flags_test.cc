@@ -45,6 +45,7 @@ class FlagsTest : public FuzzerTest {
 TEST_F(FlagsTest, ManualListsExactlyTheFlagsAndDefaultsOfTheHelp) {
   const std::string help = Run(Target(), {"-help=1"}).log;
   const std::string manual = ReadWholeFile(SourcePath("docs/flags.md"));
+  EXPECT_EQ(Matches(help, "^Cerebro ([0-9]+\\.[0-9]+\\.[0-9]+)$").size(), 1u);
   const size_t split = help.find("with no effect");
   std::set<std::string> in_help;
   for (const std::string& row :

@@ -17,6 +17,7 @@ endforeach()
 
 add_library(cerebro_compiler_main OBJECT main.cc)
 target_link_libraries(cerebro_compiler_main PUBLIC cerebro_compiler)
+target_compile_definitions(cerebro_compiler_main PRIVATE CEREBRO_VERSION="${PROJECT_VERSION}")
 foreach(name cerebro-cc cerebro-c++)
   add_executable(${name})
   target_link_libraries(${name} PRIVATE cerebro_compiler_main)

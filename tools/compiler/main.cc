@@ -1,8 +1,10 @@
 // cerebro-cc and cerebro-c++: they stand in for Clang or GCC.
 
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <climits>
+#include <cstdio>
 #include <cstdlib>
 
 #include "absl/strings/match.h"
@@ -56,6 +58,12 @@ int Main(const std::vector<std::string>& arguments) {
   std::vector<char*> argv = {compiler.data()};
   for (std::string& word : words) argv.push_back(word.data());
   argv.push_back(nullptr);
+  // Build systems read the compiler's own lines, so those come first.
+  if (arguments == std::vector<std::string>{"--version"} && fork() > 0) {
+    int status = 0;
+    wait(&status);
+    return status != 0 || printf("%s " CEREBRO_VERSION "\n", self) < 0 ? 1 : 0;
+  }
   execv(compiler.c_str(), argv.data());
   Log("%s: error: %s\n", self, SystemError("cannot run", compiler).message());
   return kExitCannotRun;
