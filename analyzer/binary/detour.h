@@ -10,6 +10,9 @@
 
 namespace cerebro {
 
+// Compilers align functions, so each has this much to itself.
+inline constexpr size_t kLeastFunctionRoom = 16;
+
 // May overwrite `room` bytes.
 bool Redirect(uintptr_t function, size_t room, uintptr_t replacement);
 

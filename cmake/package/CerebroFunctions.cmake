@@ -232,15 +232,19 @@ function(cerebro_add_fuzzer name)
   endif()
 endfunction()
 
-function(cerebro_add_fuzz_test name)
-  _cerebro_parse_arguments()
+function(_cerebro_find_googletest user)
   if(NOT TARGET GTest::gtest_main)
     find_package(GTest QUIET)
   endif()
   if(NOT TARGET GTest::gtest_main)
-    message(FATAL_ERROR "${call} needs GoogleTest. Install libgtest-dev, or "
+    message(FATAL_ERROR "${user} needs GoogleTest. Install libgtest-dev, or "
       "define GTest::gtest_main before this call.")
   endif()
+endfunction()
+
+function(cerebro_add_fuzz_test name)
+  _cerebro_parse_arguments()
+  _cerebro_find_googletest("${call}")
   add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
   if(arg_FUZZTEST_API OR FUZZTEST_API)
     _cerebro_fuzztest_libraries(libraries)

@@ -77,20 +77,22 @@ absl::StatusOr<std::vector<std::string>> ExtraSeedPaths(
 size_t KeepAflQueues(std::vector<FileEntry>& files) {
   std::vector<std::string> instances;
   for (const FileEntry& file : files) {
-    const std::string folder = DirectoryOf(file.path);
-    if ((NameOf(file.path) == "fuzzer_stats" ||
-         NameOf(file.path) == "fuzzer_setup") &&
-        KindOfPath(JoinPath(folder, "queue")) == PathKind::kDirectory)
-      instances.push_back(JoinPath(folder, ""));
+    if (!file.path.ends_with("/fuzzer_stats") &&
+        !file.path.ends_with("/fuzzer_setup"))
+      continue;
+    const std::string folder = JoinPath(DirectoryOf(file.path), "");
+    if (KindOfPath(folder + "queue") == PathKind::kDirectory)
+      instances.push_back(folder);
   }
   size_t crashes = 0;
   std::erase_if(files, [&](const FileEntry& file) {
     return std::ranges::any_of(instances, [&](const std::string& it) {
-      const bool is_dropped = file.path.starts_with(it) &&
-                              !file.path.starts_with(it + "queue/") &&
-                              !IsSha1(file.path.substr(it.size()));
-      crashes += is_dropped && file.path.starts_with(it + "crashes/id");
-      return is_dropped;
+      absl::string_view rest = file.path;
+      if (!absl::ConsumePrefix(&rest, it) || absl::StartsWith(rest, "queue/") ||
+          IsSha1(rest))
+        return false;
+      crashes += absl::StartsWith(rest, "crashes/id");
+      return true;
     });
   });
   return crashes;

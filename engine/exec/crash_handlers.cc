@@ -27,6 +27,7 @@
 #include "engine/exec/suspect_report.h"
 #include "engine/exec/throw_site.h"
 #include "engine/exec/witness.h"
+#include "engine/process/children.h"
 #include "engine/process/process_info.h"
 #include "sancov-hooks/modules.h"
 
@@ -366,14 +367,13 @@ void InstallCrashHandlers(Channel& shared, const HandlerOptions& chosen) {
   worker_pid = getpid();
 
   ProvideSignalStack(0);
-  const auto handle_if_allowed = [](std::initializer_list<int> numbers,
+  const auto handle_if_allowed = [](absl::Span<const int> numbers,
                                     Handler handler) {
     for (int number : numbers) {
       if ((options.signals >> (number - 1) & 1) != 0) Handle(number, handler);
     }
   };
-  handle_if_allowed({SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGTRAP},
-                    OnDeadlySignal);
+  handle_if_allowed(cerebro::kCrashSignals, OnDeadlySignal);
   handle_if_allowed({SIGINT, SIGTERM}, OnInterrupt);
   handle_if_allowed({SIGUSR1, SIGUSR2}, OnStopRequest);
   handle_if_allowed({SIGXFSZ}, OnFileSizeSignal);

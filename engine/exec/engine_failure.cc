@@ -8,14 +8,16 @@
 
 #include "engine/base/sanitizer.h"
 #include "engine/exec/stack_trace.h"
+#include "engine/process/children.h"
 #include "engine/process/ending.h"
 #include "engine/process/exit_status.h"
 
 namespace fuzzer {
 namespace {
 
-constexpr int kDeadly[] = {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGTRAP};
-struct sigaction old_actions[std::size(kDeadly)];
+using cerebro::kCrashSignals;
+
+struct sigaction old_actions[std::size(kCrashSignals)];
 bool has_watcher_handlers;
 
 bool IsOnEngineThread() { return syscall(SYS_gettid) == syscall(SYS_getpid); }
@@ -47,8 +49,8 @@ void OnWatcherCrash(int number, siginfo_t* signal, void*) {
 }  // namespace
 
 void RestoreOldHandlers() {
-  for (size_t i = 0; has_watcher_handlers && i < std::size(kDeadly); ++i)
-    sigaction(kDeadly[i], &old_actions[i], nullptr);
+  for (size_t i = 0; has_watcher_handlers && i < std::size(kCrashSignals); ++i)
+    sigaction(kCrashSignals[i], &old_actions[i], nullptr);
   has_watcher_handlers = false;
 }
 
@@ -63,8 +65,8 @@ void HandleWatcherCrashes() {
   struct sigaction action = {};
   action.sa_sigaction = OnWatcherCrash;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  for (size_t i = 0; i < std::size(kDeadly); ++i)
-    sigaction(kDeadly[i], &action, &old_actions[i]);
+  for (size_t i = 0; i < std::size(kCrashSignals); ++i)
+    sigaction(kCrashSignals[i], &action, &old_actions[i]);
   has_watcher_handlers = true;
   pthread_atfork(nullptr, nullptr, RestoreOldHandlers);
 }

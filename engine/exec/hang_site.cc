@@ -9,6 +9,7 @@
 
 #include "analyzer/binary/machine_code.h"
 #include "engine/base/clock.h"
+#include "engine/base/thread_timer.h"
 
 namespace fuzzer {
 namespace {
@@ -45,14 +46,6 @@ _Unwind_Reason_Code AddFrame(_Unwind_Context* context, void*) {
   return latest.size < kMaxDepth ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
-bool CreateTimer() {
-  sigevent event = {};
-  event.sigev_notify = SIGEV_THREAD_ID;
-  event.sigev_signo = cerebro::VerdictSignal();
-  event._sigev_un._tid = syscall(SYS_gettid);
-  return syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer) == 0;
-}
-
 }  // namespace
 
 bool SampleHang(cerebro::Channel& channel) {
@@ -65,7 +58,9 @@ bool SampleHang(cerebro::Channel& channel) {
     common_depth = latest.size;
     hanging_call = channel.calls;
     end_micros = cerebro::NowMicros() + kWatchMicros;
-    if (!CreateTimer()) return false;
+    timer =
+        cerebro::CreateThreadTimer(CLOCK_MONOTONIC, cerebro::VerdictSignal());
+    if (timer < 0) return false;
   }
   size_t depth = 0;
   while (depth < std::min(common_depth, latest.size)) {
@@ -87,8 +82,7 @@ bool SampleHang(cerebro::Channel& channel) {
   // Until this handler returns, or the next sample could be of the handler.
   const uint64_t blocked = uint64_t{1} << (cerebro::VerdictSignal() - 1);
   syscall(SYS_rt_sigprocmask, SIG_BLOCK, &blocked, nullptr, sizeof(blocked));
-  const itimerspec once = {{}, cerebro::ToTimespec(kIntervalMicros)};
-  return syscall(SYS_timer_settime, timer, 0, &once, nullptr) == 0;
+  return cerebro::StartTimer(timer, kIntervalMicros, /*repeats=*/false);
 }
 
 }  // namespace fuzzer

@@ -51,10 +51,9 @@ bool CanWriteCode() {
 }
 
 bool ReplaceRawExit(void (*replacement)(int)) {
-  constexpr size_t kLeastSize = 16;
   const auto code = reinterpret_cast<uintptr_t>(dlsym(RTLD_NEXT, "_exit"));
-  return code != 0 &&
-         Redirect(code, kLeastSize, reinterpret_cast<uintptr_t>(replacement));
+  return code != 0 && Redirect(code, kLeastFunctionRoom,
+                               reinterpret_cast<uintptr_t>(replacement));
 }
 
 }  // namespace cerebro

@@ -15,11 +15,6 @@
 
 namespace cerebro {
 
-bool IsCrashSignal(int signal) {
-  return signal == SIGSEGV || signal == SIGBUS || signal == SIGABRT ||
-         signal == SIGILL || signal == SIGFPE || signal == SIGTRAP;
-}
-
 // glibc has _Fork() from 2.34 on.
 pid_t ForkQuietly() {
   static const auto bare_fork = [] {

@@ -3,10 +3,17 @@
 
 #include <sys/types.h>
 
+#include <algorithm>
+#include <csignal>
+
 namespace cerebro {
 
-// Whether `signal` tells of a fault in the process that gets it.
-bool IsCrashSignal(int signal);
+// These tell of a fault in the process that gets them.
+inline constexpr int kCrashSignals[] = {SIGSEGV, SIGBUS, SIGABRT,
+                                        SIGILL,  SIGFPE, SIGTRAP};
+inline bool IsCrashSignal(int signal) {
+  return std::ranges::count(kCrashSignals, signal) > 0;
+}
 
 // As fork(), for a process with one thread. Where that is safe it leaves out
 // the handlers of pthread_atfork(), of which a sanitizer's are slow.

@@ -28,13 +28,10 @@ namespace cerebro {
 
 namespace {
 
-// Out of the way of the target's own files.
-constexpr int kPreferredLifeline = 800;
-
 size_t input_capacity;
 
 void HoldOnTo(int lifeline) {
-  const int kept = fcntl(lifeline, F_DUPFD, kPreferredLifeline);
+  const int kept = fcntl(lifeline, F_DUPFD, kFirstEngineDescriptor);
   close(lifeline);
   fcntl(kept, F_SETOWN, getpid());
   fcntl(kept, F_SETSIG, SIGKILL);

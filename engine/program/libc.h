@@ -21,9 +21,8 @@ Function* FindInLibc(const char* name) {
 // false if there is such a function and it cannot be patched.
 template <typename Function>
 bool ReplaceInLibc(const char* name, Function* replacement) {
-  constexpr size_t kLeastSize = 16;
   const auto function = reinterpret_cast<uintptr_t>(FindInLibc(name));
-  return function == 0 || Redirect(function, kLeastSize,
+  return function == 0 || Redirect(function, kLeastFunctionRoom,
                                    reinterpret_cast<uintptr_t>(replacement));
 }
 

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/base/thread_timer.h"
 #include "engine/program/loop/variables.h"
 #include "engine/program/main_call.h"
 #include "sancov-hooks/modules.h"
@@ -71,14 +72,6 @@ std::vector<Region> FindOwnCode(const Borders& borders) {
   return code;
 }
 
-int CreateTimer(clockid_t clock) {
-  sigevent event = {};
-  event.sigev_signo = TickSignal();
-  int timer = -1;
-  syscall(SYS_timer_create, clock, &event, &timer);
-  return timer;
-}
-
 void OnTick(int, siginfo_t*, void* context) {
   const Ticks now = Now();
   if (!is_in_main || deadline == 0 || now < deadline ||
@@ -90,8 +83,7 @@ void OnTick(int, siginfo_t*, void* context) {
              IsProgramsOwn(PcOf(*static_cast<ucontext_t*>(context)))) {
     cut();
   } else {
-    const itimerspec once = {{}, ToTimespec(kRetryMicros)};
-    syscall(SYS_timer_settime, retry_timer, 0, &once, nullptr);
+    StartTimer(retry_timer, kRetryMicros, /*repeats=*/false);
   }
 }
 
@@ -115,10 +107,10 @@ void StartPacing(Facts& known, const Channel& shared, const Borders* borders,
   action.sa_sigaction = OnTick;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
   sigaction(TickSignal(), &action, nullptr);
-  if (borders != nullptr) retry_timer = CreateTimer(CLOCK_MONOTONIC);
-  const itimerspec often = {ToTimespec(kLookMicros), ToTimespec(kLookMicros)};
-  syscall(SYS_timer_settime, CreateTimer(CLOCK_THREAD_CPUTIME_ID), 0, &often,
-          nullptr);
+  if (borders != nullptr)
+    retry_timer = CreateThreadTimer(CLOCK_MONOTONIC, TickSignal());
+  StartTimer(CreateThreadTimer(CLOCK_THREAD_CPUTIME_ID, TickSignal()),
+             kLookMicros, /*repeats=*/true);
 }
 
 void BeginPacedRun(const Pace& pace) {

@@ -12,6 +12,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/match.h"
 #include "engine/base/clock.h"
+#include "engine/base/thread_timer.h"
 #include "engine/detect/symbols.h"
 #include "engine/detect/taps.h"
 #include "engine/exec/stack_trace.h"
@@ -64,17 +65,9 @@ void SampleDuring(absl::FunctionRef<void()> work) {
   action.sa_handler = fuzzer::TakeSample;
   action.sa_flags = SA_ONSTACK | SA_RESTART;
   sigaction(number, &action, nullptr);
-  sigevent event = {};
-  event.sigev_notify = SIGEV_THREAD_ID;
-  event.sigev_signo = number;
-  event._sigev_un._tid = syscall(SYS_gettid);
   // A timer of the thread's own time cuts no sleep short, but is coarse.
-  int timer = 0;
-  if (syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer) != 0)
-    return work();
-  const itimerspec period = {ToTimespec(kIntervalMicros),
-                             ToTimespec(kIntervalMicros)};
-  syscall(SYS_timer_settime, timer, 0, &period, nullptr);
+  const int timer = CreateThreadTimer(CLOCK_THREAD_CPUTIME_ID, number);
+  StartTimer(timer, kIntervalMicros, /*repeats=*/true);
   work();
   syscall(SYS_timer_delete, timer);
 }

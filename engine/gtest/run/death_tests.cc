@@ -9,6 +9,7 @@
 #include "engine/base/files.h"
 #include "engine/base/sanitizer.h"
 #include "engine/exec/runtime_patches.h"
+#include "engine/process/children.h"
 
 namespace cerebro::gtest {
 namespace {
@@ -25,8 +26,7 @@ void BeforeFork() {
 
 void InChild() {
   if (!is_death_test) return;
-  for (const int number : {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGTRAP})
-    signal(number, SIG_DFL);
+  for (const int number : kCrashSignals) signal(number, SIG_DFL);
   CallIfLinked(__sanitizer_set_death_callback, nullptr);
   TapSanitizerOutput([](absl::string_view) {});
 }

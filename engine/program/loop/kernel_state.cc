@@ -145,7 +145,6 @@ void ChangeProcess() { GiveUp("changes its process for good"); }
 // ASan has made a record of a thread before libc is called.
 bool Forbid(std::initializer_list<const char*> names, void (*replacement)()) {
   return std::ranges::all_of(names, [&](const char* name) {
-    constexpr size_t kLeastSize = 16;
     const uintptr_t own =
         replacement == StartThread
             ? cerebro::seam::Find(
@@ -153,7 +152,7 @@ bool Forbid(std::initializer_list<const char*> names, void (*replacement)()) {
             : 0;
     return cerebro::program::ReplaceInLibc(name, replacement) &&
            (own == 0 ||
-            cerebro::Redirect(own, kLeastSize,
+            cerebro::Redirect(own, cerebro::kLeastFunctionRoom,
                               reinterpret_cast<uintptr_t>(replacement)));
   });
 }
