@@ -7,7 +7,7 @@ namespace cerebro {
 // what each is worth. docs/algorithm.md says what they are.
 #define CEREBRO_FOR_EACH_TECHNIQUE(X) \
   X(debt)                             \
-  X(given_seeds)                      \
+  X(initial_seeds)                    \
   X(rare_edges)                       \
   X(trim)                             \
   X(pump)                             \

@@ -46,9 +46,9 @@ Comparison::Comparison(Supervisor& supervisor, SearchState& state,
   }
 }
 
-void Comparison::Take(Nominees& nominees) {
+void Comparison::Take(Candidates& candidates) {
   if (QueueSeeds() && has_seeds_queued_) return;
-  if (queue_.size() < Mailbox::kMaxBatch / 2) nominees.Take(queue_);
+  if (queue_.size() < Mailbox::kMaxBatch / 2) candidates.Take(queue_);
 }
 
 bool Comparison::QueueSeeds() {
@@ -62,7 +62,7 @@ bool Comparison::QueueSeeds() {
       files_.pop_back();
     } else if (next_seed_ == state_.corpus.size()) {
       break;
-    } else if (!state_.corpus.seed(next_seed_++).is_given) {
+    } else if (!state_.corpus.seed(next_seed_++).is_initial) {
       input = state_.corpus.inputs()[next_seed_ - 1];
     }
     bytes += input.size();

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/baseline/builds.h"
-#include "engine/run/nominees.h"
+#include "engine/run/candidates.h"
 #include "engine/run/probe.h"
 #include "engine/run_dir/records.h"
 #include "engine/search/input_format.h"
@@ -25,7 +25,7 @@ class Comparison {
              const InputFormat* format);
 
   // Takes those that wait, unless enough do here.
-  void Take(Nominees& nominees);
+  void Take(Candidates& candidates);
   // Compares some inputs, if that has not had its share of the time.
   absl::Status Step();
   // Compares the seeds that are left, and sums up.

@@ -10,7 +10,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/string_view.h"
-#include "engine/corpus/notes.h"
+#include "engine/corpus/metadata.h"
 #include "engine/feedback/feature.h"
 
 namespace cerebro {
@@ -23,12 +23,12 @@ class Corpus {
  public:
   struct Seed {
     // The features that it was the first to hit. Each covered feature is
-    // claimed by exactly one seed, so a replacement has to hit only these.
-    std::vector<Feature> claims;
+    // unique to exactly one seed, so a replacement has to hit only these.
+    std::vector<Feature> unique_features;
     size_t focus = Edit::kNoFocus;  // Where it differs from its parent.
     uint32_t depth = 0;
     bool has_new_edge = false;
-    bool is_given = false;      // It was read from a file.
+    bool is_initial = false;    // It was read from a file.
     bool is_pinned = false;     // It is never replaced.
     bool owns_file = false;     // This run wrote its file, and may delete it.
     bool is_transient = false;  // These two are as in SeedRecord.
@@ -37,8 +37,8 @@ class Corpus {
     // Not 0 if a worker has died solving it: one more than the attempts to
     // skip next time.
     uint32_t resume_step = 0;
-    Notes notes;
-    std::vector<Notes> streams;  // In the order of the layout's.
+    Metadata metadata;
+    std::vector<Metadata> streams;  // In the order of the layout's.
   };
 
   SeedId Add(std::string input, Seed seed);
@@ -53,17 +53,17 @@ class Corpus {
   // Adding a seed invalidates references.
   Seed& seed(SeedId id) { return seeds_[id]; }
   const Seed& seed(SeedId id) const { return seeds_[id]; }
-  Notes& notes(SubjectId id) {
+  Metadata& metadata(SubjectId id) {
     Seed& it = seeds_[id.seed];
-    if (id.stream == SubjectId::kWhole) return it.notes;
+    if (id.stream == SubjectId::kWhole) return it.metadata;
     it.streams.resize(std::max<size_t>(it.streams.size(), id.stream + 1));
     return it.streams[id.stream];
   }
   // Drops them once they take much memory.
-  void KeepHints(Notes& notes, std::vector<OperandHint> hints) {
+  void KeepHints(Metadata& metadata, std::vector<OperandHint> hints) {
     constexpr size_t kMaxHints = size_t{1} << 19;
     hint_count_ += hints.size();
-    if (hint_count_ <= kMaxHints) notes.hints = std::move(hints);
+    if (hint_count_ <= kMaxHints) metadata.hints = std::move(hints);
   }
   const std::vector<std::string>& inputs() const { return inputs_; }
 

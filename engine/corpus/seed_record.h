@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/corpus/notes.h"
+#include "engine/corpus/metadata.h"
 #include "engine/feedback/feature.h"
 #include "engine/schedule/scheduler.h"
 #include "engine/structure/checksums.h"
@@ -13,17 +13,17 @@
 namespace cerebro {
 
 // All that is needed to add a seed without running it. One with no input is a
-// lesson: it tells what a worker has learned of a seed, and of the format.
+// update: it tells what a worker has learned of a seed, and of the format.
 struct SeedRecord {
   struct Details {
     // The ContentHash() of the seed that this one replaces, or 0.
     uint64_t replaces = 0;
-    // For a lesson, the ContentHash() of its seed, and the stream.
-    uint64_t teaches = 0;
+    // For an update, the ContentHash() of its seed, and the stream.
+    uint64_t describes = 0;
     uint32_t stream = SubjectId::kWhole;
     uint64_t focus = SIZE_MAX;
     uint32_t depth = 0;
-    bool is_pinned = false;       // It is added even if it claims nothing.
+    bool is_pinned = false;  // It is added even if it has no unique feature.
     bool may_be_unsaved = false;  // A write of its finder's has failed.
     bool owns_file = false;
     // Its fuzz test has skipped it, so it gets no file.
@@ -35,15 +35,15 @@ struct SeedRecord {
 
   std::string input;
   std::string path;  // Of a file that holds it, if there is one.
-  std::vector<Feature> claims;
-  // Of each claim. Without a PC table, only a process that has run an edge
+  std::vector<Feature> unique_features;
+  // Of each of those. Without a PC table, only a process that has run an edge
   // knows its function.
-  std::vector<FunctionId> claim_functions;
+  std::vector<FunctionId> feature_functions;
   SeedTrace trace;
   Details details;
-  Notes notes;
+  Metadata metadata;
   std::vector<KnownCheck> checks;
-  std::vector<Vocabulary::Token> tokens;
+  std::vector<Dictionary::Token> tokens;
 };
 
 }  // namespace cerebro

@@ -150,7 +150,7 @@ class Fleet {
     log_.OnTick(Measure(), is_reporting);
     if (comparison_ && !is_reporting && !is_stopping_) {
       for (const Slot& slot : slots_) {
-        if (slot.worker != nullptr) comparison_->Take(NotesOf(slot).nominees);
+        if (slot.worker != nullptr) comparison_->Take(NotesOf(slot).candidates);
       }
       CEREBRO_RETURN_IF_ERROR(comparison_->Step());
     }

@@ -33,7 +33,7 @@ class FleetMember : public Peers {
   Loading& loading() override { return notes_.loading; }
   SampledHits* sampled_hits() override { return &notes_.sampled_hits; }
   TrialMemory* trial_memory() override { return notes_.trial_memory; }
-  Nominees* nominees() override { return &notes_.nominees; }
+  Candidates* candidates() override { return &notes_.candidates; }
   absl::Span<uint64_t> line_runs() override {
     return absl::MakeSpan(notes_.line_runs);
   }
@@ -70,24 +70,24 @@ class FleetMember : public Peers {
     NoteSharedBytes();
   }
 
-  void OnLesson(SearchState& state, SubjectId id) override {
-    SeedRecord lesson;
-    lesson.details.teaches = ContentHash(state.corpus.inputs()[id.seed]);
-    lesson.details.stream = id.stream;
-    lesson.notes = state.corpus.notes(id);
-    lesson.checks.assign(state.checks.begin() + shared_checks_,
+  void OnMetadata(SearchState& state, SubjectId id) override {
+    SeedRecord update;
+    update.details.describes = ContentHash(state.corpus.inputs()[id.seed]);
+    update.details.stream = id.stream;
+    update.metadata = state.corpus.metadata(id);
+    update.checks.assign(state.checks.begin() + shared_checks_,
                          state.checks.end());
     // Every process learns the others from the seeds.
-    const auto& tokens = state.sources.vocabulary.tokens();
+    const auto& tokens = state.sources.dictionary.tokens();
     std::copy_if(tokens.begin() + shared_tokens_, tokens.end(),
-                 std::back_inserter(lesson.tokens),
-                 [](const Vocabulary::Token& it) {
-                   return it.source == Vocabulary::kCompared ||
-                          it.source == Vocabulary::kCode ||
-                          it.source == Vocabulary::kKeyword;
+                 std::back_inserter(update.tokens),
+                 [](const Dictionary::Token& it) {
+                   return it.source == Dictionary::kCompared ||
+                          it.source == Dictionary::kCode ||
+                          it.source == Dictionary::kKeyword;
                  });
     MarkShared(state);
-    OnSeed(lesson);
+    OnSeed(update);
   }
 
   void OnTurnBegin(const SearchState& state, SeedId seed) override {
@@ -116,9 +116,9 @@ class FleetMember : public Peers {
       notes_.indirect_calls[notes_.call_count] = {caller, callee};
     }
     exchange_.ReceiveAsWorker(notes_.slot, [&](SeedRecord& record) {
-      // Its finder deletes the file, and studies it.
+      // Its finder deletes the file, and runs the deterministic stages on it.
       record.details.owns_file = false;
-      record.notes.studied_by = Notes::kAllStages;
+      record.metadata.done_stages = Metadata::kAllStages;
       state.directory.MarkKnown({record.path, record.input.size()});
       state.Accept(std::move(record));
       NoteSharedBytes();
@@ -136,7 +136,7 @@ class FleetMember : public Peers {
 
   void MarkShared(const SearchState& state) {
     shared_checks_ = state.checks.size();
-    shared_tokens_ = state.sources.vocabulary.tokens().size();
+    shared_tokens_ = state.sources.dictionary.tokens().size();
   }
 
   void NoteLibraries() {
@@ -157,12 +157,12 @@ class FleetMember : public Peers {
     for (uint32_t i = 0; i < notes_.check_count; ++i)
       state.Learn(notes_.checks[i]);
     // A third each is solved as usual, without colouring, and not. The other
-    // studies may be what fails.
+    // deterministic stages may be what fails.
     for (SeedId id = 0; id < seeds; ++id) {
       const size_t way = random.Below(3);
       Corpus::Seed& seed = state.corpus.seed(id);
       seed.resume_step = way == 1 ? 1 + random.Below(8) : 0;
-      seed.notes.studied_by =
+      seed.metadata.done_stages =
           (way == 2 ? BitOf(StageId::solve) : 0) |
           (random.OneIn(4) ? 0
                            : ~(BitOf(StageId::solve) | BitOf(StageId::read) |

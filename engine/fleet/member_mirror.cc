@@ -88,7 +88,7 @@ void MemberMirror::Conclude(bool has_failed) {
   Corpus::Seed& seed = state_.corpus.seed(*id);
   if (notes_.resume_step <= seed.resume_step) return;
   seed.resume_step = notes_.resume_step;
-  seed.notes.studied_by &= ~BitOf(StageId::solve);
+  seed.metadata.done_stages &= ~BitOf(StageId::solve);
 }
 
 }  // namespace cerebro

@@ -84,7 +84,7 @@ struct MemberNotes {
   uint64_t line_runs[Aim::kMaxLines];
   hooks::Observations observations;
 
-  Nominees nominees;
+  Candidates candidates;
 };
 
 }  // namespace cerebro

@@ -26,9 +26,10 @@ constexpr size_t kMaxPieceBytes = kMaxRecordSize / 2;
 template <typename Record, typename Visitor>
 void ForEachPart(Record& record, Visitor visit) {
   visit(record.details, record.trace.size, record.trace.cost,
-        record.trace.edges, record.trace.functions, record.path, record.claims,
-        record.claim_functions, record.notes.studied_by, record.notes.hints,
-        record.notes.layout.lengths, record.notes.layout.streams,
+        record.trace.edges, record.trace.functions, record.path,
+        record.unique_features, record.feature_functions,
+        record.metadata.done_stages, record.metadata.hints,
+        record.metadata.layout.lengths, record.metadata.layout.streams,
         record.checks);
 }
 
@@ -63,7 +64,7 @@ std::string Encode(const SeedRecord& record) {
   const bool is_by_path =
       record.input.size() >= kMaxPieceBytes && !record.path.empty();
   Append(bytes, is_by_path ? std::string() : record.input);
-  for (const Vocabulary::Token& token : record.tokens) {
+  for (const Dictionary::Token& token : record.tokens) {
     Append(bytes, token.source);
     Append(bytes, token.bytes);
   }
@@ -77,7 +78,7 @@ SeedRecord Decode(absl::string_view bytes) {
   if (record.input.empty() && !record.path.empty())
     record.input = ReadFileStart(record.path, record.trace.size).value_or("");
   while (!bytes.empty()) {
-    Vocabulary::Token& token = record.tokens.emplace_back();
+    Dictionary::Token& token = record.tokens.emplace_back();
     Take(bytes, token.source);
     Take(bytes, token.bytes);
   }
@@ -180,7 +181,7 @@ void SeedExchange::Drain(size_t worker,
     }
     if (!piece.is_last || partial.empty()) continue;
     SeedRecord record = Decode(std::exchange(partial, {}));
-    if (!record.input.empty() || record.details.teaches != 0) visit(record);
+    if (!record.input.empty() || record.details.describes != 0) visit(record);
   }
 }
 

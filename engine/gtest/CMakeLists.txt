@@ -4,8 +4,8 @@ cerebro_add_part(gtest FUZZ_TEST_ONLY
     command_line.cc data/orphans.cc data/saved_inputs.cc data/settings.cc
     data/signature.cc data/user_files.cc entry.cc modes/fuzzer_mode.cc
     modes/harvest.cc modes/input_mode.cc modes/saved_files.cc
-    modes/starting_inputs.cc modes/test_mode.cc one_test.cc rota/results.cc
-    rota/rota.cc run/argument_format.cc run/board.cc run/death_tests.cc
+    modes/starting_inputs.cc modes/test_mode.cc one_test.cc schedule/results.cc
+    schedule/test_scheduler.cc run/argument_format.cc run/board.cc run/death_tests.cc
     run/failure.cc run/fixture.cc run/helper.cc run/narration.cc run/sandbox.cc
     run/subject.cc run/summary.cc run/tallies.cc
     search/editor.cc search/proposer.cc search/sampler.cc

@@ -16,8 +16,8 @@
 #include "engine/base/text.h"
 #include "engine/gtest/data/settings.h"
 #include "engine/gtest/one_test.h"
-#include "engine/gtest/rota/rota.h"
 #include "engine/gtest/run/helper.h"
+#include "engine/gtest/schedule/test_scheduler.h"
 #include "engine/process/exit_status.h"
 
 namespace cerebro::gtest {
@@ -166,7 +166,7 @@ void Start(const Program& program, const std::string& output_flag) {
     return;
   if (line.seconds || line.prunes) {
     const absl::StatusOr<int> code =
-        RunRota(OwnShard(tests), line, output_flag);
+        ScheduleTests(OwnShard(tests), line, output_flag);
     if (!code.ok()) Refuse(code.status().message());
     exit(*code);
   }

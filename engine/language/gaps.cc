@@ -8,7 +8,7 @@
 namespace cerebro {
 
 std::vector<Gap> FindGaps(absl::string_view text,
-                          const Vocabulary& vocabulary) {
+                          const Dictionary& dictionary) {
   constexpr uint8_t kAnyWord = 'a';
   std::vector<Gap> gaps;
   uint64_t before = 0;
@@ -25,7 +25,7 @@ std::vector<Gap> FindGaps(absl::string_view text,
                                                            : text[next];
     gaps.push_back({at, end - at, HashOf(before, behind)});
     const absl::string_view keyword =
-        vocabulary.Keyword(text.substr(at, end - at));
+        dictionary.Keyword(text.substr(at, end - at));
     before =
         keyword.empty()
             ? kAnyWord

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
-#include "engine/mutate/vocabulary.h"
+#include "engine/mutate/dictionary.h"
 
 namespace cerebro {
 
@@ -17,7 +17,7 @@ struct Gap {
   uint64_t context;
 };
 
-std::vector<Gap> FindGaps(absl::string_view text, const Vocabulary& vocabulary);
+std::vector<Gap> FindGaps(absl::string_view text, const Dictionary& dictionary);
 
 }  // namespace cerebro
 

@@ -32,9 +32,9 @@ std::string Generator::Instance(Kind kind) {
   if (kind == kLiterals[0]) return std::string(random_.Pick(kNumbers));
   if (kind != kName) return std::string(kind);
   if (random_.OneIn(4) != (sentence_.last() == ".")) {
-    const Vocabulary::Token* token = vocabulary_.Pick(random_);
+    const Dictionary::Token* token = dictionary_.Pick(random_);
     ends_in_built_in_ = token != nullptr && IsName(token->bytes) &&
-                        vocabulary_.Keyword(token->bytes).empty();
+                        dictionary_.Keyword(token->bytes).empty();
     if (ends_in_built_in_) return token->bytes;
   }
   for (size_t i = 0; i < std::min(sentence_.size(), kTries); ++i) {
@@ -62,7 +62,7 @@ bool Generator::Push(Kind kind) {
 }
 
 bool Generator::PushAny() {
-  const auto& keywords = vocabulary_.keywords();
+  const auto& keywords = dictionary_.keywords();
   for (size_t i = 0; i < kTries; ++i) {
     const size_t way = random_.Below(12);
     if (Push(way < 6 && !keywords.empty() ? random_.Pick(keywords)->bytes
@@ -89,7 +89,7 @@ bool Generator::PushFirstThatFits() {
   // Most such places are dead ends, and few want one certain keyword.
   uint64_t& misses = dead_ends_[sentence_.last()];
   if (!random_.OneIn(1 + misses * misses)) return false;
-  const auto& keywords = vocabulary_.keywords();
+  const auto& keywords = dictionary_.keywords();
   const size_t first = random_.Below(keywords.size());
   for (size_t i = 0; i < std::min(keywords.size(), kMaxKeywordsTried); ++i) {
     if (!Push(keywords[(first + i) % keywords.size()]->bytes)) continue;
@@ -124,7 +124,7 @@ void Generator::Read(const std::vector<absl::string_view>& tokens,
   sentence_ = {};
   ends_in_built_in_ = false;
   for (size_t i = 0; i < count; ++i) {
-    const Kind keyword = vocabulary_.Keyword(tokens[i]);
+    const Kind keyword = dictionary_.Keyword(tokens[i]);
     sentence_.Push(tokens[i], keyword.empty() ? KindOf(tokens[i]) : keyword,
                    i > 0 && tokens[i - 1].end() != tokens[i].begin());
   }

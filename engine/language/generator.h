@@ -10,7 +10,7 @@
 #include "absl/functional/function_ref.h"
 #include "engine/language/acceptance.h"
 #include "engine/language/follow_sets.h"
-#include "engine/mutate/vocabulary.h"
+#include "engine/mutate/dictionary.h"
 
 namespace cerebro {
 
@@ -22,8 +22,8 @@ class Generator {
   using Try = absl::FunctionRef<void(absl::string_view input, size_t focus)>;
 
   // All must outlive it.
-  Generator(Acceptance& acceptance, Vocabulary& vocabulary, Random& random)
-      : acceptance_(acceptance), vocabulary_(vocabulary), random_(random) {}
+  Generator(Acceptance& acceptance, Dictionary& dictionary, Random& random)
+      : acceptance_(acceptance), dictionary_(dictionary), random_(random) {}
 
   // Goes on from an accepted prefix of `seed`, and closes what is open. On the
   // way it tries to get back into the rest of the seed.
@@ -44,7 +44,7 @@ class Generator {
   bool IsWhole() const;  // It ends a statement.
 
   Acceptance& acceptance_;
-  Vocabulary& vocabulary_;
+  Dictionary& dictionary_;
   Random& random_;
   FollowSets follow_sets_;
   Sentence sentence_;

@@ -22,8 +22,8 @@ std::string NameLike(std::string word, size_t from_end) {
 }  // namespace
 
 std::string KeywordFinder::NextWord() {
-  const auto& tokens = vocabulary_.tokens();
-  const std::string& packed = vocabulary_.packed_words();
+  const auto& tokens = dictionary_.tokens();
+  const std::string& packed = dictionary_.packed_words();
   while (next_token_ < tokens.size() ||
          next_piece_ < packed.size() * kLongestPiece) {
     const size_t piece = next_token_ < tokens.size() ? 0 : next_piece_++;
@@ -66,7 +66,7 @@ bool KeywordFinder::Step() {
       edges_of_names_[edge] = true;
     std::erase_if(edges, [this](uint32_t it) { return edges_of_names_[it]; });
   }
-  if (!edges.empty() && has_run_) vocabulary_.Add(Vocabulary::kKeyword, word);
+  if (!edges.empty() && has_run_) dictionary_.Add(Dictionary::kKeyword, word);
   return has_run_;
 }
 

@@ -9,19 +9,19 @@
 #include <vector>
 
 #include "engine/language/acceptance.h"
-#include "engine/mutate/vocabulary.h"
+#include "engine/mutate/dictionary.h"
 
 namespace cerebro {
 
-// Finds the keywords among the words of a vocabulary. As a whole input, a
+// Finds the keywords among the words of a dictionary. As a whole input, a
 // keyword hits an edge that no name does.
 class KeywordFinder {
  public:
   using TriedWords = std::bitset<size_t{1} << 18>;  // By their hashes.
 
   // The first two must outlive it.
-  KeywordFinder(Vocabulary& vocabulary, TriedWords& tried, Acceptance::Run run)
-      : vocabulary_(vocabulary), tried_(tried), run_(std::move(run)) {}
+  KeywordFinder(Dictionary& dictionary, TriedWords& tried, Acceptance::Run run)
+      : dictionary_(dictionary), tried_(tried), run_(std::move(run)) {}
 
   // Tries one more word. Returns false if there is none, or if it could not
   // be run; then it is next again.
@@ -32,13 +32,13 @@ class KeywordFinder {
   // The edges of its run that no name has hit.
   std::vector<uint32_t> OwnEdges(const std::string& word);
 
-  Vocabulary& vocabulary_;
+  Dictionary& dictionary_;
   TriedWords& tried_;
   const Acceptance::Run run_;
   std::string word_;
   bool has_run_ = true;
   size_t next_token_ = 0;
-  size_t next_piece_ = 0;  // Of the vocabulary's packed words.
+  size_t next_piece_ = 0;  // Of the dictionary's packed words.
   std::vector<bool> edges_of_names_;
 };
 

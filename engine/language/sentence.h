@@ -16,7 +16,7 @@ namespace cerebro {
 std::vector<absl::string_view> Tokenize(absl::string_view text, size_t most);
 
 // What a parser sees of a token: one of these, or else the token itself. Its
-// text is a constant, or a keyword of the vocabulary.
+// text is a constant, or a keyword of the dictionary.
 using Kind = absl::string_view;
 inline constexpr Kind kName = "a";
 inline constexpr Kind kLiterals[] = {"1", "\"a\"", "'a'", "$a"};

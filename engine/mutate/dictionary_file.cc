@@ -95,11 +95,11 @@ absl::StatusOr<std::string> ParseEntry(absl::string_view line) {
 
 }  // namespace
 
-Dictionary ParseDictionary(absl::string_view content) {
+DictionaryFile ParseDictionary(absl::string_view content) {
   constexpr size_t kShownProblems = 10;
   constexpr size_t kShownLength = 80;
   const std::string text = NormalizeText(content);
-  Dictionary dictionary;
+  DictionaryFile dictionary;
   size_t number = 0;
   for (absl::string_view line : absl::StrSplit(text, '\n')) {
     ++number;

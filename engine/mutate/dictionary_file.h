@@ -11,7 +11,7 @@ namespace cerebro {
 
 inline constexpr size_t kMaxDictionaryBytes = size_t{64} << 20;
 
-struct Dictionary {
+struct DictionaryFile {
   std::vector<std::string> entries;
   size_t bad_lines = 0;
   // For the first of them: "error in line N", the line and the cause.
@@ -19,7 +19,7 @@ struct Dictionary {
 };
 
 // Reads the format of libFuzzer and AFL.
-Dictionary ParseDictionary(absl::string_view content);
+DictionaryFile ParseDictionary(absl::string_view content);
 
 // Returns `entry` in quotes, as ParseDictionary() and libFuzzer read it.
 std::string FormatDictionaryEntry(absl::string_view entry);

@@ -11,7 +11,7 @@
 
 #include "absl/strings/string_view.h"
 #include "engine/base/random.h"
-#include "engine/mutate/vocabulary.h"
+#include "engine/mutate/dictionary.h"
 #include "engine/structure/layout.h"
 
 namespace cerebro {
@@ -29,7 +29,7 @@ struct OperandHint {
 
 // What edits draw on.
 struct EditSources {
-  Vocabulary vocabulary;
+  Dictionary dictionary;
   // A sample of the hints of all seeds, leaning to the latest.
   std::vector<OperandHint> recent_hints;
   // Those of the seed being mutated.
@@ -40,7 +40,7 @@ struct EditSources {
   // Inputs to splice from, or null.
   const std::vector<std::string>* donors = nullptr;
   // Indices of those that the user gave, which would otherwise drown in finds.
-  std::vector<uint32_t> given;
+  std::vector<uint32_t> initial;
   // Of those that had a new edge. The others mostly repeat parts of these.
   std::vector<uint32_t> novel;
   bool keeps_focus = false;  // All edits are to be near the focus.
@@ -129,14 +129,14 @@ class Edit {
     if (sources.donors == nullptr || sources.donors->empty()) return {};
     if (!sources.novel.empty() && random.OneIn(2))
       return (*sources.donors)[random.Pick(sources.novel)];
-    return !sources.given.empty() && random.OneIn(2)
-               ? (*sources.donors)[random.Pick(sources.given)]
+    return !sources.initial.empty() && random.OneIn(2)
+               ? (*sources.donors)[random.Pick(sources.initial)]
                : random.Pick(*sources.donors);
   }
 
   // Returns a token, or nothing if there is none.
   absl::string_view Token() {
-    token = sources.vocabulary.Pick(random);
+    token = sources.dictionary.Pick(random);
     return token != nullptr ? token->bytes : absl::string_view();
   }
 
@@ -147,7 +147,7 @@ class Edit {
   Random& random;
   EditSources& sources;
   std::vector<Shift>& shifts;          // Each change of size is added.
-  Vocabulary::Token* token = nullptr;  // The last one used.
+  Dictionary::Token* token = nullptr;  // The last one used.
 };
 
 }  // namespace cerebro

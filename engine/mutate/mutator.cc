@@ -209,7 +209,7 @@ void Mutator::Reward(bool found_edge) {
     policy_->operators.NoteFind(last_edits_[i], worth);
   }
   if (found_edge && last_token_ != nullptr) {
-    sources_.vocabulary.Reward(*last_token_);
+    sources_.dictionary.Reward(*last_token_);
   }
 }
 

@@ -98,7 +98,7 @@ class Mutator {
   uint8_t last_height_ = 0;
   size_t last_focus_ = Edit::kNoFocus;
   std::vector<Shift> last_shifts_;
-  Vocabulary::Token* last_token_ = nullptr;
+  Dictionary::Token* last_token_ = nullptr;
 };
 
 bool LooksLikeText(absl::string_view input);

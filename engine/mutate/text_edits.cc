@@ -215,8 +215,8 @@ bool ReplaceWord(Edit& edit) {
 bool SwapKeyword(Edit& edit) {
   const Range word =
       NextRun(edit.text(), edit.Position(edit.size - 1), IsWordByte);
-  Vocabulary::Token* const sibling =
-      edit.sources.vocabulary.PickSibling(word.In(edit.text()), edit.random);
+  Dictionary::Token* const sibling =
+      edit.sources.dictionary.PickSibling(word.In(edit.text()), edit.random);
   if (sibling == nullptr) return false;
   edit.token = sibling;
   return Put(edit, word, sibling->bytes);

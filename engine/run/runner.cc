@@ -108,7 +108,7 @@ Trace Runner::Measure(absl::string_view input, bool observes) {
 void Runner::CountRun(absl::string_view input, uint8_t mode) {
   constexpr Ticks kCostOfCall = 50;
   constexpr size_t kBytesPerTick = 16;
-  constexpr Ticks kRunsPerRecord = 16;  // With the study of its log.
+  constexpr Ticks kRunsPerRecord = 16;  // With the reading of its log.
   if (!clock_.is_counted()) return;
   clock_.Count((kCostOfCall + input.size() / kBytesPerTick +
                 coverage_.LeastHitCount() + hooks::hook_calls) *

@@ -34,7 +34,7 @@ class Approaches {
     }
     const std::vector<std::string>& inputs = state.corpus.inputs();
     for (SeedId id = 0; id < inputs.size(); ++id) {
-      for (Feature feature : state.corpus.seed(id).claims) {
+      for (Feature feature : state.corpus.seed(id).unique_features) {
         const EdgeId edge = CounterOf(feature);
         if (edge >= first_seed_.size()) continue;
         first_seed_[edge] = std::min(first_seed_[edge], id);

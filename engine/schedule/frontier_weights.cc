@@ -23,19 +23,19 @@ void FrontierWeights::SetFunctions(std::vector<uint32_t> edge_counts) {
   covered_edges_.resize(std::max(covered_edges_.size(), edge_counts_.size()));
 }
 
-void FrontierWeights::Add(std::vector<Claim> claims) {
-  for (const Claim& claim : claims) {
-    if (claim.edge == Claim::kNoEdge) continue;
-    if (claim.edge >= sampled_hits_.size()) {
-      sampled_hits_.resize(claim.edge + 1);
+void FrontierWeights::Add(std::vector<UniqueFeature> unique_features) {
+  for (const UniqueFeature& feature : unique_features) {
+    if (feature.edge == UniqueFeature::kNoEdge) continue;
+    if (feature.edge >= sampled_hits_.size()) {
+      sampled_hits_.resize(feature.edge + 1);
     }
-    if (claim.function == kNoFunction || !claim.is_new_edge) continue;
-    if (claim.function >= covered_edges_.size()) {
-      covered_edges_.resize(claim.function + 1);
+    if (feature.function == kNoFunction || !feature.is_new_edge) continue;
+    if (feature.function >= covered_edges_.size()) {
+      covered_edges_.resize(feature.function + 1);
     }
-    ++covered_edges_[claim.function];
+    ++covered_edges_[feature.function];
   }
-  seeds_.push_back({std::move(claims)});
+  seeds_.push_back({std::move(unique_features)});
 }
 
 double FrontierWeights::MeanWorth(FunctionId function,
@@ -51,22 +51,23 @@ double FrontierWeights::Weight(SeedId id,
                                const PotentialTable& potentials) const {
   const Seed& seed = seeds_[id];
   const double own_hits = static_cast<double>(seed.runs) / kSamplingInterval;
-  // A seed that -keep_seed kept may claim nothing.
-  if (seed.claims.empty()) {
+  // A seed that -keep_seed kept may have none.
+  if (seed.unique_features.empty()) {
     return std::sqrt(kHitCountWorth / (kPriorHits + own_hits));
   }
   double sum = 0;
   FunctionId function = kNoFunction;
   double share = std::sqrt(kLeastShare + 1);
-  for (const Claim& claim : seed.claims) {
-    if (claim.function != function) {
-      function = claim.function;
+  for (const UniqueFeature& feature : seed.unique_features) {
+    if (feature.function != function) {
+      function = feature.function;
       share = std::sqrt(kLeastShare + MeanWorth(function, potentials));
     }
-    const double hits =
-        claim.edge != Claim::kNoEdge ? sampled_hits_[claim.edge] : own_hits;
-    sum +=
-        (claim.is_new_edge ? 1 : kHitCountWorth) * share / (kPriorHits + hits);
+    const double hits = feature.edge != UniqueFeature::kNoEdge
+                            ? sampled_hits_[feature.edge]
+                            : own_hits;
+    sum += (feature.is_new_edge ? 1 : kHitCountWorth) * share /
+           (kPriorHits + hits);
   }
   return std::sqrt(sum);
 }

@@ -11,7 +11,7 @@
 namespace cerebro {
 
 // A feature that one seed was the first to hit.
-struct Claim {
+struct UniqueFeature {
   static constexpr uint32_t kNoEdge = UINT32_MAX;
 
   uint32_t edge = kNoEdge;
@@ -21,8 +21,9 @@ struct Claim {
 
 // The input potential of -schedule=cerebro. The paper sums over a seed's whole
 // trace, where set-up code drowns the signal. Here a seed scores only for what
-// it claims: each edge gets a share of the uncovered code in and below its
-// function, and the share decays as runs pass through the edge in vain.
+// it was first to hit: each edge gets a share of the uncovered code in and
+// below its function, and the share decays as runs pass through the edge in
+// vain.
 class FrontierWeights {
  public:
   // One run in this many is passed to NoteSampledHit().
@@ -32,7 +33,7 @@ class FrontierWeights {
   void SetFunctions(std::vector<uint32_t> edge_counts);
 
   // Seeds are added in the order of their ids.
-  void Add(std::vector<Claim> claims);
+  void Add(std::vector<UniqueFeature> unique_features);
 
   void NoteSampledHit(uint32_t edge, uint32_t count = 1) {
     if (edge < sampled_hits_.size()) sampled_hits_[edge] += count;
@@ -46,7 +47,7 @@ class FrontierWeights {
 
  private:
   struct Seed {
-    std::vector<Claim> claims;
+    std::vector<UniqueFeature> unique_features;
     uint64_t runs = 0;
   };
 

@@ -67,17 +67,18 @@ void Scheduler::SetProgram(const ProgramModel& program) {
   }
 }
 
-SeedId Scheduler::Add(const SeedTrace& trace, std::vector<Claim> claims,
+SeedId Scheduler::Add(const SeedTrace& trace,
+                      std::vector<UniqueFeature> unique_features,
                       uint32_t depth) {
   const SeedId id = seeds_.size();
   Seed& seed = seeds_.emplace_back();
   seed.depth = depth;
   seed.handicap = cycle() - 1;
-  seed.objectives.brought_new_edge =
-      std::any_of(claims.begin(), claims.end(),
-                  [](const Claim& claim) { return claim.is_new_edge; });
+  seed.objectives.brought_new_edge = std::any_of(
+      unique_features.begin(), unique_features.end(),
+      [](const UniqueFeature& feature) { return feature.is_new_edge; });
   Hold(seed, trace);
-  frontier_.Add(std::move(claims));
+  frontier_.Add(std::move(unique_features));
   if (uses_sorter()) sorter_.Add(seed.objectives);
   if (options_.schedule == Schedule::kCerebro && turns_ > 0) {
     Reweigh(id);

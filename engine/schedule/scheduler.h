@@ -65,9 +65,10 @@ class Scheduler {
   // must keep their meaning. Ids beyond the model score nothing.
   void SetProgram(const ProgramModel& program);
 
-  SeedId Add(const SeedTrace& trace, std::vector<Claim> claims, uint32_t depth);
+  SeedId Add(const SeedTrace& trace, std::vector<UniqueFeature> unique_features,
+             uint32_t depth);
 
-  // For a seed that a smaller one with the same claims has replaced.
+  // For a seed that a smaller one with the same unique features has replaced.
   void Update(SeedId seed, const SeedTrace& trace);
 
   // There must be a seed.

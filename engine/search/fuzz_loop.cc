@@ -38,9 +38,9 @@ constexpr uint64_t kRunsUntilStartUpStrings = 2048;
 constexpr double kBugFactors[] = {1, 4, 0.25, 2};
 
 // Gives the stages their slices, and keeps their accounts.
-class Rota : private Search {
+class StageScheduler : private Search {
  public:
-  Rota(const Search& search, StageCounts& counts)
+  StageScheduler(const Search& search, StageCounts& counts)
       : Search(search), counts_(counts) {
 #define CEREBRO_ADD(name, make) stages_.push_back(make(search));
     CEREBRO_FOR_EACH_STAGE(CEREBRO_ADD)
@@ -58,13 +58,14 @@ class Rota : private Search {
     counts[kRecovery].seconds += 1e-6 * (micros_ - last.start_micros);
   }
 
-  // Studies start with all that they may be owed, and others a slice in debt.
+  // Deterministic stages start with all that they may be owed, and others a
+  // slice in debt.
   void OnSeedsLoaded() {
     for (size_t i = 0; i < kLoad && peers.handover().start_micros == 0; ++i) {
       if (stages_[i] == nullptr) continue;
       const Stage::Terms& terms = stages_[i]->terms;
       shares_.arms[i] = {terms.floor,
-                         stages_[i]->is_study()
+                         stages_[i]->is_deterministic()
                              ? -DBL_MAX
                              : terms.runs * state.scheduler.typical_cost()};
     }
@@ -141,7 +142,7 @@ class Rota : private Search {
   }
 
   std::vector<std::unique_ptr<Stage>> stages_;
-  Shares shares_{kLoad + 1};
+  StrideScheduler shares_{kLoad + 1};
   StageCounts& counts_;
   const double bug_factor_ =
       kBugFactors[peers.part.index % std::size(kBugFactors)];
@@ -165,7 +166,7 @@ absl::Status RunFuzzLoop(const Options& options, SearchState& state,
   state.length_limit.Cap(executor.channel().inputs.capacity());
   if (format != nullptr) {
     for (const std::string& token : format->tokens())
-      state.sources.vocabulary.Add(Vocabulary::kUser, token);
+      state.sources.dictionary.Add(Dictionary::kUser, token);
   }
   Runner runner(options, executor, state.coverage, /*is_fuzzing=*/true,
                 peers.handover().start);
@@ -174,7 +175,7 @@ absl::Status RunFuzzLoop(const Options& options, SearchState& state,
                        format);
   Slice slice(options, random, state, runner, keeper, mutants, peers);
   const Search search = {options, state, slice, mutants, peers, random};
-  Rota rota(search, executor.channel().stages);
+  StageScheduler stages(search, executor.channel().stages);
   std::optional<Tally> tally;
   std::optional<fuzzer::LastWords> last_words;
   if (state.aim != nullptr && !state.aim->places.empty()) {
@@ -187,7 +188,7 @@ absl::Status RunFuzzLoop(const Options& options, SearchState& state,
     });
   }
 
-  if (!options.base_fuzzer.empty()) slice.nominees = peers.nominees();
+  if (!options.base_fuzzer.empty()) slice.candidates = peers.candidates();
   if (tally && state.aim->unplaced.empty()) slice.wanted = &*tally;
 
   // A large corpus takes long to load. What looks new until then may not be.
@@ -195,11 +196,11 @@ absl::Status RunFuzzLoop(const Options& options, SearchState& state,
   slice.keeps_finds = false;
   CEREBRO_RETURN_IF_ERROR(loader.Load([&] {
     if (!tally || state.corpus.size() == 0) return;
-    rota.Charge(kLoad);
-    while (keeper.HasRunsLeft() && rota.Step()) continue;
+    stages.Charge(kLoad);
+    while (keeper.HasRunsLeft() && stages.Step()) continue;
   }));
-  rota.Charge(kLoad);
-  rota.OnSeedsLoaded();
+  stages.Charge(kLoad);
+  stages.OnSeedsLoaded();
   slice.keeps_finds = true;
   AllowFastPaths(executor, Mix(peers.part.random_seed, 0x9E3779B97F4A7C15),
                  peers.part.writes_log);
@@ -207,12 +208,12 @@ absl::Status RunFuzzLoop(const Options& options, SearchState& state,
 
   for (uint64_t last_growth_run = 0; keeper.HasRunsLeft();) {
     if (keeper.runs() >= kRunsUntilStartUpStrings) state.LearnStartUpStrings();
-    rota.Step();
+    stages.Step();
     keeper.LogSchedule(/*always=*/false);
     const uint64_t fruitless =
         keeper.runs() - std::max(last_growth_run, keeper.last_find_run());
     last_growth_run = keeper.runs() - state.length_limit.Grow(fruitless);
-    if (loader.ReloadIfDue()) rota.Charge(kLoad);
+    if (loader.ReloadIfDue()) stages.Charge(kLoad);
   }
   if ((executor.channel().attention & kStopRequested) == 0) {
     keeper.LogSchedule(/*always=*/true);

@@ -12,15 +12,15 @@ Reducer::Reducer(const Search& search, Subject& subject)
     reducible_size_ = subject.input.bytes.size();
 }
 
-// The claims alone may leave out the rest of a valid input, which later mutants
-// would need. A given seed loses nothing.
+// The unique features alone may leave out the rest of a valid input, which
+// later mutants would need. An initial seed loses nothing.
 void Reducer::TakeIfEqual(const Trace& trace) {
   constexpr double kLeastEdgesKept = 0.9;
   const SeedId id = subject_.id.seed;
   if (trace.is_new || !trace.accepted || trace.bytes.empty() ||
-      !state.HitsClaims(id) ||
+      !state.HitsUniqueFeatures(id) ||
       trace.coverage.HitEdgeCount() <
-          (state.corpus.seed(id).is_given ? 1 : kLeastEdgesKept) *
+          (state.corpus.seed(id).is_initial ? 1 : kLeastEdgesKept) *
               state.scheduler.Edges(id))
     return;
   Parent& parent = subject_.input;

@@ -49,7 +49,7 @@ bool Keeper::TrySeed(const std::string& content, const std::string& path) {
   if (!result.accepted || !(result.is_new || is_pinned)) return false;
   SeedRecord record;
   record.trace = state_.TraceOfLastRun(input.size(), result.time);
-  state_.ClaimUncoveredHits(record);
+  state_.NoteUniqueFeatures(record);
   if (IsSha1(NameOf(path))) record.details.inherited_size = input.size();
   executor_.channel().inputs.Keep(input);
   // The first runs of a process are slow.
@@ -74,23 +74,24 @@ void Keeper::AddPlaceholderSeed() {
 void Keeper::Keep(Parent find, Ticks time, SeedId parent, Describe describe) {
   SeedRecord record;
   record.trace = state_.TraceOfLastRun(find.bytes.size(), time);
-  state_.ClaimUncoveredHits(record);
+  state_.NoteUniqueFeatures(record);
   executor_.channel().inputs.Keep(find.bytes);
   ++finds_;
   last_find_run_ = runs();
   if (HasRunsLeft()) {
     const bool observes =
         state_.aim != nullptr ||
-        std::any_of(record.claims.begin(), record.claims.end(), [&](auto it) {
-          return !state_.coverage.IsEdgeCovered(CounterOf(it));
-        });
+        std::any_of(record.unique_features.begin(),
+                    record.unique_features.end(), [&](auto it) {
+                      return !state_.coverage.IsEdgeCovered(CounterOf(it));
+                    });
     // The first run of new code is slow.
     record.trace.cost = CostOf(runner_.Measure(find.bytes, observes).time);
   } else {
     runner_.Confirm(find.bytes);
   }
   record.input = std::move(find.bytes);
-  record.notes.layout = std::move(find.layout);
+  record.metadata.layout = std::move(find.layout);
   record.details.focus = find.focus;
   record.details.depth = state_.corpus.seed(parent).depth + 1;
   Save(record);
@@ -108,15 +109,15 @@ void Keeper::Replace(SeedId id, const Parent& smaller) {
   const Trace trace =
       runner_.Measure(smaller.bytes, /*observes=*/state_.aim != nullptr);
   const Corpus::Seed& seed = state_.corpus.seed(id);
-  if (!trace.accepted || !state_.HitsClaims(id) ||
+  if (!trace.accepted || !state_.HitsUniqueFeatures(id) ||
       CostOf(trace.time) > kMaxCostGrowth * state_.scheduler.Cost(id) ||
       (WasSkipped() && !seed.is_transient))
     return;
   SeedRecord record;
   record.trace = state_.TraceOfLastRun(smaller.bytes.size(), trace.time);
   record.input = smaller.bytes;
-  record.claims = seed.claims;
-  record.notes.layout = smaller.layout;
+  record.unique_features = seed.unique_features;
+  record.metadata.layout = smaller.layout;
   record.details.replaces = ContentHash(state_.corpus.inputs()[id]);
   record.details.focus = smaller.focus;
   record.details.is_transient = seed.is_transient;

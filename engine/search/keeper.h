@@ -36,8 +36,8 @@ class Keeper {
   void AddPlaceholderSeed();
   // `find` is a mutant of `parent`, whose run was the last one, and new.
   void Keep(Parent find, Ticks time, SeedId parent, Describe describe);
-  // Runs `smaller`, and puts it in the seed's place if it has all its claims
-  // and does not cost far more.
+  // Runs `smaller`, and puts it in the seed's place if it has all its unique
+  // features and does not cost far more.
   void Replace(SeedId id, const Parent& smaller);
 
   void LogEvent(absl::string_view event);

@@ -9,8 +9,8 @@
 #include "engine/detect/trial_memory.h"
 #include "engine/language/keyword_finder.h"
 #include "engine/process/stage_counts.h"
-#include "engine/run/nominees.h"
-#include "engine/schedule/shares.h"
+#include "engine/run/candidates.h"
+#include "engine/schedule/stride_scheduler.h"
 #include "engine/search/sampled_hits.h"
 #include "engine/search/search_state.h"
 
@@ -33,7 +33,7 @@ class Peers {
 
   // What a worker has done, for its successor. Starts as zeros.
   struct Handover {
-    std::array<Shares::Arm, StageCounts().size()> arms;
+    std::array<StrideScheduler::Arm, StageCounts().size()> arms;
     uint32_t arm;  // These three are of the slice in hand.
     Ticks start;
     int64_t start_micros;
@@ -60,21 +60,21 @@ class Peers {
 
   // For each seed that this worker is about to accept.
   virtual void OnSeed(const SeedRecord&) {}
-  // Shares the notes on a subject, and the checks and tokens that are new.
-  virtual void OnLesson(SearchState&, SubjectId) {}
+  // Shares the metadata on a subject, and the checks and tokens that are new.
+  virtual void OnMetadata(SearchState&, SubjectId) {}
   virtual void OnTurnBegin(const SearchState&, SeedId) {}
   // The Corpus::Seed::resume_step of a successor, should this worker die now.
   // 0 once the stage that counts its steps is over.
   virtual void OnStageStep(uint32_t /*step*/) {}
   virtual void OnTurnEnd(uint64_t /*runs*/, double /*overdraft*/) {}
-  // Accepts the other workers' seeds and lessons.
+  // Accepts the other workers' seeds and updates.
   virtual void OnSliceEnd(SearchState&) {}
   // Where to count sampled hits as well, or null.
   virtual SampledHits* sampled_hits() { return nullptr; }
   // Null without -detect.
   virtual TrialMemory* trial_memory() { return nullptr; }
   // Null for a worker alone.
-  virtual Nominees* nominees() { return nullptr; }
+  virtual Candidates* candidates() { return nullptr; }
   // By line of the state's aim, where to count its runs.
   virtual absl::Span<uint64_t> line_runs() { return {}; }
 

@@ -56,14 +56,14 @@ void SearchLog::Schedule(bool always) {
 
 void SearchLog::RecommendedDictionary() const {
   constexpr size_t kMaxEntries = 200;
-  std::vector<Vocabulary::Token*> tokens = state_.sources.vocabulary.proven();
+  std::vector<Dictionary::Token*> tokens = state_.sources.dictionary.proven();
   if (tokens.empty()) return;
   std::stable_sort(
       tokens.begin(), tokens.end(),
       [](const auto* a, const auto* b) { return a->finds > b->finds; });
   tokens.resize(std::min(tokens.size(), kMaxEntries));
   Log("###### Recommended dictionary. ######\n");
-  for (const Vocabulary::Token* token : tokens) {
+  for (const Dictionary::Token* token : tokens) {
     Log("%s # Uses: %d\n", FormatDictionaryEntry(token->bytes), token->finds);
   }
   Log("###### End of recommended dictionary. ######\n");

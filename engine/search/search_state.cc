@@ -21,7 +21,7 @@ SearchState::SearchState(const Options& options,
       learns_strings_(options.use_cmp != 0 && options.tuning.strings) {
   sources.donors = options.cross_over != 0 ? &corpus.inputs() : nullptr;
   sources.layout_of_donor = [this](size_t id) -> const Layout& {
-    return corpus.seed(id).notes.layout;
+    return corpus.seed(id).metadata.layout;
   };
 }
 
@@ -47,8 +47,8 @@ void SearchState::LearnStrings(FunctionId id) {
   if (!learns_strings_) return;
   const ProgramFunction& function = program.model().functions[id];
   for (const std::string& text : image_strings_.NewStringsOf(function)) {
-    sources.vocabulary.AddImageString(text);
-    if (function.calls_scanf) sources.vocabulary.AddScanFormat(text);
+    sources.dictionary.AddImageString(text);
+    if (function.calls_scanf) sources.dictionary.AddScanFormat(text);
   }
 }
 
@@ -77,21 +77,21 @@ void SearchState::LearnStartUpStrings() {
     code_bytes += function.code_size;
     for (const std::string& text : InlinedStrings(
              object, Disassemble(function.address, function.code_size)))
-      sources.vocabulary.AddImageString(text);
+      sources.dictionary.AddImageString(text);
   }
 }
 
-void SearchState::ClaimUncoveredHits(SeedRecord& record) const {
-  record.claims = coverage.UncoveredHits();
-  for (const Feature feature : record.claims) {
-    record.claim_functions.push_back(
+void SearchState::NoteUniqueFeatures(SeedRecord& record) const {
+  record.unique_features = coverage.UncoveredHits();
+  for (const Feature feature : record.unique_features) {
+    record.feature_functions.push_back(
         program.binary().FunctionOfEdge(CounterOf(feature)));
   }
 }
 
-bool SearchState::HitsClaims(SeedId id) const {
-  const std::vector<Feature>& claims = corpus.seed(id).claims;
-  return std::all_of(claims.begin(), claims.end(),
+bool SearchState::HitsUniqueFeatures(SeedId id) const {
+  const std::vector<Feature>& unique_features = corpus.seed(id).unique_features;
+  return std::all_of(unique_features.begin(), unique_features.end(),
                      [this](Feature it) { return coverage.WasHit(it); });
 }
 
@@ -127,31 +127,31 @@ SeedTrace SearchState::TraceOfLastRun(size_t input_size, Ticks time) {
 
 SearchState::Change SearchState::Accept(SeedRecord record) {
   if (record.details.replaces != 0) return Replace(record);
-  if (record.details.teaches != 0) return Learn(record), Change();
-  std::vector<FunctionId>& claim_functions = record.claim_functions;
-  claim_functions.resize(record.claims.size(), kNoFunction);
+  if (record.details.describes != 0) return Learn(record), Change();
+  std::vector<FunctionId>& feature_functions = record.feature_functions;
+  feature_functions.resize(record.unique_features.size(), kNoFunction);
   size_t uncovered = 0;
-  for (size_t i = 0; i < record.claims.size(); ++i) {
-    if (coverage.IsCovered(record.claims[i])) continue;
-    record.claims[uncovered] = record.claims[i];
-    claim_functions[uncovered++] = claim_functions[i];
+  for (size_t i = 0; i < record.unique_features.size(); ++i) {
+    if (coverage.IsCovered(record.unique_features[i])) continue;
+    record.unique_features[uncovered] = record.unique_features[i];
+    feature_functions[uncovered++] = feature_functions[i];
   }
-  record.claims.resize(uncovered);
-  if (record.claims.empty() &&
+  record.unique_features.resize(uncovered);
+  if (record.unique_features.empty() &&
       (!record.details.is_pinned || corpus.Find(ContentHash(record.input)))) {
     return {};
   }
 
   Change change;
   change.kind = Change::kAdded;
-  std::vector<Claim> claims;
-  claims.reserve(record.claims.size());
-  for (Feature feature : record.claims) {
-    Claim& claim = claims.emplace_back();
+  std::vector<UniqueFeature> unique_features;
+  unique_features.reserve(record.unique_features.size());
+  for (Feature feature : record.unique_features) {
+    UniqueFeature& unique = unique_features.emplace_back();
     if (const uint32_t counter = CounterOf(feature); IsEdge(counter)) {
-      claim = {counter, claim_functions[claims.size() - 1],
-               !coverage.IsEdgeCovered(counter)};
-      if (claim.is_new_edge) change.new_edges.push_back(counter);
+      unique = {counter, feature_functions[unique_features.size() - 1],
+                !coverage.IsEdgeCovered(counter)};
+      if (unique.is_new_edge) change.new_edges.push_back(counter);
     }
     coverage.MarkCovered(feature);
   }
@@ -167,16 +167,16 @@ SearchState::Change SearchState::Accept(SeedRecord record) {
   if (record.details.is_from_file ||
       record.input.size() <= 2 * length_limit.value())
     length_limit.RaiseTo(record.input.size());
-  scheduler.Add(record.trace, std::move(claims), record.details.depth);
-  record.claims.shrink_to_fit();
+  scheduler.Add(record.trace, std::move(unique_features), record.details.depth);
+  record.unique_features.shrink_to_fit();
   Corpus::Seed seed;
-  seed.claims = std::move(record.claims);
+  seed.unique_features = std::move(record.unique_features);
   seed.focus = record.details.focus;
   seed.depth = record.details.depth;
   seed.has_new_edge = !change.new_edges.empty();
-  seed.is_given = record.details.is_from_file && !record.path.empty();
-  seed.notes = std::move(record.notes);
-  if (seed.is_given) sources.given.push_back(corpus.size());
+  seed.is_initial = record.details.is_from_file && !record.path.empty();
+  seed.metadata = std::move(record.metadata);
+  if (seed.is_initial) sources.initial.push_back(corpus.size());
   if (seed.has_new_edge) sources.novel.push_back(corpus.size());
   news.push_back(corpus.size());
   for (const EdgeId edge : change.new_edges)
@@ -195,25 +195,25 @@ void SearchState::Learn(const KnownCheck& check) {
       [&](const KnownCheck& it) { return it.place == check.place; });
   if (std::count(checks.begin(), checks.end(), check) == 0)
     checks.push_back(check);
-  // Earlier surveys have failed at this check, and shown nothing.
+  // Earlier probes have failed at this check, and shown nothing.
   for (SeedId id = 0; id < corpus.size() && !is_known; ++id) {
-    corpus.seed(id).notes.studied_by &= ~BitOf(StageId::survey);
+    corpus.seed(id).metadata.done_stages &= ~BitOf(StageId::structure);
     news.push_back(id);
   }
 }
 
-void SearchState::Learn(SeedRecord& lesson) {
-  for (const KnownCheck& check : lesson.checks) Learn(check);
-  for (const Vocabulary::Token& token : lesson.tokens)
-    sources.vocabulary.Add(token.source, token.bytes);
-  const std::optional<SeedId> id = corpus.Find(lesson.details.teaches);
+void SearchState::Learn(SeedRecord& update) {
+  for (const KnownCheck& check : update.checks) Learn(check);
+  for (const Dictionary::Token& token : update.tokens)
+    sources.dictionary.Add(token.source, token.bytes);
+  const std::optional<SeedId> id = corpus.Find(update.details.describes);
   if (!id) return;
-  Notes& notes = corpus.notes({*id, lesson.details.stream});
-  notes.studied_by |= lesson.notes.studied_by;
-  if (!lesson.notes.layout.empty())
-    notes.layout = std::move(lesson.notes.layout);
-  if (notes.hints.empty())
-    corpus.KeepHints(notes, std::move(lesson.notes.hints));
+  Metadata& metadata = corpus.metadata({*id, update.details.stream});
+  metadata.done_stages |= update.metadata.done_stages;
+  if (!update.metadata.layout.empty())
+    metadata.layout = std::move(update.metadata.layout);
+  if (metadata.hints.empty())
+    corpus.KeepHints(metadata, std::move(update.metadata.hints));
 }
 
 SearchState::Change SearchState::Replace(SeedRecord& record) {
@@ -222,15 +222,16 @@ SearchState::Change SearchState::Replace(SeedRecord& record) {
   if (!id) return change;
   Corpus::Seed& seed = corpus.seed(*id);
   if (seed.is_pinned || record.input.size() >= corpus.inputs()[*id].size() ||
-      !std::includes(record.claims.begin(), record.claims.end(),
-                     seed.claims.begin(), seed.claims.end())) {
+      !std::includes(record.unique_features.begin(),
+                     record.unique_features.end(), seed.unique_features.begin(),
+                     seed.unique_features.end())) {
     return change;
   }
   seed.owns_file = record.details.owns_file;
   seed.inherited_size = record.details.inherited_size;
   seed.runs_at_reduction = scheduler.Runs(*id);
   seed.focus = record.details.focus;
-  seed.notes.layout = std::move(record.notes.layout);
+  seed.metadata.layout = std::move(record.metadata.layout);
   corpus.Replace(*id, std::move(record.input));
   scheduler.Update(*id, record.trace);
   change.kind = Change::kReplaced;

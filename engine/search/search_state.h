@@ -45,13 +45,13 @@ class SearchState {
   SearchState(const Options& options, const std::string& spare_folder);
 
   // These describe the run that `coverage` scanned last.
-  void ClaimUncoveredHits(SeedRecord& record) const;
+  void NoteUniqueFeatures(SeedRecord& record) const;
   SeedTrace TraceOfLastRun(size_t input_size, Ticks time);
-  bool HitsClaims(SeedId id) const;
+  bool HitsUniqueFeatures(SeedId id) const;
 
-  // Adds the seed if any of its claims is uncovered. Otherwise, puts it in
-  // place of the seed that it names, if it is smaller and has all its claims.
-  // A lesson changes no seed.
+  // Adds the seed if any of its unique features is uncovered. Otherwise, puts
+  // it in place of the seed that it names, if it is smaller and has all its
+  // unique features. An update changes no seed.
   Change Accept(SeedRecord record);
   void Learn(const KnownCheck& check);
 
@@ -72,11 +72,12 @@ class SearchState {
   CorpusDirectory directory;
   Scheduler scheduler;
   EditSources sources;
-  // These only grow. A seed is news when it has something to be studied.
+  // These only grow. A seed is news when it has work for a deterministic stage.
   std::vector<SeedId> news;
   std::vector<std::pair<EdgeId, SeedId>> edge_holders;  // The first of each.
   std::vector<KnownCheck> checks;  // Placed by function, then offset.
-  // The last few that the aim has worked on. Their studies go first.
+  // The last few that the aim has worked on. Deterministic stages take them
+  // first.
   std::array<std::optional<SeedId>, 8> aimed_seeds;
 
   std::unique_ptr<Aim> aim;  // Null if the run has none.
@@ -90,7 +91,7 @@ class SearchState {
 
  private:
   Change Replace(SeedRecord& record);
-  void Learn(SeedRecord& lesson);
+  void Learn(SeedRecord& update);
   void LearnStrings(FunctionId id);
 
   const bool learns_strings_;

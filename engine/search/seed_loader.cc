@@ -88,7 +88,7 @@ void SeedLoader::TakeOwnShare() {
     state.scheduler.Next();
   for (SeedId id = 0; id < size; ++id) {
     if (id % peers.part.count != peers.part.index)
-      state.corpus.seed(id).notes.studied_by = Notes::kAllStages;
+      state.corpus.seed(id).metadata.done_stages = Metadata::kAllStages;
   }
 }
 

@@ -20,8 +20,8 @@ void Slice::Begin(uint32_t runs) {
 }
 
 double Slice::End() {
-  mender.checksums.DropHopeless();
-  if (ShareChecks() && open_seed_) Teach({*open_seed_});
+  repairer.checksums.DropHopeless();
+  if (ShareChecks() && open_seed_) ShareMetadata({*open_seed_});
   Close();
   return std::exchange(reward_, 0);
 }
@@ -37,7 +37,7 @@ double Slice::RunsLeft(SeedId seed) const {
 bool Slice::ShareChecks() {
   const BinaryModel& binary = state_.program.binary();
   const std::vector<ProgramFunction>& functions = binary.program().functions;
-  for (KnownCheck check : mender.checksums.TakeNews()) {
+  for (KnownCheck check : repairer.checksums.TakeNews()) {
     const uint64_t id = binary.FunctionAt(check.place - 1);
     if (id == kNoFunction) continue;
     check.place = id << 32 | (check.place - functions[id].address);
@@ -49,18 +49,18 @@ bool Slice::ShareChecks() {
     if (check.place >> 32 >= functions.size()) continue;
     check.place =
         functions[check.place >> 32].address + (check.place & UINT32_MAX);
-    mender.checksums.Adopt(check);
+    repairer.checksums.Adopt(check);
   }
   runner.FollowWatches();
   return true;
 }
 
-void Slice::Teach(SubjectId id) {
-  // The subject in hand is surveyed with the new checks.
-  const uint32_t studied_by = state_.corpus.notes(id).studied_by;
+void Slice::ShareMetadata(SubjectId id) {
+  // The subject in hand is probed with the new checks.
+  const uint32_t done_stages = state_.corpus.metadata(id).done_stages;
   ShareChecks();
-  state_.corpus.notes(id).studied_by = studied_by;
-  peers_.OnLesson(state_, id);
+  state_.corpus.metadata(id).done_stages = done_stages;
+  peers_.OnMetadata(state_, id);
 }
 
 SeedId Slice::Draw() {
@@ -89,24 +89,25 @@ std::optional<Subject> Slice::Open(SubjectId id) {
   peers_.OnTurnBegin(state_, id.seed);
   const Corpus::Seed& seed = state_.corpus.seed(id.seed);
   Subject subject = {
-      id, {state_.corpus.inputs()[id.seed], seed.focus, seed.notes.layout}};
+      id, {state_.corpus.inputs()[id.seed], seed.focus, seed.metadata.layout}};
   Parent& input = subject.input;
   input.layout.Prune(input.bytes);
   runner.Expect(state_.scheduler.Cost(id.seed), input.bytes.size());
-  const Notes& notes = state_.corpus.notes(id);
-  state_.sources.seed_hints = notes.hints;
+  const Metadata& metadata = state_.corpus.metadata(id);
+  state_.sources.seed_hints = metadata.hints;
   if (id.stream == SubjectId::kWhole) return subject;
   auto envelope =
-      Envelope::Open(input, input.layout.streams[id.stream], mender.codec);
+      Envelope::Open(input, input.layout.streams[id.stream], repairer.codec);
   if (!envelope) return std::nullopt;
   subject.envelope = std::make_shared<Envelope>(*std::move(envelope));
-  input = {subject.envelope->plain(), Edit::kNoFocus, notes.layout};
+  input = {subject.envelope->plain(), Edit::kNoFocus, metadata.layout};
   input.layout.Prune(input.bytes);
   return subject;
 }
 
 Subject Slice::OpenAny(SeedId seed) {
-  const uint32_t streams = state_.corpus.seed(seed).notes.layout.streams.size();
+  const uint32_t streams =
+      state_.corpus.seed(seed).metadata.layout.streams.size();
   for (bool is_whole = streams == 0 || !random_.OneIn(3);; is_whole = true) {
     const uint32_t stream =
         is_whole ? SubjectId::kWhole : random_.Below(streams);
@@ -144,61 +145,61 @@ bool Slice::IsAllowed(absl::string_view input) const {
           std::all_of(input.begin(), input.end(), IsTextByte));
 }
 
-const Trace* Slice::TryMended(const Subject& subject, const Mutant& mutant,
-                              Keeper::Describe describe) {
-  mender.Begin(subject, mutant, state_.length_limit.max());
-  const Parent& input = mender.input();
+const Trace* Slice::TryRepaired(const Subject& subject, const Mutant& mutant,
+                                Keeper::Describe describe) {
+  repairer.Begin(subject, mutant, state_.length_limit.max());
+  const Parent& input = repairer.input();
   const auto keep = [&](const Parent& it) {
     if (!IsFind()) return;
     Parent find = it;
     find.layout.Prune(find.bytes);
     keeper.Keep(std::move(find), trace_.time, subject.id.seed, describe);
   };
-  // A seed should be valid, so a broken input is kept only for what the mended
-  // one lacks.
+  // A seed should be valid, so a broken input is kept only for what the
+  // repaired one lacks.
   std::unique_ptr<Parent> broken;
   bool has_run = false;
   while (!has_run && IsAllowed(input.bytes)) {
     const bool is_broken = Run(input.bytes).watches.mismatches.size() > 0;
     if (is_broken && trace_.is_new && !broken)
       broken = std::make_unique<Parent>(input);
-    if (GoesOn() && mender.Repair(trace_.coverage)) continue;
+    if (GoesOn() && repairer.Repair(trace_.coverage)) continue;
     keep(input);
     trace_.accepted &= !is_broken;
     has_run = true;
   }
   if (broken && broken->bytes != input.bytes && keeper.HasRunsLeft()) {
-    const Trace mended = trace_;
+    const Trace repaired = trace_;
     Run(broken->bytes);
     keep(*broken);
     if (!has_run || !keeper.HasRunsLeft()) return nullptr;
     Run(input.bytes);
-    std::construct_at(&trace_, mended);
+    std::construct_at(&trace_, repaired);
   }
   return has_run ? &trace_ : nullptr;
 }
 
 Subject Slice::Tried(const Subject& subject) const {
-  Parent input = is_mended_ ? mender.mutant()
-                            : Parent{std::string(tried_.bytes), tried_.focus,
-                                     subject.input.layout};
+  Parent input = is_repaired_ ? repairer.mutant()
+                              : Parent{std::string(tried_.bytes), tried_.focus,
+                                       subject.input.layout};
   input.layout.Prune(input.bytes);
   return {subject.id, std::move(input), subject.envelope};
 }
 
 const hooks::CompareLog* Slice::Record(const Subject& subject) {
   absl::string_view input = subject.input.bytes;
-  if (mender.IsNeeded(subject, {input, Edit::kNoFocus})) {
+  if (repairer.IsNeeded(subject, {input, Edit::kNoFocus})) {
     if (!Try(subject, {}, "1 Repair-")) return nullptr;
-    input = mender.input().bytes;
+    input = repairer.input().bytes;
   }
   return GoesOn() ? &runner.RunRecorded(input) : nullptr;
 }
 
-void Slice::Nominate() {
-  if ((nominees->HasRoom(true) || nominees->HasRoom(false)) &&
+void Slice::OfferCandidate() {
+  if ((candidates->HasRoom(true) || candidates->HasRoom(false)) &&
       (wanted == nullptr || wanted->IsAnyHit(trace_.coverage)))
-    nominees->Offer(trace_.bytes, trace_.coverage.Signature());
+    candidates->Offer(trace_.bytes, trace_.coverage.Signature());
 }
 
 void Slice::Sample() {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "engine/search/keeper.h"
-#include "engine/search/mender.h"
+#include "engine/search/repairer.h"
 
 namespace cerebro {
 
@@ -46,7 +46,7 @@ class Slice {
   // The seed, or now and then one of its streams.
   Subject OpenAny(SeedId seed);
   // Tells the peers what is known of the subject, and of the format.
-  void Teach(SubjectId id);
+  void ShareMetadata(SubjectId id);
   size_t MaxSize(const Subject& subject) const {
     return subject.envelope ? StreamCodec::kMaxPlainSize
                             : state_.length_limit.max();
@@ -86,10 +86,10 @@ class Slice {
 
   Runner& runner;
   Keeper& keeper;
-  Mender mender;
+  Repairer repairer;
   bool keeps_finds = true;
   // If set, gets the mutants that run a line of `wanted`, or all without that.
-  Nominees* nominees = nullptr;
+  Candidates* candidates = nullptr;
   const Tally* wanted = nullptr;
   double overdraft = 0;  // Of the open seed; see Scheduler::Overdraw().
 
@@ -97,8 +97,8 @@ class Slice {
   const Trace* Try(const Subject& subject, const Mutant& mutant,
                    Keeper::Describe describe) {
     if (!GoesOn()) return nullptr;
-    is_mended_ = mender.IsNeeded(subject, mutant);
-    if (is_mended_) return TryMended(subject, mutant, describe);
+    is_repaired_ = repairer.IsNeeded(subject, mutant);
+    if (is_repaired_) return TryRepaired(subject, mutant, describe);
     tried_ = mutant;
     if (Run(mutant.bytes); IsFind())
       keeper.Keep(Tried(subject).input, trace_.time, subject.id.seed, describe);
@@ -107,17 +107,17 @@ class Slice {
   const Trace& Run(absl::string_view input) {
     std::construct_at(&trace_, runner.Run(input, Origin::kMutant));
     if (keeper.runs() % FrontierWeights::kSamplingInterval == 0) Sample();
-    if (nominees != nullptr) Nominate();
+    if (candidates != nullptr) OfferCandidate();
     return trace_;
   }
   bool IsFind() const {
     return trace_.is_new && trace_.accepted && keeps_finds;
   }
-  const Trace* TryMended(const Subject& subject, const Mutant& mutant,
-                         Keeper::Describe describe);
+  const Trace* TryRepaired(const Subject& subject, const Mutant& mutant,
+                           Keeper::Describe describe);
   bool IsAllowed(absl::string_view input) const;
   void Sample();
-  void Nominate();
+  void OfferCandidate();
   void Close();
   bool ShareChecks();  // Returns whether any have changed.
 
@@ -135,7 +135,7 @@ class Slice {
   std::optional<SeedId> open_seed_;
   uint64_t opening_run_ = 0;
   size_t adopted_checks_ = 0;
-  bool is_mended_ = false;  // If not, the last mutant is `tried_`.
+  bool is_repaired_ = false;  // If not, the last mutant is `tried_`.
   Mutant tried_ = {};
   std::string patched_;
 };

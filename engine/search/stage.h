@@ -38,7 +38,7 @@ class Stage : protected Search {
   virtual double Need() { return 1; }
   // Does one piece of work, or as much as the slice lets it.
   virtual void Run() = 0;
-  virtual bool is_study() const { return false; }
+  virtual bool is_deterministic() const { return false; }
 
   const Terms terms;
 };

@@ -6,28 +6,28 @@
 namespace cerebro {
 
 // Each has a file in stages/ that defines its maker.
-#define CEREBRO_FOR_EACH_STAGE(X) \
-  X(read, MakeReadStage)          \
-  X(survey, MakeSurveyStage)      \
-  X(trim, MakeTrimStage)          \
-  X(solve, MakeSolveStage)        \
-  X(pump, MakePumpStage)          \
-  X(aim, MakeAimStage)            \
-  X(havoc, MakeHavocStage)        \
-  X(given, MakeGivenStage)        \
-  X(rare, MakeRareStage)          \
-  X(generate, MakeGenerateStage)  \
-  X(words, MakeWordStage)         \
-  X(climb, MakeClimbStage)        \
-  X(alloc, MakeAllocStage)        \
-  X(uninit, MakeUninitStage)      \
+#define CEREBRO_FOR_EACH_STAGE(X)  \
+  X(read, MakeReadStage)           \
+  X(structure, MakeStructureStage) \
+  X(trim, MakeTrimStage)           \
+  X(solve, MakeSolveStage)         \
+  X(pump, MakePumpStage)           \
+  X(aim, MakeAimStage)             \
+  X(havoc, MakeHavocStage)         \
+  X(initial, MakeInitialStage)     \
+  X(rare, MakeRareStage)           \
+  X(generate, MakeGenerateStage)   \
+  X(words, MakeWordStage)          \
+  X(climb, MakeClimbStage)         \
+  X(alloc, MakeAllocStage)         \
+  X(uninit, MakeUninitStage)       \
   X(growth, MakeGrowthStage)
 
 #define CEREBRO_ID(name, make) name,
 enum class StageId : uint8_t { CEREBRO_FOR_EACH_STAGE(CEREBRO_ID) };
 #undef CEREBRO_ID
 
-// For Notes::studied_by.
+// For Metadata::done_stages.
 constexpr uint32_t BitOf(StageId id) { return 1U << static_cast<int>(id); }
 
 }  // namespace cerebro

@@ -24,39 +24,38 @@ absl::Status RefuseDictionary(const std::string& path) {
                    "'; correct it, or drop -dict"));
 }
 
-void WarnOfProblems(const Dictionary& dictionary, const std::string& path) {
-  if (dictionary.bad_lines > 0) {
+void WarnOfProblems(const DictionaryFile& file, const std::string& path) {
+  if (file.bad_lines > 0) {
     Log("WARNING: skipping %d line(s) of the dictionary '%s'; the rest is "
         "used\n",
-        dictionary.bad_lines, Printable(path));
-  } else if (dictionary.entries.empty()) {
+        file.bad_lines, Printable(path));
+  } else if (file.entries.empty()) {
     Log("WARNING: the dictionary '%s' has no entry\n", Printable(path));
   }
 }
 
 // Returns the size of the longest entry.
 absl::StatusOr<size_t> LoadDictionary(const std::string& path, bool quiet,
-                                      Vocabulary& vocabulary) {
+                                      Dictionary& dictionary) {
   if (path.empty()) return 0;
   const absl::StatusOr<std::string> text = ReadFile(path, kMaxDictionaryBytes);
   if (!text.ok()) {
     Log("ParseDictionaryFile: %s\n", text.status().message());
     return RefuseDictionary(path);
   }
-  const Dictionary dictionary = ParseDictionary(*text);
-  for (const std::string& problem : dictionary.problems) {
+  const DictionaryFile file = ParseDictionary(*text);
+  for (const std::string& problem : file.problems) {
     if (!quiet) Log("ParseDictionaryFile: %s\n", problem);
   }
   // With no good line, it is some other kind of file.
-  if (dictionary.bad_lines > 0 && dictionary.entries.empty())
-    return RefuseDictionary(path);
-  if (!quiet) WarnOfProblems(dictionary, path);
+  if (file.bad_lines > 0 && file.entries.empty()) return RefuseDictionary(path);
+  if (!quiet) WarnOfProblems(file, path);
   size_t longest = 0;
-  for (const std::string& entry : dictionary.entries) {
-    vocabulary.Add(Vocabulary::kUser, entry);
+  for (const std::string& entry : file.entries) {
+    dictionary.Add(Dictionary::kUser, entry);
     longest = std::max(longest, entry.size());
   }
-  if (!quiet) Log("Dictionary: %d entries\n", dictionary.entries.size());
+  if (!quiet) Log("Dictionary: %d entries\n", file.entries.size());
   return longest;
 }
 
@@ -123,7 +122,7 @@ absl::StatusOr<std::unique_ptr<SearchState>> StartState(
   if (!quiet) state->program.LogSource();
   CEREBRO_ASSIGN_OR_RETURN(
       longest_entry, LoadDictionary(ChooseDictionary(options, folders), quiet,
-                                    state->sources.vocabulary));
+                                    state->sources.dictionary));
   CEREBRO_RETURN_IF_ERROR(ListSeeds(options, quiet, *state));
   if (!folders.run_seeds.empty()) ListOwnSeeds(folders.run_seeds, *state);
   if (!folders.harvest.empty())

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "engine/corpus/notes.h"
+#include "engine/corpus/metadata.h"
 #include "engine/structure/envelope.h"
 
 namespace cerebro {

@@ -16,11 +16,11 @@ constexpr Ticks kYouth = 15'000'000'000;  // Some 45 seconds.
 }  // namespace
 
 TrialStage::TrialStage(const Search& search, StageId id, bool needs_hooks)
-    : Study(search, id,
-            {.prior = kTickets[search.options.detectors.size()],
-             .floor = 1,
-             .runs = 64,
-             .needs_hooks = needs_hooks}),
+    : DeterministicStage(search, id,
+                         {.prior = kTickets[search.options.detectors.size()],
+                          .floor = 1,
+                          .runs = 64,
+                          .needs_hooks = needs_hooks}),
       memory(*search.peers.trial_memory()) {
   int64_t none = 0;
   memory.start_ticks.compare_exchange_strong(none, slice.runner.Lap() + 1);
@@ -34,8 +34,8 @@ double TrialStage::Need() {
                    : 1);
 }
 
-void TrialStage::StudySeeds() {
-  do Study::Run();
+void TrialStage::TrySeeds() {
+  do DeterministicStage::Run();
   while (slice.GoesOn() && SeedsNeed() > 0);
 }
 

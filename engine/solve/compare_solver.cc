@@ -73,10 +73,10 @@ void CopyBySite(const List& list, std::vector<Compare>& copy) {
 }  // namespace
 
 // Finds the leads in one log.
-class CompareSolver::Survey {
+class CompareSolver::LeadFinder {
  public:
-  Survey(CompareSolver& solver, absl::string_view original,
-         absl::string_view coloured)
+  LeadFinder(CompareSolver& solver, absl::string_view original,
+             absl::string_view coloured)
       : solver_(solver),
         original_(original),
         finder_(original, coloured, solver.random_),
@@ -280,9 +280,9 @@ class CompareSolver::Survey {
     std::string tag = OperandMatch{0, size, OperandMatch::kLittleEndian}.Encode(
         constant, width);
     if (!std::all_of(tag.begin(), tag.end(), IsTextByte)) return;
-    solver_.sources_.vocabulary.Add(Vocabulary::kCompared, tag);
+    solver_.sources_.dictionary.Add(Dictionary::kCompared, tag);
     std::reverse(tag.begin(), tag.end());
-    solver_.sources_.vocabulary.Add(Vocabulary::kCompared, tag);
+    solver_.sources_.dictionary.Add(Dictionary::kCompared, tag);
   }
 
   void ReadStrings(const StringCompare& compare) {
@@ -297,7 +297,7 @@ class CompareSolver::Survey {
       const bool is_constant =
           solver_.options_.is_constant(compare.operands[1 - side].address);
       if (is_constant) {
-        solver_.sources_.vocabulary.Add(Vocabulary::kCompared, wanted);
+        solver_.sources_.dictionary.Add(Dictionary::kCompared, wanted);
       }
       if (found == wanted) {
         solver_.goals_[goal].met = true;
@@ -318,7 +318,7 @@ class CompareSolver::Survey {
         if (lead == nullptr) continue;
         if (compare.terminated) AddTerminatedVariants(*lead);
         if (lead->is_coloured && found.size() > 1) {
-          solver_.sources_.vocabulary.Add(Vocabulary::kCompared, wanted);
+          solver_.sources_.dictionary.Add(Dictionary::kCompared, wanted);
         }
       }
     }
@@ -391,15 +391,15 @@ void CompareSolver::SetBaseline(const hooks::CompareLog& log) {
   CopyBySite(log.strings, baseline_strings_);
 }
 
-CompareSolver::Plan CompareSolver::Study(const hooks::CompareLog& log,
+CompareSolver::Plan CompareSolver::Solve(const hooks::CompareLog& log,
                                          absl::string_view original,
                                          absl::string_view coloured) {
   if (goals_.size() > kMaxGoals) goals_.clear();
-  Survey survey(*this, original, coloured);
-  survey.Read(log);
+  LeadFinder finder(*this, original, coloured);
+  finder.Read(log);
   baseline_integers_.clear();
   baseline_strings_.clear();
-  return MakePlan(survey.leads(), original);
+  return MakePlan(finder.leads(), original);
 }
 
 }  // namespace cerebro

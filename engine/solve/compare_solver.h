@@ -39,13 +39,13 @@ class CompareSolver {
 
   CompareSolver(const Options& options, Random& random, EditSources& sources);
 
-  // `log` is from a run of the next Study()'s `original`. It shows how each
+  // `log` is from a run of the next Solve()'s `original`. It shows how each
   // operand changes with the input.
   void SetBaseline(const hooks::CompareLog& log);
 
   // `log` is from a run of `coloured`. Also adds tokens and hints to the
   // sources.
-  Plan Study(const hooks::CompareLog& log, absl::string_view original,
+  Plan Solve(const hooks::CompareLog& log, absl::string_view original,
              absl::string_view coloured);
 
   // For a target that decodes its input first, so that operands show only in
@@ -55,7 +55,7 @@ class CompareSolver {
   std::vector<OperandHint> LearnBlindly(const hooks::CompareLog& log);
 
  private:
-  class Survey;
+  class LeadFinder;
 
   // One compare site with one value to meet.
   struct Goal {

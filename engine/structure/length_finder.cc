@@ -347,7 +347,7 @@ class LengthFinder::Search {
   bool is_out_of_runs_ = false;
 };
 
-size_t LengthFinder::Survey(Parent& input, const Clues& clues, Probe probe) {
+size_t LengthFinder::Find(Parent& input, const Clues& clues, Probe probe) {
   if (failures_.size() > kMaxRemembered) failures_.clear();
   const size_t known = input.layout.lengths.size();
   Search search(*this, input, clues, probe);

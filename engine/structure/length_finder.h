@@ -31,7 +31,7 @@ class LengthFinder {
   };
 
   // Adds to the layout of `input`. Returns how many lengths that was.
-  size_t Survey(Parent& input, const Clues& clues, Probe probe);
+  size_t Find(Parent& input, const Clues& clues, Probe probe);
 
  private:
   class Search;

@@ -199,7 +199,7 @@ class Harvest {
     std::set<std::string> entries;
     for (const std::string& file : tree_.files()) {
       if (!absl::EndsWith(file, ".dict")) continue;
-      const Dictionary dictionary =
+      const DictionaryFile dictionary =
           ParseDictionary(tree_.Read(file, kMaxTextBytes));
       // Word lists and compression dictionaries have that suffix too.
       if (dictionary.bad_lines >= dictionary.entries.size()) continue;

@@ -24,8 +24,8 @@
 #include "engine/gtest/values/names.h"
 #include "engine/gtest/values/unicode.h"
 #include "engine/language/sentence.h"
+#include "engine/mutate/dictionary.h"
 #include "engine/mutate/dictionary_file.h"
-#include "engine/mutate/vocabulary.h"
 #include "engine/report/signature_reader.h"
 #include "engine/solve/extrapolation.h"
 #include "engine/solve/indirect_operands.h"
@@ -53,7 +53,7 @@ void FuzzFlags(absl::string_view text) {
 }
 
 void FuzzDictionary(absl::string_view text) {
-  const Dictionary dictionary = ParseDictionary(text);
+  const DictionaryFile dictionary = ParseDictionary(text);
   Require(dictionary.problems.empty() == (dictionary.bad_lines == 0));
   for (const std::string& problem : dictionary.problems)
     Require(absl::StartsWith(problem, "error in line "));
@@ -61,7 +61,7 @@ void FuzzDictionary(absl::string_view text) {
   for (const std::string& entry : dictionary.entries) {
     written += FormatDictionaryEntry(entry) + "\n";
   }
-  const Dictionary again = ParseDictionary(written);
+  const DictionaryFile again = ParseDictionary(written);
   Require(again.bad_lines == 0 && again.entries == dictionary.entries);
 }
 
@@ -102,13 +102,12 @@ void FuzzControlFile(absl::string_view text) {
 void FuzzStructure(absl::string_view text) {
   static StreamCodec codec;
   Parent input = {std::string(text.substr(0, 64)), 0, {}};
-  LengthFinder().Survey(input, {1, {}, {}},
-                        [&](absl::Span<const Patch> patches) {
-                          std::string bytes = input.bytes;
-                          Layout layout = input.layout;
-                          layout.Follow(ApplyPatches(patches, bytes), bytes);
-                          return patches.size() == 1 ? 1 : 0;
-                        });
+  LengthFinder().Find(input, {1, {}, {}}, [&](absl::Span<const Patch> patches) {
+    std::string bytes = input.bytes;
+    Layout layout = input.layout;
+    layout.Follow(ApplyPatches(patches, bytes), bytes);
+    return patches.size() == 1 ? 1 : 0;
+  });
   for (const Stream& stream : codec.Find(input.bytes, /*finds_raw=*/true)) {
     const std::optional<Envelope> envelope =
         Envelope::Open(input, stream, codec);
@@ -120,7 +119,7 @@ void FuzzStructure(absl::string_view text) {
 }
 
 void FuzzOperands(absl::string_view text) {
-  Vocabulary().AddScanFormat(text);
+  Dictionary().AddScanFormat(text);
   std::vector<std::string> parts = absl::StrSplit(text, '|');
   parts.resize(3);
   const std::string& operand = parts[0];

@@ -40,7 +40,7 @@ std::string BuildParsersFuzzer() {
                              "engine/report/signature_reader.cc",
                              "engine/report/target_frames.cc",
                              "engine/report/stack_frames.cc",
-                             "engine/mutate/vocabulary.cc",
+                             "engine/mutate/dictionary.cc",
                              "engine/solve/extrapolation.cc",
                              "engine/solve/indirect_operands.cc",
                              "engine/structure/envelope.cc",

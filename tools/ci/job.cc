@@ -14,7 +14,7 @@
 #include "engine/base/log.h"
 #include "engine/base/status_macros.h"
 #include "engine/process/exit_status.h"
-#include "engine/schedule/shares.h"
+#include "engine/schedule/stride_scheduler.h"
 
 namespace cerebro::ci {
 namespace {
@@ -47,7 +47,7 @@ class Job {
         entrants_(entrants),
         seats_(entrants.size()),
         shares_(entrants.size()) {
-    for (Shares::Arm& arm : shares_.arms) arm.floor = kFloor;
+    for (StrideScheduler::Arm& arm : shares_.arms) arm.floor = kFloor;
     for (absl::string_view it : request.arguments) {
       if (absl::ConsumePrefix(&it, "-stop_on_plateau=") &&
           !absl::SimpleAtod(it, &plateau_))
@@ -256,7 +256,7 @@ class Job {
   const Launcher& launcher_;
   std::vector<Entrant>& entrants_;
   std::vector<Seat> seats_;
-  Shares shares_;
+  StrideScheduler shares_;
   const int64_t start_micros_ = NowMicros();
   double plateau_ = 0;
   int64_t busy_cores_ = 0;

@@ -35,7 +35,7 @@ absl::Status ReadNumber(absl::string_view name, const std::string& text,
 
 absl::Status ReadDictionary(const std::string& path, TestSettings& settings) {
   CEREBRO_ASSIGN_OR_RETURN(text, ReadFile(path, kMaxDictionaryBytes));
-  const Dictionary dictionary = ParseDictionary(text);
+  const DictionaryFile dictionary = ParseDictionary(text);
   for (const std::string& problem : dictionary.problems)
     Log("WARNING: in the dictionary '%s', %s\n", Printable(path), problem);
   if (dictionary.entries.empty() && dictionary.bad_lines > 0) {

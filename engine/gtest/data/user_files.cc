@@ -43,7 +43,7 @@ void cerebro_fuzz_test_v3_read_files(Text path, void* context,
 void cerebro_fuzz_test_v3_parse_dictionary(
     Text text, void* context, void (*take)(void* context, Text entry),
     void (*refuse)(void* context, Text why)) {
-  const Dictionary dictionary = ParseDictionary({text.data, text.size});
+  const DictionaryFile dictionary = ParseDictionary({text.data, text.size});
   for (const std::string& entry : dictionary.entries)
     take(context, TextOf(entry));
   for (const std::string& why : dictionary.problems)

@@ -134,7 +134,7 @@ class Editor {
     if (way == 0 && !sources_.literals.empty())
       return random_.Pick(sources_.literals);
     if (way == 1) {
-      if (const auto* token = sources_.vocabulary.Pick(random_))
+      if (const auto* token = sources_.dictionary.Pick(random_))
         return token->bytes;
     }
     return way == 2 ? Find(&Type::is_text)->value->bytes : New(type).bytes;

@@ -28,8 +28,8 @@ Aimer::Aimer(const Search& search)
   for (const CodeMap::Function& it : aim_.map.functions())
     time_to_read_all_ += kCostOfReadByte * it.size;
   // In another order in each worker.
-  const auto shuffle = [&](Shares& shares) {
-    for (Shares::Arm& arm : shares.arms)
+  const auto shuffle = [&](StrideScheduler& shares) {
+    for (StrideScheduler::Arm& arm : shares.arms)
       arm.debt = search.random.Below(1 << 20) / 1e6;
   };
   shuffle(places_);

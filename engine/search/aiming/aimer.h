@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "engine/aim/gate_finder.h"
-#include "engine/schedule/shares.h"
+#include "engine/schedule/stride_scheduler.h"
 #include "engine/search/aiming/goal.h"
 
 namespace cerebro {
@@ -39,8 +39,8 @@ class Aimer {
   Ticks time_to_read_all_;
   std::map<std::pair<Probe, bool>, std::unique_ptr<Goal>> goals_;
   std::vector<Line> lines_;
-  Shares places_;
-  std::vector<Shares> lines_of_places_;
+  StrideScheduler places_;
+  std::vector<StrideScheduler> lines_of_places_;
   size_t next_early_line_ = 0;
   size_t place_ = 0;  // These two are in hand.
   size_t line_of_place_ = 0;

@@ -36,9 +36,9 @@ Goal::Goal(const Search& search, const std::vector<Spot>& spots, bool is_gate)
   std::vector<std::pair<double, SeedId>> order;
   order.reserve(next_new_seed_);
   for (SeedId id = 0; id < next_new_seed_; ++id) {
-    order.emplace_back(Claims(id) ? 0
-                                  : search.state.scheduler.Cost(id) *
-                                        (1.0 + search.random.Below(256)),
+    order.emplace_back(HasUniqueEdge(id) ? 0
+                                         : search.state.scheduler.Cost(id) *
+                                               (1.0 + search.random.Below(256)),
                        id);
   }
   std::sort(order.rbegin(), order.rend());
@@ -73,11 +73,13 @@ void Goal::FindCompares(const std::vector<Spot>& spots) {
   }
 }
 
-bool Goal::Claims(SeedId seed) const {
-  const std::vector<Feature>& claims = search_.state.corpus.seed(seed).claims;
-  return std::any_of(claims.begin(), claims.end(), [this](Feature it) {
-    return std::binary_search(edges_.begin(), edges_.end(), CounterOf(it));
-  });
+bool Goal::HasUniqueEdge(SeedId seed) const {
+  const std::vector<Feature>& unique_features =
+      search_.state.corpus.seed(seed).unique_features;
+  return std::any_of(
+      unique_features.begin(), unique_features.end(), [this](Feature it) {
+        return std::binary_search(edges_.begin(), edges_.end(), CounterOf(it));
+      });
 }
 
 bool Goal::GetsThere(SeedId seed) const {
@@ -90,7 +92,8 @@ bool Goal::Examine(SeedId seed) {
       functions_.back() + 1, [&](FunctionId id) {
         is_near |= std::binary_search(functions_.begin(), functions_.end(), id);
       });
-  if (is_near && GetsThere(seed)) holders_.push_back({seed, Claims(seed)});
+  if (is_near && GetsThere(seed))
+    holders_.push_back({seed, HasUniqueEdge(seed)});
   return is_near;
 }
 

@@ -34,7 +34,7 @@ class Goal {
   };
 
   void FindCompares(const std::vector<Spot>& spots);
-  bool Claims(SeedId seed) const;
+  bool HasUniqueEdge(SeedId seed) const;
   bool GetsThere(SeedId seed) const;
   // Returns whether that took a run.
   bool Examine(SeedId seed);

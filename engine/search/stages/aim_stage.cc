@@ -48,7 +48,7 @@ class AimStage : public Stage {
       goal->NoteWork(slice.runner.now() - start);
       // Each colouring may show another way through.
       if (goal->is_gate())
-        state.corpus.notes({*seed}).studied_by &= ~BitOf(StageId::solve);
+        state.corpus.metadata({*seed}).done_stages &= ~BitOf(StageId::solve);
     } else if (!is_early && slice.GoesOn()) {
       Turn turn = state.scheduler.Next();
       Havoc(*this, slice.OpenAny(turn.seed), turn);

@@ -22,7 +22,7 @@ class AllocStage : public TrialStage {
   void Run() override {
     if (memory.faults.has_untaken()) return RunQueued(memory.faults);
     if (SeedsNeed() > 0 && (SeedsNeed() >= 1 || random.OneIn(2)))
-      return StudySeeds();
+      return TrySeeds();
     if (memory.retries.has_untaken() && !random.OneIn(4))
       return RunQueued(memory.retries);
     RunMutants();
@@ -77,9 +77,10 @@ class AllocStage : public TrialStage {
   absl::flat_hash_set<uintptr_t> FunctionsWithNewEdges(SeedId id) const {
     const Corpus::Seed& seed = state.corpus.seed(id);
     absl::flat_hash_set<uintptr_t> functions;
-    for (size_t i = 0; seed.has_new_edge && i < seed.claims.size(); ++i) {
-      const FunctionId it =
-          state.program.binary().FunctionOfEdge(CounterOf(seed.claims[i]));
+    for (size_t i = 0; seed.has_new_edge && i < seed.unique_features.size();
+         ++i) {
+      const FunctionId it = state.program.binary().FunctionOfEdge(
+          CounterOf(seed.unique_features[i]));
       if (it != kNoFunction)
         functions.insert(state.program.model().functions[it].address);
     }

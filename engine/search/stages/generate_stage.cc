@@ -65,10 +65,10 @@ class GenerateStage : public Stage {
   }
 
   void FindKeywords() {
-    const auto& keywords = state.sources.vocabulary.keywords();
+    const auto& keywords = state.sources.dictionary.keywords();
     const size_t known = keywords.size();
     while (slice.GoesOn() && keyword_finder_.Step()) continue;
-    if (keywords.size() > known) slice.Teach(subject_.id);
+    if (keywords.size() > known) slice.ShareMetadata(subject_.id);
   }
 
   void Try(absl::string_view input, size_t focus) {
@@ -102,9 +102,9 @@ class GenerateStage : public Stage {
     return RunText(text, spaces);
   };
   Acceptance acceptance_{run_};
-  KeywordFinder keyword_finder_{state.sources.vocabulary,
+  KeywordFinder keyword_finder_{state.sources.dictionary,
                                 peers.handover().tried_words, run_};
-  Generator generator_{acceptance_, state.sources.vocabulary, random};
+  Generator generator_{acceptance_, state.sources.dictionary, random};
 };
 
 }  // namespace

@@ -15,8 +15,8 @@ class GrowthStage : public TrialStage {
       : TrialStage(search, StageId::growth) {}
 
   void Run() override {
-    if (SeedsNeed() > 0 && random.OneIn(2)) return Study::Run();
-    const std::vector<SeedId>& given = state.sources.given;
+    if (SeedsNeed() > 0 && random.OneIn(2)) return DeterministicStage::Run();
+    const std::vector<SeedId>& given = state.sources.initial;
     Subject subject =
         *slice.Open({!given.empty() && random.OneIn(2) ? random.Pick(given)
                                                        : slice.Draw()});

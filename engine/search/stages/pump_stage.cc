@@ -1,7 +1,7 @@
 // Makes parts of a seed long: fixed buffers and counts run out
 // with no new edge on the way.
 
-#include "engine/search/study.h"
+#include "engine/search/deterministic_stage.h"
 #include "engine/solve/extrapolation.h"
 
 namespace cerebro {
@@ -12,19 +12,24 @@ constexpr double kNeedForStretching = 0.5;
 // Over the length limit, unless the user has set its pace.
 constexpr size_t kMaxGrowth = 16;
 
-class PumpStage : public Study {
+class PumpStage : public DeterministicStage {
  public:
   explicit PumpStage(const Search& search)
-      : Study(search, StageId::pump,
-              {.prior = 0.1, .floor = 0.75, .runs = 32, .seeks_bugs = true}) {}
+      : DeterministicStage(
+            search, StageId::pump,
+            {.prior = 0.1, .floor = 0.75, .runs = 32, .seeks_bugs = true}) {}
 
-  double Need() override { return std::max(Study::Need(), kNeedForStretching); }
+  double Need() override {
+    return std::max(DeterministicStage::Need(), kNeedForStretching);
+  }
 
   void Run() override {
-    if (Study::Need() > 0 && random.OneIn(2)) return Study::Run();
-    const std::vector<SeedId>& given = state.sources.given;
-    const Subject subject = slice.OpenAny(
-        !given.empty() && random.OneIn(2) ? random.Pick(given) : slice.Draw());
+    if (DeterministicStage::Need() > 0 && random.OneIn(2))
+      return DeterministicStage::Run();
+    const std::vector<SeedId>& initial = state.sources.initial;
+    const Subject subject =
+        slice.OpenAny(!initial.empty() && random.OneIn(2) ? random.Pick(initial)
+                                                          : slice.Draw());
     const std::string& bytes = subject.input.bytes;
     // What does not fit pushes the end out.
     const size_t limit = slice.SizeLimit(subject);

@@ -4,7 +4,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "analyzer/binary/code_constants.h"
 #include "analyzer/binary/machine_code.h"
-#include "engine/search/study.h"
+#include "engine/search/deterministic_stage.h"
 #include "sancov-hooks/modules.h"
 
 namespace cerebro {
@@ -22,17 +22,18 @@ void AddNew(const std::vector<T>& values, std::vector<T>& known) {
   }
 }
 
-class ReadStage : public Study {
+class ReadStage : public DeterministicStage {
  public:
   explicit ReadStage(const Search& search)
-      : Study(search, StageId::read,
-              {.prior = 0.03, .floor = 1, .runs = 4096}) {}
+      : DeterministicStage(search, StageId::read,
+                           {.prior = 0.03, .floor = 1, .runs = 4096}) {}
 
  private:
   void Examine(Subject& subject) override {
     const BinaryModel& binary = state.program.binary();
-    for (const Feature claim : state.corpus.seed(subject.id.seed).claims) {
-      const FunctionId id = binary.FunctionOfEdge(CounterOf(claim));
+    for (const Feature feature :
+         state.corpus.seed(subject.id.seed).unique_features) {
+      const FunctionId id = binary.FunctionOfEdge(CounterOf(feature));
       if (id != kNoFunction && slice.GoesOn() && read_.insert(id).second)
         Read(binary.program().functions[id]);
     }
@@ -46,7 +47,7 @@ class ReadStage : public Study {
     const std::vector<Instruction> code =
         Disassemble(function.address, function.code_size);
     for (const std::string& token : HooklessConstants(object, code))
-      state.sources.vocabulary.Add(Vocabulary::kCode, token);
+      state.sources.dictionary.Add(Dictionary::kCode, token);
     if (mutants.format() != nullptr) {
       AddNew(FloatConstants(object, code), state.sources.floats);
       AddNew(WholeLiterals(object, code), state.sources.literals);

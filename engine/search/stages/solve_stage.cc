@@ -1,5 +1,5 @@
-// Studies a seed's compares once: colours it, records a run, and tries what the
-// solver proposes. Where bytes may not be edited, it only feeds
+// Input-to-state, after Redqueen: colours a seed, records a run, and tries what
+// the solver proposes. Where bytes may not be edited, it only feeds
 // LLVMFuzzerMutate.
 
 #include <algorithm>
@@ -7,7 +7,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "engine/mutate/mutator.h"
-#include "engine/search/study.h"
+#include "engine/search/deterministic_stage.h"
 #include "engine/solve/byte_loops.h"
 #include "engine/solve/colouring.h"
 #include "engine/solve/compare_solver.h"
@@ -26,21 +26,21 @@ constexpr size_t kMaxLoopSteps = 64;
 constexpr size_t kMaxFollowedLoops = size_t{1} << 16;
 constexpr uint64_t kRunsPerGraphUpdate = 16384;
 
-class SolveStage : public Study {
+class SolveStage : public DeterministicStage {
  public:
   explicit SolveStage(const Search& search)
-      : Study(
+      : DeterministicStage(
             search, StageId::solve,
             {.prior = 0.15, .floor = 0.5, .runs = 1024, .needs_hooks = true}) {}
 
   // A fuzz test's conditions are mostly merged into few branches.
   double Need() override {
-    return std::max(Study::Need(),
+    return std::max(DeterministicStage::Need(),
                     mutants.format() != nullptr ? 1 : kNeedForRevisits);
   }
 
   void Run() override {
-    if (Study::Need() > 0) return Study::Run();
+    if (DeterministicStage::Need() > 0) return DeterministicStage::Run();
     resume_step_ = 0;
     Subject subject = slice.OpenAny(slice.Draw());
     slice.BeginMutants(subject, subject.input.focus);
@@ -59,8 +59,8 @@ class SolveStage : public Study {
     if (is_whole) peers.OnStageStep(std::max(1U, resume_step_));
     std::vector<OperandHint> hints = Solve(subject);
     peers.OnStageStep(0);
-    state.corpus.KeepHints(state.corpus.notes(subject.id), std::move(hints));
-    slice.Teach(subject.id);
+    state.corpus.KeepHints(state.corpus.metadata(subject.id), std::move(hints));
+    slice.ShareMetadata(subject.id);
   }
 
   std::vector<OperandHint> Solve(Subject& subject) {
@@ -82,7 +82,7 @@ class SolveStage : public Study {
       if (slice.Record(coloured) == nullptr) return {};
     }
     FollowIndirectCalls(*log);
-    CompareSolver::Plan plan = solver_.Study(*log, input, coloured.input.bytes);
+    CompareSolver::Plan plan = solver_.Solve(*log, input, coloured.input.bytes);
     if (mutants.allows_byte_edits()) {
       TryAttempts(plan, subject, coloured);
       FollowLoops(subject, loops);
@@ -119,7 +119,7 @@ class SolveStage : public Study {
           const bool moves_fields = mutants.format() != nullptr &&
                                     Normalize(candidate).size() != input.size();
           if (moves_fields || path_of(candidate) != path) return false;
-          if (!slice.mender.checksums.empty())
+          if (!slice.repairer.checksums.empty())
             candidate = slice.Tried(subject).input.bytes;
           return true;
         });
@@ -143,10 +143,10 @@ class SolveStage : public Study {
           patch.bytes.size() > hooks::StringCompare::kMaxLength) {
         continue;
       }
-      Vocabulary& vocabulary = state.sources.vocabulary;
-      if (Vocabulary::Token* token =
-              vocabulary.Add(Vocabulary::kCompared, patch.bytes)) {
-        vocabulary.Reward(*token);
+      Dictionary& dictionary = state.sources.dictionary;
+      if (Dictionary::Token* token =
+              dictionary.Add(Dictionary::kCompared, patch.bytes)) {
+        dictionary.Reward(*token);
       }
     }
   }

@@ -1,16 +1,18 @@
 // Deletes halves of a new seed, then quarters and so on, while it keeps its
-// claims. Havoc would get there too, but with more runs on the large input.
+// unique features. Havoc would get there too, but with more runs on the large
+// input.
 
+#include "engine/search/deterministic_stage.h"
 #include "engine/search/havoc.h"
-#include "engine/search/study.h"
 
 namespace cerebro {
 namespace {
 
-class TrimStage : public Study {
+class TrimStage : public DeterministicStage {
  public:
   explicit TrimStage(const Search& search)
-      : Study(search, StageId::trim, {.prior = 0.15, .floor = 1, .runs = 32}) {}
+      : DeterministicStage(search, StageId::trim,
+                           {.prior = 0.15, .floor = 1, .runs = 32}) {}
 
  private:
   void Examine(Subject& subject) override {

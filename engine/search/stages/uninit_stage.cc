@@ -20,7 +20,7 @@ class UninitStage : public TrialStage {
   void Run() override {
     if (const TrialMemory::Text* text = memory.refills.Take())
       return Check(memory.TextOf(*text), 0);
-    if (SeedsNeed() > 0) return StudySeeds();
+    if (SeedsNeed() > 0) return TrySeeds();
     const Subject subject = *slice.Open({slice.Draw()});
     slice.BeginMutants(subject, subject.input.focus);
     // Their plain runs come first, as those switch the hook calls off.
@@ -38,7 +38,7 @@ class UninitStage : public TrialStage {
     return memory.refills.has_untaken() ? 1 : kNeedForMutants;
   }
 
-  // A worker that is started afresh does not know what has been studied.
+  // A worker that is started afresh does not know what has been tried.
   void Examine(Subject& subject) override {
     const std::string& bytes = subject.input.bytes;
     if (!subject.envelope &&

@@ -9,7 +9,7 @@
 #include "engine/base/characters.h"
 #include "engine/language/gaps.h"
 #include "engine/mutate/mutator.h"
-#include "engine/search/study.h"
+#include "engine/search/deterministic_stage.h"
 
 namespace cerebro {
 namespace {
@@ -24,11 +24,11 @@ bool IsShortText(absl::string_view input) {
   return input.size() <= kMaxTextBytes && LooksLikeText(input);
 }
 
-class WordStage : public Study {
+class WordStage : public DeterministicStage {
  public:
   explicit WordStage(const Search& search)
-      : Study(search, StageId::words,
-              {.prior = 0.4, .floor = 0.1, .runs = 256}) {}
+      : DeterministicStage(search, StageId::words,
+                           {.prior = 0.4, .floor = 0.1, .runs = 256}) {}
 
   double Need() override {
     const std::vector<SeedId>& novel = state.sources.novel;
@@ -41,7 +41,9 @@ class WordStage : public Study {
     return words_.empty() ? 0 : 1;
   }
 
-  void Run() override { Study::Need() >= 1 ? Study::Run() : SweepAGap(); }
+  void Run() override {
+    DeterministicStage::Need() >= 1 ? DeterministicStage::Run() : SweepAGap();
+  }
 
  private:
   // How far one context has come.
@@ -53,7 +55,7 @@ class WordStage : public Study {
 
   // In the order of the program's tables.
   void ListWords() {
-    const auto& tokens = state.sources.vocabulary.tokens();
+    const auto& tokens = state.sources.dictionary.tokens();
     for (; read_tokens_ < tokens.size(); ++read_tokens_) {
       const std::string& word = tokens[read_tokens_].bytes;
       if (word.size() <= kLongestWord && IsName(word) &&
@@ -74,7 +76,7 @@ class WordStage : public Study {
   void Examine(Subject& subject) override {
     const absl::string_view text = subject.input.bytes;
     if (!IsShortText(text)) return;
-    for (const Gap& gap : FindGaps(text, state.sources.vocabulary)) {
+    for (const Gap& gap : FindGaps(text, state.sources.dictionary)) {
       const auto known = indices_.find(text.substr(gap.begin, gap.size));
       if (known == indices_.end() || !slice.GoesOn() ||
           !swept_.insert(HashOf(2 * known->second / kSiblings, gap.context))
@@ -98,7 +100,7 @@ class WordStage : public Study {
     for (int i = 0; i < kDraws; ++i) {
       const SeedId id = random.Pick(texts_);
       const std::vector<Gap> gaps =
-          FindGaps(state.corpus.inputs()[id], state.sources.vocabulary);
+          FindGaps(state.corpus.inputs()[id], state.sources.dictionary);
       if (gaps.empty()) continue;
       const Gap& it = random.Pick(gaps);
       const Sweep& sweep = sweeps_[it.context];

@@ -17,7 +17,7 @@ TEST(SeedExchangeTest, TheSupervisorGetsEveryRecordThoughTheRingWraps) {
   const auto receive = [&] {
     exchange.ReceiveAsSupervisor([&](SeedRecord& record) {
       EXPECT_TRUE(record.input == input(received));
-      EXPECT_THAT(record.claims, ElementsAre(received));
+      EXPECT_THAT(record.unique_features, ElementsAre(received));
       EXPECT_THAT(record.trace.functions, ElementsAre(1, 2));
       ++received;
     });
@@ -26,7 +26,7 @@ TEST(SeedExchangeTest, TheSupervisorGetsEveryRecordThoughTheRingWraps) {
   for (uint32_t number = 0; number < count; ++number) {
     SeedRecord record;
     record.input = input(number);
-    record.claims = {number};
+    record.unique_features = {number};
     record.trace.functions = {1, 2};
     exchange.Publish(1, record, receive);
   }
@@ -34,23 +34,23 @@ TEST(SeedExchangeTest, TheSupervisorGetsEveryRecordThoughTheRingWraps) {
   EXPECT_EQ(received, count);
 }
 
-TEST(SeedExchangeTest, ALessonArrivesWhole) {
+TEST(SeedExchangeTest, AnUpdateArrivesWhole) {
   SeedExchange exchange = *SeedExchange::Create(2, /*survives_exec=*/false);
-  SeedRecord lesson;
-  lesson.details.teaches = 7;
-  lesson.notes.studied_by = 5;
-  lesson.notes.layout.streams = {{9, Stream::kGzip}};
-  lesson.checks = {{42, 1, {NumberForm::kBigEndian, 4}, false}};
-  lesson.tokens = {{"IHDR", Vocabulary::kCompared}, {"", Vocabulary::kCode}};
-  exchange.Publish(1, lesson, [] {});
+  SeedRecord update;
+  update.details.describes = 7;
+  update.metadata.done_stages = 5;
+  update.metadata.layout.streams = {{9, Stream::kGzip}};
+  update.checks = {{42, 1, {NumberForm::kBigEndian, 4}, false}};
+  update.tokens = {{"IHDR", Dictionary::kCompared}, {"", Dictionary::kCode}};
+  exchange.Publish(1, update, [] {});
   std::vector<SeedRecord> received;
   exchange.ReceiveAsWorker(0, [&](SeedRecord& it) { received.push_back(it); });
   ASSERT_EQ(received.size(), 1U);
-  EXPECT_EQ(received[0].notes.studied_by, 5U);
-  EXPECT_EQ(received[0].notes.layout.streams.at(0).begin, 9U);
-  EXPECT_EQ(received[0].checks, lesson.checks);
+  EXPECT_EQ(received[0].metadata.done_stages, 5U);
+  EXPECT_EQ(received[0].metadata.layout.streams.at(0).begin, 9U);
+  EXPECT_EQ(received[0].checks, update.checks);
   EXPECT_EQ(received[0].tokens.at(0).bytes, "IHDR");
-  EXPECT_EQ(received[0].tokens.at(1).source, Vocabulary::kCode);
+  EXPECT_EQ(received[0].tokens.at(1).source, Dictionary::kCode);
 }
 
 }  // namespace

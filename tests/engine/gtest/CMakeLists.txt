@@ -18,7 +18,7 @@ target_compile_options(buggy_tests PRIVATE -O1)
 
 cerebro_add_test(fuzz_test_test
   SOURCES baseline_test.cc checked_test.cc detect_test.cc domains_test.cc fuzz_test_test.cc
-          fuzztest_api_test.cc literals_test.cc meaning_test.cc rota_test.cc saved_test.cc
+          fuzztest_api_test.cc literals_test.cc meaning_test.cc test_scheduler_test.cc saved_test.cc
   LIBS cerebro_gtest cerebro_test_support)
 target_compile_definitions(fuzz_test_test PRIVATE
   FUZZ_TEST_ARCHIVE="$<TARGET_FILE:Cerebro::fuzz_test>"

@@ -6,10 +6,10 @@ namespace cerebro {
 namespace {
 
 TEST(FindGapsTest, ContextsFollowTheSignsAndKeywordsAroundAWord) {
-  Vocabulary vocabulary;
-  vocabulary.Add(Vocabulary::kKeyword, "new");
+  Dictionary dictionary;
+  dictionary.Add(Dictionary::kKeyword, "new");
   const std::vector<Gap> gaps =
-      FindGaps("a.len(b . f (new x;old y;z y;", vocabulary);
+      FindGaps("a.len(b . f (new x;old y;z y;", dictionary);
   ASSERT_EQ(gaps.size(), 10u);
   EXPECT_EQ(gaps[1].begin, 2u);
   EXPECT_EQ(gaps[1].size, 3u);

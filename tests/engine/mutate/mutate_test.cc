@@ -71,14 +71,14 @@ TEST_F(EditTest, SpliceTailJoinsTwoInputs) {
 }
 
 TEST_F(EditTest, ReplaceWordSwapsWholeWords) {
-  sources_.vocabulary.Add(Vocabulary::kUser, "TOKEN");
+  sources_.dictionary.Add(Dictionary::kUser, "TOKEN");
   EXPECT_THAT(Results(edits::ReplaceWord, "ab(cd)"),
               ::testing::UnorderedElementsAre("ab(cd)", "TOKEN(cd)",
                                               "ab(TOKEN)", "cd(cd)", "ab(ab)"));
 }
 
 TEST_F(EditTest, RenameWordChangesEachUseAndNoLongerWord) {
-  sources_.vocabulary.Add(Vocabulary::kUser, "svg");
+  sources_.dictionary.Add(Dictionary::kUser, "svg");
   const std::set<std::string> results = Results(edits::RenameWord, "<a>ab</a>");
   EXPECT_THAT(results, Contains("<svg>ab</svg>"));
   EXPECT_THAT(results, ::testing::Each(::testing::HasSubstr(">ab<")));
@@ -86,7 +86,7 @@ TEST_F(EditTest, RenameWordChangesEachUseAndNoLongerWord) {
 
 TEST_F(EditTest, SwapKeywordTakesAWordThatWasLearnedBesideIt) {
   for (int i = 0; i < 1000; ++i)
-    sources_.vocabulary.Add(Vocabulary::kImage, "f" + std::to_string(i));
+    sources_.dictionary.Add(Dictionary::kImage, "f" + std::to_string(i));
   const std::set<std::string> results = Results(edits::SwapKeyword, "f500(x)");
   EXPECT_THAT(results, IsSupersetOf({"f499(x)", "f501(x)"}));
   EXPECT_THAT(results,
@@ -133,7 +133,7 @@ TEST_F(EditTest, MutantsStayInsideTheirBufferWhateverTheSizes) {
   constexpr size_t kFence = 64;
   donors_ = {"f(a, [1, 2]); 'x' {y}\n", "\x00\x01\xFF"s,
              std::string(3000, '(')};
-  sources_.vocabulary.Add(Vocabulary::kUser, std::string(70, 'T'));
+  sources_.dictionary.Add(Dictionary::kUser, std::string(70, 'T'));
   sources_.recent_hints = {{5, 1, 4, "(", "))))"}};
   sources_.seed_hints = sources_.recent_hints;
   // It fits few of the inputs, as a layout may that edits have outdated.
@@ -190,27 +190,27 @@ TEST_F(EditTest, AnOperatorThatYieldsIsChosenMoreOften) {
   EXPECT_GT(uses.back(), 3 * uses.front());
 }
 
-TEST(VocabularyTest, TakesTheWordsOfAMessageButNotItsConversions) {
-  Vocabulary vocabulary;
-  vocabulary.AddImageString("no such %lld table");
-  vocabulary.AddImageString("<?xml");
+TEST(DictionaryTest, TakesTheWordsOfAMessageButNotItsConversions) {
+  Dictionary dictionary;
+  dictionary.AddImageString("no such %lld table");
+  dictionary.AddImageString("<?xml");
   Random random(1);
   std::set<std::string> tokens;
-  for (int i = 0; i < 200; ++i) tokens.insert(vocabulary.Pick(random)->bytes);
+  for (int i = 0; i < 200; ++i) tokens.insert(dictionary.Pick(random)->bytes);
   EXPECT_THAT(tokens, ::testing::UnorderedElementsAre("no", "such", "table",
                                                       "<?xml", "xml"));
 }
 
-TEST(VocabularyTest, WritesATextThatAScanFormatMatches) {
+TEST(DictionaryTest, WritesATextThatAScanFormatMatches) {
   Random random(1);
   for (const auto& [format, text] : {std::pair("size %dx%4lu", "size 11x12"),
                                      {"%1d%% %s%n", "1% w"},
                                      {"%*[a-z]=%[^]]]", "a=w]"}}) {
-    Vocabulary vocabulary;
-    vocabulary.AddScanFormat(format);
-    vocabulary.AddScanFormat("cut short %[a");
-    ASSERT_EQ(vocabulary.size(Vocabulary::kCode), 1U);
-    EXPECT_EQ(vocabulary.Pick(random)->bytes, text);
+    Dictionary dictionary;
+    dictionary.AddScanFormat(format);
+    dictionary.AddScanFormat("cut short %[a");
+    ASSERT_EQ(dictionary.size(Dictionary::kCode), 1U);
+    EXPECT_EQ(dictionary.Pick(random)->bytes, text);
   }
 }
 

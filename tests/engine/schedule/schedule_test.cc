@@ -11,7 +11,7 @@
 #include "engine/schedule/potential_table.h"
 #include "engine/schedule/power_schedule.h"
 #include "engine/schedule/scheduler.h"
-#include "engine/schedule/shares.h"
+#include "engine/schedule/stride_scheduler.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
@@ -435,7 +435,7 @@ TEST(DebtTest, OnePauseCostsASeedAFewTurns) {
 // The part of the time that the first of two arms gets. Its slices are long.
 double PartOfFirst(double floor, std::array<double, 2> priors,
                    std::array<double, 2> rates) {
-  Shares shares(2);
+  StrideScheduler shares(2);
   shares.arms[0].floor = floor;
   for (int i = 0; i < 20000; ++i) {
     const size_t arm = shares.Next([&](size_t it) { return priors[it]; }, 100);
@@ -445,7 +445,7 @@ double PartOfFirst(double floor, std::array<double, 2> priors,
   return shares.arms[0].time / (shares.arms[0].time + shares.arms[1].time);
 }
 
-TEST(SharesTest, TimeFollowsThePriorsAndWithinBoundsTheRewards) {
+TEST(StrideSchedulerTest, TimeFollowsThePriorsAndWithinBoundsTheRewards) {
   EXPECT_NEAR(PartOfFirst(0.25, {1, 3}, {0, 0}), 0.25, 0.01);
   EXPECT_NEAR(PartOfFirst(0.25, {1, 3}, {1, 1}), 0.25, 0.01);
   EXPECT_NEAR(PartOfFirst(0.25, {1, 3}, {0, 1}), 0.25 / (0.25 + 3 * 1.07),
@@ -454,8 +454,8 @@ TEST(SharesTest, TimeFollowsThePriorsAndWithinBoundsTheRewards) {
   EXPECT_EQ(PartOfFirst(0.25, {0, 1}, {1, 0}), 0);
 }
 
-TEST(SharesTest, AnIdleArmIsOwedOnlySoMuch) {
-  Shares shares(2);
+TEST(StrideSchedulerTest, AnIdleArmIsOwedOnlySoMuch) {
+  StrideScheduler shares(2);
   const auto step = [&](bool has_work) {
     const size_t arm =
         shares.Next([&](size_t it) { return it == 1 || has_work; }, 100);

@@ -52,7 +52,7 @@ class EnergyTest : public ::testing::Test {
     ended_ = RunProcess({{Build(recipe_), "-seed=1", "-runs=50000",
                           "-schedule=" + schedule, flag, "corpus"},
                          // These do not follow the energy.
-                         {"CEREBRO_WITHOUT=climb,given_seeds"},
+                         {"CEREBRO_WITHOUT=climb,initial_seeds"},
                          dir_.path()});
     EXPECT_EQ(ended_.status, 0) << ended_;
     return std::stod(ended_.out);
@@ -84,7 +84,7 @@ TEST_F(EnergyTest, OnlyTheDefaultGivesTheGivenSeedsAShareOfTheirOwn) {
                     dir_.path()});
     std::smatch match;
     EXPECT_TRUE(std::regex_search(
-        ended.log, match, std::regex("stage::given .* runs: ([0-9]+)")));
+        ended.log, match, std::regex("stage::initial .* runs: ([0-9]+)")));
     return std::stoi(match[1]);
   };
   EXPECT_NEAR(runs("cerebro"), 6000, 2000);

@@ -59,8 +59,9 @@ TEST(ReduceTest, TrimmingCutsALargeSeedDownInAFewRuns) {
   EXPECT_THAT(CorpusAfterAFewRuns("trim"), ::testing::Not(has_small_equal));
 }
 
-// The second seed claims only the edge behind its first byte. That byte alone
-// would hit it too, but would lose all that the rest of the input reaches.
+// The second seed is first to hit only the edge behind its first byte. That
+// byte alone would hit it too, but would lose all that the rest of the input
+// reaches.
 TEST(ReduceTest, ASmallerInputMustKeepMostOfTheEdges) {
   constexpr char kFlagAndBody[] = R"(
     #include <stddef.h>

@@ -25,12 +25,12 @@ TEST(LengthLimitTest, GrowsByItsLogarithmAndNeverFalls) {
   EXPECT_EQ(LengthLimit(12, 0).value(), 12U);
 }
 
-SeedRecord Record(std::string input, std::vector<Feature> claims,
+SeedRecord Record(std::string input, std::vector<Feature> unique_features,
                   absl::string_view replaces = "") {
   SeedRecord record;
   record.trace.size = input.size();
   record.input = std::move(input);
-  record.claims = std::move(claims);
+  record.unique_features = std::move(unique_features);
   if (!replaces.empty()) record.details.replaces = ContentHash(replaces);
   return record;
 }
@@ -44,7 +44,8 @@ TEST(SearchStateTest, ASeedClaimsOnlyWhatIsUncovered) {
   const Change count = state.Accept(Record("c", {once, twice}));
   EXPECT_EQ(count.kind, Change::kAdded);
   EXPECT_THAT(count.new_edges, IsEmpty());
-  EXPECT_THAT(state.corpus.seed(count.seed).claims, ElementsAre(twice));
+  EXPECT_THAT(state.corpus.seed(count.seed).unique_features,
+              ElementsAre(twice));
   EXPECT_FALSE(state.coverage.IsCovered(other));
   EXPECT_EQ(state.scheduler.size(), 2U);
 }
@@ -60,19 +61,21 @@ TEST(SearchStateTest, AReplacementIsSmallerAndHasEveryClaim) {
   EXPECT_THAT(state.corpus.inputs(), ElementsAre("ab"));
 }
 
-TEST(SearchStateTest, ALessonAddsToTheNotesAndANewCheckReopensTheSurveys) {
+TEST(SearchStateTest,
+     AnUpdateAddsToTheNotesAndANewCheckReopensStructureInference) {
   SearchState state(Options(), "");
   state.Accept(Record("a", {8}));
-  SeedRecord lesson;
-  lesson.details.teaches = ContentHash("a");
-  lesson.notes.studied_by = BitOf(StageId::survey) | BitOf(StageId::trim);
-  lesson.notes.layout.streams = {{3, Stream::kRaw}};
-  EXPECT_EQ(state.Accept(lesson).kind, Change::kNone);
-  const Notes& notes = state.corpus.seed(0).notes;
-  EXPECT_EQ(notes.studied_by, lesson.notes.studied_by);
-  EXPECT_EQ(notes.layout.streams.size(), 1U);
+  SeedRecord update;
+  update.details.describes = ContentHash("a");
+  update.metadata.done_stages =
+      BitOf(StageId::structure) | BitOf(StageId::trim);
+  update.metadata.layout.streams = {{3, Stream::kRaw}};
+  EXPECT_EQ(state.Accept(update).kind, Change::kNone);
+  const Metadata& metadata = state.corpus.seed(0).metadata;
+  EXPECT_EQ(metadata.done_stages, update.metadata.done_stages);
+  EXPECT_EQ(metadata.layout.streams.size(), 1U);
   state.Learn(KnownCheck{});
-  EXPECT_EQ(notes.studied_by, BitOf(StageId::trim));
+  EXPECT_EQ(metadata.done_stages, BitOf(StageId::trim));
 }
 
 class RecordingPeers : public Peers {
@@ -186,7 +189,7 @@ using ReducerTest = SliceTest;
 
 TEST_F(ReducerTest, OnlyTheLastEqualReplacesTheSeed) {
   BeginOn("aaaabbbb");
-  // The first has lost a claim.
+  // The first has lost a unique feature.
   for (const auto& [mutant, parent] : {std::pair("aaaa", "aaaabbbb"),
                                        {"aabb", "aabb"},
                                        {"aabbb", "aabb"},

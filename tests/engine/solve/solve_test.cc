@@ -53,7 +53,7 @@ class CompareSolverTest : public ::testing::Test {
                                     const std::string& coloured) {
     std::vector<std::string> inputs;
     for (const auto& attempt :
-         solver_.Study(*log_, original, coloured).attempts) {
+         solver_.Solve(*log_, original, coloured).attempts) {
       ApplyPatches(
           attempt.patches,
           inputs.emplace_back(attempt.on_coloured_input ? coloured : original));
@@ -100,7 +100,7 @@ TEST_F(CompareSolverTest, TriesEveryKeyOfATableThatAValueIsLookedUpIn) {
                                 4,          IntegerCompare::kVariables};
   }
   EXPECT_THAT(Attempts("....", "abcd"), IsSupersetOf(keys));
-  EXPECT_THAT(sources_.vocabulary.Pick(random_)->bytes,
+  EXPECT_THAT(sources_.dictionary.Pick(random_)->bytes,
               ::testing::AnyOf(::testing::StartsWith("KEY"),
                                ::testing::EndsWith("YEK")));
 }
@@ -135,7 +135,7 @@ TEST_F(CompareSolverTest, ReplacesAStringByOneOfAnotherLengthAndLearnsIt) {
   *log_->strings.Append() = {{{2, 2, "bc"}, {1, 5, "MAGIC"}}, 0, 0, true};
   EXPECT_THAT(Attempts("[..]", "[bc]"),
               IsSupersetOf({"[MAGIC]"s, "[MAGIC\0]"s}));
-  EXPECT_EQ(sources_.vocabulary.Pick(random_)->bytes, "MAGIC");
+  EXPECT_EQ(sources_.dictionary.Pick(random_)->bytes, "MAGIC");
 }
 
 TEST_F(CompareSolverTest, GrowsTheInputToASizeThatItWasComparedWith) {

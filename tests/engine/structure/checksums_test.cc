@@ -70,8 +70,8 @@ TEST(ChecksumTrialTest, OneThatShowsNothingComesAgainEverMoreRarely) {
                              0, 1, hooks::IntegerCompare::kVariables};
   Checksums checksums;
   std::vector<int> trials;
-  for (int survey = 1; survey <= 100; ++survey) {
-    if (!checksums.BeginTrial(*log, "ab\7").empty()) trials.push_back(survey);
+  for (int seed = 1; seed <= 100; ++seed) {
+    if (!checksums.BeginTrial(*log, "ab\7").empty()) trials.push_back(seed);
     checksums.EndTrial();
   }
   EXPECT_EQ(trials, (std::vector{1, 2, 3, 4, 8, 16, 32, 64}));

@@ -115,7 +115,7 @@ TEST(LengthFinderTest, TellsALengthFromANumberThatOnlyMatters) {
                ? 0
                : 10;
   };
-  ASSERT_EQ(LengthFinder().Survey(input, {10, {}, {6}}, probe), 1U);
+  ASSERT_EQ(LengthFinder().Find(input, {10, {}, {6}}, probe), 1U);
   EXPECT_EQ(Edited(input, {6, 0, "e"}),
             "\x05\x03"
             "abcde!");

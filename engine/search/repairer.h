@@ -1,5 +1,5 @@
-#ifndef CEREBRO_ENGINE_SEARCH_MENDER_H_
-#define CEREBRO_ENGINE_SEARCH_MENDER_H_
+#ifndef CEREBRO_ENGINE_SEARCH_REPAIRER_H_
+#define CEREBRO_ENGINE_SEARCH_REPAIRER_H_
 
 #include <cstddef>
 #include <optional>
@@ -13,7 +13,7 @@ namespace cerebro {
 
 // Turns a mutant into a valid input: sets its length fields, compresses it back
 // into its stream, and repairs its checksums.
-class Mender {
+class Repairer {
  public:
   bool IsNeeded(const Subject& subject, const Mutant& mutant) const {
     return subject.envelope != nullptr || !checksums.empty() ||
@@ -50,4 +50,4 @@ class Mender {
 
 }  // namespace cerebro
 
-#endif  // CEREBRO_ENGINE_SEARCH_MENDER_H_
+#endif  // CEREBRO_ENGINE_SEARCH_REPAIRER_H_

@@ -1,5 +1,5 @@
-#ifndef CEREBRO_ENGINE_GTEST_ROTA_TIME_SHARES_H_
-#define CEREBRO_ENGINE_GTEST_ROTA_TIME_SHARES_H_
+#ifndef CEREBRO_ENGINE_GTEST_SCHEDULE_TIME_SHARES_H_
+#define CEREBRO_ENGINE_GTEST_SCHEDULE_TIME_SHARES_H_
 
 #include <algorithm>
 #include <cstdint>
@@ -67,4 +67,4 @@ class TimeShares {
 
 }  // namespace cerebro::gtest
 
-#endif  // CEREBRO_ENGINE_GTEST_ROTA_TIME_SHARES_H_
+#endif  // CEREBRO_ENGINE_GTEST_SCHEDULE_TIME_SHARES_H_

@@ -1,4 +1,4 @@
-#include "engine/search/mender.h"
+#include "engine/search/repairer.h"
 
 namespace cerebro {
 namespace {
@@ -8,8 +8,8 @@ constexpr uint32_t kMutantsPerCompression = 16;
 
 }  // namespace
 
-void Mender::Begin(const Subject& subject, const Mutant& mutant,
-                   size_t max_size) {
+void Repairer::Begin(const Subject& subject, const Mutant& mutant,
+                     size_t max_size) {
   envelope_ = subject.envelope.get();
   max_size_ = max_size;
   mutant_.bytes.assign(mutant.bytes.data(), mutant.bytes.size());
@@ -23,11 +23,11 @@ void Mender::Begin(const Subject& subject, const Mutant& mutant,
   repair_.emplace(checksums, subject.input.bytes, mutant.focus);
 }
 
-void Mender::Seal() {
+void Repairer::Seal() {
   envelope_->Seal(mutant_.bytes, compresses_, max_size_, sealed_);
 }
 
-bool Mender::Repair(const CoverageMap& coverage) {
+bool Repairer::Repair(const CoverageMap& coverage) {
   if (!repair_->has_begun() && hooks::watches.mismatches.size() == 0)
     return false;
   std::string* const texts[] = {&mutant_.bytes, &sealed_.bytes};

@@ -1,4 +1,4 @@
-#include "engine/gtest/rota/rota.h"
+#include "engine/gtest/schedule/test_scheduler.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -17,10 +17,10 @@
 #include "engine/base/status_macros.h"
 #include "engine/flags/flags.h"
 #include "engine/gtest/data/saved_inputs.h"
-#include "engine/gtest/rota/results.h"
-#include "engine/gtest/rota/time_shares.h"
 #include "engine/gtest/run/helper.h"
 #include "engine/gtest/run/sandbox.h"
+#include "engine/gtest/schedule/results.h"
+#include "engine/gtest/schedule/time_shares.h"
 
 namespace cerebro::gtest {
 namespace {
@@ -61,14 +61,14 @@ absl::StatusOr<std::string> XmlPath(absl::string_view flag) {
   return path;
 }
 
-class Rota {
+class TestScheduler {
  public:
-  Rota(const std::vector<const internal::FuzzTest*>& tests,
-       const CommandLine& line, const Options& options)
+  TestScheduler(const std::vector<const internal::FuzzTest*>& tests,
+                const CommandLine& line, const Options& options)
       : line_(line), options_(options), launcher_(inbox_, CurrentDirectory()) {
     for (const internal::FuzzTest* test : tests) results_.push_back({test});
   }
-  ~Rota() { inbox_.Restore(); }
+  ~TestScheduler() { inbox_.Restore(); }
 
   absl::Status Fuzz(int64_t seconds) {
     if (static_cast<size_t>(seconds) < results_.size()) {
@@ -230,23 +230,24 @@ class Rota {
 
 }  // namespace
 
-absl::StatusOr<int> RunRota(const std::vector<const internal::FuzzTest*>& tests,
-                            const CommandLine& line,
-                            const std::string& output_flag) {
+absl::StatusOr<int> ScheduleTests(
+    const std::vector<const internal::FuzzTest*>& tests,
+    const CommandLine& line, const std::string& output_flag) {
   std::vector<std::string> arguments = line.for_engine;
   arguments.insert(arguments.begin(), "");
   CEREBRO_ASSIGN_OR_RETURN(parsed, ParseFlags(arguments));
   CEREBRO_RETURN_IF_ERROR(CheckFlags(parsed.options));
   CEREBRO_ASSIGN_OR_RETURN(xml, XmlPath(output_flag));
-  Rota rota(tests, line, parsed.options);
-  if (line.seconds) CEREBRO_RETURN_IF_ERROR(rota.Fuzz(*line.seconds));
-  if (line.prunes) CEREBRO_RETURN_IF_ERROR(rota.Prune());
-  rota.PrintFailures();
-  if (!line.seconds) return rota.exit_code();
-  absl::PrintF("\n%s", FormatTable(rota.results()));
-  CEREBRO_RETURN_IF_ERROR(WriteFileAtomically(xml, FormatXml(rota.results())));
+  TestScheduler scheduler(tests, line, parsed.options);
+  if (line.seconds) CEREBRO_RETURN_IF_ERROR(scheduler.Fuzz(*line.seconds));
+  if (line.prunes) CEREBRO_RETURN_IF_ERROR(scheduler.Prune());
+  scheduler.PrintFailures();
+  if (!line.seconds) return scheduler.exit_code();
+  absl::PrintF("\n%s", FormatTable(scheduler.results()));
+  CEREBRO_RETURN_IF_ERROR(
+      WriteFileAtomically(xml, FormatXml(scheduler.results())));
   absl::PrintF("\nThe results are also in %s\n", Printable(xml));
-  return rota.exit_code();
+  return scheduler.exit_code();
 }
 
 }  // namespace cerebro::gtest

@@ -1,6 +1,6 @@
 #include "engine/gtest/command_line.h"
-#include "engine/gtest/rota/results.h"
-#include "engine/gtest/rota/time_shares.h"
+#include "engine/gtest/schedule/results.h"
+#include "engine/gtest/schedule/time_shares.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 

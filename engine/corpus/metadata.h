@@ -1,5 +1,5 @@
-#ifndef CEREBRO_ENGINE_CORPUS_NOTES_H_
-#define CEREBRO_ENGINE_CORPUS_NOTES_H_
+#ifndef CEREBRO_ENGINE_CORPUS_METADATA_H_
+#define CEREBRO_ENGINE_CORPUS_METADATA_H_
 
 #include <cstdint>
 #include <vector>
@@ -19,14 +19,14 @@ struct SubjectId {
 };
 
 // What the stages have learned of a subject.
-struct Notes {
+struct Metadata {
   static constexpr uint32_t kAllStages = UINT32_MAX;
 
-  uint32_t studied_by = 0;  // A bit for each stage that has had its one look.
+  uint32_t done_stages = 0;  // A bit for each stage that has had its one look.
   std::vector<OperandHint> hints;
   Layout layout;
 };
 
 }  // namespace cerebro
 
-#endif  // CEREBRO_ENGINE_CORPUS_NOTES_H_
+#endif  // CEREBRO_ENGINE_CORPUS_METADATA_H_

@@ -1,5 +1,5 @@
-#ifndef CEREBRO_ENGINE_SEARCH_STUDY_H_
-#define CEREBRO_ENGINE_SEARCH_STUDY_H_
+#ifndef CEREBRO_ENGINE_SEARCH_DETERMINISTIC_STAGE_H_
+#define CEREBRO_ENGINE_SEARCH_DETERMINISTIC_STAGE_H_
 
 #include <optional>
 #include <vector>
@@ -9,15 +9,15 @@
 namespace cerebro {
 
 // A stage that has one look at each subject, in any worker of the fleet.
-class Study : public Stage {
+class DeterministicStage : public Stage {
  public:
-  Study(const Search& search, StageId id, const Terms& terms)
+  DeterministicStage(const Search& search, StageId id, const Terms& terms)
       : Stage(search, terms), bit_(BitOf(id)) {}
 
   // Less for seeds that only have new hit counts.
   double Need() override;
   void Run() override;
-  bool is_study() const override { return true; }
+  bool is_deterministic() const override { return true; }
 
  protected:
   virtual void Examine(Subject& subject) = 0;
@@ -29,10 +29,10 @@ class Study : public Stage {
 
   const uint32_t bit_;
   size_t read_news_ = 0;
-  enum Queue : uint8_t { kFewGiven, kWithEdges, kWithCounts };
+  enum Queue : uint8_t { kFewInitial, kWithEdges, kWithCounts };
   std::vector<SeedId> queues_[kWithCounts + 1];
 };
 
 }  // namespace cerebro
 
-#endif  // CEREBRO_ENGINE_SEARCH_STUDY_H_
+#endif  // CEREBRO_ENGINE_SEARCH_DETERMINISTIC_STAGE_H_

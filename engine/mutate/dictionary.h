@@ -1,5 +1,5 @@
-#ifndef CEREBRO_ENGINE_MUTATE_VOCABULARY_H_
-#define CEREBRO_ENGINE_MUTATE_VOCABULARY_H_
+#ifndef CEREBRO_ENGINE_MUTATE_DICTIONARY_H_
+#define CEREBRO_ENGINE_MUTATE_DICTIONARY_H_
 
 #include <array>
 #include <cstddef>
@@ -15,7 +15,7 @@
 namespace cerebro {
 
 // The byte strings that mutations put into inputs, by where they came from.
-class Vocabulary {
+class Dictionary {
  public:
   enum Source : uint8_t {
     kUser,      // -dict.
@@ -81,4 +81,4 @@ class Vocabulary {
 
 }  // namespace cerebro
 
-#endif  // CEREBRO_ENGINE_MUTATE_VOCABULARY_H_
+#endif  // CEREBRO_ENGINE_MUTATE_DICTIONARY_H_

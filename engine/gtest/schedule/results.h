@@ -1,5 +1,5 @@
-#ifndef CEREBRO_ENGINE_GTEST_ROTA_RESULTS_H_
-#define CEREBRO_ENGINE_GTEST_ROTA_RESULTS_H_
+#ifndef CEREBRO_ENGINE_GTEST_SCHEDULE_RESULTS_H_
+#define CEREBRO_ENGINE_GTEST_SCHEDULE_RESULTS_H_
 
 #include <string>
 #include <vector>
@@ -40,4 +40,4 @@ Progress ReadProgress(absl::string_view log);
 
 }  // namespace cerebro::gtest
 
-#endif  // CEREBRO_ENGINE_GTEST_ROTA_RESULTS_H_
+#endif  // CEREBRO_ENGINE_GTEST_SCHEDULE_RESULTS_H_

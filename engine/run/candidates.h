@@ -1,5 +1,5 @@
-#ifndef CEREBRO_ENGINE_RUN_NOMINEES_H_
-#define CEREBRO_ENGINE_RUN_NOMINEES_H_
+#ifndef CEREBRO_ENGINE_RUN_CANDIDATES_H_
+#define CEREBRO_ENGINE_RUN_CANDIDATES_H_
 
 #include <atomic>
 #include <cstddef>
@@ -13,7 +13,7 @@ namespace cerebro {
 
 // Mutants on their way from a worker to its supervisor, which runs them in both
 // builds. It lies in shared memory, and starts as zeros.
-class Nominees {
+class Candidates {
  public:
   // For the worker.
   bool HasRoom(bool is_new_path) const {
@@ -60,4 +60,4 @@ class Nominees {
 
 }  // namespace cerebro
 
-#endif  // CEREBRO_ENGINE_RUN_NOMINEES_H_
+#endif  // CEREBRO_ENGINE_RUN_CANDIDATES_H_

@@ -7,7 +7,7 @@
 
 #include "engine/base/characters.h"
 #include "engine/run/edge_set.h"
-#include "engine/search/study.h"
+#include "engine/search/deterministic_stage.h"
 #include "engine/structure/length_finder.h"
 
 namespace cerebro {
@@ -23,20 +23,22 @@ constexpr size_t kLeastSizeForLengths = 6;
 constexpr size_t kChecksumProbes = 24;
 constexpr uint32_t kFirstSumSearches = 8;
 
-class SurveyStage : public Study {
+class StructureStage : public DeterministicStage {
  public:
-  explicit SurveyStage(const Search& search)
-      : Study(search, StageId::survey,
-              {.prior = 0.05,
-               .floor = 0.25,
-               .runs = 1024,
-               .needs_hooks = true,
-               .serves_aim = true}) {}
+  explicit StructureStage(const Search& search)
+      : DeterministicStage(search, StageId::structure,
+                           {.prior = 0.05,
+                            .floor = 0.25,
+                            .runs = 1024,
+                            .needs_hooks = true,
+                            .serves_aim = true}) {}
 
-  double Need() override { return AreWholeStreamsDue() ? 1 : Study::Need(); }
+  double Need() override {
+    return AreWholeStreamsDue() ? 1 : DeterministicStage::Need();
+  }
 
   void Run() override {
-    if (!AreWholeStreamsDue()) return Study::Run();
+    if (!AreWholeStreamsDue()) return DeterministicStage::Run();
     has_tried_streams_ = true;
     if (std::optional<Subject> subject = slice.Open({slice.Draw()}))
       TryWholeStreams(*subject);
@@ -56,7 +58,7 @@ class SurveyStage : public Study {
     LengthFinder::Clues clues = {edges.size(), ComparedSizes(*log, input), {}};
     if (options.tuning.checksums) FindChecksums(subject, *log, edges);
     if (options.tuning.checksums) FindSums(subject, edges);
-    const Checksums& checksums = slice.mender.checksums;
+    const Checksums& checksums = slice.repairer.checksums;
     if (!checksums.empty() && slice.Record(subject) != nullptr)
       clues.landmarks = checksums.PlacesIn(*log, input.bytes);
     if (opens_streams_ && !subject.envelope)
@@ -71,18 +73,18 @@ class SurveyStage : public Study {
                                                  : edges.size();
     };
     if (options.tuning.lengths && input.bytes.size() >= kLeastSizeForLengths &&
-        length_finder_.Survey(input, clues, probe) > 0)
+        length_finder_.Find(input, clues, probe) > 0)
       slice.Reward(kWorthOfFind);
     DropChanceStreams(subject, edges);
     AddInnerStreams(subject, edges);
     if (!subject.envelope) state.corpus.seed(subject.id.seed).streams.clear();
-    state.corpus.notes(subject.id).layout = std::move(input.layout);
-    slice.Teach(subject.id);
+    state.corpus.metadata(subject.id).layout = std::move(input.layout);
+    slice.ShareMetadata(subject.id);
   }
 
   // With no such seed, nothing would ever get past an inflater's own checks.
   void TryWholeStreams(Subject& subject) {
-    StreamCodec& codec = slice.mender.codec;
+    StreamCodec& codec = slice.repairer.codec;
     std::string plain = subject.input.bytes;
     plain.resize(kWholePlainSize);
     const auto path_of = [&](const std::string& input) -> uint64_t {
@@ -125,11 +127,11 @@ class SurveyStage : public Study {
   void FindChecksums(const Subject& subject, const hooks::CompareLog& log,
                      const EdgeSet& edges) {
     const Parent& input = subject.input;
-    Checksums& checksums = slice.mender.checksums;
+    Checksums& checksums = slice.repairer.checksums;
     const size_t known = checksums.size();
     const std::vector<uint32_t> places = checksums.BeginTrial(log, input.bytes);
     if (places.empty()) return;
-    slice.mender.SetTrialPath(&edges);
+    slice.repairer.SetTrialPath(&edges);
     slice.runner.FollowWatches();
     const size_t size = input.bytes.size();
     for (size_t i = 0; i < kChecksumProbes; ++i) {
@@ -144,14 +146,14 @@ class SurveyStage : public Study {
       if (size + 1 - old_size <= slice.MaxSize(subject))
         slice.Try(subject, {patch}, kLabel, patch.position);
     }
-    slice.mender.SetTrialPath(nullptr);
+    slice.repairer.SetTrialPath(nullptr);
     checksums.EndTrial();
     slice.runner.FollowWatches();
     if (checksums.size() <= known) return;
     // Earlier probes have failed at this check, and shown nothing.
     length_finder_ = {};
     slice.Reward(kWorthOfFind);
-    slice.Teach(subject.id);
+    slice.ShareMetadata(subject.id);
   }
 
   // Few formats have one, so the search gets ever rarer.
@@ -169,7 +171,7 @@ class SurveyStage : public Study {
     for (const ConstantSum& sum : FindConstantSums(
              input, record, [&] { return edges.Lost(/*counts=*/false); },
              random)) {
-      slice.mender.checksums.Add(sum);
+      slice.repairer.checksums.Add(sum);
       slice.runner.FollowWatches();
       sum_chances_ = 0;  // Another may lie behind it.
       length_finder_ = {};
@@ -190,7 +192,7 @@ class SurveyStage : public Study {
   void ListStreams(Subject& subject, const EdgeSet& edges,
                    std::vector<uint32_t>& ends) {
     Parent& input = subject.input;
-    StreamCodec& codec = slice.mender.codec;
+    StreamCodec& codec = slice.repairer.codec;
     std::vector<Stream> streams =
         codec.Find(input.bytes,
                    /*finds_raw=*/state.corpus.seed(subject.id.seed).depth == 0);
@@ -216,7 +218,7 @@ class SurveyStage : public Study {
     std::vector<Stream> streams = input.layout.streams;
     std::erase_if(streams, [&](const Stream& stream) {
       if (stream.kind != Stream::kRaw) return false;
-      const auto envelope = Envelope::Open(input, stream, slice.mender.codec);
+      const auto envelope = Envelope::Open(input, stream, slice.repairer.codec);
       if (!envelope) return true;
       const size_t lost = LostByBreaking(subject, stream, edges);
       Subject rewritten = {subject.id, {}};
@@ -228,14 +230,14 @@ class SurveyStage : public Study {
     });
     input.layout.streams = std::move(streams);
     for (const Stream& stream : input.layout.streams) {
-      if (const auto opened = slice.mender.codec.Open(input.bytes, stream))
+      if (const auto opened = slice.repairer.codec.Open(input.bytes, stream))
         input.layout.DropLengthsIn(stream.begin, opened->end);
     }
   }
 
   // As with two filters in a row. Breaking one has to show.
   void AddInnerStreams(Subject& subject, const EdgeSet& edges) {
-    StreamCodec& codec = slice.mender.codec;
+    StreamCodec& codec = slice.repairer.codec;
     std::vector<Stream>& streams = subject.input.layout.streams;
     const auto count = static_cast<uint8_t>(streams.size());
     for (uint8_t i = 0; i < count; ++i) {
@@ -253,7 +255,7 @@ class SurveyStage : public Study {
     }
   }
 
-  static constexpr char kLabel[] = "1 Survey-";
+  static constexpr char kLabel[] = "1 Probe-";
 
   LengthFinder length_finder_;
   uint32_t sum_chances_ = 0;
@@ -263,9 +265,9 @@ class SurveyStage : public Study {
 
 }  // namespace
 
-std::unique_ptr<Stage> MakeSurveyStage(const Search& search) {
+std::unique_ptr<Stage> MakeStructureStage(const Search& search) {
   const Tuning& tuning = search.options.tuning;
-  return MakeIf<SurveyStage>(
+  return MakeIf<StructureStage>(
       (tuning.checksums || tuning.lengths || tuning.streams) &&
           search.options.use_cmp != 0 && search.mutants.allows_byte_edits(),
       search);

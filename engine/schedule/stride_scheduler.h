@@ -1,5 +1,5 @@
-#ifndef CEREBRO_ENGINE_SCHEDULE_SHARES_H_
-#define CEREBRO_ENGINE_SCHEDULE_SHARES_H_
+#ifndef CEREBRO_ENGINE_SCHEDULE_STRIDE_SCHEDULER_H_
+#define CEREBRO_ENGINE_SCHEDULE_STRIDE_SCHEDULER_H_
 
 #include <cstddef>
 #include <vector>
@@ -12,7 +12,7 @@ namespace cerebro {
 // times its merit: its recent reward for each unit of time against everyone's,
 // from its floor up to 4. A pure bandit would starve the arms that pay off
 // through others.
-struct Shares {
+struct StrideScheduler {
   struct Arm {
     double floor = 1;
     double debt = 0;  // The time that it has had beyond its share.
@@ -22,7 +22,7 @@ struct Shares {
     double recent_reward = 0;
   };
 
-  explicit Shares(size_t count) : arms(count) {}
+  explicit StrideScheduler(size_t count) : arms(count) {}
 
   // Returns the arm that is due. A `prior` of 0 is no work, and some arm must
   // have work. One that has had none is owed at most `memory` for each ticket.
@@ -34,4 +34,4 @@ struct Shares {
 
 }  // namespace cerebro
 
-#endif  // CEREBRO_ENGINE_SCHEDULE_SHARES_H_
+#endif  // CEREBRO_ENGINE_SCHEDULE_STRIDE_SCHEDULER_H_

@@ -1,11 +1,12 @@
-#include "engine/schedule/shares.h"
+#include "engine/schedule/stride_scheduler.h"
 
 #include <algorithm>
 #include <cfloat>
 
 namespace cerebro {
 
-size_t Shares::Next(absl::FunctionRef<double(size_t)> prior, double memory) {
+size_t StrideScheduler::Next(absl::FunctionRef<double(size_t)> prior,
+                             double memory) {
   constexpr double kMaxMerit = 4;
   double time = 1;
   double reward = 0;
@@ -32,7 +33,7 @@ size_t Shares::Next(absl::FunctionRef<double(size_t)> prior, double memory) {
   return next;
 }
 
-void Shares::Charge(size_t arm, double time, double reward) {
+void StrideScheduler::Charge(size_t arm, double time, double reward) {
   constexpr double kRecentPart = 0.25;  // Of all time so far.
   double total = time + 1;
   for (const Arm& it : arms) total += it.time;

@@ -1,4 +1,4 @@
-#include "engine/mutate/vocabulary.h"
+#include "engine/mutate/dictionary.h"
 
 #include <algorithm>
 
@@ -14,11 +14,11 @@ constexpr size_t kMaxWholeStringLength = 32;
 constexpr size_t kMaxWordLength = 32;
 constexpr size_t kLeastPackedSize = 128;
 constexpr size_t kMaxPackedSize = 2048;
-constexpr size_t kSourceWeights[Vocabulary::kSourceCount] = {4, 2, 3, 1, 2, 2};
+constexpr size_t kSourceWeights[Dictionary::kSourceCount] = {4, 2, 3, 1, 2, 2};
 
 }  // namespace
 
-Vocabulary::Token* Vocabulary::Add(Source source, absl::string_view bytes) {
+Dictionary::Token* Dictionary::Add(Source source, absl::string_view bytes) {
   auto& known = source == kKeyword ? keywords_ : known_;
   if (const auto old = known.find(bytes); old != known.end())
     return old->second;
@@ -33,7 +33,7 @@ Vocabulary::Token* Vocabulary::Add(Source source, absl::string_view bytes) {
   return &token;
 }
 
-void Vocabulary::AddImageString(absl::string_view text) {
+void Dictionary::AddImageString(absl::string_view text) {
   // Sentences and format strings are messages, not input.
   if (text.size() <= kMaxWholeStringLength &&
       text.find('%') == absl::string_view::npos &&
@@ -52,7 +52,7 @@ void Vocabulary::AddImageString(absl::string_view text) {
   }
 }
 
-void Vocabulary::AddScanFormat(absl::string_view format) {
+void Dictionary::AddScanFormat(absl::string_view format) {
   std::string text;
   int numbers = 0;
   for (size_t at = 0; at < format.size(); ++at) {
@@ -83,7 +83,7 @@ void Vocabulary::AddScanFormat(absl::string_view format) {
     Add(kCode, text);
 }
 
-Vocabulary::Token* Vocabulary::PickSibling(absl::string_view word,
+Dictionary::Token* Dictionary::PickSibling(absl::string_view word,
                                            Random& random) {
   const auto known = known_.find(word);
   if (known == known_.end()) return nullptr;
@@ -92,7 +92,7 @@ Vocabulary::Token* Vocabulary::PickSibling(absl::string_view word,
   return index < tokens_.size() ? &tokens_[index] : nullptr;
 }
 
-Vocabulary::Token* Vocabulary::Pick(Random& random) {
+Dictionary::Token* Dictionary::Pick(Random& random) {
   if (draw_.empty()) return nullptr;
   const std::vector<Token*>& list = lists_[random.Pick(draw_)];
   // The latest tokens belong to the code that was reached last.
@@ -103,11 +103,11 @@ Vocabulary::Token* Vocabulary::Pick(Random& random) {
   return random.Pick(list);
 }
 
-void Vocabulary::Reward(Token& token) {
+void Dictionary::Reward(Token& token) {
   if (token.finds++ == 0 && token.source != kUser) Enlist(kProven, token);
 }
 
-void Vocabulary::Enlist(Source source, Token& token) {
+void Dictionary::Enlist(Source source, Token& token) {
   if (lists_[source].empty()) {
     draw_.insert(draw_.end(), kSourceWeights[source], source);
   }

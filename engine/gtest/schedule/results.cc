@@ -1,4 +1,4 @@
-#include "engine/gtest/rota/results.h"
+#include "engine/gtest/schedule/results.h"
 
 #include <algorithm>
 #include <map>
