@@ -17,7 +17,7 @@ constexpr PotentialTable::Options kFinePotential = {.resolution = 256,
 
 // Energy is time, counted in typical runs. Turns are short, so that weights are
 // fresh and a cycle comes round soon.
-constexpr double kMeanFrontierEnergy = 32;
+constexpr double kMeanFrontierEnergy = 64;
 constexpr double kMinFrontierEnergy = 4;
 constexpr double kMaxFrontierEnergy = 4096;
 // Or seeds that are rejected at once would take over the runs.

@@ -19,9 +19,10 @@ class TrimStage : public DeterministicStage {
     Reducer reducer(*this, subject);
     if (!reducer.can_reduce()) return;
     // A stray word spoils a short text as a donor.
+    const std::string& bytes = subject.input.bytes;
     const uint32_t least_cut =
-        std::clamp<size_t>(subject.input.bytes.size() / 8, 4, 16);
-    ForEachCut(subject.input.bytes, least_cut, [&](const Patch& cut) {
+        bytes.size() < 64 && LooksLikeText(bytes) ? 4 : 16;
+    ForEachCut(bytes, least_cut, [&](const Patch& cut) {
       const Trace* const trace = slice.Try(subject, {cut}, "1 Trim-");
       if (trace) reducer.Offer(*trace);
       return slice.GoesOn();

@@ -169,7 +169,7 @@ TEST_F(ProgramTest, ForksOnceTheLoopCoversOtherEdges) {
 
 TEST_F(ProgramTest, OneInputInManyThatDiffersDoesNotEndTheLoop) {
   const auto log = [this] {
-    return Fuzz({"-runs=0"}, {Program(), "-h", "differ-rarely"}).log;
+    return Fuzz({"-runs=0", "corpus"}, {Program(), "-h", "differ-rarely"}).log;
   };
   Write("corpus/rare", "RARE");
   Write("corpus/first", "a");
