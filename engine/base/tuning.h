@@ -4,7 +4,7 @@
 namespace cerebro {
 
 // The techniques that can be turned off, so that a test or a benchmark can show
-// what each is worth. docs/algorithm.md says what they are.
+// what each is worth. docs/algorithm.md gives the stage of each.
 #define CEREBRO_FOR_EACH_TECHNIQUE(X) \
   X(debt)                             \
   X(initial_seeds)                    \

@@ -1,7 +1,6 @@
 // A parser behind a checksum. The engine cannot repair one that must come to
 // zero, so cerebro-report names ParsePacket as the first blocker. Compile with
-// -DSKIP_CHECKSUM to see the usual remedy; docs/campaigns.md walks through
-// both.
+// -DSKIP_CHECKSUM to see the usual remedy.
 //
 // A packet is "PK", fields of (type, length, bytes), and a checksum.
 
