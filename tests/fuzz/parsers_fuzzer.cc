@@ -23,6 +23,7 @@
 #include "engine/gtest/values/language.h"
 #include "engine/gtest/values/names.h"
 #include "engine/gtest/values/unicode.h"
+#include "engine/language/gaps.h"
 #include "engine/language/sentence.h"
 #include "engine/mutate/dictionary.h"
 #include "engine/mutate/dictionary_file.h"
@@ -228,6 +229,12 @@ void FuzzTokens(absl::string_view text) {
     Require(sentence.token(sentence.size() - 1) == token &&
             sentence.Closer().size() <= 1);
   }
+  size_t end = 0;
+  for (const Gap& gap : FindGaps(text, Dictionary())) {
+    Require(gap.begin >= end && gap.size > 0);
+    end = gap.begin + gap.size;
+  }
+  Require(end <= text.size());
 }
 
 void FuzzProfile(absl::string_view text) {

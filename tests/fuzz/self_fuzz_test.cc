@@ -31,6 +31,7 @@ std::string BuildParsersFuzzer() {
                              "engine/gtest/values/names.cc",
                              "engine/gtest/values/pattern.cc",
                              "engine/gtest/values/type.cc",
+                             "engine/language/gaps.cc",
                              "engine/language/sentence.cc",
                              "engine/mutate/dictionary_file.cc",
                              "engine/process/ending.cc",
@@ -56,14 +57,14 @@ std::string BuildParsersFuzzer() {
                              "analyzer/model/profile_text.cc"}) {
     // Naming the engine has each object made again when a header may have
     // changed.
-    link.files.push_back(
-        Build({.compiler = "clang++",
-               .files = {SourcePath(source)},
-               .flags = {sanitizers, "-c", "-O0", "-gline-tables-only",
-                         "-std=c++20", "-ffunction-sections", "-include",
-                         "tests/fuzz/plain_abseil.h", "-I" + SourcePath(""),
-                         "-I" + SourcePath("engine/gtest/include")},
-               .name = "part.o"}));
+    link.files.push_back(Build(
+        {.compiler = "clang++",
+         .files = {SourcePath(source)},
+         .flags = {sanitizers, "-c", "-O0", "-gline-tables-only", "-std=c++20",
+                   "-DCEREBRO_VERSION=\"0\"", "-ffunction-sections", "-include",
+                   "tests/fuzz/plain_abseil.h", "-I" + SourcePath(""),
+                   "-I" + SourcePath("engine/gtest/include")},
+         .name = "part.o"}));
   }
   link.flags.insert(link.flags.end(), {ABSEIL, "-Wl,--end-group"});
   return Build(link);
