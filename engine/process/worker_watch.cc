@@ -252,8 +252,8 @@ Outcome WorkerWatch::Describe() {
     outcome.testimony = TextIn(channel_.testimony);
   } else if (!channel_.is_on_fast_heap) {
     std::string& input = *outcome.input;
-    input.resize(input.size() -
-                 std::min<size_t>(input.size(), channel_.trailer_size));
+    input.erase(input.size() -
+                std::min<size_t>(input.size(), channel_.trailer_size));
   }
   return outcome;
 }
