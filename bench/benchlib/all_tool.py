@@ -50,8 +50,7 @@ _TABLES = {
         "'libfuzzer=libfuzzer seeds=tree' 'aflplusplus=aflplusplus seeds=tree'"),
     "tree": Table(
         "--libraries main,second,containers",
-        f"{_RACE} --libraries main,second,containers --seconds 16 cerebro {_FROM_TREE} "
-        "--baseline cerebro"),
+        f"{_RACE} --libraries main,second,containers cerebro {_FROM_TREE} --baseline cerebro"),
     "ablation": Table(
         "--asan --libraries main,unpatched",
         "ablate --libraries main,unpatched --seconds 7 {both} {results} initial_seeds rare_edges "
